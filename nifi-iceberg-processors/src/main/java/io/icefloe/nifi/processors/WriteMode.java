@@ -1,14 +1,17 @@
 package io.icefloe.nifi.processors;
 
-import org.apache.nifi.components.DescribedValue;
+import io.icefloe.nifi.choice.Choice;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
 
 /** What PutIceberg does about the rows that a table already has. */
-enum WriteMode implements DescribedValue {
-  APPEND("Append", "Adds the rows."),
-  OVERWRITE("Overwrite", "Replaces the table, or a part of it, in one commit."),
-  UPSERT("Upsert", "Keeps one row per key: inserts, updates and, with a Change Format, deletes.");
+enum WriteMode implements Choice {
+  @Means("Adds the rows.")
+  APPEND,
+  @Means("Replaces the table, or a part of it, in one commit.")
+  OVERWRITE,
+  @Means("Keeps one row per key: inserts, updates and, with a Change Format, deletes.")
+  UPSERT;
 
   static final PropertyDescriptor PROPERTY =
       new PropertyDescriptor.Builder()
@@ -20,30 +23,7 @@ enum WriteMode implements DescribedValue {
           .required(true)
           .build();
 
-  private final String displayName;
-  private final String description;
-
-  WriteMode(String displayName, String description) {
-    this.displayName = displayName;
-    this.description = description;
-  }
-
   static WriteMode of(PropertyContext context) {
     return Settings.choice(context, PROPERTY, WriteMode.class);
-  }
-
-  @Override
-  public String getValue() {
-    return name();
-  }
-
-  @Override
-  public String getDisplayName() {
-    return displayName;
-  }
-
-  @Override
-  public String getDescription() {
-    return description;
   }
 }
