@@ -21,6 +21,7 @@
     <module>nifi-iceberg-services-api</module>
     <module>nifi-iceberg-processors</module>
     <module>nifi-iceberg-nar</module>
+    <module>nifi-iceberg-sandbox</module>
   </modules>
 
   <properties>

@@ -1,0 +1,54 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.icefloe</groupId>
+    <artifactId>nifi-iceberg</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>nifi-iceberg-sandbox</artifactId>
+  <packaging>pom</packaging>
+  <description>Real servers, the demo and end-to-end tests. Never shipped.</description>
+
+  <!-- The servers' libraries clash with each other and with ours, so each has a module, and with
+       it a class path, of its own. -->
+  <modules>
+    <module>launcher</module>
+    <module>metastore</module>
+    <module>suite</module>
+  </modules>
+
+  <properties>
+    <maven.compiler.release>17</maven.compiler.release>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
+  <build>
+    <pluginManagement>
+      <plugins>
+        <!-- A module that names this plugin leaves its class path in target/classpath.txt. -->
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <executions>
+            <execution>
+              <id>class-path</id>
+              <phase>package</phase>
+              <goals>
+                <goal>build-classpath</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <excludeTypes>pom</excludeTypes>
+                <outputFile>${project.build.directory}/classpath.txt</outputFile>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
+</project>

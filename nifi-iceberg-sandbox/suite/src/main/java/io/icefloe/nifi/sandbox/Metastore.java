@@ -1,0 +1,62 @@
+package io.icefloe.nifi.sandbox;
+
+import io.icefloe.nifi.sandbox.launcher.Checkout;
+import io.icefloe.nifi.sandbox.launcher.Loopback;
+import io.icefloe.nifi.sandbox.launcher.ServerJvm;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.hive.HiveCatalog;
+
+/** A real Hive metastore, with its database and warehouse in one folder. */
+public final class Metastore implements AutoCloseable {
+  private final int port = Loopback.freePort();
+  private final String warehouse;
+  private final ServerJvm jvm;
+
+  public Metastore(Path folder) {
+    warehouse = "file:" + folder.toAbsolutePath().resolve("warehouse");
+    jvm =
+        new ServerJvm(
+                folder,
+                Checkout.classPath("metastore"),
+                "io.icefloe.nifi.sandbox.metastore.MetastoreMain")
+            .options("-Xmx512m")
+            .property("hive.metastore.warehouse.dir", warehouse)
+            .arguments(Integer.toString(port));
+  }
+
+  /** Returns once it answers. After {@link #kill}, it comes back with the same port and tables. */
+  public Metastore start() {
+    jvm.start().awaitPort(port);
+    return this;
+  }
+
+  public void kill() {
+    jvm.kill();
+  }
+
+  public String uri() {
+    return "thrift://" + Loopback.HOST + ":" + port;
+  }
+
+  public String warehouse() {
+    return warehouse;
+  }
+
+  /** Iceberg's own client, to make and judge tables without the bundle's code. */
+  public HiveCatalog catalog() {
+    HiveCatalog catalog = new HiveCatalog();
+    catalog.setConf(new Configuration());
+    catalog.initialize(
+        "sandbox",
+        Map.of(CatalogProperties.URI, uri(), CatalogProperties.WAREHOUSE_LOCATION, warehouse));
+    return catalog;
+  }
+
+  @Override
+  public void close() {
+    jvm.close();
+  }
+}
