@@ -1,0 +1,147 @@
+package io.icefloe.nifi.commit;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.hash.HashCode;
+import io.icefloe.nifi.compat.Storage;
+import io.icefloe.nifi.fault.Fault;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+
+/**
+ * Lets one writer commit each FlowFile or group to a table at most once. The record of what it has
+ * committed is the {@link Marker} in each snapshot, so it is as durable as the rows themselves.
+ */
+public final class Ledger {
+  /** Searched whatever the entry dates, which a FlowFile made anew after a crash does not keep. */
+  private static final int RECENT_SNAPSHOTS = 100;
+
+  private static final long CACHED_BYTES = 32L << 20;
+
+  /** Far above what an entry really takes, to keep many small files from piling up. */
+  private static final int CACHED_FILE_COST = 32 << 10;
+
+  /** Part of the batch was committed by another task or node after it was looked for. */
+  public static final class AlreadyCommitted extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  private final String writer;
+  private final Cache<String, byte[]> files =
+      CacheBuilder.newBuilder()
+          .concurrencyLevel(1)
+          .maximumWeight(CACHED_BYTES)
+          .<String, byte[]>weigher((path, ids) -> ids.length + CACHED_FILE_COST)
+          .expireAfterAccess(Duration.ofMinutes(10))
+          .build();
+
+  public Ledger(String writer) {
+    this.writer = writer;
+  }
+
+  /** The files that belong to a snapshot's marker, and that live as long as the snapshot does. */
+  public static Set<String> files(Snapshot snapshot) {
+    String file = Marker.summary(snapshot).get(Marker.FILE);
+    return file == null ? ImmutableSet.of() : ImmutableSet.of(file);
+  }
+
+  /** Maps those of the identities that are committed to their snapshots' ids. */
+  public Map<HashCode, Long> find(Table table, List<Identity> identities) {
+    Set<HashCode> wanted = new HashSet<>();
+    NavigableSet<Long> dates = new TreeSet<>();
+    for (Identity identity : identities) {
+      wanted.add(identity.id());
+      dates.add(identity.entryDate());
+    }
+    Map<HashCode, Long> found = new HashMap<>();
+    int age = 0;
+    for (Snapshot snapshot : Marker.snapshotsOf(writer, table)) {
+      byte[] ids = ids(table, snapshot, dates, age++ < RECENT_SNAPSHOTS);
+      for (int at = 0; at < ids.length; at += Identity.BYTES) {
+        HashCode id = HashCode.fromBytes(Arrays.copyOfRange(ids, at, at + Identity.BYTES));
+        if (wanted.contains(id)) {
+          found.put(id, snapshot.snapshotId());
+        }
+      }
+    }
+    return found;
+  }
+
+  /**
+   * Commits a batch unless any of it is committed already, and returns the new snapshot's id, or
+   * null if the batch changed nothing. Fails as {@link Committer#commit} does.
+   *
+   * @param change commits at most one snapshot to the table that it is given, through the marker
+   */
+  public @Nullable Long commit(
+      Table table,
+      List<Identity> identities,
+      @Nullable Start start,
+      Map<String, String> properties,
+      BiConsumer<Table, Marker> change) {
+    Marker marker = new Marker(writer, identities, start, properties);
+    Snapshot[] before = new Snapshot[1];
+    Snapshot after;
+    try {
+      after =
+          new Committer(table)
+              .commit(
+                  base -> {
+                    if (!find(base, identities).isEmpty()) {
+                      throw new AlreadyCommitted();
+                    }
+                    before[0] = base.currentSnapshot();
+                    change.accept(base, marker);
+                  })
+              .currentSnapshot();
+    } catch (CommitStateUnknownException unknown) {
+      throw unknown;
+    } catch (RuntimeException e) {
+      marker.deleteFile(table);
+      throw e;
+    }
+    return after == null || after.equals(before[0]) ? null : after.snapshotId();
+  }
+
+  private byte[] ids(Table table, Snapshot snapshot, NavigableSet<Long> dates, boolean recent) {
+    Map<String, String> summary = snapshot.summary();
+    String file = summary.get(Marker.FILE);
+    if (file == null) {
+      return HashCode.fromString(summary.get(Marker.ID)).asBytes();
+    }
+    Long date = dates.ceiling(Long.valueOf(summary.get(Marker.EARLIEST)));
+    boolean covered = date != null && date <= Long.parseLong(summary.get(Marker.LATEST));
+    if (!covered && !recent) {
+      return new byte[0];
+    }
+    try {
+      return files.asMap().computeIfAbsent(file, path -> Storage.read(table.io(), path));
+    } catch (RuntimeException e) {
+      if (!Storage.isMissing(e)) {
+        throw e;
+      }
+      if (covered) {
+        throw Fault.permanent(
+            String.format(
+                "%s is gone, so it is unknown whether snapshot %d already holds this FlowFile."
+                    + " Check the table; to write the FlowFile anyway, expire that snapshot.",
+                file, snapshot.snapshotId()),
+            e);
+      }
+      return new byte[0];
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package io.icefloe.nifi.commit;
+
+import io.icefloe.nifi.compat.Storage;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.iceberg.LocationProviders;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.encryption.EncryptionManager;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+
+/** A table frozen at one version, whose commits are collected rather than published. */
+final class PinnedOperations implements TableOperations {
+  private final TableOperations real;
+  private final Queue<String> metadataFiles = new ConcurrentLinkedQueue<>();
+  private volatile TableMetadata current;
+
+  PinnedOperations(TableOperations real, TableMetadata base) {
+    this.real = real.temp(base);
+    this.current = base;
+  }
+
+  /** Deletes the manifests of commits that will never be published. */
+  void deleteMetadataFiles() {
+    Storage.discard(io(), metadataFiles);
+  }
+
+  @Override
+  public TableMetadata current() {
+    return current;
+  }
+
+  @Override
+  public TableMetadata refresh() {
+    return current;
+  }
+
+  @Override
+  public void commit(TableMetadata base, TableMetadata metadata) {
+    current = metadata;
+  }
+
+  @Override
+  public FileIO io() {
+    return real.io();
+  }
+
+  @Override
+  public EncryptionManager encryption() {
+    return real.encryption();
+  }
+
+  @Override
+  public String metadataFileLocation(String fileName) {
+    String location = real.metadataFileLocation(fileName);
+    metadataFiles.add(location);
+    return location;
+  }
+
+  @Override
+  public LocationProvider locationProvider() {
+    return LocationProviders.locationsFor(current.location(), current.properties());
+  }
+}
