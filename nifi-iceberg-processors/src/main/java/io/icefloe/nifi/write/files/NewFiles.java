@@ -1,0 +1,65 @@
+package io.icefloe.nifi.write.files;
+
+import com.google.common.base.Splitter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+import org.apache.iceberg.io.OutputFile;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Names the files of one writer, and remembers them so that it can take them back. */
+final class NewFiles {
+  private static final Logger LOG = LoggerFactory.getLogger(NewFiles.class);
+  private static final Pattern PLAIN_NAME = Pattern.compile("[\\p{L}\\p{N}_. -]{1,64}");
+  private static final int LONGEST_FOLDER = 128;
+
+  private final FileIO io;
+  private final LocationProvider locations;
+  private final String prefix = UUID.randomUUID().toString();
+  private final List<String> made = new ArrayList<>();
+
+  NewFiles(Table table) {
+    this.io = table.io();
+    this.locations = table.locationProvider();
+  }
+
+  OutputFile next(PartitionSpec spec, StructLike partition, FileFormat format) {
+    String name = format.addExtension(prefix + "-" + made.size());
+    String location =
+        hasFolder(spec, partition)
+            ? locations.newDataLocation(spec, partition, name)
+            : locations.newDataLocation(name);
+    made.add(location);
+    return io.newOutputFile(location);
+  }
+
+  void deleteAll() {
+    for (String location : made) {
+      try {
+        io.deleteFile(location);
+      } catch (RuntimeException e) {
+        LOG.warn("Left the uncommitted file {} for orphan removal", location, e);
+      }
+    }
+  }
+
+  /**
+   * Partition folders are only a convenience, so a file does without where a field's name is not
+   * safe in a path (Iceberg 1.1.0 escapes only values) or a value is too long for a file system.
+   */
+  private static boolean hasFolder(PartitionSpec spec, StructLike partition) {
+    return spec.isPartitioned()
+        && spec.fields().stream().allMatch(field -> PLAIN_NAME.matcher(field.name()).matches())
+        && Splitter.on('/')
+            .splitToStream(spec.partitionToPath(partition))
+            .allMatch(folder -> folder.length() <= LONGEST_FOLDER);
+  }
+}

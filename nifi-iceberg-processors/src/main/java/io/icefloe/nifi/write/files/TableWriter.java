@@ -1,0 +1,186 @@
+package io.icefloe.nifi.write.files;
+
+import com.google.common.base.Preconditions;
+import io.icefloe.nifi.compat.BinaryPartitions;
+import io.icefloe.nifi.spill.ExternalSorter;
+import io.icefloe.nifi.spill.KeyEncoder;
+import io.icefloe.nifi.spill.RowCodec;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import javax.annotation.Nullable;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.Record;
+
+/**
+ * Writes rows, in any order, into one data file per partition until the target size, in the table's
+ * sort order and within a memory budget. The schema, spec and sort order are those that the table
+ * has at construction.
+ *
+ * <p>Without a sort order, the first few partitions stream straight to their files. All other rows
+ * are sorted, on disk if need be, and written one partition at a time by {@link #finish}.
+ */
+public final class TableWriter {
+  /**
+   * The sixteenths of the budget for each streamed partition, in order of appearance; the other
+   * four are for sorting. The first gets most, as it is likely to be the largest or the only one.
+   */
+  private static final int[] STREAM_SHARES = {4, 2, 2, 1, 1, 1, 1};
+
+  private final PartitionSpec spec;
+  private final SortOrder order;
+  private final long memory;
+  private final long sortMemory;
+  private final FileKind kind;
+  private final NewFiles newFiles;
+  private final Partitioner partitioner;
+  private final KeyEncoder keys;
+  private final RowCodec codec;
+  private final ExternalSorter sorter;
+  private final Map<StructLike, PartitionFiles> open = new HashMap<>();
+  private final List<DataFile> written = new ArrayList<>();
+  private boolean ended;
+
+  public TableWriter(Table table, WriteOptions options) {
+    Schema schema = table.schema();
+    this.spec = table.spec();
+    BinaryPartitions.checkWritable(spec);
+    this.order = table.sortOrder();
+    this.memory = options.memory();
+    this.sortMemory = memory / (order.isSorted() ? 2 : 4);
+    FileSettings settings = FileSettings.forData(table.properties(), options);
+    this.kind = new FileKind(schema, settings, MetricsConfig.forTable(table));
+    this.newFiles = new NewFiles(table);
+    this.partitioner = new Partitioner(spec, schema);
+    this.keys = KeyEncoder.of(schema, spec, order);
+    this.codec = new RowCodec(schema);
+    this.sorter = new ExternalSorter(sortMemory);
+  }
+
+  /** The size at which a data file of this table is closed and the next one begun. */
+  public static long targetFileSize(Table table, WriteOptions options) {
+    return FileSettings.forData(table.properties(), options).targetSize();
+  }
+
+  /** Adds a row. After a {@code BadRecord} the writer can go on; after any other failure, abort. */
+  public void write(Record row) {
+    Preconditions.checkState(!ended, "The writer has ended");
+    kind.check(row);
+    PartitionFiles stream = order.isSorted() ? null : streamFor(partitioner.partition(row));
+    if (stream != null) {
+      stream.write(row);
+    } else {
+      sorter.add(keys.encode(row), codec.encode(row));
+    }
+  }
+
+  /** Closes the files and returns them. If this throws, call {@link #abort}. */
+  public List<DataFile> finish() {
+    Preconditions.checkState(!ended, "The writer has ended");
+    ended = true;
+    closeOpen();
+    for (Iterator<ExternalSorter.Entry> rows = sorter.sorted(); rows.hasNext(); ) {
+      Record row = codec.decode(rows.next().value());
+      StructLike partition = partitioner.partition(row);
+      PartitionFiles files = open.get(partition);
+      if (files == null) {
+        closeOpen();
+        files = begin(partition, memory - sortMemory);
+      }
+      files.write(row);
+    }
+    closeOpen();
+    sorter.close();
+    return new ArrayList<>(written);
+  }
+
+  /** Deletes every file written, also after {@link #finish}. Never throws. */
+  public void abort() {
+    ended = true;
+    sorter.close();
+    open.values().forEach(PartitionFiles::abandon);
+    open.clear();
+    newFiles.deleteAll();
+  }
+
+  private @Nullable PartitionFiles streamFor(StructLike partition) {
+    PartitionFiles files = open.get(partition);
+    if (files != null || open.size() == STREAM_SHARES.length) {
+      return files;
+    }
+    if (spec.isUnpartitioned()) {
+      return begin(partition, memory);
+    }
+    long share = memory / 16 * STREAM_SHARES[open.size()];
+    return share >= kind.leastUsefulMemory() ? begin(partition, share) : null;
+  }
+
+  private PartitionFiles begin(StructLike partition, long share) {
+    PartitionFiles files = new PartitionFiles(partition, share);
+    open.put(partition, files);
+    return files;
+  }
+
+  private void closeOpen() {
+    open.values().forEach(PartitionFiles::close);
+    open.clear();
+  }
+
+  /** The files of one partition, each begun when the one before is full. */
+  private final class PartitionFiles {
+    private final StructLike partition;
+    private final long share;
+    private @Nullable OpenFile file;
+
+    PartitionFiles(StructLike partition, long share) {
+      this.partition = partition;
+      this.share = share;
+    }
+
+    void write(Record row) {
+      if (file == null) {
+        file = kind.open(newFiles.next(spec, partition, kind.format()), share);
+      }
+      file.add(row);
+      if (file.isFull()) {
+        close();
+      }
+    }
+
+    void close() {
+      if (file == null) {
+        return;
+      }
+      file.close();
+      DataFiles.Builder builder = DataFiles.builder(spec);
+      if (spec.isPartitioned()) {
+        builder.withPartition(partition);
+      }
+      written.add(
+          builder
+              .withPath(file.location())
+              .withFormat(kind.format())
+              .withFileSizeInBytes(file.length())
+              .withMetrics(file.metrics())
+              .withSplitOffsets(file.splitOffsets())
+              .withSortOrder(order)
+              .build());
+      file = null;
+    }
+
+    void abandon() {
+      if (file != null) {
+        file.abandon();
+      }
+    }
+  }
+}
