@@ -1,5 +1,7 @@
 package io.icefloe.nifi.testing;
 
+import io.icefloe.nifi.catalog.HadoopCatalogService;
+import io.icefloe.nifi.catalog.storage.LocalFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -16,17 +18,41 @@ import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.hadoop.HadoopCatalog;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.nifi.reporting.InitializationException;
+import org.apache.nifi.util.TestRunner;
 
 /** Tables in a temporary folder, made and read by Iceberg's own code rather than ours. */
 public final class Warehouse {
   public static final String NAMESPACE = "sales";
+  public static final String SERVICE_ID = "catalog";
 
   private final Path folder;
   private final HadoopCatalog catalog;
 
   public Warehouse(Path folder) {
     this.folder = folder;
-    this.catalog = new HadoopCatalog(new Configuration(), folder.toString());
+    Configuration conf = new Configuration(false);
+    LocalFiles.install(conf);
+    this.catalog = new HadoopCatalog(conf, folder.toString());
+  }
+
+  /** Points the runner's processor at this folder and at {@link #NAMESPACE}. */
+  public HadoopCatalogService register(TestRunner runner) {
+    HadoopCatalogService service = new HadoopCatalogService();
+    try {
+      runner.addControllerService(SERVICE_ID, service);
+    } catch (InitializationException e) {
+      throw new IllegalStateException(e);
+    }
+    runner.setProperty(service, HadoopCatalogService.WAREHOUSE, folder.toString());
+    runner.enableControllerService(service);
+    runner.setProperty("catalog-service", SERVICE_ID);
+    // FetchIcebergSplit learns its table from the split.
+    if (runner.getProcessor().getPropertyDescriptors().stream()
+        .anyMatch(property -> property.getName().equals("catalog-namespace"))) {
+      runner.setProperty("catalog-namespace", NAMESPACE);
+    }
+    return service;
   }
 
   public Path folder() {

@@ -1,0 +1,71 @@
+package io.icefloe.nifi.catalog;
+
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.catalog.folder.FolderCatalog;
+import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.verify.Checklist;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
+import org.apache.nifi.annotation.behavior.SupportsSensitiveDynamicProperties;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.context.PropertyContext;
+
+/** Tables in a folder. */
+@Tags({"iceberg", "catalog", "hadoop", "hdfs", "local", "kerberos"})
+@CapabilityDescription(
+    "An Iceberg catalog that is just a folder, on the local disk or on HDFS, with a subfolder for"
+        + " each namespace and table. It needs no server, so it is the quickest way to start.")
+@SupportsSensitiveDynamicProperties
+@DynamicProperty(
+    name = "A Hadoop setting, such as dfs.replication",
+    value = "Its value",
+    description = "Overrides the site files.")
+public class HadoopCatalogService extends CatalogService {
+  public static final PropertyDescriptor WAREHOUSE =
+      ClusterSettings.text("warehouse-path", "Warehouse Path")
+          .description(
+              "The folder that holds the tables, such as /data/tables or"
+                  + " hdfs://mycluster/warehouse. The first table creates it.")
+          .required(true)
+          .build();
+
+  private static final List<PropertyDescriptor> PROPERTIES =
+      ImmutableList.<PropertyDescriptor>builder()
+          .add(WAREHOUSE)
+          .addAll(ClusterSettings.PROPERTIES)
+          .build();
+
+  private static final String WAREHOUSE_KEY = "io.icefloe.warehouse";
+
+  @Override
+  protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+    return PROPERTIES;
+  }
+
+  @Override
+  void configure(PropertyContext context, Configuration conf) {
+    String warehouse = ClusterSettings.value(context, WAREHOUSE);
+    if (warehouse == null) {
+      throw Fault.permanent("there is no warehouse. Set Warehouse Path to a folder.");
+    }
+    conf.set(WAREHOUSE_KEY, Warehouses.location(warehouse, conf));
+  }
+
+  @Override
+  FolderCatalog open(Cluster cluster) {
+    return new FolderCatalog(cluster.storage(), cluster.conf().getRaw(WAREHOUSE_KEY));
+  }
+
+  @Override
+  void check(Cluster cluster, Checklist checklist) {
+    String warehouse = cluster.conf().getRaw(WAREHOUSE_KEY);
+    if (checklist.step("Warehouse", () -> ClusterChecks.warehouse(cluster, warehouse))) {
+      checklist.step("Namespaces", () -> ClusterChecks.namespaces(open(cluster).listNamespaces()));
+    } else {
+      checklist.skip("Namespaces", "They are folders in the warehouse.");
+    }
+  }
+}

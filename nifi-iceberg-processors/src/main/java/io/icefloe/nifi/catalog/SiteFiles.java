@@ -1,0 +1,68 @@
+package io.icefloe.nifi.catalog;
+
+import com.google.common.base.Splitter;
+import com.google.common.base.Throwables;
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.fault.Fault;
+import java.io.File;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+
+/** Reads Hadoop's and Hive's site XML files. */
+final class SiteFiles {
+  private SiteFiles() {}
+
+  /** The settings in a list of files and folders. Later files win. */
+  static Map<String, String> read(String list) {
+    Map<String, String> settings = new LinkedHashMap<>();
+    for (String name : Splitter.onPattern("[,\\n]").trimResults().omitEmptyStrings().split(list)) {
+      for (File file : filesAt(new File(name))) {
+        settings.putAll(parse(file));
+      }
+    }
+    return settings;
+  }
+
+  private static List<File> filesAt(File place) {
+    File[] inside = place.listFiles((folder, name) -> name.endsWith("-site.xml"));
+    if (inside == null) {
+      return ImmutableList.of(place);
+    }
+    if (inside.length == 0) {
+      throw Fault.permanent(
+          "the folder " + place + " holds no *-site.xml file. Name the site files themselves.");
+    }
+    return ImmutableList.sortedCopyOf(Arrays.asList(inside));
+  }
+
+  private static Map<String, String> parse(File file) {
+    if (!file.isFile() || !file.canRead()) {
+      throw Fault.permanent(
+          String.format(
+              "the site file %s %s. Copy it to that path on every NiFi node, readable by the user"
+                  + " %s.",
+              file,
+              file.exists() ? "cannot be read" : "does not exist",
+              System.getProperty("user.name")));
+    }
+    Configuration site = new Configuration(false);
+    site.addResource(new Path(file.getAbsolutePath()));
+    Map<String, String> settings = new LinkedHashMap<>();
+    try {
+      site.forEach(entry -> settings.put(entry.getKey(), entry.getValue()));
+    } catch (RuntimeException e) {
+      throw Fault.permanent(
+          String.format(
+              "the site file %s is not Hadoop configuration XML (%s). Copy it from the cluster"
+                  + " again.",
+              file, StringUtils.normalizeSpace(Throwables.getRootCause(e).getMessage())),
+          e);
+    }
+    return settings;
+  }
+}

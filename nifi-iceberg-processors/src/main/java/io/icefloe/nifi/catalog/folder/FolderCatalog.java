@@ -1,0 +1,89 @@
+package io.icefloe.nifi.catalog.folder;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
+import io.icefloe.nifi.catalog.storage.Storage;
+import io.icefloe.nifi.catalog.table.Names;
+import io.icefloe.nifi.fault.Fault;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.fs.Path;
+import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.hadoop.HadoopCatalog;
+
+/** Iceberg's Hadoop catalog, folder for folder, on one service's storage. */
+public final class FolderCatalog extends HadoopCatalog {
+  private static final CharMatcher PATH_SYNTAX =
+      CharMatcher.anyOf("/\\:").or(CharMatcher.javaIsoControl());
+
+  private final Storage storage;
+
+  public FolderCatalog(Storage storage, String warehouse) {
+    this.storage = storage;
+    setConf(storage.fileSystem(new Path(warehouse)).getConf());
+    initialize("hadoop", ImmutableMap.of(CatalogProperties.WAREHOUSE_LOCATION, warehouse));
+  }
+
+  @Override
+  protected TableOperations newTableOps(TableIdentifier table) {
+    checkFolderNames(table.namespace().levels());
+    checkFolderNames(table.name());
+    return new FolderOperations(storage, defaultWarehouseLocation(table));
+  }
+
+  @Override
+  public Table loadTable(TableIdentifier table) {
+    try {
+      return super.loadTable(table);
+    } catch (NoSuchTableException e) {
+      List<TableIdentifier> others;
+      try {
+        others = listTables(table.namespace());
+      } catch (NoSuchNamespaceException missing) {
+        throw Names.missingTable(Names.missingNamespace(table.namespace(), listNamespaces()));
+      }
+      throw Names.missingTable(table, Lists.transform(others, TableIdentifier::name));
+    }
+  }
+
+  @Override
+  public void createNamespace(Namespace namespace, Map<String, String> properties) {
+    checkFolderNames(namespace.levels());
+    super.createNamespace(namespace, properties);
+  }
+
+  /** None, while the warehouse folder does not exist yet. */
+  @Override
+  public List<Namespace> listNamespaces() {
+    try {
+      return super.listNamespaces(Namespace.empty());
+    } catch (NoSuchNamespaceException e) {
+      return Collections.emptyList();
+    }
+  }
+
+  /** Names may come from FlowFile attributes, and must not lead out of the warehouse. */
+  private static void checkFolderNames(String... names) {
+    for (String name : names) {
+      if (CharMatcher.is('.').matchesAllOf(name) || PATH_SYNTAX.matchesAnyOf(name)) {
+        throw Fault.permanent(
+            "\""
+                + name
+                + "\" cannot be the name of a table's folder. Use a Namespace and a Table Name"
+                + " without slashes, colons or empty parts.");
+      }
+    }
+  }
+
+  /** Does nothing: the inherited method closes a lock manager that the whole JVM shares. */
+  @Override
+  public void close() {}
+}

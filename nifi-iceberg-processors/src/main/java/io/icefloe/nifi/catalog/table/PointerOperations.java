@@ -1,0 +1,206 @@
+package io.icefloe.nifi.catalog.table;
+
+import io.icefloe.nifi.compat.MetadataFile;
+import io.icefloe.nifi.fault.Fault;
+import java.util.HashSet;
+import java.util.Objects;
+import java.util.Set;
+import javax.annotation.Nullable;
+import org.apache.iceberg.LocationProviders;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadata.MetadataLogEntry;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+import org.apache.iceberg.util.LocationUtil;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Loads and commits a table through a pointer to its metadata file, wherever that pointer is kept.
+ *
+ * <p>A commit either returns, having applied; or throws {@link CommitStateUnknownException}, and
+ * may have applied; or throws anything else, and has not and never will.
+ */
+public abstract class PointerOperations implements TableOperations {
+  private static final Logger LOG = LoggerFactory.getLogger(PointerOperations.class);
+
+  private final FileIO io;
+  private @Nullable Pointer pointer;
+  private @Nullable MetadataFile loaded;
+  private boolean stale = true;
+
+  protected PointerOperations(FileIO io) {
+    this.io = io;
+  }
+
+  /** The pointer as it is now, or null if there is no such table. */
+  protected abstract @Nullable Pointer locate();
+
+  /** Where to write {@code next}, under a name that nobody else will use. */
+  protected abstract String newFileLocation(@Nullable Pointer from, TableMetadata next);
+
+  /** Moves the pointer from {@code from} to {@code file}, with the outcomes of a commit. */
+  protected abstract void swap(
+      @Nullable Pointer from, @Nullable TableMetadata base, TableMetadata next, String file);
+
+  /** Throws if this kind of catalog must not make this change. */
+  protected abstract void checkCommit(@Nullable TableMetadata base, TableMetadata next);
+
+  @Override
+  public final synchronized @Nullable TableMetadata current() {
+    if (stale) {
+      return refresh();
+    }
+    return loaded == null ? null : loaded.metadata();
+  }
+
+  @Override
+  public final synchronized @Nullable TableMetadata refresh() {
+    Pointer latest = locate();
+    while (latest != null && !latest.equals(pointer)) {
+      try {
+        load(latest);
+      } catch (NotFoundException e) {
+        // A writer that deletes old metadata files may have moved on meanwhile.
+        Pointer missing = latest;
+        latest = locate();
+        if (missing.equals(latest)) {
+          throw e;
+        }
+      }
+    }
+    if (latest == null && loaded != null) {
+      throw Names.dropped();
+    }
+    stale = false;
+    return loaded == null ? null : loaded.metadata();
+  }
+
+  private void load(Pointer latest) {
+    MetadataFile file = MetadataFile.read(io.newInputFile(latest.location()));
+    String known = loaded == null ? null : loaded.metadata().uuid();
+    if (known != null && !Objects.equals(known, file.metadata().uuid())) {
+      throw Fault.temporary("the table was dropped and created again while it was in use.");
+    }
+    loaded = file;
+    pointer = latest;
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality") // Iceberg tells versions apart by identity.
+  public final synchronized void commit(@Nullable TableMetadata base, TableMetadata next) {
+    if (base != current()) {
+      throw new CommitFailedException("The table changed after it was read");
+    }
+    if (base == next) {
+      return;
+    }
+    if (loaded != null) {
+      loaded.checkWritable();
+    }
+    checkCommit(base, next);
+    String file = newFileLocation(pointer, next);
+    stale = true;
+    try {
+      TableMetadataParser.write(next, io.newOutputFile(file));
+      swap(pointer, base, next, file);
+    } catch (CommitStateUnknownException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      discard(file);
+      throw e;
+    }
+    if (base != null) {
+      discardOldFiles(base, next);
+    }
+  }
+
+  private void discardOldFiles(TableMetadata base, TableMetadata next) {
+    if (next.propertyAsBoolean(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, false)) {
+      Set<MetadataLogEntry> kept = new HashSet<>(next.previousFiles());
+      base.previousFiles().stream()
+          .filter(entry -> !kept.contains(entry))
+          .forEach(entry -> discard(entry.file()));
+    }
+  }
+
+  private void discard(String file) {
+    try {
+      io.deleteFile(file);
+    } catch (RuntimeException e) {
+      LOG.warn("Could not delete the unused metadata file {}", file, e);
+    }
+  }
+
+  @Override
+  public final FileIO io() {
+    return io;
+  }
+
+  @Override
+  public final String metadataFileLocation(String name) {
+    return metadataFileLocation(Objects.requireNonNull(current()), name);
+  }
+
+  protected static String metadataFileLocation(TableMetadata metadata, String name) {
+    String folder =
+        metadata.property(
+            TableProperties.WRITE_METADATA_LOCATION,
+            LocationUtil.stripTrailingSlash(metadata.location()) + "/metadata");
+    return LocationUtil.stripTrailingSlash(folder) + "/" + name;
+  }
+
+  /** Such as {@code .gz.metadata.json}. */
+  protected static String extension(TableMetadata metadata) {
+    return TableMetadataParser.getFileExtension(
+        metadata.property(
+            TableProperties.METADATA_COMPRESSION, TableProperties.METADATA_COMPRESSION_DEFAULT));
+  }
+
+  @Override
+  public final LocationProvider locationProvider() {
+    return temp(Objects.requireNonNull(current())).locationProvider();
+  }
+
+  /** The table as a transaction sees it, which may be before it exists. */
+  @Override
+  public final TableOperations temp(TableMetadata uncommitted) {
+    return new TableOperations() {
+      @Override
+      public TableMetadata current() {
+        return uncommitted;
+      }
+
+      @Override
+      public TableMetadata refresh() {
+        return uncommitted;
+      }
+
+      @Override
+      public void commit(TableMetadata base, TableMetadata next) {
+        throw new UnsupportedOperationException("Commit the transaction instead");
+      }
+
+      @Override
+      public FileIO io() {
+        return io;
+      }
+
+      @Override
+      public String metadataFileLocation(String name) {
+        return PointerOperations.metadataFileLocation(uncommitted, name);
+      }
+
+      @Override
+      public LocationProvider locationProvider() {
+        return LocationProviders.locationsFor(uncommitted.location(), uncommitted.properties());
+      }
+    };
+  }
+}

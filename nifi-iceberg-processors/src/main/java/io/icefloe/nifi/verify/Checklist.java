@@ -1,0 +1,54 @@
+package io.icefloe.nifi.verify;
+
+import io.icefloe.nifi.fault.Fault;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.ConfigVerificationResult.Outcome;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Collects the steps that NiFi's Verify button shows. */
+public final class Checklist {
+  private static final Logger LOG = LoggerFactory.getLogger(Checklist.class);
+
+  private final List<ConfigVerificationResult> results = new ArrayList<>();
+
+  /**
+   * Runs a check, which returns what it found or throws what is wrong.
+   *
+   * @return whether it passed
+   */
+  public boolean step(String name, Callable<String> check) {
+    try {
+      add(name, Outcome.SUCCESSFUL, check.call());
+      return true;
+    } catch (Exception | LinkageError e) {
+      fail(name, e);
+      return false;
+    }
+  }
+
+  public void fail(String name, Throwable why) {
+    LOG.info("Verification step \"{}\" failed", name, why);
+    add(name, Outcome.FAILED, String.valueOf(Fault.of(why).getMessage()));
+  }
+
+  public void skip(String name, String why) {
+    add(name, Outcome.SKIPPED, why);
+  }
+
+  public List<ConfigVerificationResult> results() {
+    return new ArrayList<>(results);
+  }
+
+  private void add(String name, Outcome outcome, String explanation) {
+    results.add(
+        new ConfigVerificationResult.Builder()
+            .verificationStepName(name)
+            .outcome(outcome)
+            .explanation(explanation)
+            .build());
+  }
+}
