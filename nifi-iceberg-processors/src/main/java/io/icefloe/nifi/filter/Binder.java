@@ -1,0 +1,164 @@
+package io.icefloe.nifi.filter;
+
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.filter.Operand.Kind;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import javax.annotation.Nullable;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Comparators;
+import org.apache.iceberg.types.Type.TypeID;
+
+/** Turns written predicates into checks: finds their columns and gives their values a type. */
+final class Binder {
+  private final Schema schema;
+  private final Function<String, String> bindings;
+  private final ZoneId zone;
+
+  Binder(Schema schema, Function<String, String> bindings, ZoneId zone) {
+    this.schema = schema;
+    this.bindings = bindings;
+    this.zone = zone;
+  }
+
+  Condition compare(Operand left, Operator operator, Operand right) {
+    if (!left.is(Kind.COLUMN)) {
+      return right.is(Kind.COLUMN)
+          ? compare(right, operator.mirrored(), left)
+          : compareValues(value(left), operator, value(right));
+    }
+    if (operator == Operator.EQ || operator == Operator.NE) {
+      return in(left, ImmutableList.of(right), operator == Operator.NE);
+    }
+    Column column = column(left);
+    Operand value = value(right);
+    if (value.is(Kind.NULL)) {
+      return Junction.FALSE;
+    }
+    if (value.is(Kind.NUMBER) && column.type().typeId() == TypeID.STRING) {
+      throw Fault.permanent(
+          String.format(
+              "the filter orders the string column %s by the number %s, but as text '10' is below"
+                  + " '9'. Put the value in quotes to compare as text.",
+              column, value));
+    }
+    return Literals.place(column, value, zone).range(column, operator);
+  }
+
+  /** For filters such as {@code 1 = 1} and {@code :region = 'all' OR region = :region}. */
+  private static Condition compareValues(Operand left, Operator operator, Operand right) {
+    if (left.is(Kind.NULL) || right.is(Kind.NULL)) {
+      return Junction.FALSE;
+    }
+    int sign;
+    if (left.is(Kind.BOOLEAN) || right.is(Kind.BOOLEAN)) {
+      sign = Boolean.compare(Literals.bool(left), Literals.bool(right));
+    } else if (left.is(Kind.NUMBER) || right.is(Kind.NUMBER)) {
+      sign = Literals.number(left).compareTo(Literals.number(right));
+    } else {
+      sign = Comparators.charSequences().compare(left.text(), right.text());
+    }
+    return Junction.constant(operator.holds(sign));
+  }
+
+  Condition in(Operand subject, List<Operand> list, boolean negated) {
+    if (!subject.is(Kind.COLUMN)) {
+      List<Syntax> equalities = new ArrayList<>();
+      list.forEach(item -> equalities.add(Syntax.compare(subject, Operator.EQ, item)));
+      return Syntax.or(equalities).bind(this, negated);
+    }
+    Column column = column(subject);
+    List<Object> values = new ArrayList<>();
+    boolean hasNull = false;
+    for (Operand item : list) {
+      Operand value = value(item);
+      if (value.is(Kind.NULL)) {
+        hasNull = true;
+      } else {
+        Literals.place(column, value, zone).exact().ifPresent(values::add);
+      }
+    }
+    if (negated && hasNull) {
+      return Junction.FALSE;
+    }
+    if (values.isEmpty()) {
+      return negated ? NullCheck.notNull(column) : Junction.FALSE;
+    }
+    return new SetCheck(column, values, negated);
+  }
+
+  /** An operand that stands alone as a condition. */
+  Condition isTrue(Operand subject, boolean negated) {
+    if (subject.is(Kind.COLUMN) && column(subject).type().typeId() != TypeID.BOOLEAN) {
+      throw Fault.permanent(
+          "the filter has "
+              + subject
+              + " alone, but it is not a boolean. Compare it with a value.");
+    }
+    return compare(subject, Operator.EQ, negated ? Operand.FALSE : Operand.TRUE);
+  }
+
+  Condition isNull(Operand subject, boolean negated) {
+    if (!subject.is(Kind.COLUMN)) {
+      return Junction.constant(value(subject).is(Kind.NULL) != negated);
+    }
+    return negated ? NullCheck.notNull(column(subject)) : NullCheck.isNull(column(subject));
+  }
+
+  /** Returns null for the pattern NULL. */
+  @Nullable
+  LikePattern pattern(Operand pattern, @Nullable Operand escape, boolean ignoreCase) {
+    if (pattern.is(Kind.NULL) || (escape != null && escape.is(Kind.NULL))) {
+      return null;
+    }
+    return new LikePattern(
+        value(pattern).text(), escape == null ? null : value(escape).text(), ignoreCase);
+  }
+
+  Condition like(Operand subject, @Nullable LikePattern pattern, boolean negated) {
+    if (!subject.is(Kind.COLUMN)) {
+      return Junction.constant(
+          pattern != null
+              && !subject.is(Kind.NULL)
+              && pattern.matches(value(subject).text()) != negated);
+    }
+    Column column = column(subject);
+    if (column.type().typeId() != TypeID.STRING) {
+      throw Fault.permanent(
+          String.format(
+              "the filter uses LIKE on %s, which is a %s and not a string. Use a range instead.",
+              column, column.type()));
+    }
+    return pattern == null ? Junction.FALSE : new LikeCheck(column, pattern, negated);
+  }
+
+  private Column column(Operand name) {
+    return Column.find(schema, name.path());
+  }
+
+  private Operand value(Operand operand) {
+    if (operand.is(Kind.COLUMN)) {
+      throw Fault.permanent(
+          String.format(
+              "the filter has the name \"%s\" where it needs a value. Put text in single quotes;"
+                  + " a column cannot be compared with another column.",
+              operand));
+    }
+    if (!operand.is(Kind.BINDING)) {
+      return operand;
+    }
+    String bound = bindings.apply(operand.text());
+    if (StringUtils.isBlank(bound)) {
+      throw Fault.permanent(
+          String.format(
+              "the filter's parameter :%1$s is %2$s. Give a value to the dynamic property or"
+                  + " attribute \"%1$s\".",
+              operand.text(), bound == null ? "not set" : "blank"));
+    }
+    return Operand.of(Kind.TEXT, bound);
+  }
+}

@@ -1,0 +1,168 @@
+package io.icefloe.nifi.filter;
+
+import com.google.common.collect.ImmutableMap;
+import io.icefloe.nifi.compat.EpochMicros;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.time.LocalDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import javax.annotation.Nullable;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type.TypeID;
+
+/** What a file's statistics and partition prove about the values of one column. */
+final class Extent {
+  private static final LocalDateTime EPOCH = EpochMicros.toLocal(0);
+  private static final ImmutableMap<String, ChronoUnit> PERIODS =
+      ImmutableMap.of(
+          "year", ChronoUnit.YEARS,
+          "month", ChronoUnit.MONTHS,
+          "day", ChronoUnit.DAYS,
+          "hour", ChronoUnit.HOURS);
+
+  private final Column column;
+  private final TypeID type;
+  private boolean noNulls;
+  private boolean onlyNulls;
+  private @Nullable Object lower;
+  private @Nullable Object upper;
+
+  Extent(Column column, DataFile file, PartitionSpec spec) {
+    this.column = column;
+    this.type = column.type().typeId();
+    this.noNulls = column.isNeverNull();
+    if (column.type().isPrimitiveType()) {
+      addStatistics(file);
+    }
+    for (int i = 0; i < spec.fields().size(); i++) {
+      PartitionField field = spec.fields().get(i);
+      if (field.sourceId() == column.id()) {
+        addPartition(field.transform().toString(), file.partition().get(i, Object.class));
+      }
+    }
+  }
+
+  boolean noNulls() {
+    return noNulls;
+  }
+
+  boolean onlyNulls() {
+    return onlyNulls;
+  }
+
+  @Nullable
+  Object lower() {
+    return lower;
+  }
+
+  @Nullable
+  Object upper() {
+    return upper;
+  }
+
+  private void addStatistics(DataFile file) {
+    Long values = statistic(file.valueCounts());
+    Long nulls = statistic(file.nullValueCounts());
+    if (values != null && nulls != null) {
+      // ORC counts no value at all for a field of a null struct.
+      noNulls |= nulls == 0 && values == file.recordCount();
+      onlyNulls = nulls == file.recordCount();
+    }
+    // Bounds leave NaN out, and writers disagree on the order of UUIDs.
+    Long nans = statistic(file.nanValueCounts());
+    if (type == TypeID.UUID || (column.isFloating() && (nans == null || nans > 0))) {
+      return;
+    }
+    ByteBuffer low = statistic(file.lowerBounds());
+    ByteBuffer high = statistic(file.upperBounds());
+    narrow(
+        Conversions.fromByteBuffer(column.type(), low),
+        Conversions.fromByteBuffer(column.type(), high));
+  }
+
+  private <T> @Nullable T statistic(@Nullable Map<Integer, T> byField) {
+    return byField == null ? null : byField.get(column.id());
+  }
+
+  private void addPartition(String transform, @Nullable Object value) {
+    boolean truncates = transform.startsWith("truncate[");
+    ChronoUnit period = PERIODS.get(transform);
+    boolean identity = transform.equals("identity");
+    if (!identity && !truncates && period == null && !transform.startsWith("bucket[")) {
+      return;
+    }
+    if (value == null) {
+      onlyNulls = true;
+      return;
+    }
+    noNulls = true;
+    if (identity && type != TypeID.UUID && type != TypeID.FIXED) {
+      narrow(value, value);
+    } else if (truncates) {
+      addTruncated(value, Integer.parseInt(StringUtils.substringBetween(transform, "[", "]")));
+    } else if (period != null) {
+      addPeriod(period, ((Number) value).intValue());
+    }
+  }
+
+  private void addTruncated(Object value, int width) {
+    if (type == TypeID.STRING) {
+      String prefix = value.toString();
+      narrow(prefix, prefix.codePointCount(0, prefix.length()) < width ? prefix : null);
+    } else if (type == TypeID.DECIMAL) {
+      BigDecimal first = (BigDecimal) value;
+      narrow(first, first.add(BigDecimal.valueOf(width - 1L, first.scale())));
+    } else if (type == TypeID.INTEGER || type == TypeID.LONG) {
+      long first = ((Number) value).longValue();
+      // The lowest values wrap round into the highest partition.
+      long max =
+          type == TypeID.LONG && first > Integer.MAX_VALUE ? Long.MAX_VALUE : Integer.MAX_VALUE;
+      if (first <= max - width) {
+        narrow(first, first + width - 1);
+      }
+    }
+  }
+
+  private void addPeriod(ChronoUnit unit, int ordinal) {
+    // Some writers put times before 1970 into the neighbouring period.
+    if (ordinal <= 0) {
+      return;
+    }
+    LocalDateTime start = EPOCH.plus(ordinal, unit);
+    LocalDateTime end = start.plus(1, unit);
+    if (type == TypeID.DATE) {
+      narrow(start.toLocalDate().toEpochDay(), end.toLocalDate().toEpochDay() - 1);
+    } else {
+      narrow(EpochMicros.of(start), EpochMicros.of(end) - 1);
+    }
+  }
+
+  private void narrow(@Nullable Object low, @Nullable Object high) {
+    if (low != null && (lower == null || column.compare(stored(low), lower) > 0)) {
+      lower = stored(low);
+    }
+    if (high != null && (upper == null || column.compare(stored(high), upper) < 0)) {
+      upper = stored(high);
+    }
+  }
+
+  /** Metadata keeps the narrower type of a column that has been widened since. */
+  private Object stored(Object value) {
+    switch (type) {
+      case INTEGER:
+      case DATE:
+        return ((Number) value).intValue();
+      case LONG:
+        return ((Number) value).longValue();
+      case STRING:
+        return value.toString();
+      default:
+        return value instanceof byte[] ? ByteBuffer.wrap((byte[]) value) : value;
+    }
+  }
+}

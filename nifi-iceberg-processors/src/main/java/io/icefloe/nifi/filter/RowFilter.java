@@ -1,0 +1,116 @@
+package io.icefloe.nifi.filter;
+
+import com.google.common.collect.ImmutableSet;
+import io.icefloe.nifi.fault.Fault;
+import java.time.ZoneId;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Expression;
+
+/**
+ * A SQL condition or a JSON filter tree, bound to a schema. Immutable and thread-safe.
+ *
+ * <p>Only {@link #over} decides whether a row matches. Iceberg's evaluators do not follow SQL on
+ * nulls and NaN, so the expressions given to them merely skip what cannot match.
+ */
+public final class RowFilter {
+  public static final RowFilter ALL = new RowFilter(Junction.TRUE);
+
+  private static final int MAX_LENGTH = 4_000_000;
+
+  private final Condition condition;
+  private final Set<Integer> fieldIds;
+
+  private RowFilter(Condition condition) {
+    this.condition = condition;
+    ImmutableSet.Builder<Integer> ids = ImmutableSet.builder();
+    condition.forEachCheck(check -> ids.add(check.column().id()));
+    this.fieldIds = ids.build();
+  }
+
+  /**
+   * Parses and binds a filter; whatever is wrong with it is a permanent {@link Fault}.
+   *
+   * @param bindings gives the value of {@code :name} or {@code $name}, or null if there is none
+   * @param zone the zone of literals without an offset
+   */
+  public static RowFilter parse(
+      String text, Schema schema, Function<String, String> bindings, ZoneId zone) {
+    return new RowFilter(syntax(text).bind(new Binder(schema, bindings, zone)));
+  }
+
+  /** Throws a {@link Fault} that gives the position of the first syntax error, if there is one. */
+  public static void checkSyntax(String text) {
+    syntax(text);
+  }
+
+  private static Syntax syntax(String text) {
+    if (StringUtils.isBlank(text)) {
+      throw Fault.permanent("the filter is blank. Give a condition, or remove the property.");
+    }
+    if (text.length() > MAX_LENGTH) {
+      throw Fault.permanent(
+          "the filter is longer than " + MAX_LENGTH + " characters. Use ranges instead of lists.");
+    }
+    return JsonSyntax.recognizes(text) ? JsonSyntax.parse(text) : SqlSyntax.parse(text);
+  }
+
+  /** For planning: keeps every file that may hold a match, and maybe more. */
+  public Expression pruning() {
+    return fold(Pruning.ofFiles());
+  }
+
+  /**
+   * For the Parquet and ORC readers: keeps every row group that may hold a match. A reader takes a
+   * column that its file lacks for null, so see {@link #readerPruning(Set)} for imported files.
+   */
+  public Expression readerPruning() {
+    return readerPruning(ImmutableSet.of());
+  }
+
+  /** As {@link #readerPruning()}, leaving out the fields whose values come from the partition. */
+  public Expression readerPruning(Set<Integer> constantFieldIds) {
+    return fold(Pruning.ofRowGroups(constantFieldIds));
+  }
+
+  /** The fields that the filter reads, for {@code TypeUtil.select}. */
+  public Set<Integer> fieldIds() {
+    return fieldIds;
+  }
+
+  /** Whether the filter is true of every possible row. */
+  public boolean isAll() {
+    return condition.equals(Junction.TRUE);
+  }
+
+  /** True for the rows of which SQL says TRUE. The schema must hold {@link #fieldIds()}. */
+  public Predicate<Record> over(Schema rowSchema) {
+    return fold(new RowPredicates(rowSchema));
+  }
+
+  /** Whether the file's partition and statistics prove that all its rows match. */
+  public boolean matchesEveryRow(DataFile file, PartitionSpec spec) {
+    return fold(new WholeFileMatch(file, spec));
+  }
+
+  /** Translates the filter, from its checks up. */
+  public <T> T fold(Folder<T> folder) {
+    return condition.fold(folder);
+  }
+
+  /** The filter as it was understood: the table's names, and values in the columns' types. */
+  public String describe() {
+    return condition.toString();
+  }
+
+  @Override
+  public String toString() {
+    return describe();
+  }
+}

@@ -1,0 +1,131 @@
+package io.icefloe.nifi.filter;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.time.DateTimeException;
+import java.util.NavigableSet;
+import java.util.function.Predicate;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.ExpressionUtil;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Type.TypeID;
+
+/** Iceberg predicates on one column, each true at least wherever its SQL namesake is. */
+final class Terms {
+  /** Iceberg ignores statistics for a longer list. */
+  private static final int MAX_LIST = 200;
+
+  private static final long SECOND_MICROS = 1_000_000;
+
+  private final Column column;
+  private final String name;
+  private final Predicate<Object> allowed;
+
+  Terms(Column column, Predicate<Object> allowed) {
+    this.column = column;
+    this.name = column.name();
+    this.allowed = allowed;
+  }
+
+  /** Binding overlooks that a required field is null when its struct is (until Iceberg 1.11.0). */
+  Expression isNull() {
+    return column.isNested() ? Expressions.alwaysTrue() : Expressions.isNull(name);
+  }
+
+  Expression notNull() {
+    return column.isNested() ? Expressions.alwaysTrue() : Expressions.notNull(name);
+  }
+
+  Expression range(Operator operator, Object limit) {
+    if (column.isFloating()) {
+      return floatingRange(operator, (Number) limit);
+    }
+    if (!usable(limit) || limit instanceof Boolean) {
+      return notNull();
+    }
+    // Before 1970, the last microsecond of a period's first second is put in the period before.
+    if (column.type().typeId() == TypeID.TIMESTAMP && operator.holds(1) && (Long) limit < 0) {
+      return predicate(operator, (Long) limit - SECOND_MICROS);
+    }
+    // Iceberg sorts null lowest, and so would keep a partition of nulls.
+    return Expressions.and(
+        operator.holds(-1) ? notNull() : Expressions.alwaysTrue(), predicate(operator, limit));
+  }
+
+  /** Bounds leave out NaN, which is above every number, and tell -0.0 from 0.0. */
+  private Expression floatingRange(Operator operator, Number limit) {
+    double value = limit.doubleValue();
+    if (operator.holds(-1)) {
+      return Double.isFinite(value)
+          ? predicate(operator, value == 0 ? Float.MIN_NORMAL : limit)
+          : notNull();
+    }
+    return Double.isFinite(value)
+        ? Expressions.or(
+            predicate(operator, value == 0 ? -Float.MIN_NORMAL : limit), Expressions.isNaN(name))
+        : notNull();
+  }
+
+  Expression in(NavigableSet<Object> values) {
+    Expression span =
+        Expressions.and(range(Operator.GE, values.first()), range(Operator.LE, values.last()));
+    if (column.isFloating() || !values.stream().allMatch(this::usable)) {
+      return span;
+    }
+    Expression list = Expressions.in(name, values);
+    return values.size() > MAX_LIST ? Expressions.and(span, list) : list;
+  }
+
+  Expression notIn(NavigableSet<Object> values) {
+    if (column.isFloating() || !values.stream().allMatch(this::usable)) {
+      return notNull();
+    }
+    return Expressions.and(notNull(), Expressions.notIn(name, values));
+  }
+
+  Expression startsWith(String prefix) {
+    // ORC has no search argument for a prefix, but can use the range.
+    return usable(prefix)
+        ? Expressions.and(Expressions.startsWith(name, prefix), predicate(Operator.GE, prefix))
+        : notNull();
+  }
+
+  private Expression predicate(Operator operator, Object value) {
+    switch (operator) {
+      case LT:
+        return Expressions.lessThan(name, value);
+      case LE:
+        return Expressions.lessThanOrEqual(name, value);
+      case GT:
+        return Expressions.greaterThan(name, value);
+      default:
+        return Expressions.greaterThanOrEqual(name, value);
+    }
+  }
+
+  private boolean usable(Object value) {
+    if (!allowed.test(value)) {
+      return false;
+    }
+    switch (column.type().typeId()) {
+      case STRING:
+        return UTF_8.newEncoder().canEncode((String) value) && loggable((String) value);
+      case INTEGER:
+        // The truncate transform wraps round near the lowest value.
+        return (Integer) value > Integer.MIN_VALUE / 2;
+      case LONG:
+        return (Long) value > Long.MIN_VALUE / 2;
+      default:
+        return true;
+    }
+  }
+
+  /** Planning logs its filter, and throws on text like 2023-02-30 (until Iceberg 1.2.0). */
+  private boolean loggable(String value) {
+    try {
+      return !ExpressionUtil.toSanitizedString(Expressions.equal(name, value)).isEmpty();
+    } catch (DateTimeException e) {
+      return false;
+    }
+  }
+}
