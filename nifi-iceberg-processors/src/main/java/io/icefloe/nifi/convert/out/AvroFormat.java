@@ -1,0 +1,65 @@
+package io.icefloe.nifi.convert.out;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Function;
+import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.data.Record;
+
+/** The built-in output: an uncompressed Avro container file that loses nothing. */
+public final class AvroFormat implements OutputFormat {
+  /** The header entry with the output's Iceberg schema, whose fields pair up by position. */
+  public static final String SCHEMA_KEY = "iceberg.schema";
+
+  private final String icebergSchema;
+  private final org.apache.avro.Schema avroSchema;
+  private final List<Function<Record, Object>> getters;
+  private final AvroEncoder[] encoders;
+
+  AvroFormat(OutputColumns columns, TypeMapping mapping) {
+    Schema schema = columns.schema(mapping);
+    this.icebergSchema = SchemaParser.toJson(schema);
+    this.avroSchema = AvroSchemas.exact(schema.asStruct());
+    this.getters = columns.getters(mapping);
+    this.encoders = schema.columns().stream().map(AvroEncoders::of).toArray(AvroEncoder[]::new);
+  }
+
+  @Override
+  public AvroOutput open(OutputStream out, Map<String, String> attributes) {
+    // Avro's marker is random. With this one, a split that is emitted again has the same bytes.
+    String seed = attributes.getOrDefault("fragment.identifier", UUID.randomUUID().toString());
+    byte[] marker = Hashing.murmur3_128().hashString(seed, UTF_8).asBytes();
+    try {
+      ByteArrayOutputStream header = new ByteArrayOutputStream();
+      try (DataFileWriter<Object> empty = new DataFileWriter<>(new GenericDatumWriter<>())) {
+        empty.setMeta(SCHEMA_KEY, icebergSchema).create(avroSchema, header, marker);
+      }
+      header.writeTo(out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new AvroOutput(this, out, marker);
+  }
+
+  @Override
+  public boolean cutsMicroseconds() {
+    return false;
+  }
+
+  void encode(Record row, AvroBuffer out) {
+    for (int i = 0; i < encoders.length; i++) {
+      encoders[i].encode(getters.get(i).apply(row), out);
+    }
+  }
+}

@@ -1,0 +1,139 @@
+package io.icefloe.nifi.convert.out;
+
+import static java.util.stream.Collectors.toList;
+
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import javax.annotation.Nullable;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.ListType;
+import org.apache.iceberg.types.Types.MapType;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
+
+/** What a type mapping makes of a type, and of its values. */
+final class MappedType {
+  private final Type type;
+  private final @Nullable UnaryOperator<Object> conversion;
+
+  private MappedType(Type type, @Nullable UnaryOperator<Object> conversion) {
+    this.type = type;
+    this.conversion = conversion;
+  }
+
+  static MappedType of(Type source, TypeMapping mapping) {
+    if (mapping == TypeMapping.FLAT) {
+      return flat(source);
+    }
+    return mapping == TypeMapping.TEXT_TIMES ? textTimes(source) : new MappedType(source, null);
+  }
+
+  Type type() {
+    return type;
+  }
+
+  @Nullable
+  Object convert(@Nullable Object value) {
+    return value == null || conversion == null ? value : conversion.apply(value);
+  }
+
+  private static MappedType flat(Type source) {
+    switch (source.typeId()) {
+      case INTEGER:
+        return new MappedType(Types.LongType.get(), value -> ((Integer) value).longValue());
+      case FLOAT:
+        // Through text, so that 0.1 stays 0.1 rather than 0.10000000149011612.
+        return new MappedType(Types.DoubleType.get(), value -> Double.valueOf(value.toString()));
+      case DECIMAL:
+        return new MappedType(Types.DoubleType.get(), value -> ((BigDecimal) value).doubleValue());
+      case BINARY:
+      case FIXED:
+      case STRUCT:
+      case LIST:
+      case MAP:
+        return text(source);
+      default:
+        return new MappedType(source, null);
+    }
+  }
+
+  private static MappedType textTimes(Type source) {
+    switch (source.typeId()) {
+      case DATE:
+      case TIME:
+      case TIMESTAMP:
+        return text(source);
+      case STRUCT:
+        return textTimes(source.asStructType());
+      case LIST:
+        return textTimes(source.asListType());
+      case MAP:
+        return textTimes(source.asMapType());
+      default:
+        return new MappedType(source, null);
+    }
+  }
+
+  private static MappedType textTimes(StructType source) {
+    List<MappedType> members = new ArrayList<>();
+    List<NestedField> fields = new ArrayList<>();
+    for (NestedField field : source.fields()) {
+      MappedType member = textTimes(field.type());
+      members.add(member);
+      fields.add(
+          NestedField.of(
+              field.fieldId(), field.isOptional(), field.name(), member.type, field.doc()));
+    }
+    GenericRecord template = GenericRecord.create(StructType.of(fields));
+    return nested(
+        source,
+        template.struct(),
+        value -> {
+          Record mapped = template.copy();
+          for (int i = 0; i < members.size(); i++) {
+            mapped.set(i, members.get(i).convert(((Record) value).get(i)));
+          }
+          return mapped;
+        });
+  }
+
+  private static MappedType textTimes(ListType source) {
+    MappedType element = textTimes(source.elementType());
+    return nested(
+        source,
+        source.isElementOptional()
+            ? ListType.ofOptional(source.elementId(), element.type)
+            : ListType.ofRequired(source.elementId(), element.type),
+        list -> ((List<?>) list).stream().map(element::convert).collect(toList()));
+  }
+
+  private static MappedType textTimes(MapType source) {
+    MappedType key = textTimes(source.keyType());
+    MappedType value = textTimes(source.valueType());
+    return nested(
+        source,
+        source.isValueOptional()
+            ? MapType.ofOptional(source.keyId(), source.valueId(), key.type, value.type)
+            : MapType.ofRequired(source.keyId(), source.valueId(), key.type, value.type),
+        map -> {
+          Map<Object, Object> mapped = new LinkedHashMap<>();
+          ((Map<?, ?>) map).forEach((k, v) -> mapped.put(key.convert(k), value.convert(v)));
+          return mapped;
+        });
+  }
+
+  private static MappedType nested(Type source, Type mapped, UnaryOperator<Object> conversion) {
+    return new MappedType(mapped, source.equals(mapped) ? null : conversion);
+  }
+
+  private static MappedType text(Type source) {
+    return new MappedType(Types.StringType.get(), value -> ValueText.of(source, value));
+  }
+}

@@ -1,0 +1,15 @@
+package io.icefloe.nifi.convert.out;
+
+import io.icefloe.nifi.choice.Choice;
+
+/** Which types a scan's output uses. */
+public enum TypeMapping implements Choice {
+  @Means("Each column keeps its type.")
+  NATIVE,
+  @Means("Dates, times and timestamps become ISO-8601 text with all their digits.")
+  TEXT_TIMES,
+  @Means(
+      "Integers become long; float and decimal become double; structs, lists and maps become JSON"
+          + " text; binary and fixed become Base64.")
+  FLAT
+}
