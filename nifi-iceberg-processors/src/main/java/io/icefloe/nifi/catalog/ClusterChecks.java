@@ -13,7 +13,7 @@ import org.apache.iceberg.catalog.Namespace;
 /** The steps of Verify that both services have. None of them changes anything. */
 final class ClusterChecks {
   private static final int NAMESPACES_SHOWN = 20;
-  private static final int PATIENCE_MILLIS = 10_000;
+  static final int PATIENCE_MILLIS = 10_000;
 
   private ClusterChecks() {}
 

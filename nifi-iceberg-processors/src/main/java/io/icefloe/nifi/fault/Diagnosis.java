@@ -1,16 +1,16 @@
 package io.icefloe.nifi.fault;
 
+import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
-import java.io.InterruptedIOException;
-import java.net.SocketException;
-import java.net.UnknownHostException;
+import com.google.common.collect.Iterables;
 import java.util.List;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.hive.RuntimeMetaException;
-import org.apache.thrift.transport.TTransportException;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
 
 /** Tells from a library's exception whether a retry can cure it, and words it for the user. */
 final class Diagnosis {
+  private static final int LONGEST_DETAIL = 600;
+
   private Diagnosis() {}
 
   static Fault of(Throwable thrown) {
@@ -19,22 +19,43 @@ final class Diagnosis {
       if (cause instanceof Fault) {
         return (Fault) cause;
       }
+      // Whatever caused it, giving up on the FlowFile could write its rows twice.
+      if (cause instanceof CommitStateUnknownException) {
+        return Fault.temporary(
+            "it is not yet known whether the commit applied ("
+                + detail(Iterables.getLast(chain))
+                + "). The next attempt looks for it before it writes.",
+            thrown);
+      }
     }
-    String detail = Throwables.getRootCause(thrown).toString();
-    if (chain.stream().anyMatch(Diagnosis::isOutage)) {
-      return Fault.temporary("the metastore or storage did not answer (" + detail + ").", thrown);
+    for (Symptom symptom : Symptom.values()) {
+      for (Throwable cause : chain) {
+        if (symptom.showsIn(cause)) {
+          return symptom.fault(detail(cause), thrown);
+        }
+      }
     }
-    if (thrown instanceof CommitFailedException) {
-      return Fault.temporary("another writer committed first (" + detail + ").", thrown);
-    }
-    return Fault.permanent(detail + ". See the NiFi log for the details.", thrown);
+    Throwable root = Iterables.getLast(chain);
+    String context = chain.size() > 1 ? firstLine(thrown) : "";
+    String detail = detail(root);
+    return Fault.permanent(
+        (context.isEmpty() || context.contains(firstLine(root)) ? "" : context + ": ")
+            + detail
+            + ". See the NiFi log for the details.",
+        thrown);
   }
 
-  private static boolean isOutage(Throwable cause) {
-    return cause instanceof SocketException
-        || cause instanceof InterruptedIOException
-        || cause instanceof UnknownHostException
-        || cause instanceof TTransportException
-        || cause instanceof RuntimeMetaException;
+  private static String detail(Throwable cause) {
+    String type = cause.getClass().getSimpleName();
+    String message = firstLine(cause);
+    return message.isEmpty() ? type : type + ": " + message;
+  }
+
+  /** Servers send their whole stack trace as the message. */
+  private static String firstLine(Throwable cause) {
+    String line = StringUtils.substringBefore(Strings.nullToEmpty(cause.getMessage()), "\n\tat ");
+    line = StringUtils.substringBefore(line, "; For more details see:");
+    return StringUtils.abbreviate(
+        StringUtils.stripEnd(StringUtils.normalizeSpace(line), "."), LONGEST_DETAIL);
   }
 }

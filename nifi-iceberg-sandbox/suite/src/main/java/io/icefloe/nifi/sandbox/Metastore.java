@@ -37,6 +37,10 @@ public final class Metastore implements AutoCloseable {
     jvm.kill();
   }
 
+  public int port() {
+    return port;
+  }
+
   public String uri() {
     return "thrift://" + Loopback.HOST + ":" + port;
   }

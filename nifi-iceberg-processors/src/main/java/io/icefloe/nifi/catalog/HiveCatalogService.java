@@ -1,0 +1,121 @@
+package io.icefloe.nifi.catalog;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.net.HostAndPort;
+import io.icefloe.nifi.catalog.hive.Connector;
+import io.icefloe.nifi.catalog.hive.MetastoreCatalog;
+import io.icefloe.nifi.catalog.hive.MetastoreSettings;
+import io.icefloe.nifi.verify.Checklist;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
+import org.apache.nifi.annotation.behavior.SupportsSensitiveDynamicProperties;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.context.PropertyContext;
+
+/** Tables in a Hive metastore. */
+@Tags({"iceberg", "catalog", "hive", "metastore", "hdfs", "kerberos"})
+@CapabilityDescription(
+    "An Iceberg catalog in a Hive metastore, shared with Spark, Trino, Flink and Hive. It fails"
+        + " over between metastores and between NameNodes, and has a user of its own, with or"
+        + " without Kerberos.")
+@SupportsSensitiveDynamicProperties
+@DynamicProperty(
+    name = "A Hadoop or Hive setting, such as dfs.nameservices",
+    value = "Its value",
+    description = "Overrides the site files.")
+public class HiveCatalogService extends CatalogService {
+  public static final PropertyDescriptor METASTORE =
+      ClusterSettings.text("hive-metastore-uri", "Hive Metastore URI")
+          .description(
+              "Such as thrift://host:9083; separate several with commas. Unset: hive.metastore.uris"
+                  + " from the site files.")
+          .build();
+
+  public static final PropertyDescriptor WAREHOUSE =
+      ClusterSettings.text("warehouse-location", "Default Warehouse Location")
+          .description(
+              "Where new namespaces go, such as hdfs://mycluster/warehouse. A new table goes in its"
+                  + " namespace's folder. Unset: hive.metastore.warehouse.dir from the site files,"
+                  + " else the metastore's own.")
+          .build();
+
+  private static final List<PropertyDescriptor> PROPERTIES =
+      ImmutableList.<PropertyDescriptor>builder()
+          .add(METASTORE, WAREHOUSE)
+          .addAll(ClusterSettings.PROPERTIES)
+          .build();
+
+  @Override
+  protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+    return PROPERTIES;
+  }
+
+  @Override
+  void configure(PropertyContext context, Configuration conf) {
+    MetastoreSettings.resolveAliases(conf);
+    String uris = ClusterSettings.value(context, METASTORE);
+    if (uris != null) {
+      conf.set(MetastoreSettings.URIS, uris);
+    }
+    String warehouse = ClusterSettings.value(context, WAREHOUSE);
+    if (warehouse != null) {
+      conf.set(MetastoreSettings.WAREHOUSE, Warehouses.location(warehouse, conf));
+    }
+    if (ClusterSettings.usesKerberos(conf)) {
+      conf.setIfUnset(MetastoreSettings.SASL, "true");
+    } else if (conf.getBoolean(MetastoreSettings.SASL, false)) {
+      throw ClusterSettings.needsKerberos(MetastoreSettings.SASL + "=true");
+    }
+    MetastoreSettings.check(conf);
+  }
+
+  @Override
+  MetastoreCatalog open(Cluster cluster) {
+    MetastoreCatalog catalog =
+        new MetastoreCatalog(
+            new MetastoreSettings(cluster.conf()), cluster.identity(), cluster.storage());
+    cluster.own(catalog);
+    return catalog;
+  }
+
+  @Override
+  void check(Cluster cluster, Checklist checklist) {
+    Configuration conf = cluster.conf();
+    int timeout = new MetastoreSettings(conf).timeoutMillis();
+    conf.set(MetastoreSettings.TIMEOUT, Math.min(timeout, ClusterChecks.PATIENCE_MILLIS) + "ms");
+    MetastoreSettings settings = new MetastoreSettings(conf);
+    Connector connector = new Connector(settings, cluster.identity());
+    boolean answered = false;
+    for (HostAndPort address : settings.addresses()) {
+      answered |=
+          checklist.step(
+              "Metastore thrift://" + address,
+              () -> {
+                connector.probe(address);
+                return "It answers.";
+              });
+    }
+    if (!answered) {
+      checklist.skip("Warehouse", "No metastore answered.");
+      checklist.skip("Namespaces", "No metastore answered.");
+      return;
+    }
+    MetastoreCatalog catalog = open(cluster);
+    checklist.step("Warehouse", () -> ClusterChecks.warehouse(cluster, warehouse(conf, catalog)));
+    checklist.step("Namespaces", () -> ClusterChecks.namespaces(catalog.listNamespaces()));
+  }
+
+  /**
+   * A site file's bare path means the metastore's file system, which its default database shows.
+   */
+  private static String warehouse(Configuration conf, MetastoreCatalog catalog) {
+    String own = conf.getTrimmed(MetastoreSettings.WAREHOUSE, "");
+    return own.contains(":")
+        ? own
+        : catalog.loadNamespaceMetadata(Namespace.of("default")).getOrDefault("location", own);
+  }
+}

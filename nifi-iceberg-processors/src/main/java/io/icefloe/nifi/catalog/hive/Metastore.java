@@ -1,0 +1,172 @@
+package io.icefloe.nifi.catalog.hive;
+
+import com.google.common.net.HostAndPort;
+import io.icefloe.nifi.catalog.storage.Identity;
+import io.icefloe.nifi.catalog.storage.Storage;
+import io.icefloe.nifi.fault.Fault;
+import java.io.Closeable;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import javax.annotation.Nullable;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.Client;
+import org.apache.thrift.TException;
+
+/** One service's connections to the metastores of a cluster, failing over between them. */
+final class Metastore implements Closeable {
+  private static final int MOST_IDLE = 8;
+
+  /** A Thrift call. */
+  interface Call<T> {
+    T on(Client client) throws TException;
+  }
+
+  /** A Thrift call with no result. */
+  interface Command {
+    void on(Client client) throws TException;
+  }
+
+  private final Connector connector;
+
+  /** The one to try first comes first. */
+  private final List<HostAndPort> addresses;
+
+  private final Deque<Connection> idle = new ArrayDeque<>();
+  private final Set<Connection> open = new HashSet<>();
+  private boolean closed;
+
+  Metastore(MetastoreSettings settings, Identity identity) {
+    this.connector = new Connector(settings, identity);
+    this.addresses = new ArrayList<>(settings.addresses());
+  }
+
+  /**
+   * Makes a call that is safe to repeat, and repeats it if the connection breaks.
+   *
+   * @throws TException the metastore's answer
+   */
+  <T> T read(Call<T> call) throws TException {
+    for (int retries = addresses().size(); ; retries--) {
+      Connection connection = borrow();
+      try {
+        return use(connection, call);
+      } catch (TException e) {
+        if (!Connection.isBroken(e)) {
+          throw e;
+        }
+        if (retries == 0) {
+          throw connector.explain(connection.address, e);
+        }
+      }
+    }
+  }
+
+  /**
+   * Makes a call exactly once.
+   *
+   * @throws Fault if it was not sent
+   * @throws TException if it was sent; see {@link Connection#isBroken}
+   */
+  <T> T once(Call<T> call) throws TException {
+    return use(borrow(), call);
+  }
+
+  /** As {@link #once}. */
+  void send(Command command) throws TException {
+    once(
+        client -> {
+          command.on(client);
+          return true;
+        });
+  }
+
+  private <T> T use(Connection connection, Call<T> call) throws TException {
+    boolean healthy = false;
+    try {
+      T result = call.on(connection.client);
+      healthy = true;
+      return result;
+    } catch (TException e) {
+      healthy = !Connection.isBroken(e);
+      throw e;
+    } finally {
+      giveBack(connection, healthy);
+    }
+  }
+
+  private Connection borrow() {
+    Connection pooled = takeIdle();
+    if (pooled != null) {
+      return pooled;
+    }
+    List<Fault> faults = new ArrayList<>();
+    for (HostAndPort address : addresses()) {
+      try {
+        return adopt(connector.open(address));
+      } catch (Fault fault) {
+        faults.add(fault);
+        demote(address);
+      }
+    }
+    throw Fault.temporary(
+        faults.stream().map(Fault::getMessage).distinct().collect(Collectors.joining(" Also, ")),
+        faults.get(0));
+  }
+
+  private synchronized List<HostAndPort> addresses() {
+    return new ArrayList<>(addresses);
+  }
+
+  private synchronized void demote(HostAndPort address) {
+    Collections.rotate(addresses.subList(addresses.indexOf(address), addresses.size()), -1);
+  }
+
+  private synchronized @Nullable Connection takeIdle() {
+    if (closed) {
+      throw Storage.disabled();
+    }
+    return idle.pollFirst();
+  }
+
+  private synchronized Connection adopt(Connection connection) {
+    if (closed) {
+      connection.close();
+      throw Storage.disabled();
+    }
+    open.add(connection);
+    return connection;
+  }
+
+  private synchronized void giveBack(Connection connection, boolean healthy) {
+    if (healthy && !closed && idle.size() < MOST_IDLE) {
+      idle.addFirst(connection);
+      return;
+    }
+    drop(connection);
+    if (!healthy) {
+      // Whatever broke this one has probably broken the others.
+      idle.forEach(this::drop);
+      idle.clear();
+      demote(connection.address);
+    }
+  }
+
+  private void drop(Connection connection) {
+    open.remove(connection);
+    connection.close();
+  }
+
+  /** Also ends the calls that are still waiting for an answer. */
+  @Override
+  public synchronized void close() {
+    closed = true;
+    open.forEach(Connection::close);
+    open.clear();
+    idle.clear();
+  }
+}

@@ -1,0 +1,210 @@
+package io.icefloe.nifi.catalog.hive;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
+import io.icefloe.nifi.catalog.storage.Identity;
+import io.icefloe.nifi.catalog.table.Names;
+import io.icefloe.nifi.fault.Fault;
+import java.io.Closeable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.apache.hadoop.hive.metastore.api.Database;
+import org.apache.hadoop.hive.metastore.api.GetTablesRequest;
+import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
+import org.apache.hadoop.hive.metastore.api.PrincipalType;
+import org.apache.iceberg.BaseMetastoreCatalog;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.util.LocationUtil;
+import org.apache.thrift.TException;
+
+/**
+ * The tables of a Hive metastore, through one service's connections. Iceberg's own catalog shares a
+ * static pool, and with it the first user, among all who name the same URI (fixed in 1.3.0).
+ *
+ * <p>It lists, loads and creates. No flow drops, renames or alters, so neither does this.
+ */
+public final class MetastoreCatalog extends BaseMetastoreCatalog
+    implements SupportsNamespaces, Closeable {
+  private static final int TABLES_PER_CALL = 100;
+
+  private final MetastoreSettings settings;
+  private final Identity identity;
+  private final FileIO io;
+  private final Metastore metastore;
+
+  public MetastoreCatalog(MetastoreSettings settings, Identity identity, FileIO io) {
+    this.settings = settings;
+    this.identity = identity;
+    this.io = io;
+    this.metastore = new Metastore(settings, identity);
+  }
+
+  @Override
+  public String name() {
+    return "hive";
+  }
+
+  @Override
+  protected boolean isValidIdentifier(TableIdentifier table) {
+    return table.namespace().length() == 1;
+  }
+
+  @Override
+  protected TableOperations newTableOps(TableIdentifier table) {
+    return new MetastoreOperations(metastore, settings, identity, io, table);
+  }
+
+  @Override
+  public Table loadTable(TableIdentifier table) {
+    try {
+      return super.loadTable(table);
+    } catch (NoSuchTableException e) {
+      try {
+        throw Names.missingTable(table, tableNames(table.namespace()));
+      } catch (NoSuchNamespaceException missing) {
+        throw Names.missingTable(missing);
+      }
+    }
+  }
+
+  @Override
+  protected String defaultWarehouseLocation(TableIdentifier table) {
+    String folder = database(table.namespace()).getLocationUri();
+    return LocationUtil.stripTrailingSlash(folder) + "/" + folderName(table.name());
+  }
+
+  /** Names may come from FlowFile attributes, and must not lead out of the warehouse. */
+  private static String folderName(String name) {
+    if (!name.matches("\\w{1,128}")) {
+      throw Fault.permanent(
+          "\""
+              + name
+              + "\" cannot be a name in Hive. Use up to 128 ASCII letters, digits and underscores.");
+    }
+    return name.toLowerCase(Locale.ROOT);
+  }
+
+  @Override
+  public List<TableIdentifier> listTables(Namespace namespace) {
+    List<TableIdentifier> tables = new ArrayList<>();
+    for (List<String> names : Lists.partition(tableNames(namespace), TABLES_PER_CALL)) {
+      GetTablesRequest request = new GetTablesRequest(namespace.level(0));
+      request.setTblNames(names);
+      read(client -> client.get_table_objects_by_name_req(request)).getTables().stream()
+          .filter(TableEntry::isIceberg)
+          .forEach(entry -> tables.add(TableIdentifier.of(namespace, entry.getTableName())));
+    }
+    return tables;
+  }
+
+  private List<String> tableNames(Namespace namespace) {
+    String database = database(namespace).getName();
+    return read(client -> client.get_all_tables(database));
+  }
+
+  private Database database(Namespace namespace) {
+    if (namespace.length() != 1) {
+      throw Names.missingNamespace(namespace, listNamespaces());
+    }
+    try {
+      return metastore.read(client -> client.get_database(namespace.level(0)));
+    } catch (NoSuchObjectException e) {
+      throw Names.missingNamespace(namespace, listNamespaces());
+    } catch (TException e) {
+      throw Fault.of(e);
+    }
+  }
+
+  @Override
+  public List<Namespace> listNamespaces(Namespace parent) {
+    if (!parent.isEmpty()) {
+      database(parent);
+      return ImmutableList.of();
+    }
+    return ImmutableList.copyOf(
+        Lists.transform(read(client -> client.get_all_databases()), name -> Namespace.of(name)));
+  }
+
+  @Override
+  public Map<String, String> loadNamespaceMetadata(Namespace namespace) {
+    Database database = database(namespace);
+    Map<String, String> metadata =
+        new HashMap<>(database.isSetParameters() ? database.getParameters() : ImmutableMap.of());
+    metadata.put("location", database.getLocationUri());
+    return metadata;
+  }
+
+  /** With no warehouse set here, the metastore puts it in its own. */
+  @Override
+  public void createNamespace(Namespace namespace, Map<String, String> metadata) {
+    Database database = new Database();
+    database.setName(folderName(namespace.toString()));
+    database.setOwnerName(identity.user().getShortUserName());
+    database.setOwnerType(PrincipalType.USER);
+    database.setParameters(new HashMap<>(metadata));
+    String location = database.getParameters().remove("location");
+    String warehouse = settings.conf.getTrimmed(MetastoreSettings.WAREHOUSE, "");
+    if (location == null && !warehouse.isEmpty()) {
+      location = LocationUtil.stripTrailingSlash(warehouse) + "/" + database.getName() + ".db";
+    }
+    database.setLocationUri(location);
+    try {
+      metastore.send(client -> client.create_database(database));
+    } catch (org.apache.hadoop.hive.metastore.api.AlreadyExistsException e) {
+      throw new AlreadyExistsException(e, "Namespace already exists: %s", namespace);
+    } catch (TException e) {
+      throw Fault.of(e);
+    }
+  }
+
+  private <T> T read(Metastore.Call<T> call) {
+    try {
+      return metastore.read(call);
+    } catch (TException e) {
+      throw Fault.of(e);
+    }
+  }
+
+  @Override
+  public boolean dropTable(TableIdentifier table, boolean purge) {
+    throw new UnsupportedOperationException("Drop the table with a query engine");
+  }
+
+  @Override
+  public void renameTable(TableIdentifier from, TableIdentifier to) {
+    throw new UnsupportedOperationException("Rename the table with a query engine");
+  }
+
+  @Override
+  public boolean dropNamespace(Namespace namespace) {
+    throw new UnsupportedOperationException("Drop the namespace with a query engine");
+  }
+
+  @Override
+  public boolean setProperties(Namespace namespace, Map<String, String> properties) {
+    throw new UnsupportedOperationException("Alter the namespace with a query engine");
+  }
+
+  @Override
+  public boolean removeProperties(Namespace namespace, Set<String> properties) {
+    throw new UnsupportedOperationException("Alter the namespace with a query engine");
+  }
+
+  @Override
+  public void close() {
+    metastore.close();
+  }
+}

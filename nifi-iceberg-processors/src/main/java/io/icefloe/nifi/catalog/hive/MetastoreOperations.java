@@ -1,0 +1,213 @@
+package io.icefloe.nifi.catalog.hive;
+
+import com.google.common.collect.ImmutableMap;
+import io.icefloe.nifi.catalog.storage.Identity;
+import io.icefloe.nifi.catalog.table.Names;
+import io.icefloe.nifi.catalog.table.Pointer;
+import io.icefloe.nifi.catalog.table.PointerOperations;
+import io.icefloe.nifi.compat.MetadataFile;
+import io.icefloe.nifi.fault.Fault;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.annotation.Nullable;
+import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
+import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
+import org.apache.hadoop.hive.metastore.api.GetTableRequest;
+import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
+import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.io.FileIO;
+import org.apache.thrift.TException;
+
+/**
+ * Commits by changing a table's entry in the metastore, under the lock that other writers take.
+ *
+ * <p>Iceberg's own class can delete the metadata file that it has just published, when a heartbeat
+ * or its status check fails (fixed in 1.4.0 and 1.8.0). Here the change is sent once, and whatever
+ * goes wrong after that leaves the file alone unless the metastore both refused and shows no trace.
+ */
+final class MetastoreOperations extends PointerOperations {
+  private static final String LOCK_ENABLED = "engine.hive.lock-enabled";
+  private static final Pattern VERSION = Pattern.compile("/(\\d{1,9})-[^/]*$");
+
+  private final Metastore metastore;
+  private final MetastoreSettings settings;
+  private final Identity identity;
+  private final String database;
+  private final String table;
+
+  MetastoreOperations(
+      Metastore metastore,
+      MetastoreSettings settings,
+      Identity identity,
+      FileIO io,
+      TableIdentifier name) {
+    super(io);
+    this.metastore = metastore;
+    this.settings = settings;
+    this.identity = identity;
+    this.database = name.namespace().level(0).toLowerCase(Locale.ROOT);
+    this.table = name.name().toLowerCase(Locale.ROOT);
+  }
+
+  private @Nullable Table entry() {
+    try {
+      return metastore
+          .read(client -> client.get_table_req(new GetTableRequest(database, table)))
+          .getTable();
+    } catch (NoSuchObjectException e) {
+      return null;
+    } catch (TException e) {
+      throw Fault.of(e);
+    }
+  }
+
+  @Override
+  protected @Nullable Pointer locate() {
+    Table entry = entry();
+    return entry == null ? null : new Pointer(TableEntry.metadataLocation(entry));
+  }
+
+  @Override
+  protected void checkCommit(@Nullable TableMetadata base, TableMetadata next) {
+    boolean byDefault = settings.conf.getBoolean("iceberg." + LOCK_ENABLED, true);
+    if (!next.propertyAsBoolean(LOCK_ENABLED, byDefault)) {
+      throw Fault.permanent(
+          LOCK_ENABLED
+              + " is false, so other writers take no metastore lock and a commit from here could"
+              + " erase theirs. The table can be read. To write it, set that property to true.");
+    }
+  }
+
+  @Override
+  protected String newFileLocation(@Nullable Pointer from, TableMetadata next) {
+    Matcher previous = VERSION.matcher(from == null ? "" : from.location());
+    int version = previous.find() ? Integer.parseInt(previous.group(1)) + 1 : 0;
+    return metadataFileLocation(
+        next, String.format(Locale.ROOT, "%05d-%s%s", version, UUID.randomUUID(), extension(next)));
+  }
+
+  @Override
+  protected void swap(
+      @Nullable Pointer from, @Nullable TableMetadata base, TableMetadata next, String file) {
+    String user = identity.user().getShortUserName();
+    if (from == null) {
+      Table entry = TableEntry.blank(database, table, user);
+      new TableEntry(entry, settings).pointAt(null, next, file);
+      publish(null, file, client -> client.create_table(entry));
+      return;
+    }
+    try (TableLock lock = new TableLock(metastore, settings, database, table)) {
+      lock.acquire(user);
+      Table entry = entry();
+      if (entry == null) {
+        throw Names.dropped();
+      }
+      if (!from.location().equals(TableEntry.metadataLocation(entry))) {
+        throw overtaken();
+      }
+      new TableEntry(entry, settings).pointAt(base, next, file);
+      // Metastores with HIVE-26882 then refuse a call that was delayed past a later commit.
+      EnvironmentContext context =
+          new EnvironmentContext(
+              ImmutableMap.of(
+                  "DO_NOT_UPDATE_STATS",
+                  "true",
+                  "expected_parameter_key",
+                  TableEntry.METADATA_LOCATION,
+                  "expected_parameter_value",
+                  from.location()));
+      lock.confirm();
+      publish(
+          from.location(),
+          file,
+          client -> client.alter_table_with_environment_context(database, table, entry, context));
+    } catch (TException e) {
+      throw Fault.of(e);
+    }
+  }
+
+  private void publish(@Nullable String from, String file, Metastore.Command change) {
+    try {
+      metastore.send(change);
+    } catch (Fault notSent) {
+      throw notSent;
+    } catch (TException | RuntimeException e) {
+      // A temporary fault inside the metastore may have come between it and its database.
+      boolean refused =
+          e instanceof TException
+              && !Connection.isBroken((TException) e)
+              && !Fault.of(e).isTemporary();
+      if (refused) {
+        checkRefusal(from, file, e);
+      } else {
+        awaitArrival(file, e);
+      }
+    }
+  }
+
+  /** A metastore can report an error after it has applied the change, from a listener. */
+  private void checkRefusal(@Nullable String from, String file, Exception refusal) {
+    Set<String> history;
+    try {
+      history = history();
+    } catch (RuntimeException e) {
+      refusal.addSuppressed(e);
+      throw new CommitStateUnknownException(refusal);
+    }
+    if (history.contains(file)) {
+      return;
+    }
+    if (from != null && !history.contains(from)) {
+      throw new CommitStateUnknownException(refusal);
+    }
+    if (refusal instanceof AlreadyExistsException
+        || String.valueOf(refusal.getMessage()).contains("The table has been modified")) {
+      throw overtaken();
+    }
+    throw Fault.of(refusal);
+  }
+
+  /** Keeps the lock meanwhile, so that a call still on its way cannot land on a later commit. */
+  private void awaitArrival(String file, Exception silence) {
+    Patience patience = new Patience(settings.lostReplyMillis);
+    CommitStateUnknownException unknown = new CommitStateUnknownException(silence);
+    do {
+      try {
+        if (history().contains(file)) {
+          return;
+        }
+      } catch (RuntimeException e) {
+        if (unknown.getSuppressed().length == 0) {
+          unknown.addSuppressed(e);
+        }
+      }
+    } while (patience.pause());
+    throw unknown;
+  }
+
+  /** The current metadata file and those that it remembers. */
+  private Set<String> history() {
+    Set<String> files = new HashSet<>();
+    Pointer current = locate();
+    if (current != null) {
+      files.add(current.location());
+      MetadataFile.read(io().newInputFile(current.location()))
+          .metadata()
+          .previousFiles()
+          .forEach(previous -> files.add(previous.file()));
+    }
+    return files;
+  }
+
+  private static CommitFailedException overtaken() {
+    return new CommitFailedException("The table changed after it was read");
+  }
+}
