@@ -21,6 +21,7 @@
     <module>nifi-iceberg-services-api</module>
     <module>nifi-iceberg-processors</module>
     <module>nifi-iceberg-nar</module>
+    <module>nifi-iceberg-flow-builder</module>
     <module>nifi-iceberg-sandbox</module>
   </modules>
 
@@ -41,6 +42,9 @@
     <slf4j.version>1.7.36</slf4j.version>
     <!-- Tests tagged "full" are the slow suites; -Pfull lets them in. -->
     <excluded.tags>full</excluded.tags>
+    <!-- So that -Dtest and -Dit.test can name a test of one module. -->
+    <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
+    <failsafe.failIfNoSpecifiedTests>false</failsafe.failIfNoSpecifiedTests>
   </properties>
 
   <dependencyManagement>

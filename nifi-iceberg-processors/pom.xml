@@ -13,6 +13,25 @@
   <artifactId>nifi-iceberg-processors</artifactId>
   <description>The processors and catalog services</description>
 
+  <!-- Iceberg asks for these at run time only, but our code compiles against them. -->
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>org.apache.iceberg</groupId>
+        <artifactId>iceberg-common</artifactId>
+        <version>${iceberg.version}</version>
+        <scope>compile</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.orc</groupId>
+        <artifactId>orc-core</artifactId>
+        <version>1.8.0</version>
+        <classifier>nohive</classifier>
+        <scope>compile</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.icefloe</groupId>

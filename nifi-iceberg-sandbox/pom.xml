@@ -19,12 +19,16 @@
   <modules>
     <module>launcher</module>
     <module>metastore</module>
+    <module>record-nar</module>
+    <module>nifi</module>
     <module>suite</module>
   </modules>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <maven.install.skip>true</maven.install.skip>
+    <!-- The sandbox runs this release of the framework under the API of nifi.version. -->
+    <nifi.framework.version>1.18.0</nifi.framework.version>
   </properties>
 
   <build>
@@ -51,4 +55,14 @@
       </plugins>
     </pluginManagement>
   </build>
+
+  <!-- Servers that only the slow suites need, and that the demo should not have to download. -->
+  <profiles>
+    <profile>
+      <id>full</id>
+      <modules>
+        <module>spark</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>

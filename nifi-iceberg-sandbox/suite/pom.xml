@@ -29,8 +29,41 @@
       <artifactId>slf4j-simple</artifactId>
       <version>${slf4j.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.icefloe</groupId>
+      <artifactId>nifi-iceberg-flow-builder</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.trino.tpch</groupId>
+      <artifactId>tpch</artifactId>
+      <version>1.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+      <version>1.9.0</version>
+    </dependency>
 
     <!-- Built first, but kept off this class path: each runs in a JVM of its own. -->
+    <dependency>
+      <groupId>io.icefloe</groupId>
+      <artifactId>nifi-iceberg-nar</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.icefloe</groupId>
+      <artifactId>nifi-iceberg-sandbox-nifi</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>io.icefloe</groupId>
       <artifactId>nifi-iceberg-sandbox-metastore</artifactId>
@@ -113,4 +146,21 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>full</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.icefloe</groupId>
+          <artifactId>nifi-iceberg-sandbox-spark</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,44 @@
+package io.icefloe.nifi.flow;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+
+/** A queue of a {@link Flow}, with NiFi's default back pressure. */
+public final class Connection {
+  private final ObjectNode json;
+
+  Connection(ObjectNode json, ObjectNode source, String relationship, ObjectNode destination) {
+    this.json = json;
+    // Without a name, the canvas shows the relationship.
+    json.put("name", "")
+        .put("labelIndex", 1)
+        .put("zIndex", 0)
+        .put("backPressureObjectThreshold", 10_000)
+        .put("backPressureDataSizeThreshold", "1 GB")
+        .put("flowFileExpiration", "0 sec");
+    json.putArray("selectedRelationships").add(relationship);
+    json.putArray("prioritizers");
+    json.putArray("bends");
+    refer("source", source);
+    refer("destination", destination);
+  }
+
+  /** Keeps FlowFiles in their order of arrival, which a queue does not by default. */
+  public Connection firstInFirstOut() {
+    json.putArray("prioritizers").add("org.apache.nifi.prioritizer.FirstInFirstOutPrioritizer");
+    return this;
+  }
+
+  /** The source pauses while this many FlowFiles wait. */
+  public Connection backPressureAt(int flowFiles) {
+    json.put("backPressureObjectThreshold", flowFiles);
+    return this;
+  }
+
+  private void refer(String end, ObjectNode component) {
+    json.putObject(end)
+        .put("id", component.get("identifier").asText())
+        .put("type", component.get("componentType").asText())
+        .put("groupId", component.get("groupIdentifier").asText())
+        .put("name", component.get("name").asText());
+  }
+}

@@ -1,0 +1,57 @@
+package io.icefloe.nifi.flow;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+
+/** The processors and controller services that flows can be built from. */
+public enum Kind {
+  HIVE_CATALOG(Nar.ICEBERG, "io.icefloe.nifi.catalog.HiveCatalogService"),
+  HADOOP_CATALOG(Nar.ICEBERG, "io.icefloe.nifi.catalog.HadoopCatalogService"),
+  SCAN_ICEBERG(Nar.ICEBERG, "io.icefloe.nifi.processors.ScanIceberg"),
+  PUT_ICEBERG(Nar.ICEBERG, "io.icefloe.nifi.processors.PutIceberg"),
+  LIST_ICEBERG_SPLITS(Nar.ICEBERG, "io.icefloe.nifi.processors.ListIcebergSplits"),
+  FETCH_ICEBERG_SPLIT(Nar.ICEBERG, "io.icefloe.nifi.processors.FetchIcebergSplit"),
+  MAINTAIN_ICEBERG(Nar.ICEBERG, "io.icefloe.nifi.processors.MaintainIceberg"),
+  GET_FILE(Nar.STANDARD, "org.apache.nifi.processors.standard.GetFile"),
+  PUT_FILE(Nar.STANDARD, "org.apache.nifi.processors.standard.PutFile"),
+  CSV_READER(Nar.RECORDS, "org.apache.nifi.csv.CSVReader"),
+  CSV_WRITER(Nar.RECORDS, "org.apache.nifi.csv.CSVRecordSetWriter");
+
+  private final Nar nar;
+  private final String type;
+
+  Kind(Nar nar, String type) {
+    this.nar = nar;
+    this.type = type;
+  }
+
+  /** The component's class name. */
+  public String type() {
+    return type;
+  }
+
+  void describe(ObjectNode component) {
+    component.put("type", type);
+    component
+        .putObject("bundle")
+        .put("group", nar.group)
+        .put("artifact", nar.artifact)
+        .put("version", nar.version);
+  }
+
+  /** A NiFi that has another version of a bundle, and only one, takes that instead. */
+  private enum Nar {
+    ICEBERG("io.icefloe", "nifi-iceberg-nar", "0.1.0-SNAPSHOT"),
+    STANDARD("org.apache.nifi", "nifi-standard-nar", "1.19.1"),
+    RECORDS("org.apache.nifi", "nifi-record-serialization-services-nar", "1.19.1");
+
+    private final String group;
+    private final String artifact;
+    private final String version;
+
+    Nar(String group, String artifact, String version) {
+      this.group = group;
+      this.artifact = artifact;
+      this.version = version;
+    }
+  }
+}

@@ -1,0 +1,16 @@
+package io.icefloe.nifi.flow;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+
+/** A controller service of a {@link Flow}. It arrives disabled. */
+public final class Service extends Component<Service> {
+  Service(ObjectNode json, Kind kind) {
+    super(json, kind);
+    json.put("scheduledState", "DISABLED").putArray("controllerServiceApis");
+  }
+
+  @Override
+  Service self() {
+    return this;
+  }
+}

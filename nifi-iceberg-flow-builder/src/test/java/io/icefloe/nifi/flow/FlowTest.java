@@ -1,0 +1,44 @@
+package io.icefloe.nifi.flow;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+
+class FlowTest {
+  private static Flow copy() {
+    Flow flow = new Flow("Copy");
+    Service catalog = flow.service("Catalog", Kind.HADOOP_CATALOG);
+    Processor scan = flow.processor("Read", Kind.SCAN_ICEBERG, Cell.at(0, 0));
+    Processor put = flow.processor("Write", Kind.PUT_ICEBERG, Cell.at(0, 1));
+    put.set("catalog-service", catalog);
+    flow.connect(scan, "success", put);
+    return flow;
+  }
+
+  @Test
+  void sameFlowGivesSameFile() {
+    assertThat(copy().toJson()).isEqualTo(copy().toJson());
+  }
+
+  @Test
+  void referencesNameTheIdentifiersOfTheirComponents() throws IOException {
+    JsonNode group = new ObjectMapper().readTree(copy().toJson()).get("flowContents");
+
+    assertThat(group.requiredAt("/processors/1/properties/catalog-service"))
+        .isEqualTo(group.requiredAt("/controllerServices/0/identifier"));
+    assertThat(group.requiredAt("/connections/0/source/id"))
+        .isEqualTo(group.requiredAt("/processors/0/identifier"));
+    assertThat(group.requiredAt("/connections/0/destination/id"))
+        .isEqualTo(group.requiredAt("/processors/1/identifier"));
+  }
+
+  @Test
+  void refusesTwoProcessorsOfOneName() {
+    assertThatThrownBy(() -> copy().processor("Read", Kind.GET_FILE, Cell.at(1, 0)))
+        .hasMessage("Copy already has Read");
+  }
+}

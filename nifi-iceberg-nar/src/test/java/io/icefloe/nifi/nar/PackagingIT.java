@@ -1,0 +1,80 @@
+package io.icefloe.nifi.nar;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.objectweb.asm.Opcodes;
+
+class PackagingIT {
+  private static final int MAJOR_VERSION_OFFSET = 6;
+
+  private static Archive nar;
+
+  @BeforeAll
+  static void read() throws IOException {
+    nar = Archive.read(Archive.NAR);
+  }
+
+  @Test
+  void isUnder90Megabytes() throws IOException {
+    assertThat(Files.size(Archive.NAR)).isLessThan(90_000_000);
+  }
+
+  @Test
+  void everyClassLoadsOnJava8() {
+    Map<String, byte[]> classes = nar.classes();
+    assertThat(classes.keySet()).contains("io/icefloe/nifi/api/IcebergCatalogService");
+
+    // These hold no code. ThreeTen-Extra compiles its own for Java 9, with its module descriptor.
+    classes.keySet().removeIf(name -> name.endsWith("/package-info"));
+    classes
+        .values()
+        .removeIf(c -> ByteBuffer.wrap(c).getShort(MAJOR_VERSION_OFFSET) <= Opcodes.V1_8);
+
+    assertThat(classes.keySet()).isEmpty();
+  }
+
+  @Test
+  void carriesItsLicenceAndNotice() {
+    assertThat(nar.text("META-INF/LICENSE")).contains("Apache License", "Version 2.0");
+    assertThat(nar.text("META-INF/NOTICE")).contains("THIRD-PARTY.txt");
+  }
+
+  @Test
+  void listsEveryLibraryWithItsLicence() {
+    String notices = nar.text("META-INF/THIRD-PARTY.txt");
+    List<String> listed =
+        Pattern.compile("\\([\\w.-]+:([\\w.-]+):([\\w.-]+) - ")
+            .matcher(notices)
+            .results()
+            .map(coordinates -> coordinates.group(1) + "-" + coordinates.group(2))
+            .toList();
+
+    assertThat(notices).doesNotContain("Unknown license");
+    assertThat(jars())
+        .filteredOn(jar -> !jar.startsWith("nifi-iceberg-"))
+        .isNotEmpty()
+        .allMatch(jar -> listed.stream().anyMatch(jar::startsWith));
+  }
+
+  @Test
+  void leavesNiFisApiAndLoggingToNiFi() {
+    assertThat(jars())
+        .noneMatch(jar -> jar.matches("(nifi-api|nifi-record|slf4j|log4j|reload4j).*"));
+  }
+
+  private static List<String> jars() {
+    return nar.entries().keySet().stream()
+        .filter(name -> name.endsWith(".jar"))
+        .map(name -> Path.of(name).getFileName().toString())
+        .toList();
+  }
+}

@@ -1,0 +1,144 @@
+package io.icefloe.nifi.sandbox.nifi;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.icefloe.nifi.sandbox.launcher.ServerJvm;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+
+/** An uploaded flow. Processors go by their names, and queues by source and relationship. */
+public final class Group {
+  private final Rest rest;
+  private final ServerJvm jvm;
+  private final String id;
+
+  Group(Rest rest, ServerJvm jvm, String id) {
+    this.rest = rest;
+    this.jvm = jvm;
+    this.id = id;
+  }
+
+  /** Enables the services, and fails with NiFi's reasons if any component is invalid. */
+  public Group enable() {
+    String services = "/flow/process-groups/" + id + "/controller-services";
+    requireValid(services);
+    rest.put(services, Map.of("id", id, "state", "ENABLED"));
+    jvm.await(
+        "the services are enabled",
+        () -> components(services).stream().allMatch(s -> has(s, "state", "ENABLED")));
+    // NiFi validates processors in the background, so their verdict lags the services' state.
+    jvm.await(
+        "the processors have seen their services",
+        () -> errors(processors()).stream().noneMatch(e -> e.matches(".*(disabled|Enabling).*")));
+    requireValid(processors());
+    return this;
+  }
+
+  public Group start() {
+    rest.put("/flow/process-groups/" + id, Map.of("id", id, "state", "RUNNING"));
+    return this;
+  }
+
+  /** Returns once the processor's threads have ended. */
+  public void stop(String name) {
+    JsonNode processor = processor(name);
+    rest.put(
+        "/processors/" + processor.get("id").asText() + "/run-status",
+        Map.of("revision", processor.get("revision"), "state", "STOPPED"));
+    jvm.await(
+        name + " has stopped",
+        () -> processor(name).at("/status/aggregateSnapshot/activeThreadCount").asInt() == 0);
+  }
+
+  public int queued(String source, String relationship) {
+    return queues().stream()
+        .filter(queue -> has(queue, "sourceName", source) && has(queue, "name", relationship))
+        .findFirst()
+        .orElseThrow(() -> new IllegalArgumentException("No queue " + source + "/" + relationship))
+        .get("flowFilesQueued")
+        .asInt();
+  }
+
+  /** Whether no FlowFile is left, in a queue or in a processor's hands. */
+  public boolean isDrained() {
+    return queues().stream().allMatch(queue -> queue.get("flowFilesQueued").asInt() == 0);
+  }
+
+  /** Waits for the flow, and fails as soon as a FlowFile has failed or an error is posted. */
+  public void await(String what, BooleanSupplier condition) {
+    jvm.await(
+        what,
+        () -> {
+          requireNoFailure();
+          return condition.getAsBoolean();
+        });
+  }
+
+  private void requireNoFailure() {
+    for (JsonNode queue : queues()) {
+      if (has(queue, "name", "failure") && queue.get("flowFilesQueued").asInt() > 0) {
+        throw new IllegalStateException(
+            queue.get("sourceName").asText() + " failed: " + reason(queue.get("id").asText()));
+      }
+    }
+    for (JsonNode bulletin :
+        rest.get("/flow/bulletin-board?groupId=" + id).findValues("bulletin")) {
+      if (has(bulletin, "level", "ERROR")) {
+        throw new IllegalStateException(bulletin.get("message").asText());
+      }
+    }
+  }
+
+  /** Why the first FlowFile of a queue failed. */
+  private String reason(String queueId) {
+    String queue = "/flowfile-queues/" + queueId;
+    String requestId = rest.post(queue + "/listing-requests", Map.of()).findValue("id").asText();
+    String listing = queue + "/listing-requests/" + requestId;
+    jvm.await("the queue is listed", () -> rest.get(listing).findValue("finished").asBoolean());
+    String flowFile = queue + "/flowfiles/" + rest.get(listing).findValue("uuid").asText();
+    return rest.get(flowFile).findPath("iceberg.error").asText("see " + jvm.log());
+  }
+
+  private void requireValid(String path) {
+    jvm.await(
+        "the flow is validated",
+        () -> components(path).stream().noneMatch(c -> has(c, "validationStatus", "VALIDATING")));
+    List<String> errors = errors(path);
+    if (!errors.isEmpty()) {
+      throw new IllegalStateException(String.join("\n", errors));
+    }
+  }
+
+  private List<String> errors(String path) {
+    return components(path).stream()
+        .filter(component -> has(component, "validationStatus", "INVALID"))
+        .map(component -> component.get("name").asText() + ": " + component.get("validationErrors"))
+        .toList();
+  }
+
+  private JsonNode processor(String name) {
+    for (JsonNode processor : rest.get(processors()).get("processors")) {
+      if (has(processor.get("component"), "name", name)) {
+        return processor;
+      }
+    }
+    throw new IllegalArgumentException("No processor " + name);
+  }
+
+  private String processors() {
+    return "/process-groups/" + id + "/processors";
+  }
+
+  private List<JsonNode> components(String path) {
+    return rest.get(path).findValues("component");
+  }
+
+  private List<JsonNode> queues() {
+    return rest.get("/flow/process-groups/" + id + "/status")
+        .findValues("connectionStatusSnapshot");
+  }
+
+  private static boolean has(JsonNode node, String field, String value) {
+    return node.path(field).asText().equals(value);
+  }
+}

@@ -1,0 +1,122 @@
+package io.icefloe.nifi.sandbox.nifi;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import io.icefloe.nifi.flow.Flow;
+import io.icefloe.nifi.sandbox.launcher.Loopback;
+import io.icefloe.nifi.sandbox.launcher.ServerJvm;
+import io.icefloe.nifi.sandbox.launcher.Wait;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A real NiFi with the bundle installed, and its REST API and canvas on loopback. */
+public final class NiFi implements AutoCloseable {
+  private static final Pattern FAULT =
+      Pattern.compile(
+          "^\\S+ \\S+ ERROR |Unable to document|ClassNotFoundException|ClassCastException"
+              + "|java\\.(lang|util)\\.\\w+Error");
+
+  private final int port = Loopback.freePort();
+  private final Rest rest = new Rest(address() + "/nifi-api");
+  private final Path home;
+  private final ServerJvm jvm;
+
+  /** Installs NiFi in an empty folder. The settings go into nifi.properties. */
+  public NiFi(Path home, Map<String, String> settings) throws IOException {
+    this.home = home;
+    Installation.create(home, port, settings);
+    jvm =
+        new ServerJvm(home, "conf" + File.pathSeparator + "lib/*", "org.apache.nifi.NiFi")
+            .options("-Xms512m", "-Xmx1g", "-XX:MetaspaceSize=256m")
+            .property("java.awt.headless", true)
+            .property("nifi.properties.file.path", "conf/nifi.properties");
+  }
+
+  /** Returns at once, so that other work can go on while NiFi boots. */
+  public NiFi launch() {
+    jvm.start();
+    return this;
+  }
+
+  public NiFi awaitReady() {
+    jvm.awaitPort(port);
+    // The port opens before the flow is loaded, and until then this call is refused.
+    jvm.await("NiFi has loaded its flow", () -> rest.answers("/flow/process-groups/root/status"));
+    return this;
+  }
+
+  public void awaitExit() {
+    while (jvm.isAlive()) {
+      Wait.pause(Duration.ofSeconds(1));
+    }
+  }
+
+  /** Sends SIGKILL. {@link #launch} brings NiFi back with its flow and queues. */
+  public void kill() {
+    jvm.kill();
+  }
+
+  /** Uploads a flow definition as the canvas does. Nothing in it runs yet. */
+  public Group upload(Flow flow) {
+    Map<String, String> form =
+        Map.of(
+            "groupName", flow.name(),
+            "positionX", "400",
+            "positionY", "100",
+            "clientId", "sandbox",
+            "file", flow.toJson());
+    String id =
+        rest.postForm("/process-groups/root/process-groups/upload", form).get("id").asText();
+    return new Group(rest, jvm, id);
+  }
+
+  public Rest rest() {
+    return rest;
+  }
+
+  /** The usage page that NiFi generated for a component of the bundle. */
+  public String usagePage(String className) throws IOException {
+    try (Stream<Path> files = Files.walk(home.resolve("work/docs/components/io.icefloe"))) {
+      return Files.readString(
+          files.filter(f -> f.endsWith(className + "/index.html")).findFirst().orElseThrow());
+    }
+  }
+
+  public String address() {
+    return "http://" + Loopback.HOST + ":" + port;
+  }
+
+  public Path log() {
+    return jvm.log();
+  }
+
+  /** The log's lines that report an error, or a class that failed to load or link. */
+  public List<String> loggedFaults() throws IOException {
+    try (Stream<String> lines = Files.lines(log())) {
+      return lines.filter(FAULT.asPredicate()).toList();
+    }
+  }
+
+  /** Keeps the log, but not the half gigabyte of unpacked NARs. */
+  @Override
+  public synchronized void close() {
+    jvm.close();
+    try {
+      for (Path folder : List.of(home.resolve("work"), home.resolve("lib"))) {
+        if (Files.exists(folder)) {
+          MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
