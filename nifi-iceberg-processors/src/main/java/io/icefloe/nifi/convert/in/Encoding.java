@@ -1,0 +1,218 @@
+package io.icefloe.nifi.convert.in;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.base.Strings;
+import com.google.common.collect.Maps;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongFunction;
+import java.util.function.UnaryOperator;
+import javax.annotation.Nullable;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.BinaryType;
+import org.apache.iceberg.types.Types.DateType;
+import org.apache.iceberg.types.Types.DecimalType;
+import org.apache.iceberg.types.Types.ListType;
+import org.apache.iceberg.types.Types.MapType;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StringType;
+import org.apache.iceberg.types.Types.StructType;
+import org.apache.iceberg.types.Types.TimeType;
+import org.apache.iceberg.types.Types.TimestampType;
+import org.apache.iceberg.types.Types.UUIDType;
+
+/**
+ * What a schema says about a field: its Iceberg type, and how to decode a number or bytes that
+ * stand for a date, a time or a decimal. A value that its reader has already decoded passes.
+ */
+public final class Encoding {
+  private static final int MAX_PRECISION = 38;
+  private static final int MAX_DECIMAL_BYTES = 512;
+
+  private final Type type;
+  private final @Nullable UnaryOperator<Object> decoder;
+
+  private Encoding(Type type, @Nullable UnaryOperator<Object> decoder) {
+    this.type = type;
+    this.decoder = decoder;
+  }
+
+  public static Encoding plain(Type type) {
+    return new Encoding(type, null);
+  }
+
+  public static Encoding of(Type type, UnaryOperator<Object> decoder) {
+    return new Encoding(type, decoder);
+  }
+
+  /** The encoding with this name in Avro, Kafka Connect or Debezium; null if it is unknown. */
+  public static @Nullable Encoding named(@Nullable String name) {
+    switch (Strings.nullToEmpty(name)) {
+      case "date":
+      case "io.debezium.time.Date":
+      case "org.apache.kafka.connect.data.Date":
+        return counted(DateType.get(), LocalDate::ofEpochDay);
+      case "time-millis":
+      case "io.debezium.time.Time":
+      case "org.apache.kafka.connect.data.Time":
+        return counted(TimeType.get(), EpochUnit.EPOCH_MILLIS::time);
+      case "time-micros":
+      case "io.debezium.time.MicroTime":
+        return counted(TimeType.get(), EpochUnit.EPOCH_MICROS::time);
+      case "io.debezium.time.NanoTime":
+        return counted(TimeType.get(), EpochUnit.EPOCH_NANOS::time);
+      case "local-timestamp-millis":
+      case "io.debezium.time.Timestamp":
+      case "org.apache.kafka.connect.data.Timestamp":
+        return counted(TimestampType.withoutZone(), EpochUnit.EPOCH_MILLIS::dateTime);
+      case "local-timestamp-micros":
+      case "io.debezium.time.MicroTimestamp":
+        return counted(TimestampType.withoutZone(), EpochUnit.EPOCH_MICROS::dateTime);
+      case "local-timestamp-nanos":
+      case "io.debezium.time.NanoTimestamp":
+        return counted(TimestampType.withoutZone(), EpochUnit.EPOCH_NANOS::dateTime);
+      case "timestamp-millis":
+        return counted(TimestampType.withZone(), EpochUnit.EPOCH_MILLIS::instant);
+      case "timestamp-micros":
+        return counted(TimestampType.withZone(), EpochUnit.EPOCH_MICROS::instant);
+      case "timestamp-nanos":
+        return counted(TimestampType.withZone(), EpochUnit.EPOCH_NANOS::instant);
+      case "io.debezium.time.ZonedTimestamp":
+        return plain(TimestampType.withZone());
+      case "uuid":
+      case "io.debezium.data.Uuid":
+        return plain(UUIDType.get());
+      case "io.debezium.data.VariableScaleDecimal":
+        // No Iceberg decimal holds every such value, so a new column is text.
+        return of(StringType.get(), Encoding::variableScale);
+      default:
+        return null;
+    }
+  }
+
+  /** A date or time that comes as a whole number. */
+  public static Encoding counted(Type type, LongFunction<Object> decoder) {
+    return of(
+        type,
+        raw ->
+            raw instanceof Long || raw instanceof Integer
+                ? decoder.apply(((Number) raw).longValue())
+                : raw);
+  }
+
+  /** A decimal whose unscaled value comes as bytes, or as Base64 text. */
+  public static Encoding decimal(int precision, int scale) {
+    int fraction = Math.max(scale, 0);
+    long digits = (long) Math.max(precision - scale, 0) + fraction;
+    Type type =
+        digits < 1 || digits > MAX_PRECISION
+            ? StringType.get()
+            : DecimalType.of((int) digits, fraction);
+    return of(type, raw -> unscaled(raw, scale));
+  }
+
+  /** Bytes that come as Base64 text. */
+  public static Encoding base64() {
+    return of(
+        BinaryType.get(),
+        raw -> raw instanceof String ? Base64.getDecoder().decode((String) raw) : raw);
+  }
+
+  /** A struct of optional fields. Its ids mean nothing, like those of every type here. */
+  public static Encoding struct(Map<String, Encoding> fields) {
+    List<NestedField> types = new ArrayList<>();
+    fields.forEach(
+        (name, field) -> types.add(NestedField.optional(types.size(), name, field.type)));
+    if (fields.values().stream().allMatch(Encoding::isPlain)) {
+      return plain(StructType.of(types));
+    }
+    Map<String, Encoding> encoded = new HashMap<>(Maps.filterValues(fields, f -> !f.isPlain()));
+    return of(
+        StructType.of(types),
+        raw -> {
+          Fields record = Fields.of(raw);
+          return record == null ? raw : record.decode(encoded);
+        });
+  }
+
+  public static Encoding list(Encoding element) {
+    UnaryOperator<Object> decoder =
+        raw -> {
+          List<?> list = Values.list(raw);
+          return list == null ? raw : list.stream().map(element::decode).collect(toList());
+        };
+    return new Encoding(ListType.ofOptional(0, element.type), element.isPlain() ? null : decoder);
+  }
+
+  public static Encoding map(Encoding value) {
+    UnaryOperator<Object> decoder =
+        raw -> {
+          Map<?, ?> map = Values.map(raw);
+          if (map == null) {
+            return raw;
+          }
+          Map<Object, Object> decoded = new LinkedHashMap<>();
+          map.forEach((key, entry) -> decoded.put(key, value.decode(entry)));
+          return decoded;
+        };
+    return new Encoding(
+        MapType.ofOptional(0, 1, StringType.get(), value.type), value.isPlain() ? null : decoder);
+  }
+
+  /** The same decoding, for a column of another type. */
+  public Encoding as(Type other) {
+    return new Encoding(other, decoder);
+  }
+
+  public Type type() {
+    return type;
+  }
+
+  /** Whether {@link #decode} changes nothing. */
+  public boolean isPlain() {
+    return decoder == null;
+  }
+
+  public @Nullable Object decode(@Nullable Object raw) {
+    if (decoder == null || raw == null) {
+      return raw;
+    }
+    try {
+      return decoder.apply(raw);
+    } catch (DateTimeException | IllegalArgumentException e) {
+      return new Undecodable(raw);
+    }
+  }
+
+  private static Object unscaled(Object raw, int scale) {
+    byte[] bytes =
+        raw instanceof String ? Base64.getDecoder().decode((String) raw) : Values.bytes(raw);
+    if (bytes == null) {
+      return raw;
+    }
+    return bytes.length > MAX_DECIMAL_BYTES
+        ? new Undecodable(raw)
+        : new BigDecimal(new BigInteger(bytes), scale);
+  }
+
+  private static Object variableScale(Object raw) {
+    Fields parts = Fields.of(raw);
+    if (parts == null) {
+      return raw;
+    }
+    Object scale = parts.get("scale");
+    Object value = parts.get("value");
+    return scale instanceof Integer && value != null
+        ? unscaled(value, (Integer) scale)
+        : new Undecodable(raw);
+  }
+}

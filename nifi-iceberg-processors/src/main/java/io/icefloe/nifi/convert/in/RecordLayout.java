@@ -1,0 +1,71 @@
+package io.icefloe.nifi.convert.in;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.nifi.serialization.record.RecordField;
+import org.apache.nifi.serialization.record.RecordSchema;
+
+/** Puts the values of a NiFi record in the order of its schema, and keeps those it lacks. */
+public final class RecordLayout {
+  // By identity: NiFi calls two schemas equal as soon as their names are.
+  private static final LoadingCache<RecordSchema, RecordLayout> BY_SCHEMA =
+      CacheBuilder.newBuilder()
+          .weakKeys()
+          .maximumSize(1000)
+          .build(CacheLoader.from(schema -> new RecordLayout(schema, ImmutableMap.of())));
+
+  private final Layout layout;
+  private final Map<String, Integer> positions = new HashMap<>();
+  private final Object[] defaults;
+
+  public RecordLayout(RecordSchema schema, Map<String, String> datePatterns) {
+    List<RecordField> fields = schema.getFields();
+    layout = new Layout(Lists.transform(fields, RecordField::getFieldName), datePatterns);
+    defaults = new Object[fields.size()];
+    for (int i = 0; i < defaults.length; i++) {
+      RecordField field = fields.get(i);
+      defaults[i] = field.getDefaultValue();
+      positions.put(field.getFieldName(), i);
+      for (String alias : field.getAliases()) {
+        positions.putIfAbsent(alias, i);
+      }
+    }
+  }
+
+  public static RecordLayout of(RecordSchema schema) {
+    return BY_SCHEMA.getUnchecked(schema);
+  }
+
+  public Layout layout() {
+    return layout;
+  }
+
+  /** An absent field takes the schema's default. Unlike in NiFi, an explicit null stays null. */
+  public Fields arrange(Map<String, Object> record) {
+    Object[] values = defaults.clone();
+    Map<String, Object> undeclared = null;
+    for (Map.Entry<String, Object> entry : record.entrySet()) {
+      Integer position = positions.get(entry.getKey());
+      if (position != null) {
+        values[position] = entry.getValue();
+      } else {
+        undeclared = undeclared == null ? new LinkedHashMap<>() : undeclared;
+        undeclared.put(entry.getKey(), entry.getValue());
+      }
+    }
+    if (undeclared == null) {
+      return new Fields(layout, values);
+    }
+    Object[] all = Arrays.copyOf(values, values.length + undeclared.size());
+    System.arraycopy(undeclared.values().toArray(), 0, all, values.length, undeclared.size());
+    return new Fields(layout.plus(undeclared.keySet()), all);
+  }
+}

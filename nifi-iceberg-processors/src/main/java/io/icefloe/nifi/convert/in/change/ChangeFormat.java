@@ -1,0 +1,50 @@
+package io.icefloe.nifi.convert.in.change;
+
+import com.google.common.collect.ImmutableSet;
+import io.icefloe.nifi.choice.Choice;
+import io.icefloe.nifi.convert.in.source.SourceSchema;
+import io.icefloe.nifi.convert.in.value.Times;
+import java.util.Set;
+import org.apache.iceberg.types.Types.StructType;
+
+/** How records say whether they insert, update or delete. */
+public enum ChangeFormat implements Choice {
+  @Means("Every record is a row to insert or update.")
+  NONE,
+  @Means("A field of each record names the operation, as in ScanIceberg's changelog.")
+  FIELD,
+  @Means("Debezium envelopes, with or without the payload wrapper.")
+  DEBEZIUM,
+  @Means(value = "The JSON that CaptureChangeMySQL emits.", label = "CaptureChangeMySQL")
+  NIFI_MYSQL;
+
+  /** Whether a record holds its row inside, instead of being it. */
+  public boolean isEnvelope() {
+    return this == DEBEZIUM || this == NIFI_MYSQL;
+  }
+
+  /** The fields beside a row's own that are not columns. */
+  public Set<String> consumed(String operationField) {
+    return this == FIELD
+        ? ImmutableSet.of(operationField, FieldChanges.ORDINAL, FieldChanges.SNAPSHOT)
+        : ImmutableSet.of();
+  }
+
+  /** A decoder for one FlowFile; {@code table} has no columns if it is yet to be created. */
+  public ChangeDecoder decoder(
+      String operationField, SourceSchema schema, StructType table, Times times) {
+    switch (this) {
+      case FIELD:
+        return new FieldChanges(operationField);
+      case DEBEZIUM:
+        return new DebeziumChanges(schema, new DebeziumValues(table, times));
+      case NIFI_MYSQL:
+        return new MySqlChanges(table, new MySqlValues(times.zone()));
+      default:
+        return (record, changes) -> {
+          changes.put(record, null, null);
+          return true;
+        };
+    }
+  }
+}

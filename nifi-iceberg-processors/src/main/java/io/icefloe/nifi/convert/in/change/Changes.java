@@ -1,0 +1,17 @@
+package io.icefloe.nifi.convert.in.change;
+
+import io.icefloe.nifi.convert.in.Fields;
+import javax.annotation.Nullable;
+import org.apache.iceberg.types.Types.StructType;
+
+/** Takes the changes that records stand for, before their values are converted. */
+public interface Changes {
+
+  /** Takes a row to write; {@code before} is the row that an update replaces, if known. */
+  void put(Fields row, @Nullable Fields before, @Nullable Long ordinal);
+
+  void delete(Fields row, @Nullable Long ordinal);
+
+  /** Learns the types of the rows that follow, from an event that carries them. */
+  default void declare(StructType row) {}
+}

@@ -1,0 +1,105 @@
+package io.icefloe.nifi.convert.in.change;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.primitives.Ints;
+import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.convert.in.Encoding;
+import io.icefloe.nifi.convert.in.Values;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import javax.annotation.Nullable;
+import org.apache.iceberg.types.Types.BooleanType;
+import org.apache.iceberg.types.Types.DoubleType;
+import org.apache.iceberg.types.Types.FloatType;
+import org.apache.iceberg.types.Types.IntegerType;
+import org.apache.iceberg.types.Types.LongType;
+import org.apache.iceberg.types.Types.StringType;
+
+/** Reads the schema that Kafka Connect's JSON converter puts beside a payload. */
+final class ConnectSchema {
+  private static final String DECIMAL = "org.apache.kafka.connect.data.Decimal";
+  private static final int DEFAULT_PRECISION = 38;
+
+  private ConnectSchema() {}
+
+  /** The encoding of the rows in an envelope with this schema; null if it does not say. */
+  static @Nullable Encoding row(@Nullable Object envelope) {
+    for (Object field : fields(envelope)) {
+      if (text(field, "field").equals("after") && text(field, "type").equals("struct")) {
+        return struct(field, 0);
+      }
+    }
+    return null;
+  }
+
+  private static Encoding describe(@Nullable Object schema, int depth) {
+    Values.checkDepth(depth);
+    String name = text(schema, "name");
+    if (name.equals(DECIMAL)) {
+      return decimal(member(schema, "parameters"));
+    }
+    Encoding named = Encoding.named(name);
+    if (named != null) {
+      return named;
+    }
+    switch (text(schema, "type")) {
+      case "struct":
+        return struct(schema, depth);
+      case "array":
+        return Encoding.list(describe(member(schema, "items"), depth + 1));
+      case "map":
+        return Encoding.map(describe(member(schema, "values"), depth + 1));
+      case "bytes":
+        return Encoding.base64();
+      case "boolean":
+        return Encoding.plain(BooleanType.get());
+      case "int8":
+      case "int16":
+      case "int32":
+        return Encoding.plain(IntegerType.get());
+      case "int64":
+        return Encoding.plain(LongType.get());
+      case "float":
+      case "float32":
+        return Encoding.plain(FloatType.get());
+      case "double":
+      case "float64":
+        return Encoding.plain(DoubleType.get());
+      default:
+        return Encoding.plain(StringType.get());
+    }
+  }
+
+  private static Encoding struct(@Nullable Object schema, int depth) {
+    Map<String, Encoding> fields = new LinkedHashMap<>();
+    for (Object field : fields(schema)) {
+      fields.put(text(field, "field"), describe(field, depth + 1));
+    }
+    return Encoding.struct(fields);
+  }
+
+  private static Encoding decimal(@Nullable Object parameters) {
+    Integer scale = Ints.tryParse(text(parameters, "scale"));
+    if (scale == null) {
+      throw new BadRecord(null, "the event's schema has a decimal without a scale");
+    }
+    Integer precision = Ints.tryParse(text(parameters, "connect.decimal.precision"));
+    return Encoding.decimal(precision == null ? DEFAULT_PRECISION : precision, scale);
+  }
+
+  private static List<?> fields(@Nullable Object schema) {
+    List<?> fields = Values.list(member(schema, "fields"));
+    return fields == null ? ImmutableList.of() : fields;
+  }
+
+  private static String text(@Nullable Object node, String name) {
+    return Objects.toString(member(node, name), "");
+  }
+
+  private static @Nullable Object member(@Nullable Object node, String name) {
+    Map<?, ?> members = Values.map(node);
+    return members == null ? null : members.get(name);
+  }
+}

@@ -1,0 +1,201 @@
+package io.icefloe.nifi.convert.in.change;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableSet;
+import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.convert.in.Encoding;
+import io.icefloe.nifi.convert.in.EpochUnit;
+import io.icefloe.nifi.convert.in.Fields;
+import io.icefloe.nifi.convert.in.Layout;
+import io.icefloe.nifi.convert.in.Undecodable;
+import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.convert.in.value.Numbers;
+import io.icefloe.nifi.convert.in.value.Times;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import javax.annotation.Nullable;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.Types.DecimalType;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
+
+/**
+ * Decodes the values of Debezium events that come without a schema, going by the table's types.
+ * Debezium counts in a unit that depends on the source column's precision, so a number is read only
+ * if just one unit makes sense of it.
+ */
+final class DebeziumValues {
+  private static final String UNAVAILABLE = "__debezium_unavailable_value";
+  private static final byte[] UNAVAILABLE_BYTES = UNAVAILABLE.getBytes(UTF_8);
+  private static final ImmutableSet<String> UNAVAILABLE_TEXTS =
+      ImmutableSet.of(
+          UNAVAILABLE,
+          Base64.getEncoder().encodeToString(UNAVAILABLE_BYTES),
+          String.format("{\"%1$s\":\"%1$s\"}", UNAVAILABLE),
+          // What an array of uuids holds.
+          UUID.nameUUIDFromBytes(UNAVAILABLE_BYTES).toString());
+
+  /** A count below this is within 221 years of 1970 in its unit, and within 81 days in the next. */
+  private static final long PLAUSIBLE_MILLIS = 7_000_000_000_000L;
+
+  private static final long YEAR_10000_MILLIS = 253_402_300_800_000L;
+  private static final long DAY_MILLIS = TimeUnit.DAYS.toMillis(1);
+  private static final Pattern BASE64_NUMBER = Pattern.compile("(?:[+\\deE]{4}){1,10}");
+
+  private final Encoding row;
+  private final Times times;
+
+  DebeziumValues(StructType table, Times times) {
+    this.times = times;
+    this.row = encoding(table);
+  }
+
+  /** Rejects a row in which Debezium left out a large value that the update did not change. */
+  static void requireAvailable(Fields row) {
+    for (int i = 0; i < row.size(); i++) {
+      if (isUnavailable(row.get(i))) {
+        throw new BadRecord(
+            row.name(i),
+            "Debezium did not send the unchanged value; set REPLICA IDENTITY FULL on the source");
+      }
+    }
+  }
+
+  private static boolean isUnavailable(@Nullable Object value) {
+    if (value == null || value instanceof Number) {
+      return false;
+    }
+    if (value instanceof String) {
+      return UNAVAILABLE_TEXTS.contains(value);
+    }
+    List<?> list = Values.list(value);
+    if (list != null && list.size() == 1) {
+      Object only = list.get(0);
+      return Values.list(only) == null && isUnavailable(only);
+    }
+    if (list != null) {
+      // An array of numbers holds the placeholder's bytes.
+      return list.size() == UNAVAILABLE_BYTES.length
+          && IntStream.range(0, list.size())
+              .allMatch(i -> String.valueOf(list.get(i)).equals("" + UNAVAILABLE_BYTES[i]));
+    }
+    Map<?, ?> map = Values.map(value);
+    return map != null
+        ? map.containsKey(UNAVAILABLE)
+        : Arrays.equals(Values.bytes(value), UNAVAILABLE_BYTES);
+  }
+
+  Fields decode(Fields raw) {
+    return (Fields) requireNonNull(row.decode(raw));
+  }
+
+  private Encoding encoding(Type type) {
+    switch (type.typeId()) {
+      case STRUCT:
+        return struct(type.asStructType());
+      case LIST:
+        return Encoding.list(encoding(type.asListType().elementType()));
+      case MAP:
+        return Encoding.map(encoding(type.asMapType().valueType()));
+      case DATE:
+        return requireNonNull(Encoding.named("io.debezium.time.Date"));
+      case TIME:
+        return Encoding.counted(type, this::time);
+      case TIMESTAMP:
+        return Encoding.counted(type, this::timestamp);
+      case DECIMAL:
+        return decimal((DecimalType) type);
+      default:
+        return Encoding.plain(type);
+    }
+  }
+
+  private Encoding struct(StructType struct) {
+    Map<String, Encoding> byColumn = new HashMap<>();
+    struct.fields().forEach(column -> byColumn.put(column.name(), encoding(column.type())));
+    Map<Layout, Map<String, Encoding>> byLayout = new HashMap<>();
+    Function<Layout, Map<String, Encoding>> byField =
+        layout -> {
+          Map<String, Encoding> encodings = new HashMap<>();
+          for (String name : layout.names()) {
+            NestedField column = Layout.column(struct, name);
+            encodings.put(name, column == null ? null : byColumn.get(column.name()));
+          }
+          return encodings;
+        };
+    return Encoding.of(
+        struct,
+        raw -> {
+          Fields fields = Fields.of(raw);
+          return fields == null
+              ? raw
+              : fields.decode(byLayout.computeIfAbsent(fields.layout(), byField));
+        });
+  }
+
+  private Object time(long count) {
+    EpochUnit unit = times.format(TypeID.TIME).unit();
+    if (unit != null) {
+      return unit.time(count);
+    }
+    if (count > 0 && count < DAY_MILLIS) {
+      return unknownUnit(count, "Time Format");
+    }
+    return (count < DAY_MILLIS * 1000 ? EpochUnit.EPOCH_MICROS : EpochUnit.EPOCH_NANOS).time(count);
+  }
+
+  private Object timestamp(long count) {
+    EpochUnit unit = times.format(TypeID.TIMESTAMP).unit();
+    if (unit != null) {
+      return unit.dateTime(count);
+    }
+    long size = Math.max(count, -count);
+    if (size < PLAUSIBLE_MILLIS) {
+      return EpochUnit.EPOCH_MILLIS.dateTime(count);
+    }
+    if (size >= YEAR_10000_MILLIS && size < PLAUSIBLE_MILLIS * 1000) {
+      return EpochUnit.EPOCH_MICROS.dateTime(count);
+    }
+    return size >= YEAR_10000_MILLIS * 1000
+        ? EpochUnit.EPOCH_NANOS.dateTime(count)
+        : unknownUnit(count, "Timestamp Format");
+  }
+
+  private static Undecodable unknownUnit(long count, String setting) {
+    return new Undecodable(
+        count,
+        "could count in more than one unit; send events with their schema, or set "
+            + setting
+            + " to EPOCH_MILLIS, EPOCH_MICROS or EPOCH_NANOS");
+  }
+
+  /** Base64 holds the unscaled value, and only the column can say what the scale is. */
+  private static Encoding decimal(DecimalType type) {
+    Encoding unscaled = Encoding.decimal(type.precision(), type.scale());
+    Encoding variable = requireNonNull(Encoding.named("io.debezium.data.VariableScaleDecimal"));
+    return Encoding.of(
+        type,
+        raw -> {
+          if (!(raw instanceof String)) {
+            return requireNonNull(variable.decode(raw));
+          }
+          if (Numbers.exact(raw) == null) {
+            return requireNonNull(unscaled.decode(raw));
+          }
+          return BASE64_NUMBER.matcher((String) raw).matches()
+              ? new Undecodable(raw, "is both a number and Base64; send events with their schema")
+              : raw;
+        });
+  }
+}

@@ -1,0 +1,74 @@
+package io.icefloe.nifi.convert.in.change;
+
+import com.google.common.collect.ImmutableSet;
+import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.convert.in.Fields;
+import io.icefloe.nifi.convert.in.Layout;
+import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.convert.in.value.Numbers;
+import io.icefloe.nifi.fault.Fault;
+import java.util.Locale;
+import javax.annotation.Nullable;
+import org.apache.commons.lang3.StringUtils;
+
+/** Reads flat records, one of whose fields names the operation. */
+final class FieldChanges implements ChangeDecoder {
+  static final String ORDINAL = "_change_ordinal";
+  static final String SNAPSHOT = "_commit_snapshot_id";
+
+  private static final ImmutableSet<String> PUTS =
+      ImmutableSet.of("INSERT", "UPDATE", "UPDATE_AFTER", "+I", "+U", "C", "R", "U");
+  private static final ImmutableSet<String> DELETES =
+      ImmutableSet.of("DELETE", "UPDATE_BEFORE", "-D", "-U", "D");
+
+  private final String operationField;
+  private @Nullable Layout layout;
+  private int operationAt;
+  private int ordinalAt;
+
+  FieldChanges(String operationField) {
+    this.operationField = operationField;
+  }
+
+  @Override
+  public boolean decode(Fields record, Changes changes) {
+    if (!record.layout().equals(layout)) {
+      locate(record.layout());
+    }
+    Object operation = record.get(operationAt);
+    String name = String.valueOf(operation).trim().toUpperCase(Locale.ROOT);
+    if (PUTS.contains(name)) {
+      DebeziumValues.requireAvailable(record);
+      changes.put(record, null, ordinal(record));
+    } else if (DELETES.contains(name)) {
+      changes.delete(record, ordinal(record));
+    } else {
+      throw Values.reject(operation, "is not an insert, an update or a delete")
+          .within(operationField);
+    }
+    return true;
+  }
+
+  private void locate(Layout next) {
+    operationAt = next.indexOf(operationField);
+    if (operationAt < 0) {
+      next.requireSeparated();
+      throw Fault.permanent(
+          String.format(
+              "the records have no field \"%s\". Set Operation Field to the one of %s that says"
+                  + " insert, update or delete.",
+              operationField, StringUtils.abbreviate(String.join(", ", next.names()), 300)));
+    }
+    ordinalAt = next.indexOf(ORDINAL);
+    layout = next;
+  }
+
+  private @Nullable Long ordinal(Fields record) {
+    Object ordinal = ordinalAt < 0 ? null : record.get(ordinalAt);
+    try {
+      return ordinal == null ? null : Numbers.toLong(ordinal);
+    } catch (BadRecord bad) {
+      throw bad.within(ORDINAL);
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package io.icefloe.nifi.convert.in.change;
+
+import static java.util.Objects.requireNonNull;
+
+import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.convert.in.Fields;
+import io.icefloe.nifi.convert.in.Layout;
+import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.fault.Fault;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.Types.BinaryType;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
+
+/** Reads the events of NiFi's CaptureChangeMySQL, in which a row is a list of columns. */
+final class MySqlChanges implements ChangeDecoder {
+  private static final Pattern COMMENT = Pattern.compile("/\\*.*?\\*/", Pattern.DOTALL);
+  private static final Pattern REMOVES_ROWS =
+      Pattern.compile(
+          "^\\s*(?:truncate|drop\\s+(?:table|database|schema))\\b|\\b(?:truncate|drop)\\s+partition\\b",
+          Pattern.CASE_INSENSITIVE);
+
+  private final StructType table;
+  private final MySqlValues values;
+
+  MySqlChanges(StructType table, MySqlValues values) {
+    this.table = table;
+    this.values = values;
+  }
+
+  @Override
+  public boolean decode(Fields event, Changes changes) {
+    Object type = event.get("type");
+    switch (String.valueOf(type).toLowerCase(Locale.ROOT)) {
+      case "insert":
+        changes.put(row(event, "value", changes), null, null);
+        return true;
+      case "update":
+        changes.put(row(event, "value", changes), row(event, "last_value", changes), null);
+        return true;
+      case "delete":
+        changes.delete(row(event, "value", changes), null);
+        return true;
+      case "begin":
+      case "commit":
+        return false;
+      case "ddl":
+        String query = COMMENT.matcher(String.valueOf(event.get("query"))).replaceAll(" ");
+        if (REMOVES_ROWS.matcher(query).find()) {
+          throw Values.reject(
+              query, "removed rows at the source; do the same here, then pass over the event");
+        }
+        return false;
+      default:
+        throw Values.reject(type, "is not an event type of CaptureChangeMySQL").within("type");
+    }
+  }
+
+  private Fields row(Fields event, String valueField, Changes changes) {
+    List<?> columns = Values.list(event.get("columns"));
+    if (columns == null) {
+      throw new BadRecord(null, "the event has no list of columns");
+    }
+    List<NestedField> declared = new ArrayList<>();
+    Map<String, Object> row = new LinkedHashMap<>();
+    for (Object element : columns) {
+      Map<?, ?> column = Values.map(element);
+      Object field = column == null ? null : column.get("name");
+      if (column == null || field == null) {
+        throw Fault.permanent(
+            "the events do not name their columns. Give CaptureChangeMySQL a Distributed Map Cache"
+                + " Client, so that it looks them up.");
+      }
+      String name = field.toString();
+      Type type = MySqlValues.type(column.get("column_type"));
+      if (type != null) {
+        declared.add(NestedField.optional(declared.size(), name, type));
+      }
+      NestedField target = Layout.column(table, name);
+      Object value = column.get(valueField);
+      boolean binary = target == null ? BinaryType.get().equals(type) : isBytes(target.type());
+      row.put(name, value instanceof String ? values.decode((String) value, type, binary) : value);
+    }
+    changes.declare(StructType.of(declared));
+    return requireNonNull(Fields.of(row));
+  }
+
+  private static boolean isBytes(Type type) {
+    return type.typeId() == TypeID.BINARY || type.typeId() == TypeID.FIXED;
+  }
+}

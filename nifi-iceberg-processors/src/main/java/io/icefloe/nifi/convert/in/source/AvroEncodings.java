@@ -1,0 +1,149 @@
+package io.icefloe.nifi.convert.in.source;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.base.Strings;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import io.icefloe.nifi.convert.in.Encoding;
+import io.icefloe.nifi.convert.in.Values;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import javax.annotation.Nullable;
+import org.apache.avro.LogicalTypes;
+import org.apache.avro.Schema;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.BinaryType;
+import org.apache.iceberg.types.Types.DoubleType;
+import org.apache.iceberg.types.Types.FixedType;
+import org.apache.iceberg.types.Types.FloatType;
+import org.apache.iceberg.types.Types.IntegerType;
+import org.apache.iceberg.types.Types.LongType;
+import org.apache.iceberg.types.Types.MapType;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StringType;
+
+/** Reads from an Avro schema what its values mean. */
+final class AvroEncodings {
+  static final String CONNECT_NAME = "connect.name";
+
+  private static final ImmutableSet<String> KNOWN_TO_NIFI =
+      ImmutableSet.of(
+          "decimal", "date", "time-millis", "time-micros", "timestamp-millis", "timestamp-micros");
+
+  /** The records being described, to notice one that holds itself. */
+  private final Set<Schema> open = Sets.newIdentityHashSet();
+
+  private final IdentityHashMap<Schema, Encoding> records = new IdentityHashMap<>();
+
+  private AvroEncodings() {}
+
+  /** Parses as leniently as Avro reads the header of a file. */
+  static Schema parse(String text) {
+    return new Schema.Parser().setValidate(false).setValidateDefaults(false).parse(text);
+  }
+
+  /** The Iceberg type of a schema's values, and what a Record Reader leaves to be decoded. */
+  static Encoding of(Schema schema) {
+    return new AvroEncodings().describe(schema, 0);
+  }
+
+  /** The encoding that a logical type or a Kafka Connect name gives, else null. */
+  static @Nullable Encoding named(Schema schema) {
+    String logical = Strings.nullToEmpty(schema.getProp("logicalType"));
+    if (schema.getLogicalType() instanceof LogicalTypes.Decimal) {
+      LogicalTypes.Decimal decimal = (LogicalTypes.Decimal) schema.getLogicalType();
+      return Encoding.decimal(decimal.getPrecision(), decimal.getScale());
+    }
+    boolean zoneless = Objects.equals(schema.getObjectProp("adjust-to-utc"), false);
+    Encoding connect = Encoding.named(schema.getProp(CONNECT_NAME));
+    return connect != null ? connect : Encoding.named(zoneless ? "local-" + logical : logical);
+  }
+
+  static List<Schema> nonNull(Schema union) {
+    return union.getTypes().stream().filter(s -> s.getType() != Schema.Type.NULL).collect(toList());
+  }
+
+  private Encoding describe(Schema schema, int depth) {
+    Values.checkDepth(depth);
+    Encoding named = named(schema);
+    if (named != null) {
+      // A reader has decoded the standard types, or else left text and numbers as they were typed.
+      String logical = Strings.nullToEmpty(schema.getProp("logicalType"));
+      return KNOWN_TO_NIFI.contains(logical) ? Encoding.plain(named.type()) : named;
+    }
+    switch (schema.getType()) {
+      case RECORD:
+        return record(schema, depth);
+      case ARRAY:
+        return array(schema, depth);
+      case MAP:
+        return Encoding.map(describe(schema.getValueType(), depth + 1));
+      case UNION:
+        return union(nonNull(schema), depth);
+      case FIXED:
+        return Encoding.plain(FixedType.ofLength(schema.getFixedSize()));
+      case BYTES:
+        return Encoding.plain(BinaryType.get());
+      case BOOLEAN:
+      case INT:
+      case LONG:
+      case FLOAT:
+      case DOUBLE:
+        return Encoding.plain(Types.fromPrimitiveString(schema.getType().getName()));
+      default:
+        return Encoding.plain(StringType.get());
+    }
+  }
+
+  private Encoding record(Schema schema, int depth) {
+    Encoding known = records.get(schema);
+    if (known != null) {
+      return known;
+    }
+    if (!open.add(schema)) {
+      // Iceberg has no recursive type; such a value is kept as JSON text.
+      return Encoding.plain(StringType.get());
+    }
+    Map<String, Encoding> fields = new LinkedHashMap<>();
+    for (Schema.Field field : schema.getFields()) {
+      fields.put(field.name(), describe(field.schema(), depth + 1));
+    }
+    open.remove(schema);
+    Encoding encoding = Encoding.struct(fields);
+    records.put(schema, encoding);
+    return encoding;
+  }
+
+  private Encoding array(Schema schema, int depth) {
+    Encoding element = describe(schema.getElementType(), depth + 1);
+    Encoding list = Encoding.list(element);
+    if (!"map".equals(schema.getProp("logicalType")) || !element.type().isStructType()) {
+      return list;
+    }
+    List<NestedField> pair = element.type().asStructType().fields();
+    return pair.size() != 2
+        ? list
+        : list.as(MapType.ofOptional(0, 1, pair.get(0).type(), pair.get(1).type()));
+  }
+
+  private Encoding union(List<Schema> branches, int depth) {
+    if (branches.size() == 1) {
+      return describe(branches.get(0), depth);
+    }
+    Set<Type> types = new HashSet<>();
+    branches.forEach(branch -> types.add(describe(branch, depth).type()));
+    if (types.equals(ImmutableSet.of(IntegerType.get(), LongType.get()))) {
+      return Encoding.plain(LongType.get());
+    }
+    Set<Type> doubles = ImmutableSet.of(IntegerType.get(), FloatType.get(), DoubleType.get());
+    return Encoding.plain(
+        !types.isEmpty() && doubles.containsAll(types) ? DoubleType.get() : StringType.get());
+  }
+}

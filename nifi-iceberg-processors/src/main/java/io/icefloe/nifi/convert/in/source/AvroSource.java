@@ -1,0 +1,109 @@
+package io.icefloe.nifi.convert.in.source;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import io.icefloe.nifi.convert.in.Fields;
+import io.icefloe.nifi.convert.in.Layout;
+import io.icefloe.nifi.fault.Fault;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import javax.annotation.Nullable;
+import org.apache.avro.Schema;
+import org.apache.avro.file.DataFileConstants;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
+
+/** Reads an Avro container file directly, which keeps microseconds and every other detail. */
+final class AvroSource implements RecordSource {
+  private static final String ICEBERG_SCHEMA = "iceberg.schema";
+
+  // Parsing a header costs more than reading the few records of a small FlowFile.
+  private static final Cache<List<String>, Compiled> COMPILED =
+      CacheBuilder.newBuilder().maximumSize(100).expireAfterAccess(1, TimeUnit.HOURS).build();
+
+  private final InputStream in;
+  private final AvroContainer file;
+  private final Compiled compiled;
+  private @Nullable AvroBlock block;
+  private long leftInBlock;
+  private long number;
+
+  AvroSource(InputStream in, long size) throws IOException {
+    this.in = in;
+    this.file = new AvroContainer(in, size);
+    List<String> schemas =
+        ImmutableList.of(file.header(DataFileConstants.SCHEMA), file.header(ICEBERG_SCHEMA));
+    this.compiled =
+        COMPILED.asMap().computeIfAbsent(schemas, key -> new Compiled(key.get(0), key.get(1)));
+  }
+
+  @Override
+  public @Nullable Fields next() {
+    try {
+      while (block == null || leftInBlock == 0) {
+        if (block != null && !block.isAtEnd()) {
+          throw new IOException("a block holds more than its records");
+        }
+        block = file.nextBlock();
+        if (block == null) {
+          return null;
+        }
+        leftInBlock = file.blockRecords();
+      }
+      Fields record = (Fields) compiled.decoder.read(block);
+      leftInBlock--;
+      number++;
+      return record;
+    } catch (IOException | RuntimeException e) {
+      throw Unreadable.avro(e, number + 1);
+    }
+  }
+
+  @Override
+  public long number() {
+    return number;
+  }
+
+  @Override
+  public SourceSchema schema() {
+    return compiled.schema;
+  }
+
+  @Override
+  public void close() {
+    Sources.close(in);
+  }
+
+  private static final class Compiled {
+    final AvroDecoders.Decoder decoder;
+    final SourceSchema schema;
+
+    Compiled(String avroText, String icebergText) {
+      Schema avro = AvroEncodings.parse(avroText);
+      Type declared = AvroEncodings.of(avro).type();
+      if (avro.getType() != Schema.Type.RECORD || avro.getFields().isEmpty()) {
+        throw Fault.permanent("the Avro file does not hold records with fields. Wrap its values.");
+      }
+      StructType original =
+          icebergText.isEmpty() ? null : SchemaParser.fromJson(icebergText).asStruct();
+      if (original != null && original.fields().size() != avro.getFields().size()) {
+        // A tool that changed the records has copied the header.
+        original = null;
+      }
+      StructType types = original == null ? declared.asStructType() : original;
+      decoder = AvroDecoders.of(avro, original);
+      schema =
+          SourceSchema.typed(
+              new Layout(Lists.transform(types.fields(), NestedField::name)),
+              types,
+              original == null ? SourceSchema.Origin.EMBEDDED : SourceSchema.Origin.ICEBERG,
+              avro.getProp(AvroEncodings.CONNECT_NAME) != null);
+    }
+  }
+}

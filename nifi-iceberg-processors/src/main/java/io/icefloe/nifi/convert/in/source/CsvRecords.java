@@ -1,0 +1,205 @@
+package io.icefloe.nifi.convert.in.source;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.convert.in.Fields;
+import io.icefloe.nifi.convert.in.Layout;
+import io.icefloe.nifi.convert.in.RecordLayout;
+import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.fault.Fault;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import javax.annotation.Nullable;
+import org.apache.nifi.serialization.record.DataType;
+import org.apache.nifi.serialization.record.Record;
+import org.apache.nifi.serialization.record.RecordField;
+import org.apache.nifi.serialization.record.RecordFieldType;
+import org.apache.nifi.serialization.record.RecordSchema;
+import org.apache.nifi.serialization.record.type.ChoiceDataType;
+
+/**
+ * Reads through NiFi's CSVReader, keeping each cell as the text that it was.
+ *
+ * <p>A CSVReader that infers its schema converts cells even when told not to: 1234567.89 becomes a
+ * float and loses its cents, and 007 becomes 7. So the records come from a reader whose inference
+ * was shown no content and which therefore knows no types. A second reader only lends its schema.
+ */
+final class CsvRecords implements RecordSource {
+  private static final String EXTRA_CELL = "unknown_field_index_";
+  private static final ImmutableSet<RecordFieldType> TIMES =
+      Sets.immutableEnumSet(RecordFieldType.DATE, RecordFieldType.TIME, RecordFieldType.TIMESTAMP);
+
+  private final OpenReader reader;
+  private final RecordLayout layout;
+  private final SourceSchema schema;
+  private Map<String, Object> cells = ImmutableMap.of();
+  private boolean extraCells;
+  private int width;
+  private long number;
+
+  private CsvRecords(OpenReader reader, RecordSchema header, boolean typed) {
+    this.reader = reader;
+    this.layout = new RecordLayout(header, datePatterns(header, reader));
+    this.schema =
+        reader.describe(
+            layout.layout(), typed ? SourceSchema.Origin.TEXT : SourceSchema.Origin.VALUES);
+  }
+
+  static CsvRecords open(Supplier<InputStream> content, Function<InputStream, OpenReader> opener) {
+    Curtain curtain = new Curtain(content.get());
+    OpenReader reader = opener.apply(curtain);
+    if (!curtain.isOpen()) {
+      // This reader did not look ahead and rewind, so it has missed the content.
+      reader.close();
+      reader = opener.apply(content.get());
+    }
+    RecordSchema own = reader.recordSchema();
+    if (own.getFieldCount() > 0) {
+      return new CsvRecords(reader, own, false);
+    }
+    try (OpenReader inferring = opener.apply(content.get())) {
+      RecordSchema inferred = inferring.recordSchema();
+      boolean typed =
+          inferred.getDataTypes().stream()
+              .anyMatch(t -> t.getFieldType() != RecordFieldType.STRING);
+      return new CsvRecords(reader, inferred, typed);
+    } catch (Fault uneven) {
+      // Inference fails at a short row. Reading gets there too, and can say which row it is.
+      return new CsvRecords(reader, own, true);
+    } catch (RuntimeException e) {
+      reader.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public @Nullable Fields next() {
+    do {
+      Record record = reader.next(number + 1);
+      if (record == null) {
+        return null;
+      }
+      number++;
+      cells = record.toMap();
+    } while (isEmptyRow());
+    extraCells = cells.size() != width && cells.containsKey(EXTRA_CELL + (cells.size() - 1));
+    if (!extraCells) {
+      width = Math.max(width, cells.size());
+    }
+    return reader.decode(layout.arrange(cells));
+  }
+
+  @Override
+  public void check() {
+    if (extraCells) {
+      int named = (int) cells.keySet().stream().filter(k -> !k.startsWith(EXTRA_CELL)).count();
+      if (named == 1) {
+        new Layout(ImmutableList.of(cells.keySet().iterator().next())).requireSeparated();
+      }
+      throw new BadRecord(
+          null,
+          String.format(
+              "the row has %d cells, but the header has %d distinct names", cells.size(), named));
+    }
+    if (cells.size() < width) {
+      throw new BadRecord(
+          null, String.format("the row has only %d of %d cells", cells.size(), width));
+    }
+  }
+
+  @Override
+  public long number() {
+    return number;
+  }
+
+  @Override
+  public SourceSchema schema() {
+    return schema;
+  }
+
+  @Override
+  public void close() {
+    reader.close();
+  }
+
+  private boolean isEmptyRow() {
+    for (Object cell : cells.values()) {
+      if (!Values.isBlank(cell)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The reader's date formats, for the columns in which its inference found them. */
+  private static Map<String, String> datePatterns(RecordSchema header, OpenReader reader) {
+    Map<String, String> patterns = new HashMap<>();
+    if (reader.recordSchema().getFieldCount() > 0) {
+      return patterns;
+    }
+    for (RecordField field : header.getFields()) {
+      DataType type = field.getDataType();
+      List<DataType> types =
+          type instanceof ChoiceDataType
+              ? ((ChoiceDataType) type).getPossibleSubTypes()
+              : ImmutableList.of(type);
+      types.stream()
+          .filter(choice -> TIMES.contains(choice.getFieldType()) && choice.getFormat() != null)
+          .findFirst()
+          .ifPresent(time -> patterns.put(Layout.clean(field.getFieldName()), time.getFormat()));
+    }
+    return patterns;
+  }
+
+  /** Seems empty until it is first reset, which CSVReader does once it has its schema. */
+  private static final class Curtain extends FilterInputStream {
+    private boolean open;
+
+    Curtain(InputStream in) {
+      super(in);
+    }
+
+    boolean isOpen() {
+      return open;
+    }
+
+    @Override
+    public int read() throws IOException {
+      return open ? in.read() : -1;
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length) throws IOException {
+      return open ? in.read(into, offset, length) : -1;
+    }
+
+    @Override
+    public boolean markSupported() {
+      return true;
+    }
+
+    @Override
+    public synchronized void mark(int limit) {
+      if (open) {
+        in.mark(limit);
+      }
+    }
+
+    @Override
+    public synchronized void reset() throws IOException {
+      if (open) {
+        in.reset();
+      }
+      open = true;
+    }
+  }
+}

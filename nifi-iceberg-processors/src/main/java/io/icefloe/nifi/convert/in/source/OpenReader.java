@@ -1,0 +1,112 @@
+package io.icefloe.nifi.convert.in.source;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import io.icefloe.nifi.convert.in.Encoding;
+import io.icefloe.nifi.convert.in.Fields;
+import io.icefloe.nifi.convert.in.Layout;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import javax.annotation.Nullable;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.schema.access.SchemaNotFoundException;
+import org.apache.nifi.serialization.MalformedRecordException;
+import org.apache.nifi.serialization.RecordReader;
+import org.apache.nifi.serialization.RecordReaderFactory;
+import org.apache.nifi.serialization.record.Record;
+import org.apache.nifi.serialization.record.RecordSchema;
+
+/** A NiFi Record Reader with its stream and schema, whose failures are faults. */
+final class OpenReader implements Closeable {
+  private static final Cache<String, Declared> DECLARED =
+      CacheBuilder.newBuilder().maximumSize(100).expireAfterAccess(1, TimeUnit.HOURS).build();
+
+  private final InputStream in;
+  private final RecordReader reader;
+  private final RecordSchema schema;
+  private final @Nullable Declared declared;
+
+  private OpenReader(InputStream in, RecordReader reader) throws MalformedRecordException {
+    this.in = in;
+    this.reader = reader;
+    this.schema = reader.getSchema();
+    // Every schema that is written down, in a property or a registry, is an Avro schema.
+    boolean written = schema.getSchemaFormat().orElse("").equals("avro");
+    this.declared =
+        written && schema.getSchemaText().isPresent()
+            ? DECLARED.asMap().computeIfAbsent(schema.getSchemaText().get(), Declared::new)
+            : null;
+  }
+
+  static OpenReader open(
+      RecordReaderFactory factory,
+      Map<String, String> variables,
+      InputStream content,
+      long size,
+      ComponentLog log) {
+    try {
+      return new OpenReader(content, factory.createRecordReader(variables, content, size, log));
+    } catch (IOException
+        | MalformedRecordException
+        | SchemaNotFoundException
+        | RuntimeException
+        | StackOverflowError e) {
+      Sources.close(content);
+      throw Unreadable.reader(e, 0);
+    }
+  }
+
+  RecordSchema recordSchema() {
+    return schema;
+  }
+
+  /** Describes the records; {@code otherwise} is the origin of a schema that is not declared. */
+  SourceSchema describe(Layout layout, SourceSchema.Origin otherwise) {
+    return declared == null || !declared.encoding.type().isStructType()
+        ? SourceSchema.inferred(layout, otherwise)
+        : SourceSchema.typed(
+            layout,
+            declared.encoding.type().asStructType(),
+            SourceSchema.Origin.DECLARED,
+            declared.connect);
+  }
+
+  /** The next record, uncoerced and with all its fields, or null. */
+  @Nullable
+  Record next(long number) {
+    try {
+      return reader.nextRecord(false, false);
+    } catch (IOException | MalformedRecordException | RuntimeException | StackOverflowError e) {
+      throw Unreadable.reader(e, number);
+    }
+  }
+
+  /** Decodes the logical types that NiFi does not know, and hands over as plain numbers. */
+  Fields decode(Fields record) {
+    Object decoded = declared == null ? record : declared.encoding.decode(record);
+    return decoded instanceof Fields ? (Fields) decoded : record;
+  }
+
+  @Override
+  public void close() {
+    try {
+      Sources.close(reader);
+    } finally {
+      Sources.close(in);
+    }
+  }
+
+  private static final class Declared {
+    final Encoding encoding;
+    final boolean connect;
+
+    Declared(String text) {
+      org.apache.avro.Schema avro = AvroEncodings.parse(text);
+      encoding = AvroEncodings.of(avro);
+      connect = avro.getProp(AvroEncodings.CONNECT_NAME) != null;
+    }
+  }
+}

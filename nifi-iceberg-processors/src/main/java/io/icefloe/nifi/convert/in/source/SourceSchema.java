@@ -1,0 +1,60 @@
+package io.icefloe.nifi.convert.in.source;
+
+import io.icefloe.nifi.convert.in.Layout;
+import javax.annotation.Nullable;
+import org.apache.iceberg.types.Types.StructType;
+
+/** What a FlowFile's schema says about its records. */
+public final class SourceSchema {
+  /** How far the schema can be trusted to type a new column. */
+  public enum Origin {
+    /** Inferred from values that have types of their own, as in JSON. */
+    VALUES,
+    /** Inferred from text, in which numbers and booleans are still to be recognized. */
+    TEXT,
+    /** Written down for a Record Reader, whose records may have more fields. */
+    DECLARED,
+    /** An Avro file's own, which every record follows. */
+    EMBEDDED,
+    /** The schema of the Iceberg table that the records came from. */
+    ICEBERG
+  }
+
+  private final Layout layout;
+  private final @Nullable StructType types;
+  private final Origin origin;
+  private final boolean connect;
+
+  private SourceSchema(Layout layout, @Nullable StructType types, Origin origin, boolean connect) {
+    this.layout = layout;
+    this.types = types;
+    this.origin = origin;
+    this.connect = connect;
+  }
+
+  static SourceSchema inferred(Layout layout, Origin origin) {
+    return new SourceSchema(layout, null, origin, false);
+  }
+
+  static SourceSchema typed(Layout layout, StructType types, Origin origin, boolean connect) {
+    return new SourceSchema(layout, types, origin, connect);
+  }
+
+  public Layout layout() {
+    return layout;
+  }
+
+  /** The fields' types, unless inferred. Their ids mean nothing. */
+  public @Nullable StructType types() {
+    return types;
+  }
+
+  public Origin origin() {
+    return origin;
+  }
+
+  /** Whether Kafka Connect wrote the schema, so that it names the encoding of every value. */
+  public boolean isFromConnect() {
+    return connect;
+  }
+}

@@ -1,0 +1,94 @@
+package io.icefloe.nifi.convert.in.source;
+
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.convert.in.Fields;
+import io.icefloe.nifi.convert.in.Layout;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import javax.annotation.Nullable;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.serialization.RecordReaderFactory;
+
+/** Opens FlowFile content as records: through a Record Reader, or as Avro when there is none. */
+public final class Sources {
+  private static final SourceSchema NO_SCHEMA =
+      SourceSchema.inferred(new Layout(ImmutableList.of()), SourceSchema.Origin.VALUES);
+
+  private final @Nullable RecordReaderFactory factory;
+  private final ComponentLog log;
+  private final String readerName;
+
+  public Sources(@Nullable RecordReaderFactory factory, ComponentLog log) {
+    this.factory = factory;
+    this.log = log;
+    // A service is a proxy from another class loader; only this text gives away its class.
+    this.readerName = StringUtils.substringBefore(String.valueOf(factory), "[");
+  }
+
+  /** The zone of the reader's times of day. Text is parsed in the JVM's; Avro counts in UTC. */
+  public ZoneId readerZone() {
+    return StringUtils.containsAny(readerName, "Avro", "Parquet")
+        ? ZoneOffset.UTC
+        : ZoneId.systemDefault();
+  }
+
+  /** Opens the content, which is read more than once if its schema has to be inferred. */
+  public RecordSource open(
+      Supplier<InputStream> content, long size, Map<String, String> variables) {
+    if (size == 0) {
+      return new Empty();
+    }
+    if (factory == null) {
+      InputStream in = content.get();
+      try {
+        return new AvroSource(in, size);
+      } catch (IOException | RuntimeException e) {
+        close(in);
+        throw Unreadable.avro(e, 1);
+      }
+    }
+    RecordReaderFactory readers = factory;
+    Function<InputStream, OpenReader> opener =
+        in -> OpenReader.open(readers, variables, in, size, log);
+    return readerName.equals("CSVReader")
+        ? CsvRecords.open(content, opener)
+        : new ReaderSource(opener.apply(content.get()), readerName.startsWith("Json"));
+  }
+
+  static void close(Closeable input) {
+    try {
+      input.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** No bytes are no records, whatever a reader would make of them. */
+  private static final class Empty implements RecordSource {
+    @Override
+    public @Nullable Fields next() {
+      return null;
+    }
+
+    @Override
+    public long number() {
+      return 0;
+    }
+
+    @Override
+    public SourceSchema schema() {
+      return NO_SCHEMA;
+    }
+
+    @Override
+    public void close() {}
+  }
+}

@@ -1,0 +1,64 @@
+package io.icefloe.nifi.convert.in.source;
+
+import com.google.common.base.Throwables;
+import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.fault.Fault;
+import java.io.EOFException;
+import java.io.InterruptedIOException;
+import java.net.SocketException;
+import java.net.UnknownHostException;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.nifi.processor.exception.FlowFileAccessException;
+
+/** Words the failure to read a FlowFile's content. */
+final class Unreadable {
+  private Unreadable() {}
+
+  static RuntimeException avro(Throwable thrown, long record) {
+    String detail = thrown instanceof EOFException ? "it ends too soon" : detail(thrown);
+    return worded(
+        thrown,
+        String.format(
+            "the Avro file is damaged at record %d (%s). Send it again.", record, detail));
+  }
+
+  static RuntimeException reader(Throwable thrown, long record) {
+    if (thrown instanceof StackOverflowError) {
+      return Fault.permanent(
+          "a record is nested more than "
+              + Values.MAX_DEPTH
+              + " levels deep. Flatten it upstream.");
+    }
+    return worded(
+        thrown,
+        String.format(
+            "the Record Reader cannot read %s (%s). Correct the content, or the reader's settings.",
+            record == 0 ? "the content" : "record " + record, detail(thrown)));
+  }
+
+  private static RuntimeException worded(Throwable thrown, String message) {
+    for (Throwable cause : Throwables.getCausalChain(thrown)) {
+      // NiFi's own storage failed, which says nothing about the content.
+      if (cause instanceof Fault || cause instanceof FlowFileAccessException) {
+        return (RuntimeException) cause;
+      }
+    }
+    boolean unreachable =
+        Throwables.getCausalChain(thrown).stream()
+            .anyMatch(
+                cause ->
+                    cause instanceof SocketException
+                        || cause instanceof InterruptedIOException
+                        || cause instanceof UnknownHostException);
+    return unreachable
+        ? Fault.temporary(
+            "the Record Reader's schema registry did not answer (" + detail(thrown) + ").", thrown)
+        : Fault.permanent(message, thrown);
+  }
+
+  private static String detail(Throwable thrown) {
+    Throwable root = Throwables.getRootCause(thrown);
+    String message = root.getMessage() == null ? root.toString() : root.getMessage();
+    return StringUtils.abbreviate(StringUtils.normalizeSpace(message), 300);
+  }
+}

@@ -1,0 +1,167 @@
+package io.icefloe.nifi.convert.in.value;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
+import io.icefloe.nifi.compat.Columns;
+import io.icefloe.nifi.convert.in.Layout;
+import io.icefloe.nifi.fault.Fault;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
+
+/** Matches the fields of one layout to the columns of one struct, and compiles the result. */
+final class Matching {
+  private static final String CHANGE_TYPE = "_change_type";
+  private static final long WARNING_INTERVAL_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+  private final StructType struct;
+  private final String prefix;
+  private final Layout layout;
+  private final Rules rules;
+  private final List<Plan.Step> steps = new ArrayList<>();
+  private final Set<NestedField> filled = new HashSet<>();
+
+  Matching(StructType struct, String prefix, Layout layout, Rules rules) {
+    this.struct = struct;
+    this.prefix = prefix;
+    this.layout = layout;
+    this.rules = rules;
+  }
+
+  /** The plan for a whole row, in which the {@code mandatory} columns must not be null. */
+  Plan row(Set<NestedField> mandatory, Set<String> consumed) {
+    List<Integer> unmatched = match(column -> true);
+    consumed.forEach(name -> unmatched.remove(Integer.valueOf(layout.indexOf(name))));
+    if (!mandatory.isEmpty() && unmatched.contains(layout.indexOf(CHANGE_TYPE))) {
+      throw Fault.permanent(
+          "the records are changes, with a _change_type field, and their deletes would be written"
+              + " as rows. Set Change Format to Field.");
+    }
+    if (filled.isEmpty()) {
+      layout.requireSeparated();
+      throw Fault.permanent(
+          String.format(
+              "none of the records' fields (%s) is a column (%s). Check the table's name, and that"
+                  + " the reader finds the header.",
+              StringUtils.abbreviate(String.join(", ", layout.names()), 300),
+              Columns.names(struct.fields())));
+    }
+    return whole(unmatched, mandatory);
+  }
+
+  Plan nested() {
+    return whole(match(column -> true), ImmutableSet.of());
+  }
+
+  Plan only(Set<NestedField> columns) {
+    match(columns::contains);
+    return new Plan(struct, steps, positions(columns::contains), () -> {});
+  }
+
+  private Plan whole(List<Integer> unmatched, Set<NestedField> mandatory) {
+    if (rules.unmatchedField == Rules.UnmatchedField.FAIL && !unmatched.isEmpty()) {
+      throw noColumn(unmatched, "set Unmatched Field Behavior to Ignore or Evolve");
+    }
+    if (rules.unmatchedField == Rules.UnmatchedField.EVOLVE) {
+      // Evolution waits for a value to learn the type from, so null is no loss.
+      for (int field : unmatched) {
+        Converter refuse =
+            value -> {
+              throw noColumn(ImmutableList.of(field), "add the column yourself");
+            };
+        steps.add(new Plan.Step(field, 0, refuse, false));
+      }
+    }
+    int[] notNull = positions(column -> column.isRequired() || mandatory.contains(column));
+    return new Plan(struct, steps, notNull, onAbsentColumns());
+  }
+
+  /** Adds a step for each field of a wanted column, and returns the fields that have no column. */
+  private List<Integer> match(Predicate<NestedField> wanted) {
+    Map<Integer, Integer> positionById = new HashMap<>();
+    struct.fields().forEach(column -> positionById.put(column.fieldId(), positionById.size()));
+    List<Integer> unmatched = new ArrayList<>();
+    for (int field = 0; field < layout.names().size(); field++) {
+      String name = layout.names().get(field);
+      NestedField column = Layout.column(struct, name);
+      if (column == null) {
+        unmatched.add(field);
+      } else if (wanted.test(column)) {
+        Times times =
+            isTime(column.type()) ? rules.times.orPattern(layout.pattern(name)) : rules.times;
+        Converter converter = Converters.of(column.type(), prefix + column.name(), rules, times);
+        int position = requireNonNull(positionById.get(column.fieldId()));
+        steps.add(new Plan.Step(field, position, converter, !filled.add(column)));
+      }
+    }
+    return unmatched;
+  }
+
+  private Runnable onAbsentColumns() {
+    List<String> absent =
+        struct.fields().stream()
+            .filter(column -> !filled.contains(column))
+            .map(column -> prefix + column.name())
+            .collect(toList());
+    if (absent.isEmpty()
+        || rules.unmatchedColumn == Rules.UnmatchedColumn.IGNORE_UNMATCHED_COLUMN) {
+      return () -> {};
+    }
+    String fact = "the records have no field for " + listed("column", absent);
+    if (rules.unmatchedColumn == Rules.UnmatchedColumn.FAIL_UNMATCHED_COLUMN) {
+      return () -> {
+        throw Fault.permanent(
+            fact
+                + ", so null would be written, and in an upsert would erase the stored value. Add"
+                + " the field, or set Unmatched Column Behavior to allow it.");
+      };
+    }
+    AtomicLong warned = new AtomicLong(System.nanoTime() - WARNING_INTERVAL_NANOS);
+    return () -> {
+      if (System.nanoTime() - warned.get() >= WARNING_INTERVAL_NANOS) {
+        warned.set(System.nanoTime());
+        rules.warnings.accept(fact + ", so null is written.");
+      }
+    };
+  }
+
+  private Fault noColumn(List<Integer> fields, String remedy) {
+    List<String> names = Lists.transform(fields, i -> '"' + prefix + layout.names().get(i) + '"');
+    return Fault.permanent(
+        String.format(
+            "there is no column for %s. Correct the records, or %s; the columns are %s.",
+            listed("field", names), remedy, Columns.names(struct.fields())));
+  }
+
+  private int[] positions(Predicate<NestedField> test) {
+    List<NestedField> columns = struct.fields();
+    return IntStream.range(0, columns.size()).filter(i -> test.test(columns.get(i))).toArray();
+  }
+
+  private static boolean isTime(Type type) {
+    TypeID id = type.typeId();
+    return id == TypeID.DATE || id == TypeID.TIME || id == TypeID.TIMESTAMP;
+  }
+
+  private static String listed(String noun, List<String> names) {
+    return String.format(
+        "the %s%s %s",
+        noun, names.size() > 1 ? "s" : "", StringUtils.abbreviate(String.join(", ", names), 500));
+  }
+}

@@ -1,0 +1,98 @@
+package io.icefloe.nifi.convert.in.value;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.ImmutableSet;
+import io.icefloe.nifi.convert.RowKey;
+import io.icefloe.nifi.convert.in.Fields;
+import io.icefloe.nifi.convert.in.Layout;
+import io.icefloe.nifi.convert.in.Values;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Function;
+import javax.annotation.Nullable;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
+
+/**
+ * Converts records into rows of one struct type, matching fields to columns by name. It compiles a
+ * {@link Plan} for each layout that it meets and keeps it. Thread-safe.
+ */
+public final class StructConverter implements Converter {
+  private static final int KEPT_PLANS = 64;
+
+  private final Function<Layout, Plan> compiler;
+  private final Cache<Layout, Plan> plans =
+      CacheBuilder.newBuilder().maximumSize(KEPT_PLANS).concurrencyLevel(1).build();
+
+  // Successive records share a layout object. A stale value here only costs a look-up.
+  private @Nullable Match last;
+
+  private StructConverter(Function<Layout, Plan> compiler) {
+    this.compiler = compiler;
+  }
+
+  /**
+   * Converts whole rows.
+   *
+   * @param consumed fields that say what to do with a row, and need no column
+   */
+  public static StructConverter rows(
+      StructType table, @Nullable RowKey key, Set<String> consumed, Rules rules) {
+    Set<NestedField> mandatory = key == null ? ImmutableSet.of() : keyAndSequence(key);
+    return new StructConverter(
+        layout -> new Matching(table, "", layout, rules).row(mandatory, consumed));
+  }
+
+  /** Converts only the key and sequence columns, which are all that a delete needs. */
+  public static StructConverter keys(StructType table, RowKey key, Rules rules) {
+    return only(table, keyAndSequence(key), rules);
+  }
+
+  /** Converts only the given columns, none of which may be null. */
+  public static StructConverter only(StructType table, Set<NestedField> columns, Rules rules) {
+    return new StructConverter(layout -> new Matching(table, "", layout, rules).only(columns));
+  }
+
+  static StructConverter nested(StructType struct, String path, Rules rules) {
+    return new StructConverter(layout -> new Matching(struct, path + ".", layout, rules).nested());
+  }
+
+  @Override
+  public Record convert(Object value) {
+    Fields fields = Fields.of(value);
+    if (fields == null) {
+      throw Values.reject(value, "is not a struct");
+    }
+    return plan(fields.layout()).apply(fields);
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private Plan plan(Layout layout) {
+    Match match = last;
+    if (match == null || match.layout != layout) {
+      match = new Match(layout, plans.asMap().computeIfAbsent(layout, compiler));
+      last = match;
+    }
+    return match.plan;
+  }
+
+  private static Set<NestedField> keyAndSequence(RowKey key) {
+    Set<NestedField> columns = new HashSet<>(key.columns());
+    if (key.sequence() != null) {
+      columns.add(key.sequence());
+    }
+    return columns;
+  }
+
+  private static final class Match {
+    final Layout layout;
+    final Plan plan;
+
+    Match(Layout layout, Plan plan) {
+      this.layout = layout;
+      this.plan = plan;
+    }
+  }
+}

@@ -1,0 +1,201 @@
+package io.icefloe.nifi.processors;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import io.icefloe.nifi.convert.in.change.ChangeFormat;
+import io.icefloe.nifi.convert.in.value.Rules.UnmatchedColumn;
+import io.icefloe.nifi.convert.in.value.Rules.UnmatchedField;
+import io.icefloe.nifi.convert.in.value.TimeFormat;
+import io.icefloe.nifi.write.schema.NewTable;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.apache.nifi.processor.util.StandardValidators;
+import org.apache.nifi.serialization.RecordReaderFactory;
+import org.apache.nifi.serialization.RecordSetWriterFactory;
+
+/** PutIceberg's properties about its records and the tables that they make. */
+final class InputProperties {
+  static final String TABLE_PROPERTY = "table-property.";
+
+  static final PropertyDescriptor READER =
+      property("record-reader", "Record Reader")
+          .description(
+              "Reads the content. Leave it unset for an Avro container file, such as ScanIceberg's"
+                  + " own output: that is the fastest way, and keeps microseconds.")
+          .identifiesControllerService(RecordReaderFactory.class)
+          .build();
+
+  static final PropertyDescriptor KEY_COLUMNS =
+      expression("key-columns", "Key Columns")
+          .description(
+              "The comma-separated columns that identify a row. Unset: the table's identifier"
+                  + " fields. The last record for a key wins.")
+          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+          .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name())
+          .build();
+
+  static final PropertyDescriptor SEQUENCE_COLUMN =
+      expression("sequence-column", "Sequence Column")
+          .description(
+              "A column such as a version or an update time. For each key the highest value wins,"
+                  + " against stored rows too, whatever the order of arrival.")
+          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+          .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name())
+          .build();
+
+  static final PropertyDescriptor CHANGE_FORMAT =
+      property("change-format", "Change Format")
+          .description("How the records say whether they insert, update or delete.")
+          .allowableValues(ChangeFormat.class)
+          .defaultValue(ChangeFormat.NONE.name())
+          .required(true)
+          .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name())
+          .build();
+
+  static final PropertyDescriptor OPERATION_FIELD =
+      property("operation-field", "Operation Field")
+          .description(
+              "The field that holds INSERT, UPDATE, UPDATE_BEFORE, UPDATE_AFTER or DELETE; +I, -U,"
+                  + " +U or -D; or c, r, u or d; in any case.")
+          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+          .defaultValue("_change_type")
+          .required(true)
+          .dependsOn(CHANGE_FORMAT, ChangeFormat.FIELD.name())
+          .build();
+
+  static final PropertyDescriptor CREATE_TABLE =
+      property("create-table", "Create Table")
+          .description(
+              "Whether to create a missing table, and its namespace, from the first FlowFile's"
+                  + " records. The table stays even if that FlowFile then fails.")
+          .allowableValues("true", "false")
+          .defaultValue("false")
+          .required(true)
+          .build();
+
+  static final PropertyDescriptor PARTITION_BY =
+      expression("partition-by", "Partition By")
+          .description("The partitioning of a new table, such as: day(ts), bucket(16, id)")
+          .addValidator(Settings.validator(text -> new NewTable(text, null, ImmutableMap.of())))
+          .dependsOn(CREATE_TABLE, "true")
+          .build();
+
+  static final PropertyDescriptor SORT_BY =
+      expression("sort-by", "Sort By")
+          .description("The sort order of a new table, such as: ts DESC, id")
+          .addValidator(Settings.validator(text -> new NewTable(null, text, ImmutableMap.of())))
+          .dependsOn(CREATE_TABLE, "true")
+          .build();
+
+  static final PropertyDescriptor UNMATCHED_FIELD =
+      property("unmatched-field-behavior", "Unmatched Field Behavior")
+          .description("What happens when the records have a field that the table lacks.")
+          .allowableValues(UnmatchedField.class)
+          .defaultValue(UnmatchedField.FAIL.name())
+          .required(true)
+          .build();
+
+  static final PropertyDescriptor UNMATCHED_COLUMN =
+      property("unmatched-column-behavior", "Unmatched Column Behavior")
+          .description(
+              "What happens when the table has an optional column that the records lack. Unset:"
+                  + " null is written, but an upsert fails, as it would erase stored values.")
+          .allowableValues(UnmatchedColumn.class)
+          .build();
+
+  static final PropertyDescriptor MAX_INVALID_RECORDS =
+      property("max-invalid-records", "Max Invalid Records")
+          .description(
+              "How many records of a FlowFile, or of a group of fragments, may be bad. They go to"
+                  + " the invalid relationship; with more, nothing of it is written.")
+          .addValidator(Settings.validator(InvalidLimit::parseCount))
+          .defaultValue("0")
+          .required(true)
+          .build();
+
+  static final PropertyDescriptor MAX_INVALID_PERCENT =
+      property("max-invalid-percent", "Max Invalid Percent")
+          .description("The same limit as a share from 0 to 100, which replaces the count.")
+          .addValidator(Settings.validator(InvalidLimit::parsePercent))
+          .build();
+
+  static final PropertyDescriptor INVALID_WRITER =
+      property("invalid-record-writer", "Invalid Record Writer")
+          .description(
+              "Writes bad records, with the fields record (as JSON text), record_number, column"
+                  + " and reason. Unset: JSON Lines.")
+          .identifiesControllerService(RecordSetWriterFactory.class)
+          .build();
+
+  static final PropertyDescriptor TIME_ZONE =
+      property("time-zone", "Time Zone")
+          .description(
+              "The zone of text without an offset that goes into a timestamptz, and of instants"
+                  + " that go into a column without a zone. Unset: the JVM's.")
+          .addValidator(Settings.TIME_ZONE)
+          .build();
+
+  static final PropertyDescriptor DATE_FORMAT = format("date-format", "Date Format", "dd/MM/yyyy");
+  static final PropertyDescriptor TIME_FORMAT = format("time-format", "Time Format", "HH.mm.ss");
+  static final PropertyDescriptor TIMESTAMP_FORMAT =
+      format("timestamp-format", "Timestamp Format", "dd/MM/yyyy HH:mm");
+
+  private InputProperties() {}
+
+  static PropertyDescriptor tableProperty(String name) {
+    return expression(name, name)
+        .description("Sets " + name.substring(TABLE_PROPERTY.length()) + " on a new table.")
+        .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+        .dynamic(true)
+        .build();
+  }
+
+  /** Refuses settings that only an upsert obeys, so that no one appends by mistake. */
+  static List<ValidationResult> validate(ValidationContext context) {
+    if (WriteMode.UPSERT.name().equals(context.getProperty(WriteMode.PROPERTY).getValue())) {
+      return ImmutableList.of();
+    }
+    return Stream.of(KEY_COLUMNS, SEQUENCE_COLUMN, CHANGE_FORMAT)
+        .filter(p -> !Objects.equals(context.getProperty(p).getValue(), p.getDefaultValue()))
+        .map(
+            property ->
+                new ValidationResult.Builder()
+                    .subject(WriteMode.PROPERTY.getDisplayName())
+                    .valid(false)
+                    .explanation(
+                        String.format(
+                            "%1$s is set, and only an upsert obeys it. Choose Upsert; or, to keep"
+                                + " this mode, choose Upsert to show %1$s, clear it and change back",
+                            property.getDisplayName()))
+                    .build())
+        .collect(toList());
+  }
+
+  private static PropertyDescriptor format(String name, String displayName, String example) {
+    return property(name, displayName)
+        .description(
+            "A java.time pattern for text that is not ISO-8601, such as "
+                + example
+                + "; or what numbers count: EPOCH_DAYS, EPOCH_SECONDS, EPOCH_MILLIS, EPOCH_MICROS or"
+                + " EPOCH_NANOS.")
+        .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+        .addValidator(Settings.validator(TimeFormat::of))
+        .build();
+  }
+
+  private static PropertyDescriptor.Builder expression(String name, String displayName) {
+    return property(name, displayName)
+        .expressionLanguageSupported(ExpressionLanguageScope.FLOWFILE_ATTRIBUTES);
+  }
+
+  private static PropertyDescriptor.Builder property(String name, String displayName) {
+    return new PropertyDescriptor.Builder().name(name).displayName(displayName);
+  }
+}

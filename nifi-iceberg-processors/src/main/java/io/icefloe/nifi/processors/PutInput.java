@@ -1,0 +1,323 @@
+package io.icefloe.nifi.processors;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.convert.RowKey;
+import io.icefloe.nifi.convert.in.Fields;
+import io.icefloe.nifi.convert.in.change.ChangeDecoder;
+import io.icefloe.nifi.convert.in.change.ChangeFormat;
+import io.icefloe.nifi.convert.in.change.Changes;
+import io.icefloe.nifi.convert.in.change.Conversion;
+import io.icefloe.nifi.convert.in.source.RecordSource;
+import io.icefloe.nifi.convert.in.source.Sources;
+import io.icefloe.nifi.convert.in.value.Rules;
+import io.icefloe.nifi.convert.in.value.Rules.UnmatchedColumn;
+import io.icefloe.nifi.convert.in.value.Rules.UnmatchedField;
+import io.icefloe.nifi.convert.in.value.TimeFormat;
+import io.icefloe.nifi.convert.in.value.Times;
+import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.write.schema.Evolution;
+import io.icefloe.nifi.write.schema.NewTable;
+import io.icefloe.nifi.write.schema.Survey;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.types.Types.StructType;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.serialization.RecordReaderFactory;
+import org.apache.nifi.serialization.RecordSetWriterFactory;
+
+/**
+ * The input side of PutIceberg: finds, creates or evolves the table, and turns a FlowFile into its
+ * rows. Thread-safe; one serves a whole scheduling.
+ */
+final class PutInput {
+  static final PropertyDescriptor READER = InputProperties.READER;
+  static final PropertyDescriptor TIME_ZONE = InputProperties.TIME_ZONE;
+
+  static final ImmutableList<PropertyDescriptor> UPSERT_PROPERTIES =
+      ImmutableList.of(
+          InputProperties.KEY_COLUMNS,
+          InputProperties.SEQUENCE_COLUMN,
+          InputProperties.CHANGE_FORMAT,
+          InputProperties.OPERATION_FIELD);
+
+  static final ImmutableList<PropertyDescriptor> OTHER_PROPERTIES =
+      ImmutableList.of(
+          InputProperties.CREATE_TABLE,
+          InputProperties.PARTITION_BY,
+          InputProperties.SORT_BY,
+          InputProperties.UNMATCHED_FIELD,
+          InputProperties.UNMATCHED_COLUMN,
+          InputProperties.MAX_INVALID_RECORDS,
+          InputProperties.MAX_INVALID_PERCENT,
+          InputProperties.INVALID_WRITER,
+          TIME_ZONE,
+          InputProperties.DATE_FORMAT,
+          InputProperties.TIME_FORMAT,
+          InputProperties.TIMESTAMP_FORMAT);
+
+  private final ProcessContext context;
+  private final ComponentLog log;
+  private final Sources sources;
+  private final boolean upsert;
+  private final ChangeFormat format;
+  private final String operationField;
+  private final UnmatchedField unmatchedField;
+  private final UnmatchedColumn unmatchedColumn;
+  private final Times times;
+  private final InvalidLimit limit;
+  private final @Nullable RecordSetWriterFactory invalidWriter;
+  private final Cache<List<Object>, Conversion> conversions =
+      CacheBuilder.newBuilder().maximumSize(1000).expireAfterAccess(1, TimeUnit.HOURS).build();
+
+  PutInput(ProcessContext context, ComponentLog log) {
+    this.context = context;
+    this.log = log;
+    sources =
+        new Sources(
+            context.getProperty(READER).asControllerService(RecordReaderFactory.class), log);
+    upsert = WriteMode.of(context) == WriteMode.UPSERT;
+    format =
+        upsert
+            ? Settings.choice(context, InputProperties.CHANGE_FORMAT, ChangeFormat.class)
+            : ChangeFormat.NONE;
+    operationField = Settings.evaluate(context, InputProperties.OPERATION_FIELD, ImmutableMap.of());
+    unmatchedField =
+        Settings.choice(context, InputProperties.UNMATCHED_FIELD, UnmatchedField.class);
+    if (context.getProperty(InputProperties.UNMATCHED_COLUMN).isSet()) {
+      unmatchedColumn =
+          Settings.choice(context, InputProperties.UNMATCHED_COLUMN, UnmatchedColumn.class);
+    } else {
+      unmatchedColumn =
+          upsert ? UnmatchedColumn.FAIL_UNMATCHED_COLUMN : UnmatchedColumn.IGNORE_UNMATCHED_COLUMN;
+    }
+    times =
+        new Times(
+            Settings.zone(context, TIME_ZONE),
+            sources.readerZone(),
+            TimeFormat.of(context.getProperty(InputProperties.DATE_FORMAT).getValue()),
+            TimeFormat.of(context.getProperty(InputProperties.TIME_FORMAT).getValue()),
+            TimeFormat.of(context.getProperty(InputProperties.TIMESTAMP_FORMAT).getValue()));
+    limit =
+        new InvalidLimit(
+            context.getProperty(InputProperties.MAX_INVALID_RECORDS).getValue(),
+            context.getProperty(InputProperties.MAX_INVALID_PERCENT).getValue());
+    invalidWriter =
+        context
+            .getProperty(InputProperties.INVALID_WRITER)
+            .asControllerService(RecordSetWriterFactory.class);
+  }
+
+  /** The descriptor of a dynamic property, or null if the name is not one of the input's. */
+  static @Nullable PropertyDescriptor dynamic(String name) {
+    return name.startsWith(InputProperties.TABLE_PROPERTY)
+            && !name.equals(InputProperties.TABLE_PROPERTY)
+        ? InputProperties.tableProperty(name)
+        : null;
+  }
+
+  static List<ValidationResult> validate(ValidationContext context) {
+    return InputProperties.validate(context);
+  }
+
+  static boolean changesInvalidLimit(PropertyDescriptor property) {
+    return property.equals(InputProperties.MAX_INVALID_RECORDS)
+        || property.equals(InputProperties.MAX_INVALID_PERCENT);
+  }
+
+  /** Whether the limits, as typed so far, let any record be set aside. */
+  static boolean allowsInvalid(Map<PropertyDescriptor, String> values) {
+    try {
+      return new InvalidLimit(
+              values.get(InputProperties.MAX_INVALID_RECORDS),
+              values.get(InputProperties.MAX_INVALID_PERCENT))
+          .allowsAny();
+    } catch (Fault unparsable) {
+      // A parameter's reference, or a slip; an existing connection must keep its relationship.
+      return true;
+    }
+  }
+
+  boolean createsTable() {
+    return context.getProperty(InputProperties.CREATE_TABLE).asBoolean();
+  }
+
+  /** Loads the table or creates it; null if it is missing and the FlowFile has nothing to go by. */
+  @Nullable
+  Table open(ProcessSession session, FlowFile flowFile, TableIdentifier name) {
+    Catalog catalog = TableAddress.catalog(context);
+    try {
+      return catalog.loadTable(name);
+    } catch (NoSuchTableException missing) {
+      if (!createsTable()) {
+        throw missing;
+      }
+    }
+    Survey survey = survey(session, flowFile, StructType.of());
+    if (survey.isEmpty()) {
+      return null;
+    }
+    Map<String, String> attributes = flowFile.getAttributes();
+    return newTable(attributes)
+        .create(catalog, name, survey, upsert ? schema -> key(schema, attributes) : null);
+  }
+
+  /** Gives the table the columns that the FlowFile needs, if it is set to evolve. */
+  void evolve(ProcessSession session, FlowFile flowFile, Table table) {
+    if (unmatchedField == UnmatchedField.EVOLVE) {
+      Evolution.apply(table, survey(session, flowFile, table.schema().asStruct()));
+    }
+  }
+
+  /** The upsert key, or null in the other modes. */
+  @Nullable
+  RowKey key(Table table, Map<String, String> attributes) {
+    return upsert ? key(table.schema(), attributes) : null;
+  }
+
+  /**
+   * Passes the FlowFile's changes to the sink, and sets aside the records that either rejects.
+   *
+   * @throws Fault if the content is unreadable, or has more bad records than the count allows
+   */
+  Reading read(ProcessSession session, FlowFile flowFile, Table table, ChangeSink sink) {
+    Schema schema = table.schema();
+    Changes changes = conversion(table.name(), schema, flowFile.getAttributes()).into(sink);
+    InvalidRecords invalid = new InvalidRecords(session, flowFile, invalidWriter, log);
+    Reading reading = new Reading();
+    try {
+      try (RecordSource source = source(session, flowFile)) {
+        ChangeDecoder decoder =
+            format.decoder(operationField, source.schema(), schema.asStruct(), times);
+        for (Fields record = source.next(); record != null; record = source.next()) {
+          try {
+            source.check();
+            reading.records += decoder.decode(record, changes) ? 1 : 0;
+          } catch (BadRecord bad) {
+            reading.reject(source.number(), bad);
+            limit.checkSoFar(reading.invalid, reading.firstReason);
+            invalid.add(record, source.number(), bad);
+          }
+        }
+      }
+      reading.invalidRecords = invalid.finish();
+      return reading;
+    } catch (RuntimeException e) {
+      invalid.discard(e);
+      throw e;
+    }
+  }
+
+  /** Throws a fault, whose direct cause is a {@link BadRecord}, if too many records are bad. */
+  void checkLimit(long good, long invalid, @Nullable String firstReason) {
+    limit.check(good, invalid, firstReason);
+  }
+
+  private RecordSource source(ProcessSession session, FlowFile flowFile) {
+    return sources.open(() -> session.read(flowFile), flowFile.getSize(), flowFile.getAttributes());
+  }
+
+  private Survey survey(ProcessSession session, FlowFile flowFile, StructType table) {
+    // Even with no Change Format, a changelog's fields must not become columns of a replica.
+    Set<String> notColumns =
+        upsert && format == ChangeFormat.NONE
+            ? ChangeFormat.FIELD.consumed(InputProperties.OPERATION_FIELD.getDefaultValue())
+            : format.consumed(operationField);
+    try (RecordSource source = source(session, flowFile)) {
+      ChangeDecoder decoder = format.decoder(operationField, source.schema(), table, times);
+      return new Survey(source, decoder, format.isEnvelope(), notColumns, table, times);
+    }
+  }
+
+  private Conversion conversion(String table, Schema schema, Map<String, String> attributes) {
+    RowKey key = upsert ? key(schema, attributes) : null;
+    List<Object> identity =
+        key == null
+            ? Arrays.asList(table, schema.asStruct())
+            : Arrays.asList(table, schema.asStruct(), key.columns(), key.sequence());
+    Rules rules =
+        new Rules(unmatchedField, unmatchedColumn, times, text -> log.warn("{}: {}", table, text));
+    return conversions
+        .asMap()
+        .computeIfAbsent(
+            identity,
+            unused ->
+                new Conversion(schema.asStruct(), key, format.consumed(operationField), rules));
+  }
+
+  private RowKey key(Schema schema, Map<String, String> attributes) {
+    return RowKey.of(
+        schema,
+        Settings.optional(context, InputProperties.KEY_COLUMNS, attributes),
+        Settings.optional(context, InputProperties.SEQUENCE_COLUMN, attributes));
+  }
+
+  private NewTable newTable(Map<String, String> attributes) {
+    Map<String, String> properties = new HashMap<>();
+    for (PropertyDescriptor property : context.getProperties().keySet()) {
+      if (property.getName().startsWith(InputProperties.TABLE_PROPERTY)) {
+        properties.put(
+            property.getName().substring(InputProperties.TABLE_PROPERTY.length()),
+            Settings.required(context, property, attributes));
+      }
+    }
+    return new NewTable(
+        Settings.optional(context, InputProperties.PARTITION_BY, attributes),
+        Settings.optional(context, InputProperties.SORT_BY, attributes),
+        properties);
+  }
+
+  /** What reading one FlowFile came to. */
+  static final class Reading {
+    private long records;
+    private long invalid;
+    private @Nullable FlowFile invalidRecords;
+    private @Nullable String firstReason;
+
+    /** How many records were passed on as changes. */
+    long records() {
+      return records;
+    }
+
+    long invalid() {
+      return invalid;
+    }
+
+    /** The bad records, in a new FlowFile that the caller transfers or removes. */
+    @Nullable
+    FlowFile invalidRecords() {
+      return invalidRecords;
+    }
+
+    @Nullable
+    String firstReason() {
+      return firstReason;
+    }
+
+    private void reject(long number, BadRecord bad) {
+      if (invalid++ == 0) {
+        firstReason = "record " + number + (bad.column() == null ? ": " : ", ") + bad.getMessage();
+      }
+    }
+  }
+}

@@ -1,0 +1,134 @@
+package io.icefloe.nifi.write.schema;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
+import io.icefloe.nifi.convert.RowKey;
+import io.icefloe.nifi.fault.Fault;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import javax.annotation.Nullable;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types.NestedField;
+
+/** Creates a table for a FlowFile's rows, laid out as the user asked. */
+public final class NewTable {
+  private static final ImmutableMap<String, String> DEFAULTS =
+      ImmutableMap.of(
+          TableProperties.FORMAT_VERSION, "2",
+          TableProperties.PARQUET_COMPRESSION, "zstd",
+          TableProperties.AVRO_COMPRESSION, "zstd",
+          TableProperties.ORC_COMPRESSION, "zstd");
+
+  private final List<Term> partitionBy;
+  private final List<Term> sortBy;
+  private final Map<String, String> properties = new HashMap<>(DEFAULTS);
+
+  /** Parses the layout, and throws a fault if it is misspelled. */
+  public NewTable(
+      @Nullable String partitionBy, @Nullable String sortBy, Map<String, String> properties) {
+    this.partitionBy = Term.parse(partitionBy);
+    this.sortBy = Term.parse(sortBy);
+    this.properties.putAll(properties);
+    if (this.partitionBy.stream().anyMatch(Term::hasDirection)) {
+      throw Fault.permanent("a partition has no direction. Put ASC, DESC and NULLS in Sort By.");
+    }
+  }
+
+  /**
+   * Creates the table and its namespace, or loads the table if someone else just did.
+   *
+   * @param key finds the upsert key among the new columns, or null if there is none
+   */
+  public Table create(
+      Catalog catalog,
+      TableIdentifier name,
+      Survey survey,
+      @Nullable Function<Schema, RowKey> key) {
+    Type numbered = TypeUtil.assignFreshIds(survey.columns(), new AtomicInteger()::incrementAndGet);
+    Schema columns = new Schema(numbered.asStructType().fields());
+    Schema schema = key == null ? columns : identified(columns, key.apply(columns));
+    Catalog.TableBuilder table =
+        catalog
+            .buildTable(name, schema)
+            .withPartitionSpec(spec(schema))
+            .withSortOrder(order(schema))
+            .withProperties(properties);
+    createNamespace((SupportsNamespaces) catalog, name.namespace());
+    try {
+      return table.create();
+    } catch (AlreadyExistsException lostRace) {
+      return catalog.loadTable(name);
+    }
+  }
+
+  private static Schema identified(Schema schema, RowKey key) {
+    Set<Integer> ids = key.columns().stream().map(NestedField::fieldId).collect(Collectors.toSet());
+    List<NestedField> columns =
+        Lists.transform(schema.columns(), c -> ids.contains(c.fieldId()) ? c.asRequired() : c);
+    // Iceberg allows no floating-point identifier, though such a key works through Key Columns.
+    boolean allowed =
+        key.columns().stream()
+            .map(column -> column.type().typeId())
+            .noneMatch(type -> type == TypeID.FLOAT || type == TypeID.DOUBLE);
+    return new Schema(columns, allowed ? ids : ImmutableSet.of());
+  }
+
+  private PartitionSpec spec(Schema schema) {
+    try {
+      PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
+      partitionBy.forEach(term -> term.partition(spec, schema));
+      return spec.build();
+    } catch (ValidationException | IllegalArgumentException e) {
+      throw unsuitable("Partition By", e);
+    }
+  }
+
+  private SortOrder order(Schema schema) {
+    try {
+      SortOrder.Builder order = SortOrder.builderFor(schema);
+      sortBy.forEach(term -> term.sort(order, schema));
+      return order.build();
+    } catch (ValidationException | IllegalArgumentException e) {
+      throw unsuitable("Sort By", e);
+    }
+  }
+
+  private static Fault unsuitable(String setting, RuntimeException e) {
+    return Fault.permanent(
+        String.format(
+            "%s does not suit the records' types (%s). Change it, or give the reader a schema with"
+                + " the type that you mean.",
+            setting, e.getMessage()),
+        e);
+  }
+
+  private static void createNamespace(SupportsNamespaces catalog, Namespace namespace) {
+    try {
+      if (!catalog.namespaceExists(namespace)) {
+        catalog.createNamespace(namespace);
+      }
+    } catch (AlreadyExistsException lostRace) {
+      // Someone else made it meanwhile, which is as good.
+      return;
+    }
+  }
+}

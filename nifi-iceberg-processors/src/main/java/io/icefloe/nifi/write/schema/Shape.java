@@ -1,0 +1,198 @@
+package io.icefloe.nifi.write.schema;
+
+import com.google.common.collect.Iterables;
+import io.icefloe.nifi.convert.in.Json;
+import io.icefloe.nifi.convert.in.Layout;
+import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.convert.in.value.Times;
+import io.icefloe.nifi.fault.Fault;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import javax.annotation.Nullable;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Type.PrimitiveType;
+import org.apache.iceberg.types.Types.ListType;
+import org.apache.iceberg.types.Types.MapType;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StringType;
+import org.apache.iceberg.types.Types.StructType;
+
+/** What one field of a FlowFile holds, at any depth: by its schema, else by its values. */
+final class Shape {
+  private static final int MAX_FIELDS = 10_000;
+
+  private final @Nullable Type column;
+  private final Times times;
+  private final boolean text;
+  private final int depth;
+  private final Samples samples = new Samples();
+  private final Map<String, Shape> fields = new LinkedHashMap<>();
+  private final Map<String, Shape> bySpelling = new HashMap<>();
+  private final Map<String, Shape> ignoringCase = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private @Nullable Shape item;
+  private @Nullable Type declared;
+  private boolean sawStruct;
+  private boolean sawList;
+  private boolean sawPrimitive;
+
+  /**
+   * Starts with nothing known.
+   *
+   * @param column the type that the table has for the field, if any
+   * @param text whether values are CSV cells, in which to recognize numbers and booleans
+   */
+  Shape(@Nullable Type column, Times times, boolean text, int depth) {
+    Values.checkDepth(depth);
+    this.column = column;
+    this.times = times;
+    this.text = text;
+    this.depth = depth;
+  }
+
+  /** The fields of a struct by name, in order of appearance. */
+  Map<String, Shape> fields() {
+    return fields;
+  }
+
+  /** The elements of a list, or the values of a map. */
+  @Nullable
+  Shape item() {
+    return item;
+  }
+
+  /** Whether a schema or a value has shown its type. */
+  boolean isKnown() {
+    return declared != null || sawStruct || sawList || sawPrimitive;
+  }
+
+  void declare(Type type) {
+    declared = type;
+    if (type.isStructType()) {
+      for (NestedField field : type.asStructType().fields()) {
+        field(field.name(), null, true).declare(field.type());
+      }
+    } else if (type.isListType()) {
+      ensureItem().declare(type.asListType().elementType());
+    } else if (type.isMapType()) {
+      ensureItem().declare(type.asMapType().valueType());
+    }
+  }
+
+  /** Notes the names of a record, also those that never have a value. */
+  void expect(Layout layout) {
+    layout.names().forEach(name -> field(name, layout.pattern(name), false));
+  }
+
+  void observe(@Nullable Object value) {
+    if (value == null || (declared != null && declared.isPrimitiveType())) {
+      return;
+    }
+    if (column != null && column.isPrimitiveType()) {
+      sawPrimitive = true;
+      if (Evolution.canWiden(column)) {
+        samples.measure(value);
+      }
+      return;
+    }
+    Object parsed = column != null && value instanceof String ? Json.read((String) value) : value;
+    Map<?, ?> map = Values.map(parsed);
+    List<?> list = Values.bytes(parsed) == null ? Values.list(parsed) : null;
+    if (map != null && isMap()) {
+      map.values().forEach(ensureItem()::observe);
+    } else if (map != null) {
+      sawStruct = true;
+      map.forEach((name, child) -> field(String.valueOf(name), null, false).observe(child));
+    } else if (list != null && !isMap()) {
+      sawList = true;
+      list.forEach(ensureItem()::observe);
+    } else if (parsed != null) {
+      sawPrimitive = true;
+      samples.add(parsed, text, times);
+    }
+  }
+
+  /** The type for a new column. Where values disagree it is a string, which holds them as JSON. */
+  Type type() {
+    if (declared != null && declared.isPrimitiveType()) {
+      return declared;
+    }
+    if (declared != null && declared.isMapType()) {
+      return MapType.ofOptional(0, 1, declared.asMapType().keyType(), ensureItem().type());
+    }
+    boolean struct = declared == null ? sawStruct && !sawList : declared.isStructType();
+    boolean list = declared == null ? sawList && !sawStruct : declared.isListType();
+    if (declared == null && sawPrimitive) {
+      return sawStruct || sawList ? StringType.get() : samples.type();
+    }
+    if (struct && !fields.isEmpty()) {
+      return StructType.of(columns(fields));
+    }
+    return list ? ListType.ofOptional(0, ensureItem().type()) : StringType.get();
+  }
+
+  /** The type that the values need, to be compared with that of their column. */
+  Type needed(PrimitiveType existing) {
+    return declared == null ? samples.needed(existing) : declared;
+  }
+
+  static List<NestedField> columns(Map<String, Shape> shapes) {
+    List<NestedField> columns = new ArrayList<>();
+    shapes.forEach(
+        (name, shape) ->
+            columns.add(NestedField.optional(columns.size(), named(name), shape.type())));
+    return columns;
+  }
+
+  static String named(String name) {
+    if (name.isEmpty()) {
+      throw Fault.permanent("a field has no name, so it cannot become a column. Name it.");
+    }
+    return name;
+  }
+
+  private boolean isMap() {
+    return (declared != null && declared.isMapType()) || (column != null && column.isMapType());
+  }
+
+  /** {@code distinct} keeps a name apart from others that differ only in case. */
+  private Shape field(String spelling, @Nullable String pattern, boolean distinct) {
+    Shape known = bySpelling.get(spelling);
+    if (known != null) {
+      return known;
+    }
+    String name = Layout.clean(spelling);
+    Shape field = (distinct ? fields : ignoringCase).get(name);
+    if (field == null) {
+      if (fields.size() == MAX_FIELDS) {
+        throw Fault.permanent(
+            "the records have more than 10,000 field names in one place. Give that field a map"
+                + " column in the table.");
+      }
+      NestedField existing =
+          column != null && column.isStructType()
+              ? Layout.column(column.asStructType(), spelling)
+              : null;
+      Type type = existing == null ? null : existing.type();
+      field = new Shape(type, times.orPattern(pattern), text, depth + 1);
+      fields.put(name, field);
+      ignoringCase.putIfAbsent(name, field);
+    }
+    bySpelling.put(spelling, field);
+    return field;
+  }
+
+  private Shape ensureItem() {
+    if (item == null) {
+      Type type =
+          column == null || column.isPrimitiveType() || column.isStructType()
+              ? null
+              : Iterables.getLast(column.asNestedType().fields()).type();
+      item = new Shape(type, times, text, depth + 1);
+    }
+    return item;
+  }
+}

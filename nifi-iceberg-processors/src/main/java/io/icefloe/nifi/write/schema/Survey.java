@@ -1,0 +1,127 @@
+package io.icefloe.nifi.write.schema;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.Maps;
+import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.convert.in.Fields;
+import io.icefloe.nifi.convert.in.Layout;
+import io.icefloe.nifi.convert.in.change.ChangeDecoder;
+import io.icefloe.nifi.convert.in.change.Changes;
+import io.icefloe.nifi.convert.in.source.RecordSource;
+import io.icefloe.nifi.convert.in.source.SourceSchema;
+import io.icefloe.nifi.convert.in.value.Times;
+import io.icefloe.nifi.fault.Fault;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import javax.annotation.Nullable;
+import org.apache.iceberg.types.Types.StructType;
+
+/** The columns that one FlowFile's rows call for, found before any row is written. */
+public final class Survey {
+  private final Shape root;
+  private final Set<String> notColumns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+  private final @Nullable StructType exact;
+  private @Nullable BadRecord firstBad;
+  private boolean sawRow;
+
+  /**
+   * Reads the source to its end, unless its schema tells everything.
+   *
+   * @param envelopes whether the rows are inside the records, whose own schema is then not theirs
+   * @param notColumns fields that say what to do with a row
+   * @param table the columns that exist, which may be none
+   */
+  public Survey(
+      RecordSource source,
+      ChangeDecoder decoder,
+      boolean envelopes,
+      Set<String> notColumns,
+      StructType table,
+      Times times) {
+    SourceSchema schema = source.schema();
+    SourceSchema.Origin origin = schema.origin();
+    this.root = new Shape(table, times, origin == SourceSchema.Origin.TEXT, 0);
+    this.notColumns.addAll(notColumns);
+    this.exact = origin == SourceSchema.Origin.ICEBERG && !envelopes ? schema.types() : null;
+    if (!envelopes) {
+      if (schema.types() != null) {
+        root.declare(schema.types());
+      }
+      root.expect(schema.layout());
+    }
+    if (envelopes || (origin != SourceSchema.Origin.EMBEDDED && exact == null)) {
+      read(source, decoder);
+    }
+    if (root.fields().keySet().stream().allMatch(name -> Layout.column(table, name) == null)) {
+      new Layout(root.fields().keySet()).requireSeparated();
+    }
+  }
+
+  /** Whether the FlowFile has neither rows nor a schema for them. */
+  public boolean isEmpty() {
+    return fields().isEmpty() && !sawRow && firstBad == null;
+  }
+
+  Map<String, Shape> fields() {
+    return Maps.filterKeys(root.fields(), name -> !notColumns.contains(name));
+  }
+
+  /** The columns of a new table, with ids that mean nothing. */
+  StructType columns() {
+    if (fields().isEmpty()) {
+      throw Fault.permanent(
+          "the table cannot be created, as no record has a field"
+              + (firstBad == null ? "." : " that can be used (" + firstBad.getMessage() + ")."));
+    }
+    return StructType.of(
+        exact == null
+            ? Shape.columns(fields())
+            : exact.fields().stream()
+                .filter(f -> !notColumns.contains(f.name()))
+                .collect(toList()));
+  }
+
+  private void read(RecordSource source, ChangeDecoder decoder) {
+    Changes observer =
+        new Changes() {
+          private @Nullable StructType declared;
+
+          @Override
+          public void put(Fields row, @Nullable Fields before, @Nullable Long ordinal) {
+            observe(row);
+          }
+
+          @Override
+          public void delete(Fields row, @Nullable Long ordinal) {
+            observe(row);
+          }
+
+          private void observe(Fields row) {
+            sawRow = true;
+            if (declared != null) {
+              // Names first, as the types may cover only some of them.
+              root.expect(row.layout());
+              root.declare(declared);
+              declared = null;
+            }
+            root.observe(row);
+          }
+
+          @Override
+          public void declare(StructType row) {
+            declared = row;
+          }
+        };
+    for (Fields record = source.next(); record != null; record = source.next()) {
+      try {
+        source.check();
+        decoder.decode(record, observer);
+      } catch (BadRecord bad) {
+        // It is set aside when the rows are read, and has no say in the columns.
+        firstBad = firstBad == null ? bad : firstBad;
+      }
+    }
+  }
+}
