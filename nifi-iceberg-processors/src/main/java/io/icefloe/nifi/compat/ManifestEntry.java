@@ -1,0 +1,35 @@
+package io.icefloe.nifi.compat;
+
+/** A data or delete file, with what its manifest says about it. */
+public final class ManifestEntry<F> {
+  /** What the commit that wrote the manifest did with a file, in the format's order. */
+  public enum Status {
+    EXISTING,
+    ADDED,
+    DELETED
+  }
+
+  private final Status status;
+  private final long sequenceNumber;
+  private final F file;
+
+  ManifestEntry(Status status, long sequenceNumber, F file) {
+    this.status = status;
+    this.sequenceNumber = sequenceNumber;
+    this.file = file;
+  }
+
+  public Status status() {
+    return status;
+  }
+
+  /** The data sequence number, which decides what deletes apply. */
+  public long sequenceNumber() {
+    return sequenceNumber;
+  }
+
+  /** The file, with its column statistics. */
+  public F file() {
+    return file;
+  }
+}

@@ -1,0 +1,165 @@
+package io.icefloe.nifi.scan.history;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
+import com.google.common.collect.Sets;
+import io.icefloe.nifi.compat.ManifestEntry;
+import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.scan.FilePart;
+import io.icefloe.nifi.scan.PlannedFile;
+import io.icefloe.nifi.scan.deletes.DeleteIndex;
+import io.icefloe.nifi.scan.files.Pruner;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.io.CloseableIterable;
+
+/**
+ * Plans incremental and changelog reads, a commit at a time. Use one per scan, on one thread, and
+ * give it the commits in order, so that it reads each delete manifest once.
+ */
+public final class ChangePlanner {
+  private final Table table;
+  private final Pruner pruner;
+  private final Pruner everything;
+  private DeleteIndex deletes = DeleteIndex.EMPTY;
+
+  /** The names in {@code pruning} are those of {@code schema}. */
+  public ChangePlanner(Table table, Schema schema, Expression pruning) {
+    this.table = table;
+    this.pruner = new Pruner(table, schema, pruning);
+    this.everything = new Pruner(table, schema, Expressions.alwaysTrue());
+  }
+
+  /** The fault for an incremental scan that meets a commit which {@link #changesRows}. */
+  public static Fault rowsChanged(Snapshot commit) {
+    return Fault.permanent(
+        "snapshot "
+            + commit.snapshotId()
+            + " updated or deleted rows, which an incremental scan cannot express. Set Scan Mode to"
+            + " Changelog to read such changes, or On Row Changes to Skip to pass over the whole"
+            + " snapshot.");
+  }
+
+  /**
+   * Whether a commit may have updated or deleted rows, whatever the filter. It goes by the files,
+   * since Flink labels even a commit of nothing but inserts an overwrite.
+   */
+  public boolean changesRows(Snapshot commit) {
+    return !isAppend(commit)
+        && !isCompaction(commit)
+        && (parentHasExpired(commit) || !diff(commit, everything).onlyAdds());
+  }
+
+  /** The files that a commit added, with their statistics; none for a compaction. */
+  public CloseableIterable<FileScanTask> appended(Snapshot commit) {
+    if (isCompaction(commit)) {
+      return CloseableIterable.empty();
+    }
+    // Only position deletes of the same commit can apply, and an append has none.
+    DeleteIndex own = isAppend(commit) ? DeleteIndex.EMPTY : deletesAt(commit, pruner);
+    Iterable<ManifestFile> written =
+        Iterables.filter(
+            commit.dataManifests(table.io()),
+            manifest ->
+                manifest.hasAddedFiles()
+                    && Objects.equals(manifest.snapshotId(), commit.snapshotId()));
+    return CloseableIterable.transform(
+        CloseableIterable.filter(
+            pruner.entries(written), entry -> entry.status() == ManifestEntry.Status.ADDED),
+        entry -> new PlannedFile(entry, pruner.spec(entry.file().specId()), own));
+  }
+
+  /** What a commit changed: deletes, then rewrites, then inserts. Nothing for a compaction. */
+  public List<Change> changelog(Snapshot commit, int ordinal) {
+    long id = commit.snapshotId();
+    List<Change> changes = new ArrayList<>();
+    if (isAppend(commit) || isCompaction(commit)) {
+      try (CloseableIterable<FileScanTask> files = appended(commit)) {
+        files.forEach(file -> changes.add(Change.insert(FilePart.of(file), ordinal, id)));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      return changes;
+    }
+    if (parentHasExpired(commit)) {
+      throw Commits.expired(
+          "snapshot "
+              + commit.parentId()
+              + " has expired, so the rows that the next commit deleted cannot be read.");
+    }
+    CommitDiff diff = diff(commit, pruner);
+    List<FilePart> none = ImmutableList.of();
+    diff.gained.forEach(
+        (part, by) -> changes.add(new Change(ordinal, id, ImmutableList.of(part), none, by)));
+    diff.lost.forEach(
+        (part, by) -> changes.add(new Change(ordinal, id, none, ImmutableList.of(part), by)));
+    for (Change group : byPartition(diff, ordinal, id)) {
+      changes.addAll(group.split(Long.MAX_VALUE));
+    }
+    changes.sort(
+        Comparator.comparing((Change change) -> change.deleted().isEmpty())
+            .thenComparing(Change::isRewrite));
+    return changes;
+  }
+
+  /** A row that a rewrite carries over stays in its partition, unless the spec has changed. */
+  private static List<Change> byPartition(CommitDiff diff, int ordinal, long id) {
+    boolean oneSpec =
+        Stream.concat(diff.removed.stream(), diff.added.stream())
+                .map(part -> part.spec().specId())
+                .distinct()
+                .count()
+            == 1;
+    Function<FilePart, Object> group = part -> oneSpec ? part.partition() : "all";
+    ListMultimap<Object, FilePart> removed = Multimaps.index(diff.removed, group::apply);
+    ListMultimap<Object, FilePart> added = Multimaps.index(diff.added, group::apply);
+    return Sets.union(removed.keySet(), added.keySet()).stream()
+        .map(key -> new Change(ordinal, id, removed.get(key), added.get(key), ImmutableList.of()))
+        .collect(toList());
+  }
+
+  private CommitDiff diff(Snapshot commit, Pruner chosen) {
+    Snapshot parent = commit.parentId() == null ? null : table.snapshot(commit.parentId());
+    return new CommitDiff(
+        chosen,
+        parent == null ? ImmutableList.of() : parent.dataManifests(table.io()),
+        parent == null ? DeleteIndex.EMPTY : deletesAt(parent, chosen),
+        commit.dataManifests(table.io()),
+        deletesAt(commit, chosen));
+  }
+
+  private DeleteIndex deletesAt(Snapshot snapshot, Pruner chosen) {
+    deletes = deletes.at(table, snapshot, chosen);
+    return deletes;
+  }
+
+  private boolean parentHasExpired(Snapshot commit) {
+    return commit.parentId() != null && table.snapshot(commit.parentId()) == null;
+  }
+
+  private static boolean isAppend(Snapshot commit) {
+    return DataOperations.APPEND.equals(commit.operation());
+  }
+
+  private static boolean isCompaction(Snapshot commit) {
+    return DataOperations.REPLACE.equals(commit.operation());
+  }
+}

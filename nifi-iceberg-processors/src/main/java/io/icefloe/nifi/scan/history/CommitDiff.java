@@ -1,0 +1,115 @@
+package io.icefloe.nifi.scan.history;
+
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
+import com.google.common.collect.Sets;
+import io.icefloe.nifi.compat.ManifestEntry;
+import io.icefloe.nifi.scan.FilePart;
+import io.icefloe.nifi.scan.PlannedFile;
+import io.icefloe.nifi.scan.deletes.DeleteIndex;
+import io.icefloe.nifi.scan.files.Pruner;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.io.CloseableIterable;
+
+/**
+ * What one commit did to the data files, found by comparing its manifests with its parent's. A
+ * commit's own record of removed files will not do: older writers leave out their sequence numbers,
+ * without which rows deleted long ago would be reported again.
+ */
+final class CommitDiff {
+  /** Files that went, with the deletes they had before. */
+  final List<FilePart> removed = new ArrayList<>();
+
+  /** Files that came, with the deletes of the same commit. */
+  final List<FilePart> added = new ArrayList<>();
+
+  /** Files that stayed and gained delete files, as they were before. */
+  final Map<FilePart, List<DeleteFile>> gained = new LinkedHashMap<>();
+
+  /** Files that stayed and lost delete files, as they are after. */
+  final Map<FilePart, List<DeleteFile>> lost = new LinkedHashMap<>();
+
+  private final Pruner pruner;
+
+  CommitDiff(
+      Pruner pruner,
+      List<ManifestFile> manifestsBefore,
+      DeleteIndex deletesBefore,
+      List<ManifestFile> manifestsAfter,
+      DeleteIndex deletesAfter) {
+    this.pruner = pruner;
+    // Manifests are equal if their paths are.
+    Set<ManifestFile> before = new LinkedHashSet<>(manifestsBefore);
+    Set<ManifestFile> after = new LinkedHashSet<>(manifestsAfter);
+
+    ListMultimap<String, FilePart> unmatched =
+        MultimapBuilder.linkedHashKeys().arrayListValues(1).build();
+    forEach(
+        Sets.difference(before, after),
+        entry -> unmatched.put(entry.file().path().toString(), part(entry, deletesBefore)));
+    forEach(
+        Sets.difference(after, before),
+        entry -> {
+          List<FilePart> earlier = unmatched.get(entry.file().path().toString());
+          if (entry.status() == ManifestEntry.Status.ADDED || earlier.isEmpty()) {
+            added.add(part(entry, deletesAfter));
+          } else {
+            compare(earlier.remove(0), part(entry, deletesAfter));
+          }
+        });
+    removed.addAll(unmatched.values());
+
+    if (!deletesBefore.equals(deletesAfter)) {
+      forEach(
+          Sets.intersection(after, before),
+          entry -> compare(part(entry, deletesBefore), part(entry, deletesAfter)));
+    }
+  }
+
+  boolean onlyAdds() {
+    return removed.isEmpty() && gained.isEmpty() && lost.isEmpty();
+  }
+
+  private void compare(FilePart before, FilePart after) {
+    putDifference(gained, before, after);
+    putDifference(lost, after, before);
+  }
+
+  private static void putDifference(
+      Map<FilePart, List<DeleteFile>> into, FilePart part, FilePart other) {
+    Set<String> known = part.deletes().stream().map(f -> f.path().toString()).collect(toSet());
+    List<DeleteFile> further =
+        other.deletes().stream()
+            .filter(file -> !known.contains(file.path().toString()))
+            .collect(toList());
+    if (!further.isEmpty()) {
+      into.put(part, further);
+    }
+  }
+
+  private FilePart part(ManifestEntry<DataFile> entry, DeleteIndex deletes) {
+    return FilePart.of(new PlannedFile(entry, pruner.spec(entry.file().specId()), deletes));
+  }
+
+  private void forEach(Set<ManifestFile> manifests, Consumer<ManifestEntry<DataFile>> action) {
+    try (CloseableIterable<ManifestEntry<DataFile>> entries = pruner.entries(manifests)) {
+      entries.forEach(action);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

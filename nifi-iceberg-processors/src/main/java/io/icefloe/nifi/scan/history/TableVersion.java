@@ -1,0 +1,144 @@
+package io.icefloe.nifi.scan.history;
+
+import com.google.common.primitives.Longs;
+import io.icefloe.nifi.fault.Fault;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.TemporalAccessor;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
+import javax.annotation.Nullable;
+import org.apache.iceberg.HistoryEntry;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.Table;
+
+/** A snapshot to read, and the schema to read it under. */
+public final class TableVersion {
+  private static final DateTimeFormatter TIME =
+      new DateTimeFormatterBuilder()
+          .parseCaseInsensitive()
+          .append(DateTimeFormatter.ISO_LOCAL_DATE)
+          .optionalStart()
+          .appendLiteral('T')
+          .append(DateTimeFormatter.ISO_LOCAL_TIME)
+          .appendPattern("[ ][XXX][XX][X]['['VV']']")
+          .toFormatter(Locale.ROOT)
+          .withResolverStyle(ResolverStyle.STRICT);
+
+  private final @Nullable Snapshot snapshot;
+  private final Schema schema;
+
+  private TableVersion(@Nullable Snapshot snapshot, Schema schema) {
+    this.snapshot = snapshot;
+    this.schema = schema;
+  }
+
+  /** The current snapshot under the current schema, which may be newer than the snapshot. */
+  public static TableVersion current(Table table) {
+    return new TableVersion(table.currentSnapshot(), table.schema());
+  }
+
+  public static TableVersion ofId(Table table, long snapshotId) {
+    Snapshot snapshot = table.snapshot(snapshotId);
+    if (snapshot == null) {
+      throw Fault.permanent(
+          "it has no snapshot "
+              + snapshotId
+              + ", which may have expired. Its $snapshots table lists those that remain.");
+    }
+    // Old writers did not record a snapshot's schema.
+    Schema schema = snapshot.schemaId() == null ? null : table.schemas().get(snapshot.schemaId());
+    return new TableVersion(snapshot, schema == null ? table.schema() : schema);
+  }
+
+  /** The snapshot that was current at a time. Rollbacks count; commits to other branches do not. */
+  public static TableVersion asOf(Table table, long millis) {
+    // Writers' clocks differ, so the log need not be in order of time.
+    HistoryEntry found = null;
+    for (HistoryEntry entry : table.history()) {
+      if (entry.timestampMillis() <= millis) {
+        found = entry;
+      }
+    }
+    if (found == null) {
+      throw Fault.permanent(
+          "it has no snapshot as of "
+              + Instant.ofEpochMilli(millis)
+              + (table.history().isEmpty()
+                  ? ", nor of any other time."
+                  : ". Its history begins at "
+                      + Instant.ofEpochMilli(table.history().get(0).timestampMillis())
+                      + "; choose a later time."));
+    }
+    return ofId(table, found.snapshotId());
+  }
+
+  /** The snapshot of a branch or tag. The main branch is the same as {@link #current}. */
+  public static TableVersion ofRef(Table table, String name) {
+    if (name.equals(SnapshotRef.MAIN_BRANCH)) {
+      return current(table);
+    }
+    SnapshotRef ref = table.refs().get(name);
+    if (ref == null) {
+      Set<String> names = new TreeSet<>(table.refs().keySet());
+      names.add(SnapshotRef.MAIN_BRANCH);
+      throw Fault.permanent(
+          String.format(
+              "it has no branch or tag \"%s\". Choose one of %s.", name, String.join(", ", names)));
+    }
+    return ofId(table, ref.snapshotId());
+  }
+
+  /** Reads epoch milliseconds, or an ISO-8601 date or time, in {@code zone} if it has no offset. */
+  public static long parseTime(String text, ZoneId zone) {
+    String time = text.trim();
+    Long millis = Longs.tryParse(time);
+    // Eight digits are a date to whoever types them, and no table dates from January 1970.
+    if (millis != null && time.length() != 8) {
+      return millis;
+    }
+    try {
+      TemporalAccessor parsed =
+          millis != null
+              ? LocalDate.parse(time, DateTimeFormatter.BASIC_ISO_DATE)
+              : TIME.parseBest(
+                  time.replaceFirst(" +", "T"),
+                  ZonedDateTime::from,
+                  LocalDateTime::from,
+                  LocalDate::from);
+      return instant(parsed, zone).toEpochMilli();
+    } catch (DateTimeException | ArithmeticException e) {
+      throw Fault.permanent(
+          String.format(
+              "\"%s\" is not a time. Write it like 2024-03-01T10:00:00Z, or as epoch milliseconds.",
+              text),
+          e);
+    }
+  }
+
+  private static Instant instant(TemporalAccessor time, ZoneId zone) {
+    if (time instanceof LocalDate) {
+      return ((LocalDate) time).atStartOfDay(zone).toInstant();
+    }
+    return Instant.from(time instanceof LocalDateTime ? ((LocalDateTime) time).atZone(zone) : time);
+  }
+
+  /** Null if nothing has been written to the table yet. */
+  public @Nullable Snapshot snapshot() {
+    return snapshot;
+  }
+
+  public Schema schema() {
+    return schema;
+  }
+}
