@@ -6,6 +6,7 @@ import static org.apache.spark.sql.functions.to_json;
 
 import java.io.IOException;
 import java.io.PrintStream;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -49,7 +50,8 @@ public final class SparkMain {
             .getOrCreate();
     spark.sparkContext().setLogLevel("WARN");
     try (ServerSocket server = new ServerSocket()) {
-      server.bind(new InetSocketAddress(HOST, Integer.parseInt(args[0])));
+      server.bind(
+          new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(args[0])));
       while (true) {
         try (Socket client = server.accept()) {
           answer(spark, client);
