@@ -1,0 +1,263 @@
+package io.icefloe.nifi.processors;
+
+import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_TERMINATE;
+import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.REJECT_AND_CONTINUE;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.scan.split.Pace;
+import io.icefloe.nifi.scan.split.ScanMode;
+import io.icefloe.nifi.scan.split.ScanPlan;
+import java.util.Collection;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import javax.annotation.Nullable;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
+import org.apache.nifi.annotation.lifecycle.OnStopped;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.AbstractSessionFactoryProcessor;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.ProcessSessionFactory;
+import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.processor.VerifiableProcessor;
+
+/**
+ * What ScanIceberg and ListIcebergSplits share: when a scan runs, and what becomes of the FlowFile
+ * that triggered it. That FlowFile is held in a session of its own while the splits are committed
+ * in theirs, and goes back to its queue whenever the scan has to wait.
+ */
+public abstract class AbstractScanProcessor extends AbstractSessionFactoryProcessor
+    implements VerifiableProcessor {
+  static final Relationship SUCCESS =
+      new Relationship.Builder()
+          .name("success")
+          .description("The splits of a scan, each as soon as it is finished.")
+          .build();
+  static final Relationship ORIGINAL =
+      new Relationship.Builder()
+          .name("original")
+          .description("The FlowFile that triggered a scan, once all of its splits are out.")
+          .autoTerminateDefault(true)
+          .build();
+  static final Relationship FAILURE =
+      new Relationship.Builder()
+          .name("failure")
+          .description(
+              "The FlowFile that triggered a scan which cannot go on until something is changed;"
+                  + " iceberg.error says what. Sent in again, it resumes that scan.")
+          .build();
+
+  static final String STATE =
+      "Where each unfinished scan stands, and for Incremental and Changelog the last snapshot read"
+          + " of each table and ref. Clearing it starts every table over from Start From.";
+
+  final IdleScans idle = new IdleScans();
+  private final Backoff backoff = new Backoff();
+  private final RunInterval interval = new RunInterval();
+  private final AtomicBoolean sourceBusy = new AtomicBoolean();
+  private final Set<String> claims = ConcurrentHashMap.newKeySet();
+  private volatile Pace pace = Pace.FREE;
+
+  AbstractScanProcessor() {}
+
+  abstract SplitEmitter emitter(ProcessContext context, ScanPlan plan, String scanId);
+
+  abstract Pace newPace(ProcessContext context);
+
+  @Override
+  public Set<Relationship> getRelationships() {
+    return ImmutableSet.of(SUCCESS, ORIGINAL, FAILURE);
+  }
+
+  @Override
+  protected PropertyDescriptor getSupportedDynamicPropertyDescriptor(String name) {
+    return ScanProperties.binding(name);
+  }
+
+  @Override
+  protected Collection<ValidationResult> customValidate(ValidationContext context) {
+    return ScanProperties.validate(context);
+  }
+
+  @OnScheduled
+  public void start(ProcessContext context) {
+    pace = newPace(context);
+    backoff.clear();
+    interval.reset();
+  }
+
+  @OnStopped
+  public void stop() {
+    idle.closeAll();
+  }
+
+  @Override
+  public void onTrigger(ProcessContext context, ProcessSessionFactory sessions) {
+    if (!SplitRelease.hasRoom(context)) {
+      return;
+    }
+    if (context.hasIncomingConnection() && context.hasNonLoopConnection()) {
+      scanForInput(context, sessions);
+    } else if (mayRun(null) && sourceBusy.compareAndSet(false, true)) {
+      try {
+        scanAsSource(context, sessions);
+      } finally {
+        sourceBusy.set(false);
+      }
+    } else {
+      context.yield();
+    }
+  }
+
+  Pace pace() {
+    return pace;
+  }
+
+  ComponentLog log() {
+    return getLogger();
+  }
+
+  boolean isClustered() {
+    return getNodeTypeProvider().isConfiguredForClustering();
+  }
+
+  boolean mayRun(@Nullable FlowFile input) {
+    return isScheduled() && (input != null || RunInterval.isPrimary(getNodeTypeProvider()));
+  }
+
+  private void scanAsSource(ProcessContext context, ProcessSessionFactory sessions) {
+    String label = label(context, ImmutableMap.of());
+    boolean full = ScanProperties.mode(context) == ScanMode.FULL;
+    if (backoff.isWaiting(label) || (full && !interval.isDue(context))) {
+      context.yield();
+      return;
+    }
+    ProcessSession session = sessions.createSession();
+    try {
+      ScanTrigger trigger = new ScanTrigger(this, context, null);
+      if (trigger.run(sessions, session)) {
+        trigger.forgetScan();
+        interval.ran();
+        if (trigger.scanId() == null) {
+          context.yield();
+        }
+      }
+      backoff.succeeded(label);
+    } catch (RuntimeException e) {
+      if (isScheduled()) {
+        retryLater(label, ScanFaults.of(e));
+      }
+    }
+    session.commitAsync();
+  }
+
+  private void scanForInput(ProcessContext context, ProcessSessionFactory sessions) {
+    ProcessSession session = sessions.createSession();
+    String[] claim = new String[1];
+    try {
+      FlowFile input = take(context, session, claim);
+      if (input == null) {
+        session.commitAsync();
+        context.yield();
+      } else {
+        scan(context, sessions, session, input);
+      }
+    } catch (Throwable thrown) {
+      session.rollback();
+      throw thrown;
+    } finally {
+      if (claim[0] != null) {
+        claims.remove(claim[0]);
+      }
+    }
+  }
+
+  /** Takes the first FlowFile whose table is not waiting, and whose bookmark no other task has. */
+  private @Nullable FlowFile take(ProcessContext context, ProcessSession session, String[] claim) {
+    boolean full = ScanProperties.mode(context) == ScanMode.FULL;
+    return Iterables.getOnlyElement(
+        session.get(
+            flowFile -> {
+              String label = label(context, flowFile.getAttributes());
+              String wanted = full ? flowFile.getAttribute("uuid") : label.toLowerCase(Locale.ROOT);
+              if (backoff.isWaiting(label) || !claims.add(wanted)) {
+                return REJECT_AND_CONTINUE;
+              }
+              claim[0] = wanted;
+              return ACCEPT_AND_TERMINATE;
+            }),
+        null);
+  }
+
+  private void scan(
+      ProcessContext context,
+      ProcessSessionFactory sessions,
+      ProcessSession session,
+      FlowFile input) {
+    String label = label(context, input.getAttributes());
+    ScanTrigger trigger;
+    try {
+      trigger = new ScanTrigger(this, context, input);
+      boolean complete = trigger.run(sessions, session);
+      backoff.succeeded(label);
+      if (!complete) {
+        session.rollback();
+        return;
+      }
+    } catch (RuntimeException e) {
+      fail(session, input, label, e);
+      return;
+    }
+    FlowFile original = session.removeAttribute(input, Attributes.ERROR);
+    String scanId = trigger.scanId();
+    session.transfer(
+        scanId == null
+            ? session.removeAttribute(original, Attributes.SCAN_ID)
+            : session.putAttribute(original, Attributes.SCAN_ID, scanId),
+        ORIGINAL);
+    session.commitAsync(trigger::forgetScan);
+  }
+
+  private void fail(ProcessSession session, FlowFile input, String label, RuntimeException e) {
+    Fault fault = ScanFaults.of(e);
+    if (!isScheduled()) {
+      session.rollback();
+    } else if (fault.isTemporary()) {
+      retryLater(label, fault);
+      session.rollback();
+    } else {
+      getLogger().error("{}", fault.about(label), fault);
+      FlowFile failed = session.putAttribute(input, Attributes.ERROR, fault.about(label));
+      session.transfer(session.penalize(failed), FAILURE);
+      session.commitAsync();
+    }
+  }
+
+  private void retryLater(String label, Fault fault) {
+    backoff.failed(label);
+    if (fault.isTemporary()) {
+      getLogger().warn("{} Trying again shortly.", fault.about(label), fault);
+    } else {
+      getLogger().error("{}", fault.about(label), fault);
+    }
+  }
+
+  private static String label(ProcessContext context, Map<String, String> attributes) {
+    try {
+      return TableAddress.label(context, attributes);
+    } catch (RuntimeException e) {
+      // The scan evaluates the name again, and reports why that fails.
+      return context.getProperty(TableAddress.TABLE).getValue();
+    }
+  }
+}

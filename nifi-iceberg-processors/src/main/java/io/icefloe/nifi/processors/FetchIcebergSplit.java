@@ -1,0 +1,220 @@
+package io.icefloe.nifi.processors;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_TERMINATE;
+import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.REJECT_AND_CONTINUE;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.scan.split.BoundScan;
+import io.icefloe.nifi.scan.split.Pace;
+import io.icefloe.nifi.scan.split.Split;
+import io.icefloe.nifi.scan.split.SplitCopier;
+import io.icefloe.nifi.scan.split.SplitDescriptor;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.apache.commons.io.IOUtils;
+import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.WritesAttribute;
+import org.apache.nifi.annotation.behavior.WritesAttributes;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.SeeAlso;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
+import org.apache.nifi.annotation.lifecycle.OnStopped;
+import org.apache.nifi.annotation.lifecycle.OnUnscheduled;
+import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.AbstractProcessor;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.processor.VerifiableProcessor;
+
+/** Reads the split that a descriptor names. */
+@Tags({"iceberg", "table", "fetch", "split", "read", "record", "cluster"})
+@CapabilityDescription(
+    "Reads one split of an Apache Iceberg table, as described by ListIcebergSplits, and emits the"
+        + " record FlowFiles that ScanIceberg would have emitted for it. Raise Concurrent Tasks to"
+        + " read several splits at once on each node.")
+@InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
+@WritesAttributes({
+  @WritesAttribute(attribute = Attributes.RECORD_COUNT, description = "The rows in this FlowFile."),
+  @WritesAttribute(attribute = "mime.type", description = "The type of the content."),
+  @WritesAttribute(attribute = "filename", description = "The table, scan and fragment index."),
+  @WritesAttribute(
+      attribute = "fragment.*",
+      description = "The identifier, index and count, as from ScanIceberg."),
+  @WritesAttribute(
+      attribute = "iceberg.*",
+      description = "The scan, table, snapshot and key range, as from ScanIceberg."),
+  @WritesAttribute(
+      attribute = Attributes.ERROR,
+      description = "On 'failure', the cause and what to change.")
+})
+@SeeAlso({ListIcebergSplits.class, ScanIceberg.class})
+public class FetchIcebergSplit extends AbstractProcessor implements VerifiableProcessor {
+  static final Relationship SUCCESS =
+      new Relationship.Builder()
+          .name("success")
+          .description("The split's rows: one FlowFile, or one for each key range that it touches.")
+          .build();
+  static final Relationship FAILURE =
+      new Relationship.Builder()
+          .name("failure")
+          .description(
+              "A descriptor that cannot be read until something is changed; iceberg.error says what."
+                  + " None of its rows has been emitted.")
+          .build();
+
+  private static final int MAX_DESCRIPTOR_MB = 32;
+  private static final List<PropertyDescriptor> PROPERTIES =
+      ImmutableList.of(
+          TableAddress.CATALOG,
+          OutputProperties.WRITER,
+          OutputProperties.TYPE_MAPPING,
+          OutputProperties.DATA_RATE,
+          OutputProperties.RECORD_RATE);
+
+  private final Backoff backoff = new Backoff();
+  private final FetchedScans scans = new FetchedScans();
+  private volatile Pace pace = Pace.FREE;
+
+  @Override
+  protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+    return PROPERTIES;
+  }
+
+  @Override
+  public Set<Relationship> getRelationships() {
+    return ImmutableSet.of(SUCCESS, FAILURE);
+  }
+
+  @Override
+  public List<ConfigVerificationResult> verify(
+      ProcessContext context, ComponentLog log, Map<String, String> attributes) {
+    return new ScanVerifier(context, attributes).checkFetch().checkOutput(log).results();
+  }
+
+  @OnScheduled
+  public void start(ProcessContext context) {
+    pace = OutputProperties.pace(context, this::isScheduled);
+    backoff.clear();
+    scans.clear();
+  }
+
+  @OnUnscheduled
+  public void interrupt() {
+    updateScheduledFalse();
+    scans.abort();
+  }
+
+  @OnStopped
+  public void stop() {
+    scans.clear();
+  }
+
+  @Override
+  public void onTrigger(ProcessContext context, ProcessSession session) {
+    List<FlowFile> taken =
+        session.get(
+            next -> backoff.isWaiting(table(next)) ? REJECT_AND_CONTINUE : ACCEPT_AND_TERMINATE);
+    if (taken.isEmpty()) {
+      context.yield();
+      return;
+    }
+    FlowFile input = taken.get(0);
+    String label = table(input);
+    try {
+      SplitDescriptor descriptor = read(session, input);
+      label = descriptor.request().label();
+      session.transfer(fetch(context, session, input, descriptor), SUCCESS);
+      session.remove(input);
+      session.adjustCounter("Splits Fetched", 1, false);
+      backoff.succeeded(table(input));
+    } catch (RuntimeException e) {
+      Fault fault = ScanFaults.of(e);
+      if (!isScheduled()) {
+        session.rollback();
+      } else if (fault.isTemporary()) {
+        getLogger().warn("{} Trying again shortly.", fault.about(label), fault);
+        backoff.failed(table(input));
+        session.rollback();
+      } else {
+        getLogger().error("{}", fault.about(label), fault);
+        FlowFile failed = session.putAttribute(input, Attributes.ERROR, fault.about(label));
+        session.transfer(session.penalize(failed), FAILURE);
+      }
+    }
+  }
+
+  private List<FlowFile> fetch(
+      ProcessContext context, ProcessSession session, FlowFile input, SplitDescriptor descriptor) {
+    Stopwatch watch = Stopwatch.createStarted();
+    FetchedScans.Scan scan = scans.acquire(descriptor.scanKey(), () -> open(context, descriptor));
+    try {
+      if (scan.fresh.getAndSet(false)) {
+        OutputProperties.warnOfLostDigits(scan.copier.format(), scan.bound, getLogger());
+      }
+      Split split = descriptor.split(scan.bound, pace);
+      ScanAttributes attributes =
+          new ScanAttributes(input.getAttributes(), scan.bound, descriptor.scanId());
+      List<FlowFile> flowFiles =
+          new SplitFlowFiles(session, scan.copier, split, attributes, descriptor.fragmentCount())
+              .write(
+                  () ->
+                      session.removeAllAttributes(
+                          session.create(input), ScanAttributes.NOT_INHERITED),
+                  pace);
+      for (FlowFile flowFile : flowFiles) {
+        session
+            .getProvenanceReporter()
+            .fetch(flowFile, scan.bound.location(), watch.elapsed(TimeUnit.MILLISECONDS));
+      }
+      return flowFiles;
+    } catch (RuntimeException e) {
+      scans.forget(descriptor.scanKey());
+      throw e;
+    } finally {
+      scans.release(scan);
+    }
+  }
+
+  private FetchedScans.Scan open(ProcessContext context, SplitDescriptor descriptor) {
+    BoundScan scan =
+        descriptor.bind(TableAddress.catalog(context).loadTable(descriptor.request().identifier()));
+    return new FetchedScans.Scan(
+        scan, new SplitCopier(scan, OutputProperties.format(context, scan, getLogger())));
+  }
+
+  private static SplitDescriptor read(ProcessSession session, FlowFile input) {
+    if (input.getSize() > MAX_DESCRIPTOR_MB << 20) {
+      throw Fault.permanent(
+          "the FlowFile is larger than the "
+              + MAX_DESCRIPTOR_MB
+              + " MB that a split descriptor may have. Send the output of ListIcebergSplits; if this"
+              + " is that, lower its Split Size or compact the table's delete files.");
+    }
+    try (InputStream in = session.read(input)) {
+      return SplitDescriptor.read(IOUtils.toString(in, UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static String table(FlowFile flowFile) {
+    String table = flowFile.getAttribute(Attributes.TABLE);
+    return table == null
+        ? "Unknown table"
+        : flowFile.getAttribute(Attributes.NAMESPACE) + "." + table;
+  }
+}

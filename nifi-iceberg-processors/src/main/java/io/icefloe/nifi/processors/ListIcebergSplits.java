@@ -1,0 +1,119 @@
+package io.icefloe.nifi.processors;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.scan.split.KeyRange;
+import io.icefloe.nifi.scan.split.Pace;
+import io.icefloe.nifi.scan.split.ScanPlan;
+import io.icefloe.nifi.scan.split.Split;
+import io.icefloe.nifi.scan.split.SplitDescriptor;
+import java.util.List;
+import java.util.Map;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
+import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.Stateful;
+import org.apache.nifi.annotation.behavior.WritesAttribute;
+import org.apache.nifi.annotation.behavior.WritesAttributes;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.SeeAlso;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.state.Scope;
+import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSession;
+
+/** Plans a scan and emits a descriptor for each split. */
+@Tags({"iceberg", "table", "list", "split", "scan", "cluster", "incremental", "changelog"})
+@CapabilityDescription(
+    "Plans a scan of an Apache Iceberg table as ScanIceberg does, but emits a small JSON descriptor"
+        + " for each split instead of its rows. Connect it to FetchIcebergSplit through a"
+        + " load-balanced connection to read one table with all nodes of a cluster.")
+@InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
+@Stateful(
+    scopes = {Scope.CLUSTER, Scope.LOCAL},
+    description = AbstractScanProcessor.STATE)
+@DynamicProperty(
+    name = "A name in Filter",
+    value = "Its value",
+    description = "Gives :name in Filter a value, which is never read as SQL.",
+    expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
+@WritesAttributes({
+  @WritesAttribute(attribute = "mime.type", description = "application/json"),
+  @WritesAttribute(attribute = "filename", description = "The table, scan and split index."),
+  @WritesAttribute(attribute = Attributes.FRAGMENT_ID, description = "The same for all of a scan."),
+  @WritesAttribute(
+      attribute = Attributes.FRAGMENT_INDEX,
+      description = "This descriptor's place in the scan, from 0."),
+  @WritesAttribute(
+      attribute = Attributes.FRAGMENT_COUNT,
+      description = "How many descriptors the scan gives."),
+  @WritesAttribute(
+      attribute = Attributes.SCAN_ID,
+      description = "The scan's fragment.identifier; on 'original' too."),
+  @WritesAttribute(attribute = Attributes.NAMESPACE, description = "The table's namespace."),
+  @WritesAttribute(attribute = Attributes.TABLE, description = "The table's name."),
+  @WritesAttribute(
+      attribute = Attributes.SNAPSHOT_ID,
+      description = "The snapshot to read, or the last of them."),
+  @WritesAttribute(
+      attribute = "iceberg.split.*",
+      description = "The key range, if the split touches just one."),
+  @WritesAttribute(
+      attribute = Attributes.ERROR,
+      description = "On 'failure', the cause and what to change.")
+})
+@SeeAlso({FetchIcebergSplit.class, ScanIceberg.class})
+public class ListIcebergSplits extends AbstractScanProcessor {
+  private static final int DESCRIPTORS_PER_COMMIT = 100;
+  private static final List<PropertyDescriptor> PROPERTIES =
+      ImmutableList.<PropertyDescriptor>builder()
+          .addAll(ScanProperties.TABLE)
+          .addAll(ScanProperties.ROWS)
+          .addAll(ScanProperties.SPLITS)
+          .addAll(ScanProperties.TIME)
+          .build();
+
+  @Override
+  protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+    return PROPERTIES;
+  }
+
+  @Override
+  public List<ConfigVerificationResult> verify(
+      ProcessContext context, ComponentLog log, Map<String, String> attributes) {
+    return new ScanVerifier(context, attributes).checkScan().results();
+  }
+
+  @Override
+  Pace newPace(ProcessContext context) {
+    return new Pace(this::isScheduled, null, null);
+  }
+
+  @Override
+  SplitEmitter emitter(ProcessContext context, ScanPlan plan, String scanId) {
+    return new SplitEmitter() {
+      @Override
+      public int batchSize() {
+        return DESCRIPTORS_PER_COMMIT;
+      }
+
+      @Override
+      public List<FlowFile> emit(ProcessSession session, Split split, ScanAttributes scan) {
+        byte[] json = SplitDescriptor.write(scanId, plan, split).getBytes(UTF_8);
+        KeyRange range = split.ranges().size() == 1 ? split.ranges().get(0) : null;
+        Map<String, String> attributes =
+            scan.fragment(split.index(), plan.splits().size(), range, ".json");
+        attributes.put("mime.type", "application/json");
+        FlowFile flowFile = session.putAllAttributes(session.create(), attributes);
+        flowFile = session.write(flowFile, out -> out.write(json));
+        session.getProvenanceReporter().receive(flowFile, plan.scan().location());
+        return ImmutableList.of(flowFile);
+      }
+    };
+  }
+}

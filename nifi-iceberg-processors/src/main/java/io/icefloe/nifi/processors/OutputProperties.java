@@ -1,0 +1,121 @@
+package io.icefloe.nifi.processors;
+
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.convert.out.OutputFormat;
+import io.icefloe.nifi.convert.out.TypeMapping;
+import io.icefloe.nifi.scan.split.BoundScan;
+import io.icefloe.nifi.scan.split.Pace;
+import io.icefloe.nifi.scan.split.Throttle;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.PropertyValue;
+import org.apache.nifi.context.PropertyContext;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.DataUnit;
+import org.apache.nifi.processor.util.StandardValidators;
+import org.apache.nifi.serialization.RecordSetWriterFactory;
+
+/** The properties that say how rows become FlowFile content, and how fast. */
+final class OutputProperties {
+  static final PropertyDescriptor WRITER =
+      new PropertyDescriptor.Builder()
+          .name("record-writer")
+          .displayName("Record Writer")
+          .description(
+              "Writes the rows, as JSON or CSV for example. Unset: an Avro file with its schema,"
+                  + " which is the fastest output and keeps microseconds.")
+          .identifiesControllerService(RecordSetWriterFactory.class)
+          .build();
+
+  static final PropertyDescriptor TYPE_MAPPING =
+      new PropertyDescriptor.Builder()
+          .name("type-mapping")
+          .displayName("Type Mapping")
+          .description("How the table's types appear in the output.")
+          .allowableValues(TypeMapping.class)
+          .defaultValue(TypeMapping.NATIVE.name())
+          .required(true)
+          .build();
+
+  static final PropertyDescriptor THREADS =
+      new PropertyDescriptor.Builder()
+          .name("read-threads")
+          .displayName("Read Threads")
+          .description(
+              "How many splits of one scan are read at once. Unset: one for each core, but at most"
+                  + " 8, and at most one for each 256 MB of heap.")
+          .addValidator(StandardValidators.createLongValidator(1, 256, true))
+          .build();
+
+  static final PropertyDescriptor DATA_RATE =
+      new PropertyDescriptor.Builder()
+          .name("max-data-rate")
+          .displayName("Max Data Rate")
+          .description(
+              "The most output to write in a second, such as 20 MB, over all threads of this"
+                  + " processor on one node. Unset: no limit.")
+          .addValidator(StandardValidators.createDataSizeBoundsValidator(1, Long.MAX_VALUE))
+          .build();
+
+  static final PropertyDescriptor RECORD_RATE =
+      new PropertyDescriptor.Builder()
+          .name("max-record-rate")
+          .displayName("Max Record Rate")
+          .description(
+              "The most rows to write in a second, over all threads of this processor on one node."
+                  + " Unset: no limit.")
+          .addValidator(StandardValidators.POSITIVE_LONG_VALIDATOR)
+          .build();
+
+  /** These can be changed in the middle of a scan. */
+  static final List<PropertyDescriptor> SPEED = ImmutableList.of(THREADS, DATA_RATE, RECORD_RATE);
+
+  static final String LOST_DIGITS =
+      "NiFi's Record Writers cut times to milliseconds. To keep microseconds, set Type Mapping to "
+          + TypeMapping.TEXT_TIMES.getDisplayName()
+          + ", or leave Record Writer unset.";
+
+  private static final int MOST_INFERRED_THREADS = 8;
+  private static final long HEAP_PER_THREAD = 256 << 20;
+
+  private OutputProperties() {}
+
+  static OutputFormat format(PropertyContext context, BoundScan scan, ComponentLog log) {
+    TypeMapping mapping = Settings.choice(context, TYPE_MAPPING, TypeMapping.class);
+    PropertyValue writer = context.getProperty(WRITER);
+    return writer.isSet()
+        ? OutputFormat.records(
+            writer.asControllerService(RecordSetWriterFactory.class),
+            log,
+            scan.columns(),
+            mapping,
+            scan.request().zone())
+        : OutputFormat.avro(scan.columns(), mapping);
+  }
+
+  static void warnOfLostDigits(OutputFormat format, BoundScan scan, ComponentLog log) {
+    if (format.cutsMicroseconds()) {
+      log.warn("{}: {}", scan.request().label(), LOST_DIGITS);
+    }
+  }
+
+  static int threads(PropertyContext context) {
+    if (context.getProperty(THREADS).isSet()) {
+      return context.getProperty(THREADS).asInteger();
+    }
+    Runtime runtime = Runtime.getRuntime();
+    long affordable = Math.max(1, Math.round((double) runtime.maxMemory() / HEAP_PER_THREAD));
+    return (int)
+        Math.min(affordable, Math.min(runtime.availableProcessors(), MOST_INFERRED_THREADS));
+  }
+
+  static Pace pace(PropertyContext context, BooleanSupplier running) {
+    PropertyValue records = context.getProperty(RECORD_RATE);
+    PropertyValue bytes = context.getProperty(DATA_RATE);
+    return new Pace(
+        running,
+        records.isSet() ? new Throttle(records.asLong()) : null,
+        bytes.isSet() ? new Throttle(bytes.asDataSize(DataUnit.B)) : null);
+  }
+}

@@ -1,0 +1,65 @@
+package io.icefloe.nifi.processors;
+
+import com.google.common.collect.ImmutableSet;
+import io.icefloe.nifi.scan.split.BoundScan;
+import io.icefloe.nifi.scan.split.KeyRange;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import javax.annotation.Nullable;
+import org.apache.commons.lang3.StringUtils;
+
+/** The attributes of the FlowFiles of one scan. */
+final class ScanAttributes {
+  static final String LOWER = "iceberg.split.lower";
+  static final String UPPER = "iceberg.split.upper";
+  static final String NULL = "iceberg.split.null";
+
+  /** What may be left from an earlier scan or attempt, and is not always written over. */
+  static final Set<String> NOT_INHERITED =
+      ImmutableSet.of(
+          LOWER,
+          UPPER,
+          NULL,
+          Attributes.ERROR,
+          Attributes.SNAPSHOT_ID,
+          Attributes.RECORD_COUNT,
+          "avro.schema",
+          "alternate.identifier",
+          "discard.reason",
+          "uuid");
+
+  private final Map<String, String> common;
+  private final String stem;
+
+  ScanAttributes(Map<String, String> inherited, BoundScan scan, String scanId) {
+    common = new HashMap<>(inherited);
+    common.keySet().removeAll(NOT_INHERITED);
+    common.put(Attributes.FRAGMENT_ID, scanId);
+    common.put(Attributes.SCAN_ID, scanId);
+    common.put(Attributes.NAMESPACE, scan.request().namespace);
+    common.put(Attributes.TABLE, scan.request().table);
+    putIfSet(common, Attributes.SNAPSHOT_ID, scan.snapshotId());
+    stem = scan.request().table + "-" + scanId + "-";
+  }
+
+  Map<String, String> fragment(int index, int count, @Nullable KeyRange range, String extension) {
+    Map<String, String> attributes = new HashMap<>(common);
+    attributes.put(Attributes.FRAGMENT_INDEX, Integer.toString(index));
+    attributes.put(Attributes.FRAGMENT_COUNT, Integer.toString(count));
+    attributes.put(
+        "filename", stem + StringUtils.leftPad(Integer.toString(index), 5, '0') + extension);
+    if (range != null) {
+      putIfSet(attributes, LOWER, range.lower());
+      putIfSet(attributes, UPPER, range.upper());
+      putIfSet(attributes, NULL, range.isNull() ? "true" : null);
+    }
+    return attributes;
+  }
+
+  private static void putIfSet(Map<String, String> map, String name, @Nullable Object value) {
+    if (value != null) {
+      map.put(name, value.toString());
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package io.icefloe.nifi.processors;
+
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.scan.split.BoundScan;
+import io.icefloe.nifi.scan.split.Pace;
+import io.icefloe.nifi.scan.split.ScanPlan;
+import io.icefloe.nifi.scan.split.Split;
+import io.icefloe.nifi.scan.split.SplitCopier;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
+import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.Stateful;
+import org.apache.nifi.annotation.behavior.WritesAttribute;
+import org.apache.nifi.annotation.behavior.WritesAttributes;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.SeeAlso;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.state.Scope;
+import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSession;
+
+/** Reads a table into record FlowFiles. */
+@Tags({"iceberg", "table", "read", "scan", "query", "get", "record", "incremental", "changelog"})
+@CapabilityDescription(
+    "Reads an Apache Iceberg table into record FlowFiles: all of it, some rows and columns, an"
+        + " earlier snapshot, or only what is new or changed. Splits are read in parallel and"
+        + " released as they finish, and an interrupted scan resumes where it stopped. An incoming"
+        + " FlowFile triggers one scan; with no incoming connection it runs on the primary node.")
+@InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
+@Stateful(
+    scopes = {Scope.CLUSTER, Scope.LOCAL},
+    description = AbstractScanProcessor.STATE)
+@DynamicProperty(
+    name = "A name in Filter",
+    value = "Its value",
+    description = "Gives :name in Filter a value, which is never read as SQL.",
+    expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
+@WritesAttributes({
+  @WritesAttribute(attribute = Attributes.RECORD_COUNT, description = "The rows in this FlowFile."),
+  @WritesAttribute(attribute = "mime.type", description = "The type of the content."),
+  @WritesAttribute(attribute = "filename", description = "The table, scan and fragment index."),
+  @WritesAttribute(attribute = Attributes.FRAGMENT_ID, description = "The same for all of a scan."),
+  @WritesAttribute(
+      attribute = Attributes.FRAGMENT_INDEX,
+      description = "This FlowFile's place in the scan, from 0."),
+  @WritesAttribute(
+      attribute = Attributes.FRAGMENT_COUNT,
+      description = "How many FlowFiles the scan gives."),
+  @WritesAttribute(
+      attribute = Attributes.SCAN_ID,
+      description = "The scan's fragment.identifier; on 'original' too."),
+  @WritesAttribute(attribute = Attributes.NAMESPACE, description = "The table's namespace."),
+  @WritesAttribute(attribute = Attributes.TABLE, description = "The table's name."),
+  @WritesAttribute(
+      attribute = Attributes.SNAPSHOT_ID,
+      description = "The snapshot that was read, or the last of them."),
+  @WritesAttribute(
+      attribute = ScanAttributes.LOWER,
+      description = "The key range's inclusive lower bound, if it has one."),
+  @WritesAttribute(
+      attribute = ScanAttributes.UPPER,
+      description = "The key range's exclusive upper bound, if it has one."),
+  @WritesAttribute(
+      attribute = ScanAttributes.NULL,
+      description = "true for the rows whose split key is null."),
+  @WritesAttribute(
+      attribute = Attributes.ERROR,
+      description = "On 'failure', the cause and what to change.")
+})
+@SeeAlso({ListIcebergSplits.class, FetchIcebergSplit.class})
+public class ScanIceberg extends AbstractScanProcessor {
+  private static final List<PropertyDescriptor> PROPERTIES =
+      ImmutableList.<PropertyDescriptor>builder()
+          .addAll(ScanProperties.TABLE)
+          .add(OutputProperties.WRITER)
+          .addAll(ScanProperties.ROWS)
+          .addAll(ScanProperties.SPLITS)
+          .addAll(OutputProperties.SPEED)
+          .addAll(ScanProperties.TIME)
+          .add(OutputProperties.TYPE_MAPPING)
+          .build();
+
+  @Override
+  protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+    return PROPERTIES;
+  }
+
+  @Override
+  public List<ConfigVerificationResult> verify(
+      ProcessContext context, ComponentLog log, Map<String, String> attributes) {
+    return new ScanVerifier(context, attributes).checkScan().checkOutput(log).results();
+  }
+
+  @Override
+  Pace newPace(ProcessContext context) {
+    return OutputProperties.pace(context, this::isScheduled);
+  }
+
+  @Override
+  SplitEmitter emitter(ProcessContext context, ScanPlan plan, String scanId) {
+    return new RowEmitter(context, plan);
+  }
+
+  private final class RowEmitter implements SplitEmitter {
+    private final BoundScan scan;
+    private final int fragmentCount;
+    private final int threads;
+    private final SplitCopier copier;
+
+    RowEmitter(ProcessContext context, ScanPlan plan) {
+      this.scan = plan.scan();
+      this.fragmentCount = plan.fragmentCount();
+      this.threads = OutputProperties.threads(context);
+      this.copier = new SplitCopier(scan, OutputProperties.format(context, scan, log()));
+    }
+
+    @Override
+    public int threads() {
+      return threads;
+    }
+
+    @Override
+    public void begin() {
+      OutputProperties.warnOfLostDigits(copier.format(), scan, log());
+    }
+
+    @Override
+    public List<FlowFile> emit(ProcessSession session, Split split, ScanAttributes attributes) {
+      Stopwatch watch = Stopwatch.createStarted();
+      List<FlowFile> flowFiles =
+          new SplitFlowFiles(session, copier, split, attributes, fragmentCount)
+              .write(session::create, pace());
+      for (FlowFile flowFile : flowFiles) {
+        session
+            .getProvenanceReporter()
+            .receive(flowFile, scan.location(), watch.elapsed(TimeUnit.MILLISECONDS));
+      }
+      return flowFiles;
+    }
+
+    @Override
+    public void close() {
+      copier.close();
+    }
+  }
+}

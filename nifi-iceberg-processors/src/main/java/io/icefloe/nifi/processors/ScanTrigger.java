@@ -1,0 +1,245 @@
+package io.icefloe.nifi.processors;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableMap;
+import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.scan.split.Bookmark;
+import io.icefloe.nifi.scan.split.BoundScan;
+import io.icefloe.nifi.scan.split.Progress;
+import io.icefloe.nifi.scan.split.ScanMode;
+import io.icefloe.nifi.scan.split.ScanPlan;
+import io.icefloe.nifi.scan.split.ScanRequest;
+import java.util.BitSet;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import javax.annotation.Nullable;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.Table;
+import org.apache.nifi.components.state.StateManager;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.ProcessSessionFactory;
+
+/**
+ * One trigger's work on one table: resumes the unfinished scan or begins a new one, and releases
+ * its splits.
+ *
+ * <p>A scan is stored before its first split is released, and each split after it is. So a crash
+ * can repeat a split, with the same identifier, index and rows, but never skips one.
+ */
+final class ScanTrigger {
+  /** How long a node must be silent before another takes over its scan of a table's commits. */
+  private static final long LEASE_MILLIS = TimeUnit.MINUTES.toMillis(10);
+
+  private final AbstractScanProcessor processor;
+  private final ProcessContext context;
+  private final @Nullable FlowFile input;
+  private final Map<String, String> attributes;
+  private final boolean full;
+  private final String settings;
+  private final StoredBookmark stored;
+  private final Bookmark bookmark;
+  private final ScanRequest request;
+  private final Table table;
+  private @Nullable String lastScanId;
+
+  ScanTrigger(AbstractScanProcessor processor, ProcessContext context, @Nullable FlowFile input) {
+    this.processor = processor;
+    this.context = context;
+    this.input = input;
+    this.attributes = input == null ? ImmutableMap.of() : input.getAttributes();
+    this.full = ScanProperties.mode(context) == ScanMode.FULL;
+    this.settings = ScanProperties.digest(context);
+    StateManager state = context.getStateManager();
+    if (full) {
+      stored =
+          input == null
+              ? StoredBookmark.ofSource(state)
+              : StoredBookmark.ofTrigger(state, input.getAttribute("uuid"));
+      Progress unfinished = stored.bookmark.scan;
+      request =
+          unfinished != null && unfinished.hasSettings(settings)
+              ? unfinished.request(() -> ScanProperties.request(context, attributes))
+              : ScanProperties.request(context, attributes);
+      table = TableAddress.catalog(context).loadTable(request.identifier());
+    } else {
+      request = ScanProperties.request(context, attributes);
+      table = TableAddress.catalog(context).loadTable(request.identifier());
+      stored = StoredBookmark.ofTable(state, table, request);
+    }
+    this.bookmark = stored.bookmark;
+  }
+
+  /** Returns whether the scan is complete, and not cut short by a stop or by back pressure. */
+  boolean run(ProcessSessionFactory sessions, ProcessSession session) {
+    claim();
+    while (true) {
+      ScanRun run = resume();
+      BoundScan scan;
+      if (run == null) {
+        ScanPlan plan = plan();
+        scan = plan.scan();
+        run = plan.splits().isEmpty() ? null : begin(plan, session);
+      } else {
+        scan = run.plan.scan();
+      }
+      if (run != null && !release(run, sessions)) {
+        return false;
+      }
+      if (!full) {
+        advance(scan);
+      }
+      if (!scan.isPartial()) {
+        return true;
+      }
+    }
+  }
+
+  /** The last scan that this trigger completed, or null if it found nothing new. */
+  @Nullable
+  String scanId() {
+    return lastScanId;
+  }
+
+  /** Call once the incoming FlowFile has left, as it would start all over without its bookmark. */
+  void forgetScan() {
+    if (full) {
+      stored.delete();
+    }
+  }
+
+  private void claim() {
+    String node = null;
+    if (!full && input != null && processor.isClustered()) {
+      node = StoredBookmark.node(context.getStateManager());
+      if (bookmark.scan != null
+          && bookmark.node != null
+          && !bookmark.node.equals(node)
+          && System.currentTimeMillis() - bookmark.updatedMillis < LEASE_MILLIS) {
+        throw Fault.temporary("another node is reading its commits.");
+      }
+    }
+    bookmark.node = node;
+  }
+
+  private @Nullable ScanRun resume() {
+    Progress progress = bookmark.scan;
+    // A FlowFile that bears the scan's id has left through 'original' and come round again.
+    if (progress == null || (full && progress.id().equals(attributes.get(Attributes.SCAN_ID)))) {
+      return null;
+    }
+    ScanRun run = processor.idle.resume(progress.id());
+    if (run != null) {
+      return run;
+    }
+    if (!progress.hasSettings(settings)) {
+      return abandon(progress, "the processor's settings have changed");
+    }
+    ScanPlan plan =
+        progress.replan(table, request, Settings.bindings(context, attributes), processor.pace());
+    if (plan == null) {
+      return abandon(progress, "its snapshot is gone, or no longer gives the same splits");
+    }
+    return new ScanRun(progress.id(), plan, processor.emitter(context, plan, progress.id()));
+  }
+
+  private @Nullable ScanRun abandon(Progress progress, String reason) {
+    processor.idle.saved(progress.id());
+    if (!progress.released().isEmpty()) {
+      processor
+          .log()
+          .warn(
+              "{}: scan {} cannot be finished, because {}. A new scan takes its place under another"
+                  + " fragment.identifier, and repeats the rows of its {} released splits.",
+              request.label(),
+              progress.id(),
+              reason,
+              progress.released().cardinality());
+    }
+    return null;
+  }
+
+  private ScanPlan plan() {
+    // The request of an abandoned scan has stale values, and may even name another table.
+    ScanRequest fresh =
+        bookmark.scan == null ? request : ScanProperties.request(context, attributes);
+    Table current =
+        fresh.label().equals(request.label())
+            ? table
+            : TableAddress.catalog(context).loadTable(fresh.identifier());
+    BoundScan scan =
+        BoundScan.begin(current, fresh, Settings.bindings(context, attributes), bookmark.position);
+    ScanPlan plan = ScanPlan.of(scan, processor.pace());
+    if (!plan.skipped().isEmpty()) {
+      processor
+          .log()
+          .warn(
+              "{}: skipped {} snapshots that updated or deleted rows, with the rows that they added:"
+                  + " {}. To receive them, set Scan Mode to Changelog.",
+              fresh.label(),
+              plan.skipped().size(),
+              StringUtils.abbreviate(StringUtils.join(plan.skipped(), ", "), 500));
+    }
+    return plan;
+  }
+
+  private ScanRun begin(ScanPlan plan, ProcessSession session) {
+    Progress progress = Progress.begin(plan, settings);
+    bookmark.scan = progress;
+    bookmark.table = plan.scan().request().label();
+    ScanRun run = new ScanRun(progress.id(), plan, processor.emitter(context, plan, progress.id()));
+    run.emitter.begin();
+    session.adjustCounter("Splits Planned", plan.splits().size(), true);
+    return run;
+  }
+
+  private boolean release(ScanRun run, ProcessSessionFactory sessions) {
+    boolean paused = false;
+    try {
+      record(run, new BitSet());
+      paused =
+          !new SplitRelease(context, sessions, () -> processor.mayRun(input))
+              .run(
+                  run,
+                  new ScanAttributes(attributes, run.plan.scan(), run.id),
+                  requireNonNull(bookmark.scan).released(),
+                  released -> record(run, released));
+    } finally {
+      if (paused && processor.mayRun(input)) {
+        processor.idle.pause(run);
+      } else {
+        run.close();
+      }
+    }
+    lastScanId = run.id;
+    return !paused;
+  }
+
+  private void record(ScanRun run, BitSet released) {
+    BitSet unsaved = processor.idle.unsaved(run.id);
+    unsaved.or(released);
+    requireNonNull(bookmark.scan).addReleased(unsaved);
+    try {
+      stored.save();
+      unsaved.clear();
+    } finally {
+      if (unsaved.isEmpty()) {
+        processor.idle.saved(run.id);
+      }
+    }
+  }
+
+  /** Writes nothing when nothing has changed, since a quiet table is polled all day. */
+  private void advance(BoundScan scan) {
+    if (bookmark.scan != null
+        || !scan.end().equals(bookmark.position)
+        || !bookmark.table.equals(request.label())) {
+      bookmark.scan = null;
+      bookmark.position = scan.end();
+      bookmark.table = request.label();
+      stored.save();
+    }
+  }
+}

@@ -1,0 +1,81 @@
+package io.icefloe.nifi.processors;
+
+import io.icefloe.nifi.scan.split.Pace;
+import io.icefloe.nifi.scan.split.Split;
+import io.icefloe.nifi.scan.split.SplitCopier;
+import io.icefloe.nifi.scan.split.SplitSink;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessSession;
+
+/** Turns one split into record FlowFiles, the same way for ScanIceberg and FetchIcebergSplit. */
+final class SplitFlowFiles implements SplitSink {
+  private final ProcessSession session;
+  private final SplitCopier copier;
+  private final Split split;
+  private final ScanAttributes scan;
+  private final int fragmentCount;
+  private final FlowFile[] flowFiles;
+  private long records;
+
+  SplitFlowFiles(
+      ProcessSession session,
+      SplitCopier copier,
+      Split split,
+      ScanAttributes scan,
+      int fragmentCount) {
+    this.session = session;
+    this.copier = copier;
+    this.split = split;
+    this.scan = scan;
+    this.fragmentCount = fragmentCount;
+    this.flowFiles = new FlowFile[split.ranges().size()];
+  }
+
+  /** Returns the FlowFiles, not yet transferred, or throws and leaves none in the session. */
+  List<FlowFile> write(Supplier<FlowFile> create, Pace pace) {
+    Arrays.setAll(flowFiles, range -> create.get());
+    try {
+      copier.copy(split, this, pace);
+    } catch (RuntimeException e) {
+      try {
+        session.remove(Arrays.asList(flowFiles));
+      } catch (RuntimeException rolledBack) {
+        // NiFi rolls a session back by itself when the content repository fails.
+        e.addSuppressed(rolledBack);
+      }
+      throw e;
+    }
+    session.adjustCounter("Records Read", records, false);
+    session.adjustCounter("Data File Bytes Read", split.length(), false);
+    return Arrays.asList(flowFiles);
+  }
+
+  @Override
+  public Map<String, String> attributes(int range) {
+    return attributes(range, "");
+  }
+
+  @Override
+  public OutputStream open(int range) {
+    return session.write(flowFiles[range]);
+  }
+
+  @Override
+  public void written(int range, long count, String extension, Map<String, String> content) {
+    Map<String, String> all = attributes(range, extension);
+    all.putAll(content);
+    all.put(Attributes.RECORD_COUNT, Long.toString(count));
+    flowFiles[range] = session.putAllAttributes(flowFiles[range], all);
+    records += count;
+  }
+
+  private Map<String, String> attributes(int range, String extension) {
+    return scan.fragment(
+        split.firstFragment() + range, fragmentCount, split.ranges().get(range), extension);
+  }
+}

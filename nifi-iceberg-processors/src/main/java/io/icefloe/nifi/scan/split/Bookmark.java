@@ -1,0 +1,29 @@
+package io.icefloe.nifi.scan.split;
+
+import javax.annotation.Nullable;
+
+/** One entry of a processor's state: how far a table has been read, and the scan under way. */
+public final class Bookmark {
+  /** The table's name when it was last read, by which one that was created again is noticed. */
+  public String table = "";
+
+  public @Nullable Position position;
+  public @Nullable Progress scan;
+
+  /** The node that runs the scan, where FlowFiles on several nodes could trigger it. */
+  public @Nullable String node;
+
+  public long updatedMillis;
+
+  public static Bookmark parse(String json) {
+    return Stored.read(
+        json,
+        Bookmark.class,
+        "the processor's state",
+        "To start over, clear the processor's state.");
+  }
+
+  public String toJson() {
+    return Stored.write(this);
+  }
+}

@@ -1,0 +1,114 @@
+package io.icefloe.nifi.scan.split;
+
+import io.icefloe.nifi.scan.FilePart;
+import io.icefloe.nifi.scan.Planner;
+import io.icefloe.nifi.scan.history.Change;
+import io.icefloe.nifi.scan.history.ChangePlanner;
+import io.icefloe.nifi.scan.history.Commits;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.io.CloseableIterable;
+
+/** Lists the files of a scan in a fixed order, reading manifests only. */
+final class FileLister {
+  private final BoundScan scan;
+  private final Expression pruning;
+  private final Pace pace;
+  private final KeyBounds wanted;
+  private final List<Long> skipped = new ArrayList<>();
+
+  FileLister(BoundScan scan, Expression pruning, Pace pace) {
+    this.scan = scan;
+    this.pruning = pruning;
+    this.pace = pace;
+    this.wanted =
+        scan.key == null ? KeyBounds.ANY : FilterBounds.of(scan.key, scan.schema, pruning);
+  }
+
+  List<ListedFile> files() {
+    return scan.scope.commits ? changes() : contents();
+  }
+
+  /** The files that hold the snapshot's live rows. */
+  List<ListedFile> contents() {
+    List<ListedFile> files = new ArrayList<>();
+    Snapshot snapshot = scan.scope.snapshot(scan.table);
+    if (snapshot != null && scan.request.metadataTable() == null) {
+      add(
+          Planner.files(scan.table, snapshot, scan.schema, pruning),
+          scan.request.mode == ScanMode.CHANGELOG
+              ? part -> new Piece.Changed(Change.insert(part, 0, snapshot.snapshotId()))
+              : Piece.Rows::new,
+          files);
+    }
+    return files;
+  }
+
+  /** The snapshots that {@link #files} passed over because they changed rows. */
+  List<Long> skipped() {
+    return skipped;
+  }
+
+  private List<ListedFile> changes() {
+    List<ListedFile> files = new ArrayList<>();
+    ChangePlanner planner = new ChangePlanner(scan.table, scan.schema, pruning);
+    int ordinal = 0;
+    for (Snapshot commit :
+        Commits.between(scan.table, scan.scope.after, scan.scope.snapshot(scan.table))) {
+      pace.check();
+      if (scan.request.mode == ScanMode.CHANGELOG) {
+        List<Change> changes = planner.changelog(commit, ordinal);
+        for (Change change : changes) {
+          files.add(new ListedFile(new Piece.Changed(change), 0, changedKeys()));
+        }
+        ordinal += changes.isEmpty() ? 0 : 1;
+      } else if (planner.changesRows(commit)) {
+        skipped.add(commit.snapshotId());
+      } else {
+        add(planner.appended(commit), Piece.Rows::new, files);
+      }
+    }
+    return files;
+  }
+
+  private KeyBounds changedKeys() {
+    SplitKey key = scan.key;
+    return key == null || key.column().isOptional()
+        ? wanted
+        : wanted.and(KeyBounds.between(null, null), key);
+  }
+
+  private void add(
+      CloseableIterable<FileScanTask> found,
+      Function<FilePart, Piece> piece,
+      List<ListedFile> files) {
+    SplitKey key = scan.key;
+    Long limit = scan.request.maxRecords;
+    long certainRows = 0;
+    try (CloseableIterable<FileScanTask> tasks = found) {
+      for (FileScanTask task : tasks) {
+        pace.check();
+        long rows = task.file().recordCount();
+        KeyBounds keys =
+            key == null ? wanted : KeyBounds.of(key, task.file(), task.spec()).and(wanted, key);
+        files.add(new ListedFile(piece.apply(FilePart.of(task)), rows, keys));
+        if (limit != null
+            && task.deletes().isEmpty()
+            && scan.filter.matchesEveryRow(task.file(), task.spec())) {
+          certainRows += rows;
+          if (certainRows >= limit) {
+            break;
+          }
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

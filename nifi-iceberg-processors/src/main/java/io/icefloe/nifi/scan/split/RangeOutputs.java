@@ -1,0 +1,153 @@
+package io.icefloe.nifi.scan.split;
+
+import com.google.common.io.Closer;
+import com.google.common.primitives.Ints;
+import io.icefloe.nifi.convert.out.OutputFormat;
+import io.icefloe.nifi.convert.out.RowOutput;
+import io.icefloe.nifi.spill.ExternalSorter;
+import io.icefloe.nifi.spill.RowCodec;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.Map;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterator;
+
+/**
+ * The outputs of one split, one for each range. The first few are written as rows arrive; rows for
+ * the others wait on local disk, so that memory and open files do not grow with the ranges.
+ */
+final class RangeOutputs implements Closeable {
+  static final int MAX_OPEN = 32;
+  private static final long SPILL_MEMORY = 16 << 20;
+
+  private final int count;
+  private final Schema schema;
+  private final OutputFormat format;
+  private final SplitSink sink;
+  private final Pace pace;
+  private final Output[] open;
+  private @Nullable Waiting waiting;
+
+  RangeOutputs(int count, Schema schema, OutputFormat format, SplitSink sink, Pace pace) {
+    this.count = count;
+    this.schema = schema;
+    this.format = format;
+    this.sink = sink;
+    this.pace = pace;
+    this.open = new Output[Math.min(count, MAX_OPEN)];
+  }
+
+  void write(int range, Record row) throws IOException {
+    if (range < open.length) {
+      output(range).write(row);
+      return;
+    }
+    pace.check();
+    if (waiting == null) {
+      waiting = new Waiting(schema);
+    }
+    waiting.sorter.add(Ints.toByteArray(range), waiting.codec.encode(row));
+  }
+
+  /** Completes every range, the empty ones too. */
+  void finish() throws IOException {
+    int next = 0;
+    if (waiting != null) {
+      try (CloseableIterator<ExternalSorter.Entry> entries = waiting.sorter.sorted()) {
+        while (entries.hasNext()) {
+          ExternalSorter.Entry entry = entries.next();
+          for (int range = Ints.fromByteArray(entry.key()); next < range; next++) {
+            finish(next);
+          }
+          output(next).write(waiting.codec.decode(entry.value()));
+        }
+      }
+    }
+    for (; next < count; next++) {
+      finish(next);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (Closer closer = Closer.create()) {
+      for (Output output : open) {
+        closer.register(output);
+      }
+      if (waiting != null) {
+        closer.register(waiting.sorter);
+      }
+    }
+  }
+
+  /** A range that waited takes the slot of one that is finished by then. */
+  private Output output(int range) throws IOException {
+    int slot = range % open.length;
+    if (open[slot] == null || open[slot].range != range) {
+      open[slot] = new Output(range);
+    }
+    return open[slot];
+  }
+
+  private void finish(int range) throws IOException {
+    pace.check();
+    output(range).finish();
+  }
+
+  private final class Output implements Closeable {
+    private final int range;
+    private final OutputStream stream;
+    private final RowOutput rows;
+    private long records;
+    private boolean closed;
+
+    Output(int range) throws IOException {
+      this.range = range;
+      this.stream = sink.open(range);
+      try {
+        this.rows = format.open(pace.limit(stream), sink.attributes(range));
+      } catch (RuntimeException e) {
+        stream.close();
+        throw e;
+      }
+    }
+
+    void write(Record row) {
+      pace.records(1);
+      rows.write(row);
+      records++;
+    }
+
+    void finish() throws IOException {
+      Map<String, String> attributes = new HashMap<>(rows.finish());
+      attributes.put("mime.type", rows.mimeType());
+      String extension = rows.extension();
+      close();
+      sink.written(range, records, extension, attributes);
+    }
+
+    @Override
+    public void close() throws IOException {
+      if (!closed) {
+        closed = true;
+        try (Closer closer = Closer.create()) {
+          closer.register(stream);
+          closer.register(rows);
+        }
+      }
+    }
+  }
+
+  private static final class Waiting {
+    final ExternalSorter sorter = new ExternalSorter(SPILL_MEMORY);
+    final RowCodec codec;
+
+    Waiting(Schema schema) {
+      this.codec = new RowCodec(schema);
+    }
+  }
+}

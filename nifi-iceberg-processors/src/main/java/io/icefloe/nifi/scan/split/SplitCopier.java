@@ -1,0 +1,139 @@
+package io.icefloe.nifi.scan.split;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import com.google.common.io.Closer;
+import io.icefloe.nifi.convert.out.OutputFormat;
+import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.scan.RowReader;
+import io.icefloe.nifi.scan.history.ChangeReader;
+import io.icefloe.nifi.scan.history.MetadataTable;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.CloseableIterator;
+import org.apache.iceberg.types.Types.NestedField;
+
+/**
+ * Copies the rows of splits into their outputs, reading each piece once. All threads of a scan
+ * share one, so that each delete file is loaded once.
+ */
+public final class SplitCopier implements Closeable {
+  private final BoundScan scan;
+  private final OutputFormat format;
+
+  /** The output's columns, followed by the split key if it is not among them. */
+  private final Schema projection;
+
+  private final int keyPosition;
+  private final Closer readers = Closer.create();
+  private @Nullable RowReader rows;
+  private @Nullable ChangeReader changes;
+
+  public SplitCopier(BoundScan scan, OutputFormat format) {
+    this.scan = scan;
+    this.format = format;
+    Schema output = scan.columns.projection();
+    List<NestedField> fields = new ArrayList<>(output.columns());
+    SplitKey key = scan.key;
+    if (key != null && output.findField(key.column().fieldId()) == null) {
+      fields.add(key.column());
+    }
+    this.keyPosition =
+        key == null
+            ? -1
+            : Iterables.indexOf(fields, field -> field.fieldId() == key.column().fieldId());
+    this.projection = fields.size() == output.columns().size() ? output : new Schema(fields);
+    if (scan.request.mode == ScanMode.CHANGELOG) {
+      changes =
+          readers.register(new ChangeReader(scan.table, scan.schema, projection, scan.filter));
+    } else if (scan.request.metadataTable() == null) {
+      rows = readers.register(new RowReader(scan.table, scan.schema, projection, scan.filter));
+    }
+  }
+
+  public OutputFormat format() {
+    return format;
+  }
+
+  /** Writes every range of the split to the sink, or throws and leaves no stream open. */
+  public void copy(Split split, SplitSink sink, Pace pace) {
+    try (RangeOutputs outputs =
+        new RangeOutputs(split.ranges().size(), projection, format, sink, pace)) {
+      Copy copy = new Copy(split, outputs);
+      MetadataTable metadata = scan.request.metadataTable();
+      if (metadata != null) {
+        copy.deal(
+            metadata.rows(scan.table, scan.scope.snapshot(scan.table), projection, scan.filter),
+            scan.request.table);
+      }
+      for (Piece piece : split.pieces()) {
+        pace.check();
+        if (copy.remaining > 0) {
+          copy.piece(piece);
+        }
+      }
+      outputs.finish();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Also ends the copies in progress, even where the filter lets no row through. */
+  @Override
+  public synchronized void close() {
+    try {
+      readers.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The copying of one split. */
+  private final class Copy {
+    private final RangeOutputs outputs;
+    private final @Nullable RangeRouter router;
+
+    private long remaining;
+
+    Copy(Split split, RangeOutputs outputs) {
+      this.outputs = outputs;
+      this.router = scan.key == null ? null : new RangeRouter(scan.key, split.ranges());
+      this.remaining = scan.request.maxRecords == null ? Long.MAX_VALUE : scan.request.maxRecords;
+    }
+
+    /** The one place where a part of a file goes to the outputs. */
+    void piece(Piece piece) throws IOException {
+      deal(
+          piece instanceof Piece.Rows
+              ? requireNonNull(rows).read(((Piece.Rows) piece).part)
+              : requireNonNull(changes).read(((Piece.Changed) piece).change),
+          piece.parts().get(0).path());
+    }
+
+    void deal(CloseableIterable<Record> found, String source) throws IOException {
+      try (CloseableIterable<Record> records = found;
+          CloseableIterator<Record> iterator = records.iterator()) {
+        for (; remaining > 0 && iterator.hasNext(); remaining--) {
+          Record row = iterator.next();
+          int range = router == null ? 0 : router.route(row.get(keyPosition));
+          if (range == RangeRouter.NONE) {
+            throw Fault.permanent(
+                String.format(
+                    "the file %s has the key %s, which its statistics rule out. Rewrite that file,"
+                        + " or leave Split Key unset.",
+                    source, row.get(keyPosition)));
+          }
+          outputs.write(range, row);
+        }
+      }
+    }
+  }
+}
