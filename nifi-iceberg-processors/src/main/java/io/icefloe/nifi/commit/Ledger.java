@@ -58,6 +58,10 @@ public final class Ledger {
     return file == null ? ImmutableSet.of() : ImmutableSet.of(file);
   }
 
+  public String writer() {
+    return writer;
+  }
+
   /** Maps those of the identities that are committed to their snapshots' ids. */
   public Map<HashCode, Long> find(Table table, List<Identity> identities) {
     Set<HashCode> wanted = new HashSet<>();

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.convert;
 
+import java.util.function.Consumer;
 import javax.annotation.Nullable;
 import org.apache.iceberg.data.Record;
 
@@ -8,6 +9,31 @@ import org.apache.iceberg.data.Record;
  * the table's schema, which the sink may keep.
  */
 public interface ChangeSink {
+
+  /** Drops what it takes, for a reading that only counts and checks. */
+  ChangeSink NOWHERE =
+      new ChangeSink() {
+        @Override
+        public void put(Record row, @Nullable Long ordinal) {}
+
+        @Override
+        public void delete(Record key, @Nullable Long ordinal) {}
+      };
+
+  /** A sink for input that has no deletes. */
+  static ChangeSink rows(Consumer<Record> consumer) {
+    return new ChangeSink() {
+      @Override
+      public void put(Record row, @Nullable Long ordinal) {
+        consumer.accept(row);
+      }
+
+      @Override
+      public void delete(Record key, @Nullable Long ordinal) {
+        throw new IllegalStateException("Only an upsert takes deletes");
+      }
+    };
+  }
 
   /**
    * Takes a row to add, or to put in the place of the one with its key.

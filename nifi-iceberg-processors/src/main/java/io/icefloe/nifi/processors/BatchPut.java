@@ -1,0 +1,148 @@
+package io.icefloe.nifi.processors;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.hash.HashCode;
+import io.icefloe.nifi.commit.Identity;
+import io.icefloe.nifi.commit.Ledger;
+import io.icefloe.nifi.commit.Start;
+import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.write.Batch;
+import io.icefloe.nifi.write.Intent;
+import io.icefloe.nifi.write.staging.Tally;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Table;
+import org.apache.nifi.processor.ProcessSession;
+
+/** Commits FlowFiles that are all at hand: a batch from the queue, or a group of one. */
+final class BatchPut {
+  private final ProcessSession session;
+  private final PutSettings settings;
+  private final Ledger ledger;
+  private final Table table;
+  private final Function<Parcel, Identity> identity;
+  private final @Nullable Start start;
+
+  /** {@code start} is when the group began, or null for a batch from the queue. */
+  BatchPut(
+      ProcessSession session,
+      PutSettings settings,
+      Ledger ledger,
+      Table table,
+      Function<Parcel, Identity> identity,
+      @Nullable Start start) {
+    Map<Parcel, Identity> known = new HashMap<>();
+    this.session = session;
+    this.settings = settings;
+    this.ledger = ledger;
+    this.table = table;
+    this.identity = parcel -> known.computeIfAbsent(parcel, identity);
+    this.start = start;
+  }
+
+  /** Settles every parcel, or throws a fault. */
+  void put(List<Parcel> parcels) {
+    Map<HashCode, Parcel> originals = new LinkedHashMap<>();
+    List<Parcel> twins = new ArrayList<>();
+    for (Parcel parcel : parcels) {
+      if (originals.putIfAbsent(identity.apply(parcel).id(), parcel) != null) {
+        twins.add(parcel);
+      }
+    }
+    List<Parcel> fresh = withoutReplays(new ArrayList<>(originals.values()));
+    fresh.removeIf(p -> !p.survives(() -> settings.input().evolve(session, p.flowFile(), table)));
+    bySignature(fresh).forEach(this::putTogether);
+    if (!twins.isEmpty()) {
+      put(twins);
+    }
+  }
+
+  private List<Parcel> withoutReplays(List<Parcel> parcels) {
+    Map<HashCode, Long> committed = ledger.find(table, identities(parcels));
+    for (Parcel parcel : parcels) {
+      Long snapshotId = committed.get(identity.apply(parcel).id());
+      if (snapshotId != null) {
+        parcel.committedEarlier(table, settings, snapshotId);
+      }
+    }
+    return Parcel.open(parcels);
+  }
+
+  /** FlowFiles whose attributes give different keys or filters cannot share a commit. */
+  private Iterable<List<Parcel>> bySignature(List<Parcel> parcels) {
+    Map<String, List<Parcel>> batches = new LinkedHashMap<>();
+    for (Parcel parcel : parcels) {
+      Map<String, String> attributes = parcel.flowFile().getAttributes();
+      parcel.survives(
+          () -> {
+            settings.snapshotProperties(attributes);
+            String signature = settings.intent(table, attributes).signature();
+            batches.computeIfAbsent(signature, unused -> new ArrayList<>()).add(parcel);
+          });
+    }
+    return batches.values();
+  }
+
+  /**
+   * FlowFiles share data files, so one that fails halfway spoils them. The others are then checked
+   * without being written, so that many bad FlowFiles cost one more start and not one each.
+   */
+  private void putTogether(List<Parcel> parcels) {
+    boolean checked = false;
+    for (List<Parcel> left = parcels; !left.isEmpty(); left = Parcel.open(left)) {
+      try {
+        Intent intent = settings.intent(table, left.get(0).flowFile().getAttributes());
+        int failed = write(intent, left);
+        if (failed >= 0 && !checked) {
+          left.subList(failed + 1, left.size()).forEach(p -> read(p, intent, ChangeSink.NOWHERE));
+          checked = true;
+        }
+      } catch (Ledger.AlreadyCommitted e) {
+        withoutReplays(left);
+      } catch (RuntimeException e) {
+        Parcel.open(left).forEach(parcel -> parcel.fail(e));
+      }
+    }
+  }
+
+  /**
+   * Commits all of the parcels and returns -1, or none and returns the place of one that failed.
+   */
+  private int write(Intent intent, List<Parcel> parcels) {
+    try (Batch batch = intent.begin(table, settings.options())) {
+      Map<String, Integer> scanPlaces = new HashMap<>();
+      for (int place = 0; place < parcels.size(); place++) {
+        Parcel parcel = parcels.get(place);
+        String scan = parcel.flowFile().getAttribute(Attributes.SCAN_ID);
+        Integer scanPlace = scan == null ? null : scanPlaces.putIfAbsent(scan, place);
+        if (!read(parcel, intent, batch.sink(place, scanPlace == null ? place : scanPlace))) {
+          return place;
+        }
+      }
+      Map<String, String> summary =
+          settings.snapshotProperties(parcels.get(0).flowFile().getAttributes());
+      Long snapshotId = batch.commit(ledger, identities(parcels), start, summary);
+      long records = parcels.stream().mapToLong(parcel -> parcel.tally().records()).sum();
+      parcels.forEach(parcel -> parcel.committed(snapshotId, records));
+      return -1;
+    }
+  }
+
+  private boolean read(Parcel parcel, Intent intent, ChangeSink sink) {
+    return parcel.survives(
+        () -> {
+          Tally tally = parcel.read(table, intent, sink);
+          settings.input().checkLimit(tally.records(), tally.invalid(), tally.firstReason());
+        });
+  }
+
+  private List<Identity> identities(List<Parcel> parcels) {
+    return parcels.stream().map(identity).collect(toList());
+  }
+}

@@ -1,0 +1,170 @@
+package io.icefloe.nifi.processors;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import io.icefloe.nifi.commit.Identity;
+import io.icefloe.nifi.commit.Ledger;
+import io.icefloe.nifi.commit.Start;
+import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.write.Batch;
+import io.icefloe.nifi.write.Intent;
+import io.icefloe.nifi.write.staging.Fragment;
+import io.icefloe.nifi.write.staging.Group;
+import io.icefloe.nifi.write.staging.Payload;
+import io.icefloe.nifi.write.staging.PayloadWriter;
+import io.icefloe.nifi.write.staging.Slot;
+import io.icefloe.nifi.write.staging.StagingArea;
+import io.icefloe.nifi.write.staging.Tally;
+import java.util.List;
+import java.util.Map;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Table;
+import org.apache.nifi.processor.ProcessSession;
+
+/** Stages one fragment of a group, and commits the group if that completes it. */
+final class FragmentPut {
+  /** So many good records that only a count, and no percentage, can be past its limit. */
+  private static final long PLENTY = Long.MAX_VALUE >> 10;
+
+  private final ProcessSession session;
+  private final PutSettings settings;
+  private final Ledger ledger;
+  private final Table table;
+  private final Parcel parcel;
+  private final Slot slot;
+  private final List<Identity> identity;
+  private final StagingArea area;
+
+  FragmentPut(
+      ProcessSession session,
+      PutSettings settings,
+      Ledger ledger,
+      Table table,
+      Parcel parcel,
+      Slot slot) {
+    this.session = session;
+    this.settings = settings;
+    this.ledger = ledger;
+    this.table = table;
+    this.parcel = parcel;
+    this.slot = slot;
+    this.identity = ImmutableList.of(slot.groupIdentity());
+    this.area = new StagingArea(table, ledger.writer());
+  }
+
+  /** Settles the parcel, or throws a fault. */
+  void put() {
+    Long earlier = committedIn();
+    if (earlier != null) {
+      area.clear(slot);
+      parcel.committedEarlier(table, settings, earlier);
+      return;
+    }
+    try {
+      stageAndCommit();
+    } catch (RuntimeException e) {
+      // Another task may have committed the group, and cleared its folder, under this one.
+      if (Fault.of(e).isTemporary() || !isCommittedByNow()) {
+        throw e;
+      }
+      area.clear(slot);
+      parcel.staged();
+    }
+  }
+
+  private void stageAndCommit() {
+    Map<String, String> attributes = parcel.flowFile().getAttributes();
+    Map<String, String> summary = settings.snapshotProperties(attributes);
+    settings.input().evolve(session, parcel.flowFile(), table);
+    Intent intent = settings.intent(table, attributes);
+    Group group = area.group(slot, intent.signature());
+    if (group.isFinished()) {
+      parcel.committedEarlier(table, settings, null);
+      return;
+    }
+    Fragment staged = group.admit();
+    Fragment own = staged == null ? stage(group, intent) : recognise(staged, intent);
+    try {
+      List<Fragment> fragments = group.allFragments();
+      if (fragments == null) {
+        parcel.staged();
+      } else {
+        commit(group, intent, fragments, summary);
+      }
+    } catch (RuntimeException e) {
+      if (!Fault.of(e).isTemporary()) {
+        group.withdraw(own);
+      }
+      throw e;
+    }
+  }
+
+  private Fragment stage(Group group, Intent intent) {
+    PayloadWriter writer = intent.stage(table, settings.options(), group.newPayloadPath());
+    Payload payload = null;
+    try {
+      Tally tally = parcel.read(table, intent, writer.sink());
+      if (tally.invalid() > 0) {
+        long invalid = group.invalidInOthers() + tally.invalid();
+        settings.input().checkLimit(PLENTY, invalid, tally.firstReason());
+      }
+      payload = writer.finish();
+    } catch (Fault fault) {
+      if (fault.getCause() instanceof BadRecord) {
+        group.reject();
+      }
+      throw fault;
+    } finally {
+      if (payload == null) {
+        writer.abort();
+      }
+    }
+    return group.add(payload, parcel.tally());
+  }
+
+  /** Reads a fragment that came again, to be sure that it is not another with the same index. */
+  private Fragment recognise(Fragment staged, Intent intent) {
+    Tally now = parcel.read(table, intent, ChangeSink.NOWHERE);
+    Tally then = staged.tally();
+    if (now.records() + now.invalid() != then.records() + then.invalid()) {
+      throw Fault.permanent(
+          String.format(
+              "%s is already staged with %d records, and this FlowFile has %d. Give each FlowFile"
+                  + " of a group its own fragment.index.",
+              slot, then.records() + then.invalid(), now.records() + now.invalid()));
+    }
+    return staged;
+  }
+
+  private void commit(
+      Group group, Intent intent, List<Fragment> fragments, Map<String, String> summary) {
+    Tally total = fragments.stream().map(Fragment::tally).reduce(Tally::plus).get();
+    settings.input().checkLimit(total.records(), total.invalid(), total.firstReason());
+    Start start = fragments.stream().map(Fragment::start).min(Start.ORDER).get();
+    List<Payload> payloads = fragments.stream().map(Fragment::payload).collect(toList());
+    group.beginCommit(fragments);
+    Long snapshotId;
+    try (Batch batch = intent.resume(table, settings.options(), payloads)) {
+      snapshotId = batch.commit(ledger, identity, start, summary);
+    }
+    if (snapshotId == null) {
+      group.finished();
+    } else {
+      area.clear(slot);
+    }
+    parcel.committed(snapshotId, total.records());
+  }
+
+  private boolean isCommittedByNow() {
+    table.refresh();
+    return committedIn() != null;
+  }
+
+  private @Nullable Long committedIn() {
+    return Iterables.getFirst(ledger.find(table, identity).values(), null);
+  }
+}

@@ -1,0 +1,144 @@
+package io.icefloe.nifi.processors;
+
+import static java.util.stream.Collectors.toList;
+
+import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.write.Intent;
+import io.icefloe.nifi.write.staging.Tally;
+import java.util.List;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Table;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessSession;
+
+/**
+ * A FlowFile in PutIceberg's hands, and what has become of it. Nothing is routed until all of a
+ * task's parcels are settled, so a temporary fault can still put all of them back.
+ */
+final class Parcel {
+  /** How a parcel is settled. */
+  enum Fate {
+    OPEN,
+    COMMITTED,
+    COMMITTED_EARLIER,
+    STAGED,
+    FAILED
+  }
+
+  private static final Tally UNREAD = new Tally(0, 0, null);
+
+  private final ProcessSession session;
+  private final PutInput input;
+  private final FlowFile flowFile;
+  private Fate fate = Fate.OPEN;
+  private Tally tally = UNREAD;
+  private @Nullable FlowFile invalidRecords;
+  private @Nullable Long snapshotId;
+  private @Nullable Long batchRecords;
+  private @Nullable Fault fault;
+
+  Parcel(ProcessSession session, PutInput input, FlowFile flowFile) {
+    this.session = session;
+    this.input = input;
+    this.flowFile = flowFile;
+  }
+
+  static List<Parcel> open(List<Parcel> parcels) {
+    return parcels.stream().filter(parcel -> parcel.fate == Fate.OPEN).collect(toList());
+  }
+
+  /** Reads the FlowFile into the sink, in the place of any earlier reading. */
+  Tally read(Table table, Intent intent, ChangeSink sink) {
+    forgetReading();
+    PutInput.Reading reading = input.read(session, flowFile, table, intent.guard(sink));
+    invalidRecords = reading.invalidRecords();
+    tally = new Tally(reading.records(), reading.invalid(), reading.firstReason());
+    return tally;
+  }
+
+  /** Runs a step for this parcel alone; returns false if it failed the parcel. */
+  boolean survives(Runnable step) {
+    try {
+      step.run();
+      return true;
+    } catch (RuntimeException e) {
+      fail(e);
+      return false;
+    }
+  }
+
+  /** Fails the parcel, unless a retry can cure the fault, which is then thrown. */
+  void fail(RuntimeException cause) {
+    Fault diagnosed = Fault.of(cause);
+    if (diagnosed.isTemporary()) {
+      throw diagnosed;
+    }
+    forgetReading();
+    fault = diagnosed;
+    fate = Fate.FAILED;
+  }
+
+  void committed(@Nullable Long snapshot, long recordsInBatch) {
+    fate = Fate.COMMITTED;
+    snapshotId = snapshot;
+    batchRecords = recordsInBatch;
+  }
+
+  /**
+   * Settles a replay. It is read all the same, since the crash that made it one may have taken the
+   * FlowFile of its bad records along.
+   */
+  void committedEarlier(Table table, PutSettings settings, @Nullable Long snapshot) {
+    // Its rows are in the table, even if it can no longer be read.
+    survives(
+        () -> read(table, settings.intent(table, flowFile.getAttributes()), ChangeSink.NOWHERE));
+    fate = Fate.COMMITTED_EARLIER;
+    snapshotId = snapshot;
+    fault = null;
+  }
+
+  void staged() {
+    fate = Fate.STAGED;
+  }
+
+  FlowFile flowFile() {
+    return flowFile;
+  }
+
+  Fate fate() {
+    return fate;
+  }
+
+  Tally tally() {
+    return tally;
+  }
+
+  @Nullable
+  FlowFile invalidRecords() {
+    return invalidRecords;
+  }
+
+  @Nullable
+  Long snapshotId() {
+    return snapshotId;
+  }
+
+  @Nullable
+  Long batchRecords() {
+    return batchRecords;
+  }
+
+  @Nullable
+  Fault fault() {
+    return fault;
+  }
+
+  private void forgetReading() {
+    if (invalidRecords != null) {
+      session.remove(invalidRecords);
+      invalidRecords = null;
+    }
+    tally = UNREAD;
+  }
+}

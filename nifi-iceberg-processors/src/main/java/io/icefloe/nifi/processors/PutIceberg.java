@@ -1,0 +1,174 @@
+package io.icefloe.nifi.processors;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableSet;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import javax.annotation.Nullable;
+import org.apache.nifi.annotation.behavior.DynamicProperties;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
+import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.ReadsAttribute;
+import org.apache.nifi.annotation.behavior.ReadsAttributes;
+import org.apache.nifi.annotation.behavior.WritesAttribute;
+import org.apache.nifi.annotation.behavior.WritesAttributes;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
+import org.apache.nifi.annotation.lifecycle.OnStopped;
+import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.expression.ExpressionLanguageScope;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.AbstractProcessor;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.processor.VerifiableProcessor;
+
+/**
+ * Writes records to an Iceberg table. This class is what NiFi sees; {@link PutRun} does the work.
+ */
+@Tags({"iceberg", "put", "table", "append", "overwrite", "upsert", "cdc", "hive", "parquet"})
+@CapabilityDescription(
+    "Appends, overwrites or upserts records in an Apache Iceberg table. Each batch of FlowFiles is"
+        + " one snapshot, and a FlowFile that NiFi replays after a crash is not written twice.")
+@InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
+@DynamicProperties({
+  @DynamicProperty(
+      name = "snapshot-property.NAME",
+      value = "Any text",
+      expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES,
+      description = "Added to the snapshot's summary, as evaluated for one FlowFile of the batch."),
+  @DynamicProperty(
+      name = "table-property.NAME",
+      value = "The property's value",
+      description = "Set on a table that this processor creates."),
+  @DynamicProperty(
+      name = "A name that Overwrite Filter uses as :name",
+      value = "The value to bind",
+      expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES,
+      description = "Bound as a value, never as syntax, in preference to an attribute.")
+})
+@ReadsAttributes({
+  @ReadsAttribute(attribute = Attributes.FRAGMENT_ID, description = "The fragment's group."),
+  @ReadsAttribute(attribute = Attributes.FRAGMENT_INDEX, description = "Its place in the group."),
+  @ReadsAttribute(attribute = Attributes.FRAGMENT_COUNT, description = "The size of the group."),
+  @ReadsAttribute(attribute = Attributes.SCAN_ID, description = "Marks the output of a scan."),
+  @ReadsAttribute(attribute = "cdc.sequence.id", description = "Orders the FlowFiles of a batch.")
+})
+@WritesAttributes({
+  @WritesAttribute(
+      attribute = PutRouter.RECORD_COUNT,
+      description = "The records of this FlowFile that were written."),
+  @WritesAttribute(
+      attribute = PutRouter.INVALID_COUNT,
+      description = "The records of this FlowFile that were set aside."),
+  @WritesAttribute(
+      attribute = PutRouter.BATCH_RECORD_COUNT,
+      description = "The records of the whole batch or group. Absent on a replay."),
+  @WritesAttribute(
+      attribute = Attributes.SNAPSHOT_ID,
+      description = "The snapshot that holds the rows. Absent if the table did not change."),
+  @WritesAttribute(attribute = Attributes.NAMESPACE, description = "The table's namespace."),
+  @WritesAttribute(attribute = Attributes.TABLE, description = "The table's name."),
+  @WritesAttribute(
+      attribute = Attributes.ERROR,
+      description = "On failure, why and what to change.")
+})
+public class PutIceberg extends AbstractProcessor implements VerifiableProcessor {
+  static final Relationship SUCCESS =
+      new Relationship.Builder()
+          .name("success")
+          .description(
+              "FlowFiles whose rows are committed. Of a group, the fragment that completed it.")
+          .build();
+
+  static final Relationship FAILURE =
+      new Relationship.Builder()
+          .name("failure")
+          .description(
+              "FlowFiles that left no row in the table, with the reason in iceberg.error. During an"
+                  + " outage FlowFiles stay in their queue instead.")
+          .build();
+
+  static final Relationship STAGED =
+      new Relationship.Builder()
+          .name("staged")
+          .description(
+              "Fragments whose rows are stored but not visible until their group is complete. This"
+                  + " does not mean delivered.")
+          .autoTerminateDefault(true)
+          .build();
+
+  static final Relationship INVALID =
+      new Relationship.Builder()
+          .name("invalid")
+          .description("A FlowFile's bad records, each with its number, column and reason.")
+          .build();
+
+  private final Map<PropertyDescriptor, String> invalidLimits = new ConcurrentHashMap<>();
+  private volatile @Nullable PutRun run;
+
+  @Override
+  protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+    return PutProperties.ALL;
+  }
+
+  @Override
+  protected PropertyDescriptor getSupportedDynamicPropertyDescriptor(String name) {
+    PropertyDescriptor forTable = PutInput.dynamic(name);
+    return forTable == null ? PutProperties.dynamic(name) : forTable;
+  }
+
+  @Override
+  public Set<Relationship> getRelationships() {
+    return PutInput.allowsInvalid(invalidLimits)
+        ? ImmutableSet.of(SUCCESS, FAILURE, STAGED, INVALID)
+        : ImmutableSet.of(SUCCESS, FAILURE, STAGED);
+  }
+
+  @Override
+  public void onPropertyModified(
+      PropertyDescriptor property, @Nullable String oldValue, @Nullable String newValue) {
+    if (PutInput.changesInvalidLimit(property)) {
+      invalidLimits.compute(property, (unused, old) -> newValue);
+    }
+  }
+
+  @Override
+  protected Collection<ValidationResult> customValidate(ValidationContext context) {
+    return PutInput.validate(context);
+  }
+
+  @Override
+  public List<ConfigVerificationResult> verify(
+      ProcessContext context, ComponentLog log, Map<String, String> attributes) {
+    return PutVerification.run(context, log, attributes);
+  }
+
+  @OnScheduled
+  public void start(ProcessContext context) {
+    stop();
+    run = new PutRun(context, getIdentifier(), getLogger());
+  }
+
+  @Override
+  public void onTrigger(ProcessContext context, ProcessSession session) {
+    requireNonNull(run).trigger(session);
+  }
+
+  @OnStopped
+  public void stop() {
+    PutRun last = run;
+    if (last != null) {
+      last.close();
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package io.icefloe.nifi.processors;
+
+import static java.util.Objects.requireNonNull;
+
+import io.icefloe.nifi.processors.PutProperties.OverwriteScope;
+import io.icefloe.nifi.write.Append;
+import io.icefloe.nifi.write.Intent;
+import io.icefloe.nifi.write.files.WriteOptions;
+import io.icefloe.nifi.write.overwrite.EmptyOverwrite;
+import io.icefloe.nifi.write.overwrite.Overwrite;
+import io.icefloe.nifi.write.upsert.Strategy;
+import io.icefloe.nifi.write.upsert.Upsert;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Table;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.DataUnit;
+import org.apache.nifi.processor.ProcessContext;
+
+/** Works out from PutIceberg's properties what a FlowFile is to do, and how it is written. */
+final class PutSettings {
+  private final ProcessContext context;
+  private final PutInput input;
+  private final WriteMode mode;
+
+  PutSettings(ProcessContext context, ComponentLog log) {
+    this.context = context;
+    this.input = new PutInput(context, log);
+    this.mode = WriteMode.of(context);
+  }
+
+  PutInput input() {
+    return input;
+  }
+
+  WriteMode mode() {
+    return mode;
+  }
+
+  Intent intent(Table table, Map<String, String> attributes) {
+    switch (mode) {
+      case UPSERT:
+        return new Upsert(
+            requireNonNull(input.key(table, attributes)),
+            Settings.choice(context, PutProperties.UPSERT_STRATEGY, Strategy.class));
+      case OVERWRITE:
+        return overwrite(table, attributes);
+      default:
+        return new Append();
+    }
+  }
+
+  EmptyOverwrite whenEmpty() {
+    return Settings.choice(context, PutProperties.EMPTY_OVERWRITE, EmptyOverwrite.class);
+  }
+
+  WriteOptions options() {
+    String format = context.getProperty(PutProperties.FILE_FORMAT).getValue();
+    String size = context.getProperty(PutProperties.MAXIMUM_FILE_SIZE).getValue();
+    return new WriteOptions(
+        format == null ? null : FileFormat.valueOf(format),
+        size == null ? null : PutProperties.bytes(size),
+        context.getProperty(PutProperties.WRITE_MEMORY).asDataSize(DataUnit.B).longValue());
+  }
+
+  Map<String, String> snapshotProperties(Map<String, String> attributes) {
+    Map<String, String> summary = new HashMap<>();
+    for (PropertyDescriptor property : context.getProperties().keySet()) {
+      if (property.getName().startsWith(PutProperties.SNAPSHOT_PROPERTY)) {
+        summary.put(
+            property.getName().substring(PutProperties.SNAPSHOT_PROPERTY.length()),
+            Settings.required(context, property, attributes));
+      }
+    }
+    return summary;
+  }
+
+  private Intent overwrite(Table table, Map<String, String> attributes) {
+    switch (Settings.choice(context, PutProperties.OVERWRITE_SCOPE, OverwriteScope.class)) {
+      case FILTER:
+        return Overwrite.matching(
+            Settings.required(context, PutProperties.OVERWRITE_FILTER, attributes),
+            table.schema(),
+            Settings.bindings(context, attributes),
+            Settings.zone(context, PutInput.TIME_ZONE),
+            whenEmpty());
+      case PARTITIONS:
+        return Overwrite.partitions(whenEmpty());
+      default:
+        return Overwrite.table(whenEmpty());
+    }
+  }
+}

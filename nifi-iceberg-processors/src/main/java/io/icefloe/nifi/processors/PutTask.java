@@ -1,0 +1,105 @@
+package io.icefloe.nifi.processors;
+
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.commit.Identity;
+import io.icefloe.nifi.commit.Ledger;
+import io.icefloe.nifi.commit.Start;
+import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.write.staging.Slot;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessSession;
+
+/** Opens the table for one task's FlowFiles, and sends them the way that their batching asks. */
+final class PutTask {
+  private final ProcessSession session;
+  private final PutSettings settings;
+  private final Ledger ledger;
+  private final TableIdentifier name;
+  private final Consumer<Table> onOpen;
+  private @Nullable Table table;
+
+  PutTask(
+      ProcessSession session,
+      PutSettings settings,
+      Ledger ledger,
+      TableIdentifier name,
+      Consumer<Table> onOpen) {
+    this.session = session;
+    this.settings = settings;
+    this.ledger = ledger;
+    this.name = name;
+    this.onOpen = onOpen;
+  }
+
+  void putBatch(List<Parcel> parcels) {
+    put(parcels, parcel -> Lineage.identity(session, parcel.flowFile()), null);
+  }
+
+  /** {@code others} are the table's other waiting FlowFiles, asked for only if it is missing. */
+  void putFragment(Parcel parcel, Supplier<List<FlowFile>> others) {
+    FlowFile flowFile = parcel.flowFile();
+    Slot slot = Lineage.slot(flowFile, settings.mode());
+    if (slot == null || slot.isWholeGroup()) {
+      put(
+          ImmutableList.of(parcel),
+          only -> slot == null ? Lineage.identity(session, flowFile) : slot.groupIdentity(),
+          new Start(flowFile.getEntryDate(), System.currentTimeMillis()));
+      return;
+    }
+    Table opened = open(flowFile);
+    if (opened == null) {
+      throw createFromAnyOf(others.get());
+    }
+    new FragmentPut(session, settings, ledger, opened, parcel, slot).put();
+  }
+
+  private void put(
+      List<Parcel> parcels, Function<Parcel, Identity> identity, @Nullable Start start) {
+    for (Parcel parcel : parcels) {
+      if (!settings.input().createsTable()) {
+        open(parcel.flowFile());
+      } else if (table == null) {
+        parcel.survives(() -> open(parcel.flowFile()));
+      }
+    }
+    List<Parcel> open = Parcel.open(parcels);
+    if (table != null) {
+      new BatchPut(session, settings, ledger, table, identity, start).put(open);
+      return;
+    }
+    // No table, and only FlowFiles with neither rows nor a schema to create it from.
+    if (settings.mode() == WriteMode.OVERWRITE) {
+      settings.whenEmpty().truncates();
+    }
+    open.forEach(parcel -> parcel.committed(null, 0));
+  }
+
+  private @Nullable Table open(FlowFile flowFile) {
+    if (table == null) {
+      table = settings.input().open(session, flowFile, name);
+      if (table != null) {
+        onOpen.accept(table);
+      }
+    }
+    return table;
+  }
+
+  /** An empty fragment needs the table to be staged in, but may not overtake or be overtaken. */
+  private Fault createFromAnyOf(List<FlowFile> others) {
+    for (FlowFile other : others) {
+      new Parcel(session, settings.input(), other).survives(() -> open(other));
+    }
+    return Fault.temporary(
+        table == null
+            ? "it does not exist, and an empty fragment has no columns to create it from. The"
+                + " fragment waits for one with rows."
+            : "it was created from a later FlowFile, as the first fragment was empty.");
+  }
+}

@@ -1,0 +1,73 @@
+package io.icefloe.nifi.write;
+
+import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.scan.RowReader;
+import io.icefloe.nifi.write.files.TableWriter;
+import io.icefloe.nifi.write.files.WriteOptions;
+import io.icefloe.nifi.write.staging.Payload;
+import io.icefloe.nifi.write.staging.StagedFiles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Table;
+
+/** A batch of new data files: those that it writes, and those of staged fragments. */
+public abstract class FileBatch extends Batch {
+  private final Table table;
+  private final int specId;
+  private final TableWriter writer;
+  private final List<Payload> staged = new ArrayList<>();
+  private final List<DataFile> files = new ArrayList<>();
+
+  protected FileBatch(Table table, WriteOptions options) {
+    super(table);
+    this.table = table;
+    this.specId = table.spec().specId();
+    this.writer = new TableWriter(table, options);
+  }
+
+  @Override
+  public final ChangeSink sink(int place, int scanPlace) {
+    return ChangeSink.rows(writer::write);
+  }
+
+  /** Staged files stay the group's: a batch that fails leaves them for the next try. */
+  final void adopt(List<Payload> payloads) {
+    staged.addAll(payloads);
+  }
+
+  protected final List<DataFile> files() {
+    return files;
+  }
+
+  @Override
+  protected final void finish() {
+    for (Payload payload : staged) {
+      for (DataFile file : StagedFiles.read(table, payload)) {
+        if (file.specId() == specId) {
+          files.add(file);
+        } else {
+          repartition(file);
+        }
+      }
+    }
+    files.addAll(writer.finish());
+  }
+
+  @Override
+  protected void deleteFiles() {
+    writer.abort();
+  }
+
+  /** A snapshot takes new files of one spec only, and the spec changed after this was staged. */
+  private void repartition(DataFile file) {
+    try (RowReader reader = new RowReader(table, table.schema(), RowFilter.ALL)) {
+      Rows.forEach(reader.read(StoredFiles.part(table, file)), writer::write);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

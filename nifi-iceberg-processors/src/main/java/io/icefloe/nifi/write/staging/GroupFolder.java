@@ -1,0 +1,146 @@
+package io.icefloe.nifi.write.staging;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.compat.Storage;
+import java.util.List;
+import java.util.UUID;
+import javax.annotation.Nullable;
+import org.apache.commons.io.FilenameUtils;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.FileInfo;
+import org.apache.iceberg.io.SupportsPrefixOperations;
+
+/**
+ * The files of one group. A fragment's record is {@code fragments/shelf/index.terms.uuid.json},
+ * beside its payload. Shelves keep the listing for one fragment short in a group of any size.
+ */
+final class GroupFolder {
+  static final int SHELF_SIZE = 256;
+  private static final String RECORD = ".json";
+  private static final String PAYLOAD = ".avro";
+
+  private final Table table;
+  private final String path;
+
+  GroupFolder(Table table, String path) {
+    this.table = table;
+    this.path = path;
+  }
+
+  static List<String> recordsAmong(List<String> files) {
+    return files.stream().filter(file -> file.endsWith(RECORD)).sorted().collect(toList());
+  }
+
+  static int indexOf(String record) {
+    return Integer.parseInt(namePart(record, 0));
+  }
+
+  static String termsOf(String record) {
+    return namePart(record, 1);
+  }
+
+  static String recordOf(Payload payload) {
+    return FilenameUtils.removeExtension(payload.path) + RECORD;
+  }
+
+  String newPayloadPath(int index, String terms) {
+    return shelf(index) + "/" + index + "." + terms + "." + UUID.randomUUID() + PAYLOAD;
+  }
+
+  List<String> records() {
+    return recordsAmong(list(path + "/fragments"));
+  }
+
+  List<String> recordsOnShelfOf(int index) {
+    return recordsAmong(list(shelf(index)));
+  }
+
+  /** Returns null if the record is unfinished or gone. */
+  @Nullable
+  Fragment read(String record) {
+    try {
+      return Fragment.parse(record, Storage.read(table.io(), record));
+    } catch (RuntimeException e) {
+      if (Storage.isMissing(e)) {
+        return null;
+      }
+      throw e;
+    }
+  }
+
+  void write(Fragment fragment) {
+    Storage.write(table.io(), fragment.path(), fragment.toBytes());
+  }
+
+  Flags flags() {
+    return new Flags(list(path + "/" + Flags.FOLDER));
+  }
+
+  void raise(Flags.Kind kind) {
+    raise(kind, 0, 0);
+  }
+
+  void raise(Flags.Kind kind, int index, long number) {
+    String flag = path + "/" + Flags.FOLDER + "/" + Flags.fileName(kind, index, number);
+    Storage.write(table.io(), flag, new byte[0]);
+  }
+
+  List<String> dataFiles(Fragment fragment) {
+    return StagedFiles.read(table, fragment.payload()).stream()
+        .map(file -> file.path().toString())
+        .collect(toList());
+  }
+
+  /**
+   * Deletes the fragments' records, and their data files unless a commit was tried. The order makes
+   * this safe beside a committer: it raises its flag before it checks the records, and deletes the
+   * payloads before it takes the flag down.
+   */
+  void discard(List<Fragment> fragments) {
+    fragments.forEach(fragment -> table.io().deleteFile(fragment.path()));
+    if (!flags().has(Flags.Kind.COMMITTING)) {
+      for (Fragment fragment : fragments) {
+        Storage.discard(table.io(), dataFilesIfAny(fragment));
+        Storage.discard(table.io(), ImmutableList.of(fragment.payload().path));
+      }
+    }
+  }
+
+  /** The data files, or none if the payload is gone. */
+  List<String> dataFilesIfAny(Fragment fragment) {
+    try {
+      return dataFiles(fragment);
+    } catch (RuntimeException e) {
+      if (Storage.isMissing(e)) {
+        return ImmutableList.of();
+      }
+      throw e;
+    }
+  }
+
+  /** Deletes records and payloads, never data files. */
+  void deleteFragments() {
+    ((SupportsPrefixOperations) table.io()).deletePrefix(path + "/fragments/");
+  }
+
+  /** The flags go last, since a record without them would let a sweep delete committed files. */
+  void delete() {
+    deleteFragments();
+    ((SupportsPrefixOperations) table.io()).deletePrefix(path + "/");
+  }
+
+  private String shelf(int index) {
+    return path + "/fragments/" + index / SHELF_SIZE;
+  }
+
+  private List<String> list(String folder) {
+    return Storage.list(table.io(), folder).stream().map(FileInfo::location).collect(toList());
+  }
+
+  private static String namePart(String record, int part) {
+    return Splitter.on('.').splitToList(FilenameUtils.getName(record)).get(part);
+  }
+}

@@ -1,0 +1,93 @@
+package io.icefloe.nifi.write.staging;
+
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.compat.Storage;
+import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.write.files.TableWriter;
+import io.icefloe.nifi.write.files.WriteOptions;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.GenericManifestFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.ManifestWriter;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Table;
+
+/** Stages rows as finished data files, listed in an Iceberg manifest that no snapshot has. */
+public final class StagedFiles implements PayloadWriter {
+  private static final long NO_SNAPSHOT = 0;
+
+  private final Table table;
+  private final PartitionSpec spec;
+  private final TableWriter writer;
+  private final String path;
+
+  private StagedFiles(Table table, WriteOptions options, String path) {
+    this.table = table;
+    this.spec = table.spec();
+    this.writer = new TableWriter(table, options);
+    this.path = path;
+  }
+
+  public static PayloadWriter writer(Table table, WriteOptions options, String path) {
+    return new StagedFiles(table, options, path);
+  }
+
+  /** The data files of a payload; none if it holds changes. */
+  public static List<DataFile> read(Table table, Payload payload) {
+    if (payload.specId == null) {
+      return ImmutableList.of();
+    }
+    ManifestFile manifest =
+        new GenericManifestFile(
+            payload.path,
+            payload.length,
+            payload.specId,
+            ManifestContent.DATA,
+            /* sequenceNumber= */ 0,
+            /* minSequenceNumber= */ 0,
+            NO_SNAPSHOT,
+            /* addedFilesCount= */ 0,
+            /* addedRowsCount= */ 0,
+            /* existingFilesCount= */ 0,
+            /* existingRowsCount= */ 0,
+            /* deletedFilesCount= */ 0,
+            /* deletedRowsCount= */ 0,
+            /* partitions= */ null,
+            /* keyMetadata= */ null);
+    try (ManifestReader<DataFile> files = ManifestFiles.read(manifest, table.io(), table.specs())) {
+      return ImmutableList.copyOf(files);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public ChangeSink sink() {
+    return ChangeSink.rows(writer::write);
+  }
+
+  @Override
+  public Payload finish() {
+    List<DataFile> files = writer.finish();
+    ManifestWriter<DataFile> manifest =
+        ManifestFiles.write(1, spec, table.io().newOutputFile(path), NO_SNAPSHOT);
+    try (ManifestWriter<DataFile> open = manifest) {
+      open.addAll(files);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new Payload(path, manifest.length(), spec.specId());
+  }
+
+  @Override
+  public void abort() {
+    writer.abort();
+    Storage.discard(table.io(), ImmutableList.of(path));
+  }
+}

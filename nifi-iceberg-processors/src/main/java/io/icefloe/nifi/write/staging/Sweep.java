@@ -1,0 +1,108 @@
+package io.icefloe.nifi.write.staging;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.commit.Ledger;
+import io.icefloe.nifi.write.staging.Flags.Kind;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.ObjectUtils;
+import org.apache.commons.lang3.time.DurationFormatUtils;
+import org.apache.iceberg.io.FileInfo;
+
+/** Warns of groups that have gone quiet while incomplete, and in the end discards them. */
+public final class Sweep {
+  /** How long the flags of an ended group stay, to tell a late fragment what became of it. */
+  private static final Duration REMEMBERED = Duration.ofDays(30);
+
+  private static final Duration LATEST_WARNING = Duration.ofHours(1);
+  private static final int INDEXES_NAMED = 20;
+
+  private final Ledger ledger;
+  private final Duration timeout;
+  private final Consumer<String> warnings;
+  private final Consumer<String> errors;
+
+  public Sweep(
+      Ledger ledger, Duration timeout, Consumer<String> warnings, Consumer<String> errors) {
+    this.ledger = ledger;
+    this.timeout = timeout;
+    this.warnings = warnings;
+    this.errors = errors;
+  }
+
+  public void run(StagingArea area) {
+    Duration quiet = ObjectUtils.min(timeout.dividedBy(4), LATEST_WARNING);
+    area.filesByGroup()
+        .forEach(
+            (group, files) -> {
+              long latest = files.stream().mapToLong(FileInfo::createdAtMillis).max().orElse(0);
+              Duration idle = Duration.ofMillis(System.currentTimeMillis() - latest);
+              if (idle.compareTo(quiet) > 0) {
+                visit(area, area.folder(group), StagingArea.locations(files), idle);
+              }
+            });
+  }
+
+  private void visit(StagingArea area, GroupFolder folder, List<String> files, Duration idle) {
+    List<Fragment> fragments =
+        GroupFolder.recordsAmong(files).stream()
+            .map(folder::read)
+            .filter(Objects::nonNull)
+            .collect(toList());
+    if (fragments.isEmpty()) {
+      if (idle.compareTo(ObjectUtils.max(timeout, REMEMBERED)) > 0) {
+        folder.delete();
+      }
+      return;
+    }
+    Slot slot = fragments.get(0).slot();
+    Flags flags = new Flags(files);
+    if (!ledger.find(area.table(), ImmutableList.of(slot.groupIdentity())).isEmpty()) {
+      folder.delete();
+    } else if (flags.has(Kind.FINISHED)) {
+      folder.deleteFragments();
+    } else if (flags.has(Kind.DISCARDED) || idle.compareTo(timeout) > 0) {
+      folder.raise(Kind.DISCARDED);
+      errors.accept(
+          describe(fragments, idle)
+              + " Its staged rows are discarded. Run the source again to write them.");
+      folder.discard(fragments);
+      folder.deleteFragments();
+    } else {
+      warnings.accept(
+          describe(fragments, idle)
+              + " Look for them upstream and in the failure queue; the group is discarded at"
+              + " Fragment Timeout.");
+    }
+  }
+
+  private static String describe(List<Fragment> fragments, Duration idle) {
+    Slot slot = fragments.get(0).slot();
+    Set<Integer> present = fragments.stream().map(f -> f.slot().index).collect(toSet());
+    int first = present.contains(slot.count) && !present.contains(0) ? 1 : 0;
+    int missing = slot.count - present.size();
+    String indexes =
+        IntStream.range(0, slot.count)
+            .map(index -> index + first)
+            .filter(index -> !present.contains(index))
+            .limit(Math.max(0, Math.min(missing, INDEXES_NAMED)))
+            .mapToObj(Integer::toString)
+            .collect(joining(", "));
+    return String.format(
+        "group %s has been idle for %s with %d of its %d fragments staged. Missing indexes: %s%s.",
+        slot.identifier,
+        DurationFormatUtils.formatDurationWords(idle.toMillis(), true, true),
+        present.size(),
+        slot.count,
+        indexes.isEmpty() ? "none" : indexes,
+        missing > INDEXES_NAMED ? " and more" : "");
+  }
+}

@@ -1,0 +1,35 @@
+package io.icefloe.nifi.write.staging;
+
+import javax.annotation.Nullable;
+
+/** How many good and bad records a fragment, or a whole group, has. */
+public final class Tally {
+  private final long records;
+  private final long invalid;
+  private final @Nullable String firstReason;
+
+  public Tally(long records, long invalid, @Nullable String firstReason) {
+    this.records = records;
+    this.invalid = invalid;
+    this.firstReason = firstReason;
+  }
+
+  public Tally plus(Tally other) {
+    return new Tally(
+        records + other.records,
+        invalid + other.invalid,
+        firstReason == null ? other.firstReason : firstReason);
+  }
+
+  public long records() {
+    return records;
+  }
+
+  public long invalid() {
+    return invalid;
+  }
+
+  public @Nullable String firstReason() {
+    return firstReason;
+  }
+}

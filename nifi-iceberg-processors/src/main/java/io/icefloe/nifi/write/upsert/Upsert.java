@@ -1,0 +1,59 @@
+package io.icefloe.nifi.write.upsert;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.compat.Columns;
+import io.icefloe.nifi.convert.RowKey;
+import io.icefloe.nifi.write.Batch;
+import io.icefloe.nifi.write.Intent;
+import io.icefloe.nifi.write.files.WriteOptions;
+import io.icefloe.nifi.write.staging.Payload;
+import io.icefloe.nifi.write.staging.PayloadWriter;
+import io.icefloe.nifi.write.staging.StagedChanges;
+import java.util.List;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types.NestedField;
+
+/** Leaves each key of a batch with one row, or none if its last change is a delete. */
+public final class Upsert implements Intent {
+  private final RowKey key;
+  private final Strategy strategy;
+
+  public Upsert(RowKey key, Strategy strategy) {
+    this.key = key;
+    this.strategy = strategy;
+  }
+
+  @Override
+  public String signature() {
+    NestedField sequence = key.sequence();
+    return "upsert "
+        + key.columns().stream().map(NestedField::fieldId).sorted().collect(toList())
+        + (sequence == null ? "" : " by " + sequence.fieldId());
+  }
+
+  @Override
+  public String explain(Table table) {
+    return String.format(
+        "The key is %s. The strategy is %s.",
+        Columns.names(key.columns()), Tactic.choose(strategy, table, key).explain());
+  }
+
+  @Override
+  public Batch begin(Table table, WriteOptions options) {
+    return resume(table, options, ImmutableList.of());
+  }
+
+  @Override
+  public PayloadWriter stage(Table table, WriteOptions options, String path) {
+    // Refuse a wrong strategy at the first fragment, not after all of them are staged.
+    Tactic.choose(strategy, table, key);
+    return StagedChanges.writer(table, path);
+  }
+
+  @Override
+  public Batch resume(Table table, WriteOptions options, List<Payload> payloads) {
+    return new UpsertBatch(table, key, strategy, options, payloads);
+  }
+}

@@ -1,0 +1,73 @@
+package io.icefloe.nifi;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.icefloe.nifi.processors.PutIceberg;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final String ROOT = "io.icefloe.nifi.";
+
+  /** A package may use only those in the layers below its own. */
+  private static final List<List<String>> LAYERS =
+      List.of(
+          List.of("processors", "catalog"),
+          List.of("maintain", "verify"),
+          List.of("write"),
+          List.of("scan", "commit"),
+          List.of("convert"),
+          List.of("filter", "spill"),
+          List.of("compat"),
+          List.of("fault", "choice", "api"));
+
+  private static final JavaClasses MAIN =
+      new ClassFileImporter()
+          .importUrl(PutIceberg.class.getProtectionDomain().getCodeSource().getLocation());
+
+  @Test
+  void importsRunOneWay() {
+    assertThat(
+            MAIN.stream()
+                .flatMap(type -> type.getDirectDependenciesFromSelf().stream())
+                .filter(use -> use.getTargetClass().getName().startsWith(ROOT))
+                .filter(
+                    use ->
+                        !allowed(
+                            part(use.getOriginClass().getName()),
+                            part(use.getTargetClass().getName())))
+                .map(use -> use.getDescription()))
+        .isEmpty();
+  }
+
+  @Test
+  void onlyProcessorsAndServicesKnowSessionsAndProperties() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(ROOT + "processors..", ROOT + "catalog..")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(
+            "org\\.apache\\.nifi\\..*\\.(ProcessSession|ProcessContext|PropertyDescriptor|FlowFile)")
+        .check(MAIN);
+  }
+
+  private static boolean allowed(String user, String used) {
+    return user.equals(used) || layer(user) < layer(used);
+  }
+
+  private static String part(String className) {
+    return className.substring(ROOT.length(), className.indexOf('.', ROOT.length()));
+  }
+
+  private static int layer(String part) {
+    return IntStream.range(0, LAYERS.size())
+        .filter(layer -> LAYERS.get(layer).contains(part))
+        .findAny()
+        .orElseThrow(() -> new AssertionError("The package " + part + " is in no layer"));
+  }
+}
