@@ -55,30 +55,33 @@ final class CsvRecords implements RecordSource {
   }
 
   static CsvRecords open(Supplier<InputStream> content, Function<InputStream, OpenReader> opener) {
-    Curtain curtain = new Curtain(content.get());
-    OpenReader reader = opener.apply(curtain);
-    if (!curtain.isOpen()) {
-      // This reader did not look ahead and rewind, so it has missed the content.
-      reader.close();
-      reader = opener.apply(content.get());
+    OpenReader declared = openBlind(content, opener);
+    if (declared.recordSchema().getFieldCount() > 0) {
+      return new CsvRecords(declared, declared.recordSchema(), false);
     }
-    RecordSchema own = reader.recordSchema();
-    if (own.getFieldCount() > 0) {
-      return new CsvRecords(reader, own, false);
-    }
+    declared.close();
+    RecordSchema header;
     try (OpenReader inferring = opener.apply(content.get())) {
-      RecordSchema inferred = inferring.recordSchema();
-      boolean typed =
-          inferred.getDataTypes().stream()
-              .anyMatch(t -> t.getFieldType() != RecordFieldType.STRING);
-      return new CsvRecords(reader, inferred, typed);
+      header = inferring.recordSchema();
     } catch (Fault uneven) {
       // Inference fails at a short row. Reading gets there too, and can say which row it is.
-      return new CsvRecords(reader, own, true);
-    } catch (RuntimeException e) {
-      reader.close();
-      throw e;
+      return new CsvRecords(openBlind(content, opener), declared.recordSchema(), true);
     }
+    boolean typed =
+        header.getDataTypes().stream().anyMatch(t -> t.getFieldType() != RecordFieldType.STRING);
+    return new CsvRecords(openBlind(content, opener), header, typed);
+  }
+
+  private static OpenReader openBlind(
+      Supplier<InputStream> content, Function<InputStream, OpenReader> opener) {
+    Curtain curtain = new Curtain(content.get());
+    OpenReader reader = opener.apply(curtain);
+    if (curtain.isOpen()) {
+      return reader;
+    }
+    // This reader did not look ahead and rewind, so it has missed the content.
+    reader.close();
+    return opener.apply(content.get());
   }
 
   @Override

@@ -1,0 +1,87 @@
+package io.icefloe.nifi.processors;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import org.apache.commons.lang3.ArrayUtils;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class InputCsvTest {
+  @TempDir Path folder;
+  private InputRig rig;
+
+  @BeforeEach
+  void createTable() {
+    rig = new InputRig(folder).table("id int; code string; total decimal(12,2)").csv();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"commons-csv", "jackson-csv"})
+  void inferredSchemaDoesNotRoundAmountsOrStripZeros(String parser) {
+    rig.csv("csv-reader-csv-parser", parser);
+
+    assertThat(rig.changes("id,code,total\n1,007,1234567.89\n2,010,\n"))
+        .containsExactly("+[1, 007, 1234567.89]", "+[2, 010, null]");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"infer-schema", "csv-header-derived"})
+  void fileAsASpreadsheetSavesItReadsLikeACleanOne(String strategy) {
+    rig.csv("schema-access-strategy", strategy, "Trim Fields", "false");
+
+    assertThat(rig.changes("\uFEFF ID ,Code, total\r\n1,a, 1.5\r\n\r\n,,\r\n2,b,\r\n,,\r\n"))
+        .containsExactly("+[1, a, 1.50]", "+[2, b, null]");
+  }
+
+  @Test
+  void badCellUnderAnExplicitSchemaIsABadRecord() {
+    String[] schema =
+        InputMatchingTest.explicit("{'name':'id','type':'int'},{'name':'code','type':'string'}");
+    rig.csv(ArrayUtils.addAll(schema, "Skip Header Line", "true")).set("max-invalid-records", "1");
+
+    var outcome = rig.put("code,id\na,1\nb,x\nc,3\n").ok();
+
+    assertThat(outcome.changes()).containsExactly("+[1, a, null]", "+[3, c, null]");
+    assertThat(outcome.invalid()).contains("\"record_number\":2", "is not an int");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"FAIL", "IGNORE", "EVOLVE"})
+  void wrongSeparatorIsNamed(String unmatched) {
+    rig.set("unmatched-field-behavior", unmatched);
+
+    assertThat(rig.put("id;code;total\n1;a;1.5\n").error()).contains("Value Separator to \";\"");
+    assertThat(rig.put("id;code;total\n1;a;1,5\n").error()).contains("Value Separator to \";\"");
+    assertThat(rig.put("id\tcode\n1\ta\n").error()).contains("Value Separator to \\t");
+    assertThat(rig.csv("Value Separator", ";").changes("id;code;total\n1;a;1.5\n"))
+        .containsExactly("+[1, a, 1.50]");
+  }
+
+  @Test
+  void rowWithTooManyOrTooFewCellsIsABadRecord() {
+    rig.set("unmatched-field-behavior", "IGNORE", "max-invalid-records", "2");
+
+    var outcome = rig.put("id,code,total\n1,a,1\n2,b,1,234\n3,c\n4,d,4\n").ok();
+
+    assertThat(outcome.changes()).containsExactly("+[1, a, 1.00]", "+[4, d, 4.00]");
+    assertThat(outcome.invalid())
+        .contains("has 4 cells, but the header has 3", "only 2 of 3 cells");
+  }
+
+  @Test
+  void repeatedHeaderDoesNotShiftCells() {
+    assertThat(rig.put("id,id,total\n1,2,\n").fault()).isNotNull();
+  }
+
+  @Test
+  void fileWithoutItsHeaderAddsNoColumns() {
+    rig.set("unmatched-field-behavior", "EVOLVE");
+
+    assertThat(rig.put("1,a,2\n3,b,4\n").error()).contains("finds the header");
+    assertThat(rig.columns()).isEqualTo("id: int, code: string, total: decimal(12, 2)");
+  }
+}
