@@ -61,6 +61,8 @@
     <profile>
       <id>full</id>
       <modules>
+        <module>hdfs</module>
+        <module>kms</module>
         <module>spark</module>
       </modules>
     </profile>

@@ -153,6 +153,24 @@
       <dependencies>
         <dependency>
           <groupId>io.icefloe</groupId>
+          <artifactId>nifi-iceberg-sandbox-hdfs</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.icefloe</groupId>
+          <artifactId>nifi-iceberg-sandbox-kms</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.icefloe</groupId>
           <artifactId>nifi-iceberg-sandbox-spark</artifactId>
           <version>${project.version}</version>
           <type>pom</type>

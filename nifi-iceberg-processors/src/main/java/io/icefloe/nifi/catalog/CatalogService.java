@@ -52,10 +52,12 @@ public abstract class CatalogService extends AbstractControllerService
       configuration(context, context.getProperties().keySet());
       return Collections.emptyList();
     } catch (RuntimeException e) {
+      String why = String.valueOf(Fault.of(e).getMessage());
       return Collections.singleton(
           new ValidationResult.Builder()
               .subject("Configuration")
-              .explanation(Fault.of(e).getMessage())
+              .explanation(
+                  ClusterSettings.censor(context, context.getProperties().keySet()).apply(why))
               .valid(false)
               .build());
     }
@@ -97,15 +99,16 @@ public abstract class CatalogService extends AbstractControllerService
   @Override
   public List<ConfigVerificationResult> verify(
       ConfigurationContext context, ComponentLog log, Map<String, String> variables) {
-    Checklist checklist = new Checklist();
+    Checklist checklist =
+        new Checklist(ClusterSettings.censor(context, context.getProperties().keySet()));
     Configuration conf;
     try {
       conf = configuration(context, context.getProperties().keySet());
+      ClusterChecks.hurry(conf);
     } catch (RuntimeException e) {
       checklist.fail("Configuration", e);
       return checklist.results();
     }
-    ClusterChecks.hurry(conf);
     try (Cluster trial = new Cluster(conf, ClusterSettings.identity(context, conf))) {
       if (ClusterChecks.login(trial, checklist)) {
         check(trial, checklist);

@@ -8,7 +8,9 @@ import io.icefloe.nifi.catalog.storage.UnsharedSockets;
 import io.icefloe.nifi.fault.Fault;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import javax.annotation.Nullable;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.Validator;
@@ -84,6 +86,19 @@ final class ClusterSettings {
         Strings.nullToEmpty(context.getProperty(property).getValue()).trim());
   }
 
+  /** Blanks out the sensitive values, which a library may quote when it cannot use one. */
+  static UnaryOperator<String> censor(PropertyContext context, Collection<PropertyDescriptor> all) {
+    return text -> {
+      String censored = text;
+      for (PropertyDescriptor property : all) {
+        if (property.isSensitive()) {
+          censored = StringUtils.replace(censored, value(context, property), "********");
+        }
+      }
+      return censored;
+    };
+  }
+
   /** Hadoop's defaults, but none of the site files that it would find on the class path. */
   private static Configuration defaults() {
     Configuration conf = new Configuration(false);
@@ -94,6 +109,8 @@ final class ClusterSettings {
     conf.setInt("ipc.client.connect.max.retries", 3);
     conf.setInt("ipc.client.connect.max.retries.on.timeouts", 1);
     conf.setInt("dfs.client.failover.max.attempts", 10);
+    // Short names are the servers' business; Hadoop's own way fails a principal of another realm.
+    conf.set("hadoop.security.auth_to_local.mechanism", "MIT");
     // The default of hdfs-default.xml, which is in the server's jar.
     conf.set("dfs.namenode.kerberos.principal.pattern", "*");
     return conf;

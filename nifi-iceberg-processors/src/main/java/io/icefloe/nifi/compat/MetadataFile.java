@@ -3,6 +3,7 @@ package io.icefloe.nifi.compat;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Preconditions;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.fault.Fault;
@@ -54,7 +55,7 @@ public final class MetadataFile {
           "metadata-log",
           "statistics");
 
-  /** Public from 1.4.0. The public forms of 1.1.0 would lose the location or parse twice. */
+  /** The public forms would lose the location or parse twice. */
   private static final DynMethods.StaticMethod FROM_JSON =
       DynMethods.builder("fromJson")
           .hiddenImpl(TableMetadataParser.class, String.class, JsonNode.class)
@@ -72,7 +73,9 @@ public final class MetadataFile {
     boolean zipped = Codec.fromFileName(file.location()) == Codec.GZIP;
     try (InputStream raw = file.newStream();
         InputStream in = zipped ? new GZIPInputStream(raw) : raw) {
-      return parse(file.location(), JsonUtil.mapper().readValue(in, ObjectNode.class));
+      JsonNode json = JsonUtil.mapper().readTree(in);
+      Preconditions.checkArgument(json.isObject(), "it is not a JSON object");
+      return parse(file.location(), (ObjectNode) json);
     } catch (JsonProcessingException | IllegalArgumentException e) {
       throw Fault.permanent(
           String.format(
@@ -123,7 +126,7 @@ public final class MetadataFile {
     return new MetadataFile(FROM_JSON.invoke(location, json), whyReadOnly);
   }
 
-  /** PyIceberg and Iceberg 1.8.0 leave these out of an empty table. Unnecessary from 1.4.0. */
+  /** PyIceberg and Iceberg 1.8.0 leave these out of an empty table. Unnecessary from 1.9.0. */
   private static void fillInOptionalKeys(ObjectNode json) {
     json.properties().removeIf(entry -> entry.getValue().isNull());
     json.putIfAbsent("current-snapshot-id", json.numberNode(-1L));

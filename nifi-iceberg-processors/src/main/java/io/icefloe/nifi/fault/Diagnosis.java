@@ -36,12 +36,11 @@ final class Diagnosis {
       }
     }
     Throwable root = Iterables.getLast(chain);
-    String context = chain.size() > 1 ? firstLine(thrown) : "";
-    String detail = detail(root);
+    String outer = firstLine(thrown);
+    boolean addsContext =
+        !outer.isEmpty() && !outer.equals(firstLine(root)) && !outer.contains(root.toString());
     return Fault.permanent(
-        (context.isEmpty() || context.contains(firstLine(root)) ? "" : context + ": ")
-            + detail
-            + ". See the NiFi log for the details.",
+        (addsContext ? outer + ": " : "") + detail(root) + ". See the NiFi log for the details.",
         thrown);
   }
 

@@ -1,9 +1,11 @@
 package io.icefloe.nifi.verify;
 
+import com.google.common.base.Throwables;
 import io.icefloe.nifi.fault.Fault;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.UnaryOperator;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.ConfigVerificationResult.Outcome;
 import org.slf4j.Logger;
@@ -14,6 +16,16 @@ public final class Checklist {
   private static final Logger LOG = LoggerFactory.getLogger(Checklist.class);
 
   private final List<ConfigVerificationResult> results = new ArrayList<>();
+  private final UnaryOperator<String> censor;
+
+  public Checklist() {
+    this(UnaryOperator.identity());
+  }
+
+  /** Passes all that it shows or logs through {@code censor}. */
+  public Checklist(UnaryOperator<String> censor) {
+    this.censor = censor;
+  }
 
   /**
    * Runs a check, which returns what it found or throws what is wrong.
@@ -31,7 +43,10 @@ public final class Checklist {
   }
 
   public void fail(String name, Throwable why) {
-    LOG.info("Verification step \"{}\" failed", name, why);
+    LOG.info(
+        "Verification step \"{}\" failed: {}",
+        censor.apply(name),
+        censor.apply(Throwables.getStackTraceAsString(why)));
     add(name, Outcome.FAILED, String.valueOf(Fault.of(why).getMessage()));
   }
 
@@ -46,9 +61,9 @@ public final class Checklist {
   private void add(String name, Outcome outcome, String explanation) {
     results.add(
         new ConfigVerificationResult.Builder()
-            .verificationStepName(name)
+            .verificationStepName(censor.apply(name))
             .outcome(outcome)
-            .explanation(explanation)
+            .explanation(censor.apply(explanation))
             .build());
   }
 }

@@ -115,6 +115,9 @@ public abstract class PointerOperations implements TableOperations {
     } catch (RuntimeException e) {
       discard(file);
       throw e;
+    } catch (Error e) {
+      // Running out of memory, say, can strike on either side of the swap.
+      throw new CommitStateUnknownException(e);
     }
     if (base != null) {
       discardOldFiles(base, next);

@@ -3,6 +3,7 @@ package io.icefloe.nifi.sandbox;
 import io.icefloe.nifi.sandbox.launcher.Checkout;
 import io.icefloe.nifi.sandbox.launcher.Loopback;
 import io.icefloe.nifi.sandbox.launcher.ServerJvm;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
@@ -16,15 +17,21 @@ public final class Metastore implements AutoCloseable {
   private final ServerJvm jvm;
 
   public Metastore(Path folder) {
-    warehouse = "file:" + folder.toAbsolutePath().resolve("warehouse");
+    this(folder, "file:" + folder.toAbsolutePath().resolve("warehouse"), Map.of());
+  }
+
+  /** A core-site.xml in the folder tells it about HDFS; system properties set Hive's keys. */
+  public Metastore(Path folder, String warehouse, Map<String, String> properties) {
+    this.warehouse = warehouse;
     jvm =
         new ServerJvm(
                 folder,
-                Checkout.classPath("metastore"),
+                "." + File.pathSeparator + Checkout.classPath("metastore"),
                 "io.icefloe.nifi.sandbox.metastore.MetastoreMain")
             .options("-Xmx512m")
             .property("hive.metastore.warehouse.dir", warehouse)
             .arguments(Integer.toString(port));
+    properties.forEach(jvm::property);
   }
 
   /** Returns once it answers. After {@link #kill}, it comes back with the same port and tables. */

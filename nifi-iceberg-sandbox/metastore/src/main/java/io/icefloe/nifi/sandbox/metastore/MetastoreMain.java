@@ -1,5 +1,6 @@
 package io.icefloe.nifi.sandbox.metastore;
 
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,12 +11,19 @@ import org.apache.hadoop.hive.metastore.HiveMetaStore.HMSHandler;
 import org.apache.hadoop.hive.metastore.IHMSHandler;
 import org.apache.hadoop.hive.metastore.RetryingHMSHandler;
 import org.apache.hadoop.hive.metastore.TUGIBasedProcessor;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.hadoop.hive.metastore.conf.MetastoreConf;
+import org.apache.hadoop.hive.metastore.conf.MetastoreConf.ConfVars;
 import org.apache.hadoop.hive.metastore.events.EventCleanerTask;
+import org.apache.hadoop.hive.metastore.security.HadoopThriftAuthBridge;
 import org.apache.hadoop.hive.metastore.security.TUGIContainingTransport;
 import org.apache.hadoop.hive.metastore.txn.TxnDbUtil;
+import org.apache.hadoop.hive.metastore.utils.MetaStoreUtils;
+import org.apache.thrift.TException;
+import org.apache.thrift.TProcessor;
 import org.apache.thrift.server.TThreadPoolServer;
 import org.apache.thrift.transport.TServerSocket;
+import org.apache.thrift.transport.TTransportFactory;
 
 /**
  * Hive's metastore with its database in the working folder. Hive's own main class binds every
@@ -45,14 +53,38 @@ public final class MetastoreMain {
     if (!Files.exists(Path.of(DATABASE))) {
       TxnDbUtil.prepDb(conf);
     }
-    IHMSHandler handler =
-        RetryingHMSHandler.getProxy(conf, new HMSHandler("sandbox", conf, false), false);
+    if (MetastoreConf.getBoolVar(conf, ConfVars.USE_THRIFT_SASL)) {
+      serveWithKerberos(conf, args[0]);
+    } else {
+      serve(
+          new TUGIBasedProcessor<>(handler(conf)), new TUGIContainingTransport.Factory(), args[0]);
+    }
+  }
+
+  private static void serveWithKerberos(Configuration conf, String port) throws Exception {
+    HadoopThriftAuthBridge.Server sasl =
+        HadoopThriftAuthBridge.getBridge()
+            .createServer(
+                MetastoreConf.getVar(conf, ConfVars.KERBEROS_KEYTAB_FILE),
+                MetastoreConf.getVar(conf, ConfVars.KERBEROS_PRINCIPAL),
+                "");
+    serve(
+        sasl.wrapProcessor(new ThriftHiveMetastore.Processor<>(handler(conf))),
+        sasl.createTransportFactory(MetaStoreUtils.getMetaStoreSaslProperties(conf, false)),
+        port);
+  }
+
+  private static IHMSHandler handler(Configuration conf) throws TException {
+    return RetryingHMSHandler.getProxy(conf, new HMSHandler("sandbox", conf, false), false);
+  }
+
+  private static void serve(TProcessor processor, TTransportFactory transport, String port)
+      throws TException {
     TServerSocket socket =
-        new TServerSocket(new InetSocketAddress("127.0.0.1", Integer.parseInt(args[0])));
+        new TServerSocket(
+            new InetSocketAddress(InetAddress.getLoopbackAddress(), Integer.parseInt(port)));
     new TThreadPoolServer(
-            new TThreadPoolServer.Args(socket)
-                .processor(new TUGIBasedProcessor<>(handler))
-                .transportFactory(new TUGIContainingTransport.Factory()))
+            new TThreadPoolServer.Args(socket).processor(processor).transportFactory(transport))
         .serve();
   }
 }

@@ -1,0 +1,141 @@
+package io.icefloe.nifi.catalog;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.testing.Warehouse;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Table;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Metadata as later writers leave it. Each test also shows what Iceberg 1.1.0 makes of it. */
+class NewerTablesTest {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  @RegisterExtension final Services services = new Services();
+  @TempDir Path folder;
+  private Warehouse stock;
+
+  @BeforeEach
+  void createTable() {
+    stock = new Warehouse(folder);
+    stock.create(
+        "orders", Orders.SCHEMA, PartitionSpec.unpartitioned(), Map.of("format-version", "2"));
+  }
+
+  private Table ours() {
+    return services.folder(folder).loadTable(Orders.NAME);
+  }
+
+  private File currentFile() {
+    var operations = ((HasTableOperations) stock.load("orders")).operations();
+    return new File(operations.current().metadataFileLocation());
+  }
+
+  private File edit(String replacements, String... removals) throws IOException {
+    File file = currentFile();
+    ObjectNode json = (ObjectNode) JSON.readTree(file);
+    json.setAll((ObjectNode) JSON.readTree(replacements.replace('\'', '"')));
+    for (String key : removals) {
+      json.remove(key);
+    }
+    JSON.writeValue(file, json);
+    return file;
+  }
+
+  private static void assertPermanent(Throwable thrown, String words) {
+    assertThat(Fault.of(thrown).isTemporary()).isFalse();
+    assertThat(Fault.of(thrown)).hasMessageContaining(words);
+  }
+
+  @Test
+  void explainsFormatVersion3() throws IOException {
+    edit("{'format-version': 3}");
+
+    assertPermanent(catchThrowable(this::ours), "has format version 3");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"current-snapshot-id", "properties", "snapshots"})
+  void writesAnEmptyTableThatLacksAnOptionalKey(String key) throws IOException {
+    edit("{}", key);
+    assertThatThrownBy(() -> stock.load("orders")).hasMessageContaining(key);
+
+    Orders.append(ours(), 1);
+
+    assertThat(Orders.ids(stock.load("orders"))).containsExactly(1L);
+  }
+
+  @Test
+  void writesAnEmptyTableAsIceberg18LeavesIt() throws IOException {
+    edit("{'current-snapshot-id': null, 'partition-statistics': []}");
+    assertThatThrownBy(() -> stock.load("orders")).hasMessageContaining("current-snapshot-id");
+
+    Orders.append(ours(), 1);
+
+    assertThat(Orders.ids(stock.load("orders"))).containsExactly(1L);
+  }
+
+  @Test
+  void readsButDoesNotWriteATableWhoseKeysACommitWouldErase() throws IOException {
+    Orders.append(stock.load("orders"), 1);
+    edit("{'partition-statistics': [{'snapshot-id': 1, 'statistics-path': 'p'}]}");
+
+    assertPermanent(catchThrowable(() -> Orders.append(ours(), 2)), "\"partition-statistics\"");
+    assertThat(Orders.ids(ours())).containsExactly(1L);
+
+    Orders.append(stock.load("orders"), 2);
+    assertThat(currentFile()).content().doesNotContain("partition-statistics");
+  }
+
+  @Test
+  void readsButDoesNotWriteATableWhoseOldSortColumnWasDropped() throws IOException {
+    Orders.append(stock.load("orders"), 1);
+    edit(
+        """
+        {'sort-orders': [{'order-id': 0, 'fields': []}, {'order-id': 1, 'fields': [
+          {'transform': 'identity', 'source-id': 9, 'direction': 'asc', 'null-order': 'nulls-first'}
+        ]}]}""");
+    assertThat(catchThrowable(() -> stock.load("orders"))).isNotNull();
+
+    assertThat(Orders.ids(ours())).containsExactly(1L);
+    assertPermanent(catchThrowable(() -> Orders.append(ours(), 2)), "former sort order");
+  }
+
+  @Test
+  void explainsAnOldPartitionFieldWhoseColumnWasDropped() throws IOException {
+    Orders.append(stock.load("orders"), 1);
+    edit(
+        """
+        {'partition-specs': [{'spec-id': 0, 'fields': []}, {'spec-id': 1, 'fields': [
+          {'name': 'shop', 'transform': 'identity', 'source-id': 9, 'field-id': 1000}
+        ]}]}""");
+    assertThatThrownBy(() -> Orders.ids(stock.load("orders")))
+        .isInstanceOf(NullPointerException.class);
+
+    assertPermanent(catchThrowable(this::ours), "partition field \"shop\" of spec 1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "null", "[]", "{\"format-version\": 2", "{\"format-version\": 2}"})
+  void namesADamagedMetadataFile(String content) throws IOException {
+    Files.writeString(currentFile().toPath(), content);
+
+    assertPermanent(catchThrowable(this::ours), "cannot read the metadata file " + folder);
+  }
+}
