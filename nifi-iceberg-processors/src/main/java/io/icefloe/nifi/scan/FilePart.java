@@ -38,18 +38,18 @@ public final class FilePart {
   private final long[] offsets;
   private final List<DeleteFile> deletes;
 
-  private FilePart(PlannedFile task) {
-    DataFile file = task.file();
+  private FilePart(
+      DataFile file, PartitionSpec spec, long sequenceNumber, List<DeleteFile> deletes) {
     this.path = file.path().toString();
     this.format = file.format();
     this.fileSize = file.fileSizeInBytes();
     this.recordCount = file.recordCount();
-    this.sequenceNumber = task.sequenceNumber();
-    this.partition = new Partition(task.spec(), file.partition());
+    this.sequenceNumber = sequenceNumber;
+    this.partition = new Partition(spec, file.partition());
     this.start = 0;
     this.length = fileSize;
     this.offsets = trusted(file.splitOffsets(), fileSize);
-    this.deletes = task.deletes();
+    this.deletes = deletes;
   }
 
   private FilePart(FilePart whole, long start, long end) {
@@ -82,7 +82,13 @@ public final class FilePart {
 
   /** The whole file of a task that came from {@link Planner}. */
   public static FilePart of(FileScanTask task) {
-    return new FilePart((PlannedFile) task);
+    return new FilePart(
+        task.file(), task.spec(), ((PlannedFile) task).sequenceNumber(), task.deletes());
+  }
+
+  /** The whole of a file that no snapshot holds yet, so that no delete applies to it. */
+  public static FilePart uncommitted(DataFile file, PartitionSpec spec) {
+    return new FilePart(file, spec, Long.MAX_VALUE, ImmutableList.of());
   }
 
   public static FilePart fromJson(JsonNode json, Table table) {

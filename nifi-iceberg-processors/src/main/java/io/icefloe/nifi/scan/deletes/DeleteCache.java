@@ -96,7 +96,7 @@ public final class DeleteCache implements Closeable {
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() {
     postings.close();
   }
 

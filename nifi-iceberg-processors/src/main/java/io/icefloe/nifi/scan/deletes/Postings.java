@@ -2,7 +2,6 @@ package io.icefloe.nifi.scan.deletes;
 
 import com.google.common.hash.Hashing;
 import java.io.Closeable;
-import java.io.IOException;
 import java.util.BitSet;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.StampedLock;
@@ -154,7 +153,7 @@ final class Postings implements Closeable {
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() {
     long stamp = lock.writeLock();
     try {
       closed = true;

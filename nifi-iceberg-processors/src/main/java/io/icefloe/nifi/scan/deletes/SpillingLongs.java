@@ -3,6 +3,7 @@ package io.icefloe.nifi.scan.deletes;
 import io.icefloe.nifi.fault.Fault;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.LongBuffer;
@@ -94,13 +95,15 @@ final class SpillingLongs implements Closeable {
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() {
     pages.clear();
     try (FileChannel spilled = file) {
       // A mapping holds its disk space until it is collected. Windows refuses to cut it short.
       if (spilled != null && spilled.isOpen() && !SystemUtils.IS_OS_WINDOWS) {
         spilled.truncate(0);
       }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import javax.annotation.Nullable;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
@@ -105,11 +106,14 @@ public final class FileRows {
   }
 
   private CloseableIterable<Record> parquet() {
+    // Imported files may store strings as plain bytes, on which Iceberg's row group filters throw.
+    Predicate<NestedField> usable =
+        column -> mapping == null || column.type().typeId() != Type.TypeID.STRING;
     return Parquet.read(file)
         .project(schema)
         .withNameMapping(mapping)
         .split(start, length)
-        .filter(storedPruning())
+        .filter(Pushdown.keep(storedPruning(), schema, usable))
         .createReaderFunc(stored -> GenericParquetReaders.buildReader(schema, stored, constants))
         .build();
   }

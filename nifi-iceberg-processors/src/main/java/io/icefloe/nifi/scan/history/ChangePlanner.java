@@ -9,24 +9,31 @@ import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import io.icefloe.nifi.compat.ManifestEntry;
 import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.FilePart;
 import io.icefloe.nifi.scan.PlannedFile;
+import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.scan.deletes.DeleteIndex;
+import io.icefloe.nifi.scan.files.Concatenation;
 import io.icefloe.nifi.scan.files.Pruner;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
@@ -63,9 +70,31 @@ public final class ChangePlanner {
    * since Flink labels even a commit of nothing but inserts an overwrite.
    */
   public boolean changesRows(Snapshot commit) {
-    return !isAppend(commit)
-        && !isCompaction(commit)
-        && (parentHasExpired(commit) || !diff(commit, everything).onlyAdds());
+    if (isAppend(commit) || isCompaction(commit)) {
+      return false;
+    }
+    if (parentHasExpired(commit)) {
+      return true;
+    }
+    CommitDiff diff = diff(commit, everything);
+    return !diff.removed.isEmpty() || !diff.lost.isEmpty() || mayHitRows(diff.gained);
+  }
+
+  /** Positions are cheap to check. Checking keys would mean reading the table. */
+  private boolean mayHitRows(Map<FilePart, List<DeleteFile>> gained) {
+    if (Iterables.any(
+        Iterables.concat(gained.values()),
+        file -> file.content() == FileContent.EQUALITY_DELETES)) {
+      return true;
+    }
+    try (RowReader reader = new RowReader(table, new Schema(), RowFilter.ALL);
+        CloseableIterable<Record> hits =
+            Concatenation.of(
+                gained.entrySet(), file -> reader.readDeletedBy(file.getKey(), file.getValue()))) {
+      return hits.iterator().hasNext();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** The files that a commit added, with their statistics; none for a compaction. */

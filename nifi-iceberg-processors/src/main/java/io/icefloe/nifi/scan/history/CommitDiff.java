@@ -80,10 +80,6 @@ final class CommitDiff {
     }
   }
 
-  boolean onlyAdds() {
-    return removed.isEmpty() && gained.isEmpty() && lost.isEmpty();
-  }
-
   private void compare(FilePart before, FilePart after) {
     putDifference(gained, before, after);
     putDifference(lost, after, before);
