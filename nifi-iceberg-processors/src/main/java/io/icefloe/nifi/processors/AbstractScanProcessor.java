@@ -1,20 +1,15 @@
 package io.icefloe.nifi.processors;
 
-import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_TERMINATE;
-import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.REJECT_AND_CONTINUE;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Iterables;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.scan.split.Pace;
 import io.icefloe.nifi.scan.split.ScanMode;
 import io.icefloe.nifi.scan.split.ScanPlan;
 import java.util.Collection;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.annotation.Nullable;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
@@ -61,11 +56,14 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
       "Where each unfinished scan stands, and for Incremental and Changelog the last snapshot read"
           + " of each table and ref. Clearing it starts every table over from Start From.";
 
+  private static final String PINNED =
+      " The scan then goes on with the same snapshot; to begin a new one, clear the processor's state.";
+
   final IdleScans idle = new IdleScans();
   private final Backoff backoff = new Backoff();
   private final RunInterval interval = new RunInterval();
   private final AtomicBoolean sourceBusy = new AtomicBoolean();
-  private final Set<String> claims = ConcurrentHashMap.newKeySet();
+  private volatile TableTurns turns = TableTurns.shared(backoff);
   private volatile Pace pace = Pace.FREE;
 
   AbstractScanProcessor() {}
@@ -92,6 +90,11 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
   @OnScheduled
   public void start(ProcessContext context) {
     pace = newPace(context);
+    // Scans of a table's commits share one bookmark, so only one task may have it.
+    turns =
+        ScanProperties.mode(context) == ScanMode.FULL
+            ? TableTurns.shared(backoff)
+            : TableTurns.exclusive(backoff);
     backoff.clear();
     interval.reset();
   }
@@ -143,8 +146,9 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
       return;
     }
     ProcessSession session = sessions.createSession();
+    ScanTrigger trigger = null;
     try {
-      ScanTrigger trigger = new ScanTrigger(this, context, null);
+      trigger = new ScanTrigger(this, context, null);
       if (trigger.run(sessions, session)) {
         trigger.forgetScan();
         interval.ran();
@@ -155,7 +159,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
       backoff.succeeded(label);
     } catch (RuntimeException e) {
       if (isScheduled()) {
-        retryLater(label, ScanFaults.of(e));
+        retryLater(label, ScanFaults.of(e), trigger != null && trigger.isPinned() ? PINNED : "");
       }
     }
     session.commitAsync();
@@ -163,40 +167,17 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
 
   private void scanForInput(ProcessContext context, ProcessSessionFactory sessions) {
     ProcessSession session = sessions.createSession();
-    String[] claim = new String[1];
-    try {
-      FlowFile input = take(context, session, claim);
-      if (input == null) {
+    try (TableTurns.Turn turn =
+        turns.next(context, session, flowFile -> label(context, flowFile.getAttributes()))) {
+      if (turn.flowFile == null) {
         session.commitAsync();
-        context.yield();
       } else {
-        scan(context, sessions, session, input);
+        scan(context, sessions, session, turn.flowFile);
       }
     } catch (Throwable thrown) {
       session.rollback();
       throw thrown;
-    } finally {
-      if (claim[0] != null) {
-        claims.remove(claim[0]);
-      }
     }
-  }
-
-  /** Takes the first FlowFile whose table is not waiting, and whose bookmark no other task has. */
-  private @Nullable FlowFile take(ProcessContext context, ProcessSession session, String[] claim) {
-    boolean full = ScanProperties.mode(context) == ScanMode.FULL;
-    return Iterables.getOnlyElement(
-        session.get(
-            flowFile -> {
-              String label = label(context, flowFile.getAttributes());
-              String wanted = full ? flowFile.getAttribute("uuid") : label.toLowerCase(Locale.ROOT);
-              if (backoff.isWaiting(label) || !claims.add(wanted)) {
-                return REJECT_AND_CONTINUE;
-              }
-              claim[0] = wanted;
-              return ACCEPT_AND_TERMINATE;
-            }),
-        null);
   }
 
   private void scan(
@@ -233,7 +214,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
     if (!isScheduled()) {
       session.rollback();
     } else if (fault.isTemporary()) {
-      retryLater(label, fault);
+      retryLater(label, fault, "");
       session.rollback();
     } else {
       getLogger().error("{}", fault.about(label), fault);
@@ -243,12 +224,12 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
     }
   }
 
-  private void retryLater(String label, Fault fault) {
+  private void retryLater(String label, Fault fault, String ifPermanent) {
     backoff.failed(label);
     if (fault.isTemporary()) {
       getLogger().warn("{} Trying again shortly.", fault.about(label), fault);
     } else {
-      getLogger().error("{}", fault.about(label), fault);
+      getLogger().error("{}", fault.about(label) + ifPermanent, fault);
     }
   }
 

@@ -1,8 +1,6 @@
 package io.icefloe.nifi.processors;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_TERMINATE;
-import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.REJECT_AND_CONTINUE;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.ImmutableList;
@@ -86,6 +84,7 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
           OutputProperties.RECORD_RATE);
 
   private final Backoff backoff = new Backoff();
+  private final TableTurns turns = TableTurns.shared(backoff);
   private final FetchedScans scans = new FetchedScans();
   private volatile Pace pace = Pace.FREE;
 
@@ -125,14 +124,10 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
 
   @Override
   public void onTrigger(ProcessContext context, ProcessSession session) {
-    List<FlowFile> taken =
-        session.get(
-            next -> backoff.isWaiting(table(next)) ? REJECT_AND_CONTINUE : ACCEPT_AND_TERMINATE);
-    if (taken.isEmpty()) {
-      context.yield();
+    FlowFile input = turns.next(context, session, FetchIcebergSplit::table).flowFile;
+    if (input == null) {
       return;
     }
-    FlowFile input = taken.get(0);
     String label = table(input);
     try {
       SplitDescriptor descriptor = read(session, input);

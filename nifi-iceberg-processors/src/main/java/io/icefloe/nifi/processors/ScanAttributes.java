@@ -24,7 +24,6 @@ final class ScanAttributes {
           Attributes.ERROR,
           Attributes.SNAPSHOT_ID,
           Attributes.RECORD_COUNT,
-          "avro.schema",
           "alternate.identifier",
           "discard.reason",
           "uuid");

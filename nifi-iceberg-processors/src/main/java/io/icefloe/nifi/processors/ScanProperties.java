@@ -260,8 +260,9 @@ final class ScanProperties {
   /** Changes with any property that has a say in the content of the FlowFiles. */
   static String digest(ProcessContext context) {
     Map<String, String> values = new TreeMap<>();
-    for (PropertyDescriptor property : context.getProperties().keySet()) {
-      String value = context.getProperties().get(property);
+    for (Map.Entry<PropertyDescriptor, String> entry : context.getProperties().entrySet()) {
+      PropertyDescriptor property = entry.getKey();
+      String value = entry.getValue();
       if (value != null
           && !value.equals(property.getDefaultValue())
           && !property.equals(RUN_INTERVAL)

@@ -103,6 +103,11 @@ final class ScanTrigger {
     return lastScanId;
   }
 
+  /** Whether a full scan has begun, and holds the processor to its snapshot until it ends. */
+  boolean isPinned() {
+    return full && bookmark.scan != null;
+  }
+
   /** Call once the incoming FlowFile has left, as it would start all over without its bookmark. */
   void forgetScan() {
     if (full) {

@@ -145,6 +145,40 @@ class ScanCommitsTest {
   }
 
   @Test
+  void splitKeyKeepsTheAppendsOfAKeyInCommitOrder() {
+    Table table = following("INCREMENTAL");
+    ScanTables.append(table, 60, 100);
+    long last = ScanTables.append(table, 0, 61);
+
+    List<MockFlowFile> out = flow.fileByFile().set("split-key", "id").set("split-count", 4).run();
+
+    assertThat(records(out).stream().map(record -> record.get("id")))
+        .startsWith(60L, 61L)
+        .endsWith(59L, 60L);
+    assertThat(values(out, "iceberg.snapshot.id")).containsOnly("" + last);
+  }
+
+  @Test
+  void concurrentTasksReadACommitOnce() {
+    ScanTables.orders(warehouse, "orders", 3);
+    flow.set("scan-mode", "INCREMENTAL").fileByFile().send(Map.of()).send(Map.of()).start();
+
+    List<MockFlowFile> out =
+        flow.atFile(
+                1,
+                () ->
+                    flow.runner
+                        .getProcessor()
+                        .onTrigger(
+                            flow.runner.getProcessContext(),
+                            flow.runner.getProcessSessionFactory()))
+            .trigger();
+
+    assertThat(ids(out)).isEqualTo(ScanTables.ids(0, 30));
+    assertThat(flow.runner.getQueueSize().getObjectCount()).isEqualTo(1);
+  }
+
+  @Test
   @Tag("full")
   void oneTriggerCatchesUpWithAnyNumberOfCommits() {
     Table table = following("CHANGELOG");

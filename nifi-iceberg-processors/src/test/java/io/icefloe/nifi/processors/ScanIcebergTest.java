@@ -91,6 +91,16 @@ class ScanIcebergTest {
   }
 
   @Test
+  void olderFilesComeFirst() {
+    Table table = ScanTables.orders(warehouse, "orders", 1);
+    ScanTables.append(table, 10, 20);
+
+    assertThat(records(flow.run()))
+        .extracting(record -> record.get("id"))
+        .isEqualTo(ScanTables.ids(0, 20));
+  }
+
+  @Test
   void writesChosenColumnsOfMatchingLiveRowsWithARecordWriter() {
     ScanTables.upsert(ScanTables.orders(warehouse, "orders", 1), 8, "changed");
     flow.service("record-writer", new CSVRecordSetWriter());

@@ -131,6 +131,42 @@ class ScanKeyRangesTest {
     assertThat(flow.catalog.bytesRead.get()).isPositive().isEqualTo(withoutKey);
   }
 
+  static Stream<Key> closeKeys() {
+    LocalDateTime summer = LocalDateTime.parse("2024-07-01T10:00:00.000999");
+    LocalDateTime early = LocalDateTime.parse("1969-06-01T10:00:00.500999");
+    return Stream.of(
+        new Key(Types.DateType.get(), LocalDate.parse("1000-01-01")::plusDays, LocalDate::parse),
+        new Key(
+            Types.TimestampType.withoutZone(),
+            n -> summer.plusNanos(n * 3_000_000L),
+            LocalDateTime::parse),
+        new Key(
+            Types.TimestampType.withoutZone(),
+            n -> early.plusNanos(n * 3_000_000L),
+            LocalDateTime::parse),
+        new Key(
+            Types.TimestampType.withZone(),
+            n -> early.plusNanos(n * 3_000_000L).atOffset(ZoneOffset.UTC),
+            OffsetDateTime::parse));
+  }
+
+  @ParameterizedTest
+  @MethodSource("closeKeys")
+  void boundsOfOrcFilesHoldTheirRowsRightUpToABoundary(Key key) {
+    Table table = keyed(key.type(), Map.of());
+    List<Object> keys = new ArrayList<>();
+    AppendFiles append = table.newAppend();
+    for (int i = 0; i < 3; i++) {
+      append.appendFile(file(table, FileFormat.ORC, keys, 2, n -> key.value().apply(keys.size())));
+    }
+    append.commit();
+
+    List<MockFlowFile> out = flow.set("split-key", "k").set("split-count", 30).run();
+
+    assertThat(flow.errors()).isEmpty();
+    assertRanges(out, keys, key.parse());
+  }
+
   @Test
   void boundariesFallBetweenFilesThatAreSortedByTheKey() {
     ScanTables.orders(warehouse, "orders", 4);

@@ -177,6 +177,40 @@ class ScanResumeTest {
   }
 
   @Test
+  void lastingFaultWithoutInputSaysHowToBeginAgain() {
+    ScanTables.orders(warehouse, "orders", 2);
+    Runnable corrupt =
+        () -> {
+          throw new IllegalStateException("not a Parquet file");
+        };
+
+    List<MockFlowFile> before = flow.fileByFile().atFile(2, corrupt).run();
+
+    assertThat(flow.errors())
+        .singleElement()
+        .asString()
+        .contains("not a Parquet file", "clear the processor's state");
+    assertWhole(20, before, flow.run());
+  }
+
+  @Test
+  void forgetsTheScanOfAFlowFileThatNeverCameBack() {
+    ScanTables.orders(warehouse, "orders", 1);
+    String entry = "{\"version\":1,\"table\":\"sales.orders\",\"updatedMillis\":%d}";
+    flow.state(
+        Scope.LOCAL,
+        Map.of(
+            "scan.old",
+            entry.formatted(1),
+            "scan.recent",
+            entry.formatted(System.currentTimeMillis())));
+
+    flow.send(Map.of()).run();
+
+    assertThat(flow.state(Scope.LOCAL)).containsOnlyKeys("scan.recent");
+  }
+
+  @Test
   void flowFileThatLoopsBackFromOriginalBeginsANewScanEvenIfItsBookmarkIsLeft() {
     ScanTables.orders(warehouse, "orders", 2);
     Map<String, String> left = new HashMap<>();

@@ -8,6 +8,7 @@ import io.icefloe.nifi.scan.history.Commits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.iceberg.FileScanTask;
@@ -35,7 +36,7 @@ final class FileLister {
     return scan.scope.commits ? changes() : contents();
   }
 
-  /** The files that hold the snapshot's live rows. */
+  /** The files that hold the snapshot's live rows, oldest first where the table records it. */
   List<ListedFile> contents() {
     List<ListedFile> files = new ArrayList<>();
     Snapshot snapshot = scan.scope.snapshot(scan.table);
@@ -47,6 +48,7 @@ final class FileLister {
               : Piece.Rows::new,
           files);
     }
+    files.sort(Comparator.comparingLong(file -> file.piece.parts().get(0).sequenceNumber()));
     return files;
   }
 
@@ -79,9 +81,16 @@ final class FileLister {
 
   private KeyBounds changedKeys() {
     SplitKey key = scan.key;
-    return key == null || key.column().isOptional()
-        ? wanted
-        : wanted.and(KeyBounds.between(null, null), key);
+    if (key == null) {
+      return wanted;
+    }
+    return narrow(key.column().isOptional() ? KeyBounds.ANY : KeyBounds.between(null, null), key);
+  }
+
+  /** Never rules a file out: that is for the planner, which knows which statistics to trust. */
+  private KeyBounds narrow(KeyBounds keys, SplitKey key) {
+    KeyBounds narrowed = keys.and(wanted, key);
+    return narrowed.hasValues || narrowed.hasNulls ? narrowed : keys;
   }
 
   private void add(
@@ -96,7 +105,7 @@ final class FileLister {
         pace.check();
         long rows = task.file().recordCount();
         KeyBounds keys =
-            key == null ? wanted : KeyBounds.of(key, task.file(), task.spec()).and(wanted, key);
+            key == null ? wanted : narrow(KeyBounds.of(key, task.file(), task.spec()), key);
         files.add(new ListedFile(piece.apply(FilePart.of(task)), rows, keys));
         if (limit != null
             && task.deletes().isEmpty()

@@ -112,13 +112,15 @@ public final class ScanPlan {
         asked != null
             ? asked
             : (int) Math.min(MAX_RANGES, LongMath.divide(bytes, splitSize, RoundingMode.CEILING));
-    // Changes must stay in commit order, and have no bounds: the live rows stand in for them.
+    // Changes have no bounds, so the live rows stand in for them.
     boolean changes = scan.scope.commits && scan.request.mode == ScanMode.CHANGELOG;
     KeyDistribution keys =
         new KeyDistribution(key, changes && count > 1 ? lister.contents() : files);
     while (true) {
       SplitPacker packer = new SplitPacker(files, splitSize, key, keys.boundaries(count));
-      if (!changes) {
+      if (scan.scope.commits) {
+        packer.groupByKey();
+      } else {
         packer.sortByKey();
       }
       List<Split> splits = packer.pack();

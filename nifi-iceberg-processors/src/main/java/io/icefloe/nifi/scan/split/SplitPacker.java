@@ -11,8 +11,10 @@ import javax.annotation.Nullable;
 
 /** Cuts large files and gathers small ones into splits, keeping key ranges apart where it can. */
 final class SplitPacker {
-  /** Opening a file costs time too, and a descriptor lists them all. */
-  static final int MAX_PIECES = 100;
+  /** Opening a file costs time too, and a descriptor lists them all, each with its delete files. */
+  private static final int MAX_PIECES = 100;
+
+  private static final int MAX_DELETE_FILES = 10_000;
 
   /** A file without known row groups is cut by bytes, and most smaller cuts would hold no row. */
   private static final long SMALLEST_CUT = 4096;
@@ -38,6 +40,19 @@ final class SplitPacker {
     files.forEach(this::place);
   }
 
+  /** Brings files together only where no key can be in both groups, so each key keeps its order. */
+  void groupByKey() {
+    int[] reach = new int[ranges.size() + 1];
+    placed.forEach(one -> reach[one.first] = Math.max(reach[one.first], one.last));
+    int[] group = new int[reach.length];
+    int furthest = reach[0];
+    for (int range = 1; range < group.length; range++) {
+      group[range] = range <= furthest ? group[range - 1] : range;
+      furthest = Math.max(furthest, reach[range]);
+    }
+    placed.sort(Comparator.comparingInt(one -> group[one.first]));
+  }
+
   /** Brings files with the same keys together; the order is otherwise kept. */
   void sortByKey() {
     placed.sort(Comparator.<Placed>comparingInt(p -> p.first).thenComparingInt(p -> p.last));
@@ -52,11 +67,14 @@ final class SplitPacker {
       int last = placed.get(next).last;
       boolean nulls = false;
       long size = 0;
+      long deletes = 0;
       List<Piece> pieces = new ArrayList<>();
       for (; next < placed.size() && pieces.size() < MAX_PIECES; next++) {
         Placed one = placed.get(next);
         size += one.piece.length();
-        if (!pieces.isEmpty() && (size > splitSize || one.first > last || one.last < first)) {
+        deletes += one.piece.parts().stream().mapToInt(part -> part.deletes().size()).sum();
+        boolean full = size > splitSize || deletes > MAX_DELETE_FILES;
+        if (!pieces.isEmpty() && (full || one.first > last || one.last < first)) {
           break;
         }
         pieces.add(one.piece);
@@ -76,9 +94,7 @@ final class SplitPacker {
 
   private void place(ListedFile file) {
     KeyBounds keys = file.keys;
-    if (!keys.hasValues && !keys.hasNulls) {
-      return;
-    }
+
     int first = keys.lower == null ? 0 : rangeOf(keys.lower);
     int last = keys.upper == null ? boundaries.size() : rangeOf(keys.upper);
     if (!keys.hasValues) {
