@@ -1,6 +1,5 @@
 package io.icefloe.nifi.processors;
 
-
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.fault.Fault;
