@@ -82,7 +82,8 @@ final class PutQueue {
           String table = table(flowFile);
           Load load = loads.computeIfAbsent(table, unused -> new Load());
           load.add(flowFile);
-          if (isFragment(flowFile) || load.isFull() || flowFile.getLastQueueDate() <= due) {
+          long queued = Math.max(flowFile.getLastQueueDate(), flowFile.getEntryDate());
+          if (isFragment(flowFile) || load.isFull() || queued <= due) {
             ready.add(table);
           }
           return REJECT_AND_CONTINUE;

@@ -11,8 +11,6 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -97,7 +95,7 @@ class PutBatchTest {
   }
 
   @Test
-  void batchWaitsInTheQueueUntilItIsFullOrOldEnough() {
+  void batchWaitsInTheQueueUntilItIsFullOrOldEnough() throws InterruptedException {
     flow.set("batch-max-wait", "1 hour", "batch-max-flowfiles", "3");
     enqueue(2);
     flow.run();
@@ -107,9 +105,9 @@ class PutBatchTest {
     flow.run();
     flow.runner.assertAllFlowFilesTransferred("success", 3);
 
-    flow.runner
-        .enqueue(json("9,eu,old"))
-        .setLastEnqueuedDate(Instant.now().minus(Duration.ofHours(2)).toEpochMilli());
+    enqueue(1);
+    flow.set("batch-max-wait", "1 ms");
+    Thread.sleep(5);
     flow.run();
     flow.runner.assertAllFlowFilesTransferred("success", 1);
   }

@@ -129,7 +129,9 @@ final class PutFlow {
   }
 
   List<String> rows() {
-    return Warehouse.rows(table()).stream().map(PutFlow::spell).toList();
+    Table table = table();
+    int width = table.schema().columns().size();
+    return Warehouse.rows(table).stream().map(row -> spell(row, width)).toList();
   }
 
   List<Snapshot> snapshots() {
@@ -167,9 +169,10 @@ final class PutFlow {
     return array.toString();
   }
 
-  static String spell(Record row) {
+  /** Iceberg's reader adds a row's position where there are position deletes. */
+  private static String spell(Record row, int width) {
     StringJoiner values = new StringJoiner(",");
-    for (int i = 0; i < row.size(); i++) {
+    for (int i = 0; i < width; i++) {
       values.add(String.valueOf(row.get(i)));
     }
     return values.toString();
