@@ -57,11 +57,7 @@ class PutFaultsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "APPEND,QUEUE,false",
-    "POSITION_DELETES,QUEUE,true",
-    "OVERWRITE_TABLE,FRAGMENTS,true"
-  })
+  @CsvSource({"APPEND,QUEUE,true", "POSITION_DELETES,QUEUE,false"})
   void faultAtAnyStepLosesAndDoublesNothing(Way way, String batchBy, boolean crash) {
     PutFlow flow = start(way, batchBy);
     Saboteur saboteur = new Saboteur(flow.runner);

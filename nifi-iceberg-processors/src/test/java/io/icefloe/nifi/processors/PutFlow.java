@@ -5,6 +5,8 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefloe.nifi.testing.Warehouse;
+import io.icefloe.nifi.write.files.TableWriter;
+import io.icefloe.nifi.write.files.WriteOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
+import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -76,9 +79,18 @@ final class PutFlow {
     return warehouse.load("orders");
   }
 
-  /** Appends rows through a processor of its own, as another writer would. */
+  /** Appends rows with Iceberg's own commit, as a writer in another process would. */
   void seed(String... rows) {
-    new PutFlow(warehouse.folder()).put(rows);
+    Table table = table();
+    TableWriter writer = new TableWriter(table, new WriteOptions(null, null, 32 << 20));
+    for (String row : rows) {
+      Object[] values = Stream.of(row.split(",")).map(v -> v.equals("null") ? null : v).toArray();
+      values[0] = Long.valueOf((String) values[0]);
+      writer.write(Warehouse.row(table.schema(), values));
+    }
+    AppendFiles append = table.newAppend();
+    writer.finish().forEach(append::appendFile);
+    append.commit();
   }
 
   /** Sends one FlowFile, which must succeed. */

@@ -30,7 +30,7 @@ class UpsertKeyTypesTest {
               Map.entry("long", List.of("-9000000000", "0", "9000000000")),
               Map.entry("float", quoted("NaN", "-1.5", "1.5")),
               Map.entry("double", quoted("NaN", "-1.5", "1.5")),
-              Map.entry("decimal(20,2)", quoted("-1.50", "1.5", "1.51")),
+              Map.entry("decimal(20, 2)", quoted("-1.50", "1.5", "1.51")),
               Map.entry("string", quoted("0000-00-00", "2023-02-30", "日本語のとても長い長い長い長い長い鍵です")),
               Map.entry("date", quoted("1969-12-31", "1970-01-01", "2024-02-29")),
               Map.entry("time", quoted("00:00:00.000001", "00:00:00.000002", "23:59:59")),
