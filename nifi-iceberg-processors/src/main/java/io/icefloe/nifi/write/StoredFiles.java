@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
+import io.icefloe.nifi.compat.Specs;
 import io.icefloe.nifi.scan.FilePart;
 import io.icefloe.nifi.scan.Planner;
 import java.util.ArrayList;
@@ -13,18 +14,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.apache.iceberg.BaseFileScanTask;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.PartitionSpecParser;
-import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expression;
-import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.expressions.ResidualEvaluator;
 
 /** The live data files that may hold the rows that a write replaces. */
 public final class StoredFiles {
@@ -83,13 +78,7 @@ public final class StoredFiles {
 
   /** A file that is not committed yet, and so has no deletes, as a reader takes it. */
   public static FilePart part(Table table, DataFile file) {
-    return FilePart.of(
-        new BaseFileScanTask(
-            file,
-            new DeleteFile[0],
-            SchemaParser.toJson(table.schema()),
-            PartitionSpecParser.toJson(table.specs().get(file.specId())),
-            ResidualEvaluator.unpartitioned(Expressions.alwaysTrue())));
+    return FilePart.uncommitted(file, Specs.of(table, file.specId()));
   }
 
   /** The specs of the table's live data files; none if it is empty. */

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -35,7 +36,7 @@ class ModelTest {
   @TempDir Path folder;
 
   private final Map<Integer, String> model = new TreeMap<>();
-  private final List<Map.Entry<MockFlowFile, PutFlow>> sent = new ArrayList<>();
+  private final Map<MockFlowFile, PutFlow> sent = new LinkedHashMap<>();
   private Random random;
   private PutFlow upserts;
   private PutFlow overwrites;
@@ -147,9 +148,8 @@ class ModelTest {
     if (sent.isEmpty()) {
       return "nothing";
     }
-    Map.Entry<MockFlowFile, PutFlow> earlier = pick(sent);
-    MockFlowFile flowFile = earlier.getKey();
-    PutFlow flow = earlier.getValue();
+    MockFlowFile flowFile = pick(List.copyOf(sent.keySet()));
+    PutFlow flow = sent.get(flowFile);
     boolean grouped = flowFile.getAttribute("fragment.identifier") != null;
     flow.set("batch-by", grouped ? "FRAGMENTS" : "QUEUE").runner.enqueue(flowFile);
     flow.run();
@@ -206,8 +206,8 @@ class ModelTest {
     flow.runner.assertQueueEmpty();
     // A batch without records has no snapshot to remember it by.
     if (flow.out("success").get(0).getAttribute("iceberg.snapshot.id") != null) {
-      flow.out("success").forEach(flowFile -> sent.add(Map.entry(flowFile, flow)));
-      flow.out("staged").forEach(flowFile -> sent.add(Map.entry(flowFile, flow)));
+      flow.out("success").forEach(flowFile -> sent.put(flowFile, flow));
+      flow.out("staged").forEach(flowFile -> sent.put(flowFile, flow));
     }
     return flowFiles + (grouped ? " as a group" : "");
   }
