@@ -46,6 +46,7 @@ public final class RowCodec {
     return out.toArray();
   }
 
+  /** Reads the row that the bytes begin with. */
   public Record decode(byte[] bytes) {
     return (Record) root.decoder.apply(ByteBuffer.wrap(bytes));
   }

@@ -8,11 +8,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
@@ -28,15 +28,21 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Random writes, replays and table changes, after each of which the table must equal a map. */
+/**
+ * Random writes, replays, table changes and maintenance, after each of which the table must equal a
+ * map.
+ */
 class ModelTest {
   private static final List<String> REGIONS = List.of("eu", "us", "cn", "null");
   private static final int KEYS = 20;
 
+  private record Sent(MockFlowFile flowFile, PutFlow flow, long snapshotId) {}
+
   @TempDir Path folder;
 
   private final Map<Integer, String> model = new TreeMap<>();
-  private final Map<MockFlowFile, PutFlow> sent = new LinkedHashMap<>();
+  private final List<Sent> sent = new ArrayList<>();
+  private BusyMaintenance maintenance;
   private Random random;
   private PutFlow upserts;
   private PutFlow overwrites;
@@ -81,6 +87,8 @@ class ModelTest {
     // Equality deletes survive a change of spec only if they can be written without a partition.
     upserts.create(keyDecidesPartition ? FLAT : BY_REGION, version);
 
+    maintenance = new BusyMaintenance(folder);
+
     for (int step = 0; step < steps; step++) {
       String action = act();
       assertThat(upserts.rows())
@@ -92,13 +100,19 @@ class ModelTest {
   private String act() {
     int dice = random.nextInt(20);
     if (dice < 10) {
-      return upsert();
+      return oftenBesideMaintenance(this::upsert);
     } else if (dice < 14) {
-      return overwrite();
+      return oftenBesideMaintenance(this::overwrite);
     } else if (dice < 17) {
       return replay();
     }
     return dice < 19 ? changeSpec() : changeSchema();
+  }
+
+  private String oftenBesideMaintenance(Supplier<String> write) {
+    return random.nextInt(3) == 0
+        ? maintenance.beside(pick(BusyMaintenance.OPERATIONS), write)
+        : write.get();
   }
 
   private String upsert() {
@@ -145,11 +159,15 @@ class ModelTest {
   }
 
   private String replay() {
+    // A batch is remembered only for as long as its snapshot is.
+    Table table = upserts.table();
+    sent.removeIf(earlier -> table.snapshot(earlier.snapshotId()) == null);
     if (sent.isEmpty()) {
       return "nothing";
     }
-    MockFlowFile flowFile = pick(List.copyOf(sent.keySet()));
-    PutFlow flow = sent.get(flowFile);
+    Sent earlier = pick(sent);
+    MockFlowFile flowFile = earlier.flowFile();
+    PutFlow flow = earlier.flow();
     boolean grouped = flowFile.getAttribute("fragment.identifier") != null;
     flow.set("batch-by", grouped ? "FRAGMENTS" : "QUEUE").runner.enqueue(flowFile);
     flow.run();
@@ -205,9 +223,10 @@ class ModelTest {
     assertThat(flow.errors()).isEmpty();
     flow.runner.assertQueueEmpty();
     // A batch without records has no snapshot to remember it by.
-    if (flow.out("success").get(0).getAttribute("iceberg.snapshot.id") != null) {
-      flow.out("success").forEach(flowFile -> sent.put(flowFile, flow));
-      flow.out("staged").forEach(flowFile -> sent.put(flowFile, flow));
+    String snapshotId = flow.out("success").get(0).getAttribute("iceberg.snapshot.id");
+    if (snapshotId != null) {
+      Stream.concat(flow.out("success").stream(), flow.out("staged").stream())
+          .forEach(flowFile -> sent.add(new Sent(flowFile, flow, Long.parseLong(snapshotId))));
     }
     return flowFiles + (grouped ? " as a group" : "");
   }

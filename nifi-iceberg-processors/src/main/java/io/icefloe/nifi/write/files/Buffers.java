@@ -74,7 +74,10 @@ final class Buffers {
     cap(sized, PARQUET_ROW_GROUP_SIZE_BYTES, PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT, block);
     cap(sized, PARQUET_PAGE_SIZE_BYTES, PARQUET_PAGE_SIZE_BYTES_DEFAULT, page);
     cap(sized, PARQUET_DICT_SIZE_BYTES, PARQUET_DICT_SIZE_BYTES_DEFAULT, dictionary);
-    cap(sized, ORC_STRIPE_SIZE_BYTES, ORC_STRIPE_SIZE_BYTES_DEFAULT, block);
+    // ORC can only guess the length of its open stripe, so that must be a small part of the file.
+    long stripe = Math.min(block, Math.max(32 * KB, settings.targetSize() / 8));
+    cap(sized, ORC_STRIPE_SIZE_BYTES, ORC_STRIPE_SIZE_BYTES_DEFAULT, stripe);
+    cap(sized, "orc.compress.size", 256 * KB, Long.highestOneBit(page));
 
     // By default, thousands of rows pass between two looks at the size, however large they are.
     if (!sized.containsKey(PARQUET_ROW_GROUP_CHECK_MIN_RECORD_COUNT)

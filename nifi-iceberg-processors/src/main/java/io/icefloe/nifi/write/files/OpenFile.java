@@ -23,6 +23,7 @@ final class OpenFile {
   private final UnaryOperator<Record> preparation;
   private final SoundMetrics metrics;
   private final long targetSize;
+  private final long emptyLength;
   private long rows;
   private long nextCheck = 1;
   private boolean torn;
@@ -38,6 +39,8 @@ final class OpenFile {
     this.preparation = preparation;
     this.metrics = metrics;
     this.targetSize = targetSize;
+    // ORC counts even its empty buffers toward the length of an open file.
+    this.emptyLength = appender.length();
   }
 
   void add(Record row) {
@@ -53,7 +56,7 @@ final class OpenFile {
     if (rows < nextCheck) {
       return false;
     }
-    long length = appender.length();
+    long length = Math.max(0, appender.length() - emptyLength);
     long rowsLeft = (targetSize - length) / (length / rows + 1);
     nextCheck = rows + Math.min(rowsLeft / 2, Math.min(rows, MOST_ROWS_UNCHECKED));
     return length >= targetSize;

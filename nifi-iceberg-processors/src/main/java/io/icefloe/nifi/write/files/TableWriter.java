@@ -1,10 +1,13 @@
 package io.icefloe.nifi.write.files;
 
 import com.google.common.base.Preconditions;
+import com.google.common.primitives.Bytes;
+import com.google.common.primitives.Longs;
 import io.icefloe.nifi.compat.BinaryPartitions;
 import io.icefloe.nifi.spill.ExternalSorter;
 import io.icefloe.nifi.spill.KeyEncoder;
 import io.icefloe.nifi.spill.RowCodec;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -36,6 +39,12 @@ public final class TableWriter {
    */
   private static final int[] STREAM_SHARES = {4, 2, 2, 1, 1, 1, 1};
 
+  /** Hears of each row as it enters a file, and so in the order of that file's rows. */
+  public interface Tracker {
+    void wrote(String file, long tag);
+  }
+
+  private final @Nullable Tracker tracker;
   private final PartitionSpec spec;
   private final SortOrder order;
   private final long memory;
@@ -51,6 +60,11 @@ public final class TableWriter {
   private boolean ended;
 
   public TableWriter(Table table, WriteOptions options) {
+    this(table, options, null);
+  }
+
+  public TableWriter(Table table, WriteOptions options, @Nullable Tracker tracker) {
+    this.tracker = tracker;
     Schema schema = table.schema();
     this.spec = table.spec();
     BinaryPartitions.checkWritable(spec);
@@ -73,13 +87,20 @@ public final class TableWriter {
 
   /** Adds a row. After a {@code BadRecord} the writer can go on; after any other failure, abort. */
   public void write(Record row) {
+    write(row, 0);
+  }
+
+  /** Adds a row, with a tag by which the tracker will know it. */
+  public void write(Record row, long tag) {
     Preconditions.checkState(!ended, "The writer has ended");
     kind.check(row);
     PartitionFiles stream = order.isSorted() ? null : streamFor(partitioner.partition(row));
     if (stream != null) {
-      stream.write(row);
+      stream.write(row, tag);
     } else {
-      sorter.add(keys.encode(row), codec.encode(row));
+      byte[] value = codec.encode(row);
+      sorter.add(
+          keys.encode(row), tracker == null ? value : Bytes.concat(value, Longs.toByteArray(tag)));
     }
   }
 
@@ -89,14 +110,16 @@ public final class TableWriter {
     ended = true;
     closeOpen();
     for (Iterator<ExternalSorter.Entry> rows = sorter.sorted(); rows.hasNext(); ) {
-      Record row = codec.decode(rows.next().value());
+      byte[] value = rows.next().value();
+      Record row = codec.decode(value);
       StructLike partition = partitioner.partition(row);
       PartitionFiles files = open.get(partition);
       if (files == null) {
         closeOpen();
         files = begin(partition, memory - sortMemory);
       }
-      files.write(row);
+      files.write(
+          row, tracker == null ? 0 : ByteBuffer.wrap(value).getLong(value.length - Long.BYTES));
     }
     closeOpen();
     sorter.close();
@@ -146,11 +169,14 @@ public final class TableWriter {
       this.share = share;
     }
 
-    void write(Record row) {
+    void write(Record row, long tag) {
       if (file == null) {
         file = kind.open(newFiles.next(spec, partition, kind.format()), share);
       }
       file.add(row);
+      if (tracker != null) {
+        tracker.wrote(file.location(), tag);
+      }
       if (file.isFull()) {
         close();
       }

@@ -208,11 +208,9 @@ class TableWriterTest {
 
     List<DataFile> files = append(table, new WriteOptions(format, null, 128 << 20), notes(60_000));
 
-    // ORC only estimates the length of an open file.
-    long least = format == FileFormat.ORC ? 150_000 : 225_000;
     assertThat(files.subList(0, files.size() - 1))
         .isNotEmpty()
-        .allSatisfy(file -> assertThat(file.fileSizeInBytes()).isBetween(least, 375_000L));
+        .allSatisfy(file -> assertThat(file.fileSizeInBytes()).isBetween(225_000L, 375_000L));
   }
 
   @Test

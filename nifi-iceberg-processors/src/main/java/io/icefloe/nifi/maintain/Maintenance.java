@@ -1,0 +1,149 @@
+package io.icefloe.nifi.maintain;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
+import io.icefloe.nifi.compat.BinaryPartitions;
+import io.icefloe.nifi.compat.FrozenTable;
+import io.icefloe.nifi.compat.Storage;
+import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.maintain.clean.Expiry;
+import io.icefloe.nifi.maintain.clean.Orphans;
+import io.icefloe.nifi.maintain.clean.Reachable;
+import io.icefloe.nifi.maintain.compact.Compaction;
+import io.icefloe.nifi.maintain.compact.CompactionOptions;
+import io.icefloe.nifi.scan.history.TableVersion;
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+
+/**
+ * One run of maintenance on one table, and its report. A step can end at any point, by a fault or a
+ * stop, and leave every retained snapshot readable; running it again is always safe.
+ */
+public final class Maintenance {
+  private static final int REPORT_VERSION = 1;
+
+  /** Routine maintenance commits no snapshot just to save fewer manifests than this. */
+  private static final int ROUTINE_MANIFEST_SAVING = 10;
+
+  private final Table table;
+  private final boolean dryRun;
+  private final BooleanSupplier stopped;
+  private final ObjectNode steps = JsonNodeFactory.instance.objectNode();
+
+  /** Once {@code stopped} is true, the run soon ends with a {@link CancellationException}. */
+  public Maintenance(Table table, boolean dryRun, BooleanSupplier stopped) {
+    this.table = table;
+    this.dryRun = dryRun;
+    this.stopped = stopped;
+  }
+
+  /** Runs the steps that {@code job} calls, and reports on them and on the table. */
+  public ObjectNode run(Consumer<Maintenance> job) {
+    Table start = FrozenTable.latest(table);
+    try {
+      Census census = new Census();
+      ObjectNode report =
+          JsonNodeFactory.instance
+              .objectNode()
+              .put("version", REPORT_VERSION)
+              .put("dryRun", dryRun);
+      report.set("before", census.take(start));
+      job.accept(this);
+      report.set("after", census.take(dryRun ? start : FrozenTable.latest(table)));
+      report.set("steps", steps);
+      return report;
+    } catch (CommitStateUnknownException e) {
+      throw Fault.temporary(
+          "it is unknown whether a commit went through, so nothing was deleted. The next try will"
+              + " see, and go on from there.",
+          e);
+    } catch (RuntimeException e) {
+      if (Storage.isMissing(e) && hasLostSnapshots(start)) {
+        throw Fault.temporary("snapshots were expired while they were being read.", e);
+      }
+      throw e;
+    }
+  }
+
+  /** Compacts, merges manifests and expires, each where the table allows it and it pays. */
+  public void routine(
+      CompactionOptions options, @Nullable Duration maxAge, @Nullable Integer minSnapshots) {
+    String obstacle = obstacleToRewriting();
+    if (obstacle == null) {
+      compact(options);
+      mergeManifests(ROUTINE_MANIFEST_SAVING);
+    } else {
+      steps.putObject("compact").put("skipped", obstacle);
+      steps.putObject("rewriteManifests").put("skipped", obstacle);
+    }
+    if (Reachable.mayDelete(table)) {
+      expireSnapshots(maxAge, minSnapshots);
+    } else {
+      steps.putObject("expireSnapshots").put("skipped", "the property gc.enabled is not true.");
+    }
+  }
+
+  public void compact(CompactionOptions options) {
+    Compaction compaction = new Compaction(table, options, this::checkpoint);
+    step("compact", dryRun ? compaction::preview : compaction::run);
+  }
+
+  public void rewriteManifests() {
+    mergeManifests(1);
+  }
+
+  public void expireSnapshots(@Nullable Duration maxAge, @Nullable Integer minSnapshots) {
+    Expiry expiry = new Expiry(table, maxAge, minSnapshots);
+    step("expireSnapshots", dryRun ? expiry::preview : expiry::run);
+  }
+
+  public void removeOrphans(Duration minAge) {
+    Orphans orphans = new Orphans(table, minAge, this::checkpoint);
+    step("removeOrphans", dryRun ? orphans::preview : orphans::run);
+  }
+
+  public void rollBack(Function<Table, TableVersion> target) {
+    Rollback rollback = new Rollback(table, target);
+    step("rollback", dryRun ? rollback::preview : rollback::run);
+  }
+
+  private void mergeManifests(int leastSaving) {
+    ManifestMerge merge = new ManifestMerge(table, leastSaving);
+    step("rewriteManifests", dryRun ? merge::preview : merge::run);
+  }
+
+  private void step(String name, Supplier<ObjectNode> work) {
+    checkpoint();
+    steps.set(name, work.get());
+  }
+
+  private void checkpoint() {
+    if (stopped.getAsBoolean()) {
+      throw new CancellationException("The processor was stopped");
+    }
+  }
+
+  private @Nullable String obstacleToRewriting() {
+    try {
+      BinaryPartitions.checkRewritable(table);
+      return null;
+    } catch (Fault refusal) {
+      return refusal.getMessage();
+    }
+  }
+
+  /** Whether a snapshot that this run may have read has been expired since it began. */
+  private boolean hasLostSnapshots(Table start) {
+    Table now = FrozenTable.latest(table);
+    return Iterables.any(
+        start.snapshots(), snapshot -> now.snapshot(snapshot.snapshotId()) == null);
+  }
+}

@@ -1,0 +1,64 @@
+package io.icefloe.nifi.maintain.clean;
+
+import static org.apache.iceberg.types.Types.NestedField.required;
+
+import io.icefloe.nifi.write.Rows;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ObjLongConsumer;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.avro.Avro;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.data.avro.DataReader;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.types.Types;
+
+/**
+ * Reads just the paths and sizes from manifests. Unlike Iceberg's own reading, it leaves no list
+ * cached on each snapshot, which over a long history would fill the heap.
+ */
+public final class ManifestWalk {
+  private static final int DELETED = 2;
+  private static final Schema MANIFEST = new Schema(ManifestFile.PATH);
+  private static final Schema ENTRY =
+      new Schema(
+          required(0, "status", Types.IntegerType.get()),
+          required(2, "data_file", Types.StructType.of(DataFile.FILE_PATH, DataFile.FILE_SIZE)));
+
+  private ManifestWalk() {}
+
+  static List<String> manifests(FileIO io, Snapshot snapshot) {
+    List<String> paths = new ArrayList<>();
+    if (snapshot.manifestListLocation() == null) {
+      snapshot.allManifests(io).forEach(manifest -> paths.add(manifest.path()));
+    } else {
+      Rows.forEach(
+          read(io, snapshot.manifestListLocation(), MANIFEST),
+          manifest -> paths.add(manifest.get(0, String.class)));
+    }
+    return paths;
+  }
+
+  /** Visits the path and size of each data or delete file that is live in a manifest. */
+  public static void files(FileIO io, String manifest, ObjLongConsumer<String> visitor) {
+    Rows.forEach(
+        read(io, manifest, ENTRY),
+        entry -> {
+          if (entry.get(0, Integer.class) != DELETED) {
+            Record file = entry.get(1, Record.class);
+            visitor.accept(file.get(0, String.class), file.get(1, Long.class));
+          }
+        });
+  }
+
+  private static CloseableIterable<Record> read(FileIO io, String path, Schema projection) {
+    return Avro.read(io.newInputFile(path))
+        .project(projection)
+        .createReaderFunc(DataReader::create)
+        .build();
+  }
+}

@@ -1,0 +1,57 @@
+package io.icefloe.nifi.maintain.clean;
+
+import io.icefloe.nifi.commit.Ledger;
+import io.icefloe.nifi.fault.Fault;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.hadoop.fs.Path;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.PropertyUtil;
+
+/** The files that a table's snapshots need. Any failure to read is thrown, never passed over. */
+public final class Reachable {
+  private Reachable() {}
+
+  /** Whether the table allows its files to be deleted, rather than sharing them with another. */
+  public static boolean mayDelete(Table table) {
+    return PropertyUtil.propertyAsBoolean(
+        table.properties(), TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
+  }
+
+  static void checkMayDelete(Table table) {
+    if (!mayDelete(table)) {
+      throw Fault.permanent(
+          "its property gc.enabled is not true, so its files may belong to another table too."
+              + " Set that property only if they do not.");
+    }
+  }
+
+  /** A location without its scheme and authority, which one file can have in many spellings. */
+  static String path(String location) {
+    return new Path(location).toUri().getPath();
+  }
+
+  /** The files that belong to a snapshot alone. */
+  static Set<String> ownFiles(Snapshot snapshot) {
+    Set<String> files = new HashSet<>(Ledger.files(snapshot));
+    if (snapshot.manifestListLocation() != null) {
+      files.add(snapshot.manifestListLocation());
+    }
+    return files;
+  }
+
+  /** Visits the statistics files and each snapshot's own files, and returns the manifests. */
+  static Set<String> visitSnapshots(Table table, Consumer<String> visitor, Runnable checkpoint) {
+    table.statisticsFiles().forEach(statistics -> visitor.accept(statistics.path()));
+    Set<String> manifests = new HashSet<>();
+    for (Snapshot snapshot : table.snapshots()) {
+      checkpoint.run();
+      ownFiles(snapshot).forEach(visitor);
+      manifests.addAll(ManifestWalk.manifests(table.io(), snapshot));
+    }
+    return manifests;
+  }
+}

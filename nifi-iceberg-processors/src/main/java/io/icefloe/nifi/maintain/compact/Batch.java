@@ -1,0 +1,91 @@
+package io.icefloe.nifi.maintain.compact;
+
+import com.google.common.base.Throwables;
+import com.google.common.util.concurrent.MoreExecutors;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.scan.RowReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.iceberg.Table;
+
+/** The groups that are rewritten side by side, and then committed together. */
+final class Batch {
+  /** About the most work that a stop or a fault loses. */
+  private static final long BYTES = 1L << 30;
+
+  private static final int GROUPS = 100;
+
+  final List<Rewrite> rewrites = new ArrayList<>();
+
+  private final Table table;
+  private final CompactionOptions options;
+  private final Runnable checkpoint;
+  private final AtomicReference<Throwable> failure = new AtomicReference<>();
+
+  Batch(Table table, List<List<Input>> groups, CompactionOptions options, Runnable checkpoint) {
+    this.table = table;
+    this.checkpoint = checkpoint;
+    this.options = options;
+    groups.forEach(group -> rewrites.add(new Rewrite(table, group, options.write, this::goOn)));
+  }
+
+  /** How many of the leading groups make the next batch. Each thread gets at least one. */
+  static int sizeOfNext(List<List<Input>> groups, int threads) {
+    int count = 0;
+    long bytes = 0;
+    while (count < groups.size() && (count < threads || (count < GROUPS && bytes < BYTES))) {
+      bytes += Input.bytes(groups.get(count++));
+    }
+    return count;
+  }
+
+  /** Writes the new files. However it ends, no thread is still writing afterwards. */
+  void run() {
+    try (RowReader reader = new RowReader(table, Rewrite.projection(table), RowFilter.ALL)) {
+      ExecutorService threads =
+          options.threads == 1
+              ? MoreExecutors.newDirectExecutorService()
+              : Executors.newFixedThreadPool(
+                  options.threads,
+                  new ThreadFactoryBuilder().setNameFormat("iceberg-compaction-%d").build());
+      try {
+        rewrites.forEach(rewrite -> threads.execute(() -> run(rewrite, reader)));
+      } finally {
+        threads.shutdown();
+        Uninterruptibles.awaitTerminationUninterruptibly(threads);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    Throwable first = failure.get();
+    if (first != null) {
+      Throwables.throwIfUnchecked(first);
+      throw new IllegalStateException(first);
+    }
+  }
+
+  private void run(Rewrite rewrite, RowReader reader) {
+    try {
+      goOn();
+      rewrite.run(reader);
+    } catch (Throwable e) {
+      // Errors too: an unfinished rewrite has no outputs, so committing it would drop its rows.
+      failure.compareAndSet(null, e);
+    }
+  }
+
+  private void goOn() {
+    checkpoint.run();
+    if (failure.get() != null) {
+      throw new CancellationException("Another group has failed");
+    }
+  }
+}

@@ -1,0 +1,262 @@
+package io.icefloe.nifi.processors;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_TERMINATE;
+import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.REJECT_AND_CONTINUE;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.maintain.Maintenance;
+import io.icefloe.nifi.verify.Checklist;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.nifi.annotation.behavior.InputRequirement;
+import org.apache.nifi.annotation.behavior.InputRequirement.Requirement;
+import org.apache.nifi.annotation.behavior.WritesAttribute;
+import org.apache.nifi.annotation.behavior.WritesAttributes;
+import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
+import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.flowfile.attributes.CoreAttributes;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.AbstractProcessor;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.Relationship;
+import org.apache.nifi.processor.VerifiableProcessor;
+
+/** Runs one maintenance operation per incoming FlowFile, or at intervals when it has no input. */
+@Tags({"iceberg", "table", "maintenance", "compact", "expire", "orphan", "rollback"})
+@CapabilityDescription(
+    "Keeps an Iceberg table healthy while it is being written: compacts small files and deletes,"
+        + " merges manifests, expires snapshots, removes orphan files or rolls the table back."
+        + " Runs for each incoming FlowFile or, with no input, at intervals on the primary node.")
+@InputRequirement(Requirement.INPUT_ALLOWED)
+@WritesAttributes({
+  @WritesAttribute(attribute = "mime.type", description = "application/json"),
+  @WritesAttribute(attribute = Attributes.NAMESPACE, description = "The table's namespace."),
+  @WritesAttribute(attribute = Attributes.TABLE, description = "The table's name."),
+  @WritesAttribute(
+      attribute = Attributes.SNAPSHOT_ID,
+      description = "The table's current snapshot afterwards, if it has one."),
+  @WritesAttribute(
+      attribute = Attributes.ERROR,
+      description = "On failure: the table, the cause and what to change.")
+})
+public class MaintainIceberg extends AbstractProcessor implements VerifiableProcessor {
+  static final Relationship SUCCESS =
+      new Relationship.Builder()
+          .name("success")
+          .description(
+              "A JSON report of each run, with files, bytes and snapshots before and after.")
+          .build();
+
+  static final Relationship ORIGINAL =
+      new Relationship.Builder()
+          .name("original")
+          .description("The incoming FlowFile, once its run has finished.")
+          .autoTerminateDefault(true)
+          .build();
+
+  static final Relationship FAILURE =
+      new Relationship.Builder()
+          .name("failure")
+          .description("The incoming FlowFile, if its run failed and a retry would not help.")
+          .build();
+
+  private final RunInterval interval = new RunInterval();
+  private final Backoff backoff = new Backoff();
+  private final AtomicBoolean runningUnprompted = new AtomicBoolean();
+
+  @Override
+  protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
+    return MaintenanceSettings.PROPERTIES;
+  }
+
+  @Override
+  public Set<Relationship> getRelationships() {
+    return ImmutableSet.of(SUCCESS, ORIGINAL, FAILURE);
+  }
+
+  @Override
+  protected Collection<ValidationResult> customValidate(ValidationContext context) {
+    return new MaintenanceSettings(context).problems();
+  }
+
+  @OnScheduled
+  public void start() {
+    interval.reset();
+    backoff.clear();
+  }
+
+  @Override
+  public List<ConfigVerificationResult> verify(
+      ProcessContext context, ComponentLog log, Map<String, String> attributes) {
+    Checklist checks = new Checklist();
+    MaintenanceSettings settings = new MaintenanceSettings(context);
+    if (checks.step("Open the table", () -> "It is at " + load(context, attributes).location())) {
+      checks.step(
+          "Rehearse " + settings.operation(),
+          () -> {
+            JsonNode report =
+                new Maintenance(load(context, attributes), true, () -> false)
+                    .run(settings.job(attributes));
+            report.get("steps").forEach(step -> ((ObjectNode) step).remove("paths"));
+            return "The table has "
+                + report.get("before")
+                + ". A run would do "
+                + report.get("steps");
+          });
+    }
+    return checks.results();
+  }
+
+  @Override
+  public void onTrigger(ProcessContext context, ProcessSession session) {
+    FlowFile trigger = context.hasIncomingConnection() ? nextTrigger(context, session) : null;
+    if (trigger != null) {
+      maintain(context, session, trigger);
+    } else if (context.hasIncomingConnection() && context.hasNonLoopConnection()) {
+      context.yield();
+    } else if (runningUnprompted.compareAndSet(false, true)) {
+      try {
+        runIfDue(context, session);
+      } finally {
+        runningUnprompted.set(false);
+      }
+    }
+  }
+
+  private @Nullable FlowFile nextTrigger(ProcessContext context, ProcessSession session) {
+    return Iterables.getFirst(
+        session.get(
+            flowFile ->
+                backoff.isWaiting(label(context, flowFile.getAttributes()))
+                    ? REJECT_AND_CONTINUE
+                    : ACCEPT_AND_TERMINATE),
+        null);
+  }
+
+  private void runIfDue(ProcessContext context, ProcessSession session) {
+    if (!RunInterval.isPrimary(getNodeTypeProvider())
+        || !interval.isDue(context)
+        || backoff.isWaiting(label(context, ImmutableMap.of()))) {
+      context.yield();
+    } else if (maintain(context, session, null)) {
+      interval.ran();
+    }
+  }
+
+  /** Returns false if the run is to be tried again. */
+  private boolean maintain(
+      ProcessContext context, ProcessSession session, @Nullable FlowFile trigger) {
+    Map<String, String> attributes = trigger == null ? ImmutableMap.of() : trigger.getAttributes();
+    String label = label(context, attributes);
+    MaintenanceSettings settings = new MaintenanceSettings(context);
+    TableIdentifier id;
+    Table table;
+    ObjectNode report = JsonNodeFactory.instance.objectNode();
+    try {
+      if (trigger == null && settings.operation() == MaintenanceOperation.ROLLBACK) {
+        throw Fault.permanent(
+            "a rollback needs an incoming FlowFile, or it would keep undoing every new commit."
+                + " Connect one to this processor.");
+      }
+      id = TableAddress.identifier(context, attributes);
+      table = load(context, attributes);
+      report.put("table", id.toString()).put("operation", settings.operation().name());
+      report.setAll(
+          new Maintenance(table, settings.isDryRun(), () -> !isScheduled())
+              .run(settings.job(attributes)));
+    } catch (CancellationException stopped) {
+      session.rollback();
+      return false;
+    } catch (RuntimeException e) {
+      return fail(session, trigger, label, Fault.of(e));
+    }
+    backoff.succeeded(label);
+    emit(session, trigger, id, table, report);
+    return true;
+  }
+
+  private void emit(
+      ProcessSession session,
+      @Nullable FlowFile trigger,
+      TableIdentifier id,
+      Table table,
+      ObjectNode report) {
+    FlowFile output = trigger == null ? session.create() : session.create(trigger);
+    output = session.write(output, out -> out.write(report.toPrettyString().getBytes(UTF_8)));
+    output =
+        session.putAllAttributes(
+            output,
+            ImmutableMap.of(
+                CoreAttributes.MIME_TYPE.key(),
+                "application/json",
+                Attributes.NAMESPACE,
+                id.namespace().toString(),
+                Attributes.TABLE,
+                id.name()));
+    String snapshot = report.at("/after/snapshotId").textValue();
+    output =
+        snapshot == null
+            ? session.removeAttribute(output, Attributes.SNAPSHOT_ID)
+            : session.putAttribute(output, Attributes.SNAPSHOT_ID, snapshot);
+    output = session.removeAttribute(output, Attributes.ERROR);
+    if (trigger == null) {
+      session.getProvenanceReporter().create(output);
+    } else {
+      session.transfer(trigger, ORIGINAL);
+    }
+    session
+        .getProvenanceReporter()
+        .invokeRemoteProcess(output, table.location(), report.get("operation").asText());
+    session.transfer(output, SUCCESS);
+  }
+
+  private boolean fail(
+      ProcessSession session, @Nullable FlowFile trigger, String label, Fault fault) {
+    if (fault.isTemporary()) {
+      getLogger().warn("{} It will be tried again.", fault.about(label), fault);
+      backoff.failed(label);
+      session.rollback();
+      return false;
+    }
+    getLogger().error("{}", fault.about(label), fault);
+    if (trigger != null) {
+      FlowFile failed = session.putAttribute(trigger, Attributes.ERROR, fault.about(label));
+      session.transfer(session.penalize(failed), FAILURE);
+    }
+    return true;
+  }
+
+  private static Table load(ProcessContext context, Map<String, String> attributes) {
+    return TableAddress.catalog(context).loadTable(TableAddress.identifier(context, attributes));
+  }
+
+  /** An expression that fails here fails again in the run, where the FlowFile can be routed. */
+  private static String label(ProcessContext context, Map<String, String> attributes) {
+    try {
+      return TableAddress.label(context, attributes);
+    } catch (RuntimeException e) {
+      return context.getProperty(TableAddress.TABLE).getValue();
+    }
+  }
+}

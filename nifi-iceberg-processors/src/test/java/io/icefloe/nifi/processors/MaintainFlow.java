@@ -1,0 +1,259 @@
+package io.icefloe.nifi.processors;
+
+import static io.icefloe.nifi.processors.PutFlow.ORDERS;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Lists;
+import io.icefloe.nifi.testing.Saboteur;
+import io.icefloe.nifi.testing.Warehouse;
+import io.icefloe.nifi.write.Rows;
+import io.icefloe.nifi.write.files.DeleteWriter;
+import io.icefloe.nifi.write.files.Partitioner;
+import io.icefloe.nifi.write.files.TableWriter;
+import io.icefloe.nifi.write.files.WriteOptions;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.nifi.util.LogMessage;
+import org.apache.nifi.util.TestRunner;
+import org.apache.nifi.util.TestRunners;
+
+/**
+ * A MaintainIceberg on the table sales.orders, and another writer that commits to that table
+ * through Iceberg's own API. Rows are spelled "1,eu,a".
+ */
+final class MaintainFlow {
+  private static final WriteOptions OPTIONS = new WriteOptions(null, null, 64 << 20);
+
+  final Warehouse warehouse;
+  final TestRunner runner = TestRunners.newTestRunner(MaintainIceberg.class);
+  final Saboteur saboteur;
+
+  MaintainFlow(Path folder) {
+    warehouse = new Warehouse(folder);
+    warehouse.register(runner);
+    saboteur = new Saboteur(runner);
+    set("table-name", "orders");
+  }
+
+  /** Sets properties, given as names and values in turn. */
+  MaintainFlow set(String... properties) {
+    for (int i = 0; i < properties.length; i += 2) {
+      runner.setProperty(properties[i], properties[i + 1]);
+    }
+    return this;
+  }
+
+  /** Runs an operation, which must succeed, and returns its report. */
+  JsonNode run(String operation) {
+    set("operation", operation).trigger();
+    assertThat(errors()).isEmpty();
+    assertThat(runner.isQueueEmpty())
+        .as(
+            () ->
+                "waits after "
+                    + runner.getLogger().getWarnMessages().stream()
+                        .map(LogMessage::getMsg)
+                        .toList())
+        .isTrue();
+    runner.assertTransferCount("original", 1);
+    return report();
+  }
+
+  /** Runs an operation, which must fail, and returns why. */
+  String refuse(String operation) {
+    set("operation", operation).trigger();
+    runner.assertAllFlowFilesTransferred("failure", 1);
+    return errors().get(0);
+  }
+
+  /** Triggers once, with the FlowFile that is still waiting or else a new one. */
+  void trigger() {
+    runner.clearTransferState();
+    if (runner.isQueueEmpty()) {
+      runner.enqueue("");
+    }
+    runner.run();
+  }
+
+  JsonNode report() {
+    runner.assertTransferCount("success", 1);
+    try {
+      return new ObjectMapper()
+          .readTree(runner.getFlowFilesForRelationship("success").get(0).toByteArray());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  List<String> errors() {
+    return runner.getFlowFilesForRelationship("failure").stream()
+        .map(flowFile -> flowFile.getAttribute("iceberg.error"))
+        .toList();
+  }
+
+  Table create(PartitionSpec spec) {
+    return warehouse.create("orders", ORDERS, spec, Map.of("format-version", "2"));
+  }
+
+  Table table() {
+    return warehouse.load("orders");
+  }
+
+  long current() {
+    return table().currentSnapshot().snapshotId();
+  }
+
+  List<DataFile> append(String... rows) {
+    return append(Stream.of(rows).map(MaintainFlow::row).toList());
+  }
+
+  List<DataFile> append(List<Record> rows) {
+    Table table = table();
+    List<DataFile> files = write(table, rows);
+    AppendFiles append = table.newFastAppend();
+    files.forEach(append::appendFile);
+    append.commit();
+    return files;
+  }
+
+  /** One commit, and so one file, for each row. */
+  List<DataFile> appendEach(String... rows) {
+    return Stream.of(rows).map(row -> append(row).get(0)).toList();
+  }
+
+  static List<DataFile> write(Table table, List<Record> rows) {
+    TableWriter writer = new TableWriter(table, OPTIONS);
+    rows.forEach(writer::write);
+    return writer.finish();
+  }
+
+  /** Commits an equality delete of the row's id, in the row's partition of the given spec. */
+  void deleteKey(int specId, String spelled) {
+    Table table = table();
+    PartitionSpec spec = table.specs().get(specId);
+    Record row = row(spelled);
+    Schema key = ORDERS.select("id");
+    DeleteWriter writer = new DeleteWriter(table, OPTIONS);
+    writer.equality(
+        spec, new Partitioner(spec, ORDERS).partition(row), key, Warehouse.row(key, row.get(0)));
+    commit(table, writer);
+  }
+
+  void deletePosition(DataFile file, long position) {
+    Table table = table();
+    DeleteWriter writer = new DeleteWriter(table, OPTIONS);
+    writer.position(
+        table.specs().get(file.specId()), file.partition(), file.path().toString(), position);
+    commit(table, writer);
+  }
+
+  List<String> rows() {
+    return Warehouse.rows(table()).stream().map(MaintainFlow::spell).toList();
+  }
+
+  /** The sorted rows of every retained snapshot, as Iceberg's own reader sees them. */
+  Map<Long, List<String>> rowsBySnapshot() {
+    Table table = table();
+    Map<Long, List<String>> all = new HashMap<>();
+    for (Snapshot snapshot : table.snapshots()) {
+      all.put(snapshot.snapshotId(), rowsAt(table, snapshot.snapshotId()));
+    }
+    return all;
+  }
+
+  static List<String> rowsAt(Table table, long snapshotId) {
+    List<String> rows = new ArrayList<>();
+    Rows.forEach(
+        IcebergGenerics.read(table).useSnapshot(snapshotId).build(), row -> rows.add(spell(row)));
+    rows.sort(null);
+    return rows;
+  }
+
+  List<Snapshot> snapshots() {
+    return Lists.newArrayList(table().snapshots());
+  }
+
+  List<DataFile> dataFiles() {
+    List<DataFile> files = new ArrayList<>();
+    Table table = table();
+    for (ManifestFile manifest : table.currentSnapshot().dataManifests(table.io())) {
+      Rows.forEach(ManifestFiles.read(manifest, table.io()), files::add);
+    }
+    return files;
+  }
+
+  Path root() {
+    return warehouse.folder().resolve("sales/orders");
+  }
+
+  /** The files under one folder of the table. */
+  List<Path> files(String folder) {
+    try (Stream<Path> paths = Files.walk(root().resolve(folder))) {
+      return paths.filter(Files::isRegularFile).sorted().toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Makes every file of the table look a week old. */
+  void age() {
+    try {
+      for (Path file : files("")) {
+        Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(7))));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  Path plant(String relativePath) throws IOException {
+    Path file = root().resolve(relativePath);
+    Files.createDirectories(file.getParent());
+    return Files.writeString(file, "stray");
+  }
+
+  static Record row(String spelled) {
+    String[] values = spelled.split(",", -1);
+    return Warehouse.row(ORDERS, Long.valueOf(values[0]), values[1], values[2]);
+  }
+
+  /** Iceberg's reader appends the row's position where position deletes apply. */
+  private static String spell(Record row) {
+    return row.struct().fields().stream()
+        .map(NestedField::name)
+        .filter(name -> !name.equals("_pos"))
+        .map(name -> String.valueOf(row.getField(name)))
+        .collect(joining(","));
+  }
+
+  private static void commit(Table table, DeleteWriter writer) {
+    RowDelta delta = table.newRowDelta();
+    writer.finish().forEach(delta::addDeletes);
+    delta.commit();
+  }
+}
