@@ -4,7 +4,6 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import java.time.LocalDate;
 import java.util.List;
-import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
@@ -39,13 +38,9 @@ final class Pruning implements Folder<Expression> {
    * Row groups with NaN are skipped wrongly, and INT96 timestamps make the filter throw (until
    * Iceberg 1.5.0).
    */
-  static Pruning ofRowGroups(Set<Integer> constantFieldIds) {
+  static Pruning ofRowGroups(Predicate<TypeID> types) {
     return new Pruning(
-        column ->
-            !column.isNested()
-                && !column.isFloating()
-                && column.type().typeId() != TypeID.TIMESTAMP
-                && !constantFieldIds.contains(column.id()),
+        column -> !column.isNested() && !column.isFloating() && types.test(column.type().typeId()),
         Pruning::orcOrdersRightly);
   }
 

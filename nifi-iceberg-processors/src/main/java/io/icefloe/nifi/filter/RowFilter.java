@@ -12,6 +12,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.types.Type.TypeID;
 
 /**
  * A SQL condition or a JSON filter tree, bound to a schema. Immutable and thread-safe.
@@ -66,27 +67,19 @@ public final class RowFilter {
     return fold(Pruning.ofFiles());
   }
 
-  /**
-   * For the Parquet and ORC readers: keeps every row group that may hold a match. A reader takes a
-   * column that its file lacks for null, so see {@link #readerPruning(Set)} for imported files.
-   */
+  /** For the Parquet and ORC readers: keeps every row group that may hold a match. */
   public Expression readerPruning() {
-    return readerPruning(ImmutableSet.of());
+    return fold(Pruning.ofRowGroups(type -> type != TypeID.TIMESTAMP && type != TypeID.TIME));
   }
 
-  /** As {@link #readerPruning()}, leaving out the fields whose values come from the partition. */
-  public Expression readerPruning(Set<Integer> constantFieldIds) {
-    return fold(Pruning.ofRowGroups(constantFieldIds));
+  /** As {@link #readerPruning()}, for a file known to keep its timestamps as microseconds. */
+  public Expression readerPruningWithTimestamps() {
+    return fold(Pruning.ofRowGroups(type -> true));
   }
 
   /** The fields that the filter reads, for {@code TypeUtil.select}. */
   public Set<Integer> fieldIds() {
     return fieldIds;
-  }
-
-  /** Whether the filter is true of every possible row. */
-  public boolean isAll() {
-    return condition.equals(Junction.TRUE);
   }
 
   /** True for the rows of which SQL says TRUE. The schema must hold {@link #fieldIds()}. */

@@ -3,6 +3,7 @@ package io.icefloe.nifi.convert.out;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.avro.io.BinaryData;
 
@@ -11,6 +12,7 @@ public final class AvroBuffer {
   private static final int MAX_NUMBER_SIZE = 10;
 
   private byte[] bytes = new byte[1024];
+  private ByteBuffer view = littleEndian(bytes);
   private int size;
 
   /** The content is the first {@link #size()} bytes; a write may replace the array. */
@@ -22,8 +24,17 @@ public final class AvroBuffer {
     return size;
   }
 
+  public byte[] toByteArray() {
+    return Arrays.copyOf(bytes, size);
+  }
+
   public void clear() {
     size = 0;
+  }
+
+  /** Drops everything after the first {@code length} bytes. */
+  public void truncate(int length) {
+    size = length;
   }
 
   /** Writes which branch of {@code ["null", T]} follows. */
@@ -81,9 +92,31 @@ public final class AvroBuffer {
     size += length;
   }
 
+  /** Adds the {@code length} lowest bytes of a word, lowest first, with a single store. */
+  public void appendWord(long word, int length) {
+    reserve(Long.BYTES);
+    view.putLong(size, word);
+    size += length;
+  }
+
+  /** The eight bytes from {@code offset}, lowest first; any past the content are arbitrary. */
+  public long word(int offset) {
+    reserve(Long.BYTES);
+    return view.getLong(offset);
+  }
+
   private void reserve(int more) {
     if (more > bytes.length - size) {
-      bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), bytes.length * 2));
+      grow(more);
     }
+  }
+
+  private void grow(int more) {
+    bytes = Arrays.copyOf(bytes, Math.max(Math.addExact(size, more), bytes.length * 2));
+    view = littleEndian(bytes);
+  }
+
+  private static ByteBuffer littleEndian(byte[] bytes) {
+    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 }

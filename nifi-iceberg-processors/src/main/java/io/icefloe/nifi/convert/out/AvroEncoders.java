@@ -17,10 +17,10 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Compiles encoders that follow {@link AvroSchemas#exact}. */
-final class AvroEncoders {
+public final class AvroEncoders {
   private AvroEncoders() {}
 
-  static AvroEncoder of(NestedField field) {
+  public static AvroEncoder of(NestedField field) {
     BiConsumer<Object, AvroBuffer> present = of(field.type());
     if (field.isOptional()) {
       return (value, out) -> {
@@ -32,13 +32,17 @@ final class AvroEncoders {
     }
     return (value, out) -> {
       if (value == null) {
-        throw Fault.permanent(
-            "the required field "
-                + field.name()
-                + " is null in a stored row. Make it optional, or leave it out of Columns.");
+        throw nullInRequired(field);
       }
       present.accept(value, out);
     };
+  }
+
+  public static Fault nullInRequired(NestedField field) {
+    return Fault.permanent(
+        "the required field "
+            + field.name()
+            + " is null in a stored row. Make the field optional.");
   }
 
   private static BiConsumer<Object, AvroBuffer> of(Type type) {

@@ -11,17 +11,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
+import javax.annotation.Nullable;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.NestedField;
 
 /** The built-in output: an uncompressed Avro container file that loses nothing. */
 public final class AvroFormat implements OutputFormat {
   /** The header entry with the output's Iceberg schema, whose fields pair up by position. */
   public static final String SCHEMA_KEY = "iceberg.schema";
 
+  private final List<NestedField> sources;
+  private final TypeMapping mapping;
   private final String icebergSchema;
   private final org.apache.avro.Schema avroSchema;
   private final List<Function<Record, Object>> getters;
@@ -29,6 +34,8 @@ public final class AvroFormat implements OutputFormat {
 
   AvroFormat(OutputColumns columns, TypeMapping mapping) {
     Schema schema = columns.schema(mapping);
+    this.sources = columns.sources();
+    this.mapping = mapping;
     this.icebergSchema = SchemaParser.toJson(schema);
     this.avroSchema = AvroSchemas.exact(schema.asStruct());
     this.getters = columns.getters(mapping);
@@ -57,7 +64,22 @@ public final class AvroFormat implements OutputFormat {
     return false;
   }
 
-  void encode(Record row, AvroBuffer out) {
+  /** The fields that the output's columns come from, in the output's order. */
+  public List<NestedField> sources() {
+    return sources;
+  }
+
+  /** Encodes the values of a source as its column wants them; null if its type stays as it is. */
+  public @Nullable AvroEncoder conversion(int column) {
+    Type source = sources.get(column).type();
+    MappedType mapped = MappedType.of(source, mapping);
+    return mapped.type().equals(source)
+        ? null
+        : (value, out) -> encoders[column].encode(mapped.convert(value), out);
+  }
+
+  /** Encodes a row that starts with the projection's fields. */
+  public void encode(Record row, AvroBuffer out) {
     for (int i = 0; i < encoders.length; i++) {
       encoders[i].encode(getters.get(i).apply(row), out);
     }

@@ -30,6 +30,12 @@ public final class AvroOutput implements RowOutput {
     endRow();
   }
 
+  /** Writes a row that encodes itself, as {@link #write(Record)} would have. */
+  public void write(EncodedRow row) {
+    row.writeTo(block);
+    endRow();
+  }
+
   private void endRow() {
     rows++;
     if (block.size() >= BLOCK_SIZE) {

@@ -25,7 +25,7 @@ public final class OutputColumns {
   static final String SETTING = "Columns";
 
   /** One column of the output. */
-  public static final class Output {
+  private static final class Output {
     private final String name;
 
     /** A column of the table and then, for a field of a struct, the way down to it. */
@@ -36,15 +36,11 @@ public final class OutputColumns {
       this.path = ImmutableList.copyOf(path);
     }
 
-    public String name() {
-      return name;
-    }
-
-    public NestedField source() {
+    NestedField source() {
       return path.get(path.size() - 1);
     }
 
-    public boolean isOptional() {
+    boolean isOptional() {
       return path.stream().anyMatch(NestedField::isOptional);
     }
   }
@@ -114,8 +110,9 @@ public final class OutputColumns {
     return projection;
   }
 
-  public List<Output> outputs() {
-    return outputs;
+  /** For each column of the output, the field that it comes from. */
+  List<NestedField> sources() {
+    return outputs.stream().map(Output::source).collect(toList());
   }
 
   /** The output as an Iceberg schema, with field ids of its own. */

@@ -2,6 +2,10 @@ package io.icefloe.nifi.scan.split;
 
 import com.google.common.io.Closer;
 import com.google.common.primitives.Ints;
+import io.icefloe.nifi.convert.out.AvroBuffer;
+import io.icefloe.nifi.convert.out.AvroFormat;
+import io.icefloe.nifi.convert.out.AvroOutput;
+import io.icefloe.nifi.convert.out.EncodedRow;
 import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.convert.out.RowOutput;
 import io.icefloe.nifi.spill.ExternalSorter;
@@ -46,11 +50,32 @@ final class RangeOutputs implements Closeable {
       output(range).write(row);
       return;
     }
+    if (format instanceof AvroFormat) {
+      write(range, out -> ((AvroFormat) format).encode(row, out));
+    } else {
+      Waiting queue = waiting();
+      queue.sorter.add(Ints.toByteArray(range), queue.codec.encode(row));
+    }
+  }
+
+  /** For the built-in Avro format only, whose rows wait as they will be written. */
+  void write(int range, EncodedRow row) throws IOException {
+    if (range < open.length) {
+      output(range).write(row);
+      return;
+    }
+    Waiting queue = waiting();
+    queue.avro.clear();
+    row.writeTo(queue.avro);
+    queue.sorter.add(Ints.toByteArray(range), queue.avro.toByteArray());
+  }
+
+  private Waiting waiting() {
     pace.check();
     if (waiting == null) {
       waiting = new Waiting(schema);
     }
-    waiting.sorter.add(Ints.toByteArray(range), waiting.codec.encode(row));
+    return waiting;
   }
 
   /** Completes every range, the empty ones too. */
@@ -63,7 +88,12 @@ final class RangeOutputs implements Closeable {
           for (int range = Ints.fromByteArray(entry.key()); next < range; next++) {
             finish(next);
           }
-          output(next).write(waiting.codec.decode(entry.value()));
+          byte[] row = entry.value();
+          if (format instanceof AvroFormat) {
+            output(next).write(out -> out.append(row, 0, row.length));
+          } else {
+            output(next).write(waiting.codec.decode(row));
+          }
         }
       }
     }
@@ -122,6 +152,12 @@ final class RangeOutputs implements Closeable {
       records++;
     }
 
+    void write(EncodedRow row) {
+      pace.records(1);
+      ((AvroOutput) rows).write(row);
+      records++;
+    }
+
     void finish() throws IOException {
       Map<String, String> attributes = new HashMap<>(rows.finish());
       attributes.put("mime.type", rows.mimeType());
@@ -144,6 +180,7 @@ final class RangeOutputs implements Closeable {
 
   private static final class Waiting {
     final ExternalSorter sorter = new ExternalSorter(SPILL_MEMORY);
+    final AvroBuffer avro = new AvroBuffer();
     final RowCodec codec;
 
     Waiting(Schema schema) {

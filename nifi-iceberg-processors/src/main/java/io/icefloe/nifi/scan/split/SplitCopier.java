@@ -4,9 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
 import com.google.common.io.Closer;
+import io.icefloe.nifi.convert.out.AvroFormat;
 import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.scan.FilePart;
 import io.icefloe.nifi.scan.RowReader;
+import io.icefloe.nifi.scan.direct.DirectReader;
+import io.icefloe.nifi.scan.direct.DirectRows;
 import io.icefloe.nifi.scan.history.ChangeReader;
 import io.icefloe.nifi.scan.history.MetadataTable;
 import java.io.Closeable;
@@ -14,6 +18,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
@@ -35,7 +41,9 @@ public final class SplitCopier implements Closeable {
   private final int keyPosition;
   private final Closer readers = Closer.create();
   private @Nullable RowReader rows;
+  private @Nullable DirectReader direct;
   private @Nullable ChangeReader changes;
+  private volatile boolean closed;
 
   public SplitCopier(BoundScan scan, OutputFormat format) {
     this.scan = scan;
@@ -56,6 +64,9 @@ public final class SplitCopier implements Closeable {
           readers.register(new ChangeReader(scan.table, scan.schema, projection, scan.filter));
     } else if (scan.request.metadataTable() == null) {
       rows = readers.register(new RowReader(scan.table, scan.schema, projection, scan.filter));
+      if (format instanceof AvroFormat) {
+        direct = new DirectReader(scan.table, scan.schema, scan.filter, rows, (AvroFormat) format);
+      }
     }
   }
 
@@ -89,10 +100,17 @@ public final class SplitCopier implements Closeable {
   /** Also ends the copies in progress, even where the filter lets no row through. */
   @Override
   public synchronized void close() {
+    closed = true;
     try {
       readers.close();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  private void checkOpen() {
+    if (closed) {
+      throw new CancellationException("The copier is closed");
     }
   }
 
@@ -111,11 +129,20 @@ public final class SplitCopier implements Closeable {
 
     /** The one place where a part of a file goes to the outputs. */
     void piece(Piece piece) throws IOException {
-      deal(
-          piece instanceof Piece.Rows
-              ? requireNonNull(rows).read(((Piece.Rows) piece).part)
-              : requireNonNull(changes).read(((Piece.Changed) piece).change),
-          piece.parts().get(0).path());
+      String path = piece.parts().get(0).path();
+      if (piece instanceof Piece.Changed) {
+        deal(requireNonNull(changes).read(((Piece.Changed) piece).change), path);
+        return;
+      }
+      FilePart part = ((Piece.Rows) piece).part;
+      try (DirectRows encoded =
+          direct == null ? null : direct.open(part, SplitCopier.this::checkOpen)) {
+        if (encoded == null) {
+          deal(requireNonNull(rows).read(part), path);
+        } else {
+          deal(encoded, path);
+        }
+      }
     }
 
     void deal(CloseableIterable<Record> found, String source) throws IOException {
@@ -123,17 +150,28 @@ public final class SplitCopier implements Closeable {
           CloseableIterator<Record> iterator = records.iterator()) {
         for (; remaining > 0 && iterator.hasNext(); remaining--) {
           Record row = iterator.next();
-          int range = router == null ? 0 : router.route(row.get(keyPosition));
-          if (range == RangeRouter.NONE) {
-            throw Fault.permanent(
-                String.format(
-                    "the file %s has the key %s, which its statistics rule out. Rewrite that file,"
-                        + " or leave Split Key unset.",
-                    source, row.get(keyPosition)));
-          }
-          outputs.write(range, row);
+          outputs.write(keyPosition < 0 ? 0 : range(row.get(keyPosition), source), row);
         }
       }
+    }
+
+    private void deal(DirectRows row, String source) throws IOException {
+      Supplier<Object> key = scan.key == null ? null : row.column(scan.key.column().fieldId());
+      for (; remaining > 0 && row.next(); remaining--) {
+        outputs.write(key == null ? 0 : range(key.get(), source), row);
+      }
+    }
+
+    private int range(@Nullable Object key, String source) {
+      int range = requireNonNull(router).route(key);
+      if (range == RangeRouter.NONE) {
+        throw Fault.permanent(
+            String.format(
+                "the file %s has the key %s, which its statistics rule out. Rewrite that file,"
+                    + " or leave Split Key unset.",
+                source, key));
+      }
+      return range;
     }
   }
 }

@@ -1,0 +1,70 @@
+package io.icefloe.nifi.scan.direct;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toList;
+
+import io.icefloe.nifi.convert.out.AvroEncoders;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import javax.annotation.Nullable;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.page.PageReadStore;
+
+/** The same few rows of every column that is read. */
+final class Batch {
+  /** Small enough for the cells of a wide table to stay in the processor's cache. */
+  static final int MAX_ROWS = 512;
+
+  private final Map<Integer, Cells> cells = new HashMap<>();
+  private final List<StoredColumn> stored = new ArrayList<>();
+
+  void add(StoredColumn column) {
+    stored.add(column);
+    cells.put(column.cells().field().fieldId(), column.cells());
+  }
+
+  /** Adds a column that the file lacks, or that its partition fixes. */
+  void addConstant(NestedField field, @Nullable Object value) {
+    Cells constant = new Cells(field);
+    AvroEncoders.of(field).encode(value, constant.heap());
+    Arrays.fill(constant.rows, constant.seal(0));
+    constant.keepHeap();
+    cells.put(field.fieldId(), constant);
+  }
+
+  Cells cells(int fieldId) {
+    return requireNonNull(cells.get(fieldId));
+  }
+
+  List<ColumnDescriptor> descriptors() {
+    return stored.stream().map(StoredColumn::descriptor).collect(toList());
+  }
+
+  boolean hasUsableStatistics(int fieldId) {
+    return stored.stream()
+        .anyMatch(column -> column.cells().field().fieldId() == fieldId && column.isAsIceberg());
+  }
+
+  void start(PageReadStore rowGroup) throws IOException {
+    for (StoredColumn column : stored) {
+      column.start(rowGroup.getPageReader(column.descriptor()));
+    }
+  }
+
+  /** Reads some of the rows that are left, and says how many. A batch never spans two pages. */
+  int read(long rowsLeft) throws IOException {
+    int size = (int) Math.min(MAX_ROWS, rowsLeft);
+    for (StoredColumn column : stored) {
+      size = Math.min(size, column.rowsInPage());
+    }
+    for (StoredColumn column : stored) {
+      column.read(size);
+    }
+    return size;
+  }
+}

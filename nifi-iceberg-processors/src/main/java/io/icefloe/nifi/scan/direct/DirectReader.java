@@ -1,0 +1,101 @@
+package io.icefloe.nifi.scan.direct;
+
+import com.google.common.collect.Sets;
+import io.icefloe.nifi.convert.out.AvroFormat;
+import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.scan.FilePart;
+import io.icefloe.nifi.scan.RowReader;
+import io.icefloe.nifi.scan.deletes.RowDeletes;
+import io.icefloe.nifi.scan.files.Pushdown;
+import java.io.IOException;
+import java.util.Map;
+import javax.annotation.Nullable;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.mapping.NameMapping;
+import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.types.Types.NestedField;
+
+/**
+ * The fast path of a scan: decodes Parquet pages straight into the built-in Avro output, with no
+ * object per value. It gives the same bytes as {@link RowReader}, which remains for other formats
+ * and for nested columns. Thread-safe.
+ */
+public final class DirectReader {
+  private final FileIO io;
+  private final @Nullable NameMapping mapping;
+  private final RowReader general;
+  private final Schema scanSchema;
+  private final RowFilter filter;
+  private final Expression pruning;
+  private final AvroFormat format;
+
+  /** Reads what {@code general} reads, which has the same schema and filter, with its deletes. */
+  public DirectReader(
+      Table table, Schema scanSchema, RowFilter filter, RowReader general, AvroFormat format) {
+    this.io = table.io();
+    String names = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
+    this.mapping = names == null ? null : NameMappingParser.fromJson(names);
+    this.general = general;
+    this.scanSchema = scanSchema;
+    this.filter = filter;
+    this.pruning = filter.readerPruningWithTimestamps();
+    this.format = format;
+  }
+
+  /**
+   * Opens the live rows of a part, or returns null if it needs the general path.
+   *
+   * @param checkpoint runs every few hundred rows, matching or not, and may throw to stop the read
+   */
+  public @Nullable DirectRows open(FilePart part, Runnable checkpoint) throws IOException {
+    if (part.format() != FileFormat.PARQUET) {
+      return null;
+    }
+    RowDeletes deletes = general.deletes(part);
+    Schema schema = general.schemaWith(Sets.union(filter.fieldIds(), deletes.keyIds()));
+    if (schema.columns().stream().anyMatch(field -> field.type().isNestedType())) {
+      return null;
+    }
+    RowGroups file = new RowGroups(io.newInputFile(part.path()), part, mapping);
+    DirectRows rows = null;
+    try {
+      Batch batch = batch(schema, part.partition().constants(schema), file);
+      if (batch != null) {
+        Expression usable =
+            Pushdown.keep(pruning, scanSchema, field -> batch.hasUsableStatistics(field.fieldId()));
+        file.select(batch.descriptors(), scanSchema, usable);
+        rows =
+            new DirectRows(file, batch, new Survivors(batch, filter, deletes), format, checkpoint);
+      }
+      return rows;
+    } finally {
+      if (rows == null) {
+        file.close();
+      }
+    }
+  }
+
+  private static @Nullable Batch batch(
+      Schema schema, Map<Integer, Object> constants, RowGroups file) {
+    Batch batch = new Batch();
+    for (NestedField field : schema.columns()) {
+      if (constants.containsKey(field.fieldId())) {
+        batch.addConstant(field, constants.get(field.fieldId()));
+      } else if (!file.has(field.fieldId()) && field.isOptional()) {
+        batch.addConstant(field, null);
+      } else {
+        StoredColumn stored = StoredColumn.of(field, file.descriptor(field.fieldId()));
+        if (stored == null) {
+          return null;
+        }
+        batch.add(stored);
+      }
+    }
+    return batch;
+  }
+}

@@ -1,0 +1,99 @@
+package io.icefloe.nifi.scan.direct;
+
+import io.icefloe.nifi.convert.out.AvroBuffer;
+import io.icefloe.nifi.convert.out.AvroEncoder;
+import io.icefloe.nifi.convert.out.AvroFormat;
+import io.icefloe.nifi.convert.out.EncodedRow;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+import org.apache.parquet.column.page.PageReadStore;
+
+/** A cursor over the live rows of a Parquet file that pass the filter. For one thread. */
+public final class DirectRows implements EncodedRow, Closeable {
+  private final RowGroups file;
+  private final Batch batch;
+  private final Survivors survivors;
+  private final Runnable checkpoint;
+  private final Cells[] outputs;
+  private final Conversion[] conversions;
+
+  private long position;
+  private long groupEnd;
+  private int count;
+  private int next;
+  private int row;
+
+  DirectRows(
+      RowGroups file, Batch batch, Survivors survivors, AvroFormat format, Runnable checkpoint) {
+    this.file = file;
+    this.batch = batch;
+    this.survivors = survivors;
+    this.checkpoint = checkpoint;
+    this.outputs = new Cells[format.sources().size()];
+    List<Conversion> needed = new ArrayList<>();
+    for (int i = 0; i < outputs.length; i++) {
+      outputs[i] = batch.cells(format.sources().get(i).fieldId());
+      AvroEncoder encoder = format.conversion(i);
+      if (encoder != null) {
+        Conversion conversion = new Conversion(outputs[i], encoder);
+        needed.add(conversion);
+        outputs[i] = conversion.cells();
+      }
+    }
+    this.conversions = needed.toArray(new Conversion[0]);
+  }
+
+  /** Moves to the next row, if there is one. */
+  public boolean next() throws IOException {
+    while (next == count) {
+      if (!nextBatch()) {
+        return false;
+      }
+    }
+    row = survivors.row(next++);
+    return true;
+  }
+
+  private boolean nextBatch() throws IOException {
+    checkpoint.run();
+    while (position == groupEnd) {
+      PageReadStore pages = file.next();
+      if (pages == null) {
+        return false;
+      }
+      position = file.firstPosition();
+      groupEnd = position + pages.getRowCount();
+      batch.start(pages);
+    }
+    int size = batch.read(groupEnd - position);
+    count = survivors.select(position, size);
+    for (Conversion conversion : conversions) {
+      conversion.convert(survivors, count);
+    }
+    position += size;
+    next = 0;
+    return true;
+  }
+
+  /** Gives a column's generic value in whichever row is current. */
+  public Supplier<Object> column(int fieldId) {
+    IntFunction<Object> values = batch.cells(fieldId).generic();
+    return () -> values.apply(row);
+  }
+
+  @Override
+  public void writeTo(AvroBuffer out) {
+    for (Cells cells : outputs) {
+      cells.writeTo(row, out);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+}

@@ -1,0 +1,149 @@
+package io.icefloe.nifi.scan.direct;
+
+import static java.util.stream.Collectors.toList;
+
+import io.icefloe.nifi.compat.ParquetFiles;
+import io.icefloe.nifi.scan.FilePart;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.mapping.NameMapping;
+import org.apache.iceberg.parquet.ParquetBloomRowGroupFilter;
+import org.apache.iceberg.parquet.ParquetDictionaryRowGroupFilter;
+import org.apache.iceberg.parquet.ParquetMetricsRowGroupFilter;
+import org.apache.iceberg.parquet.ParquetSchemaUtil;
+import org.apache.parquet.CorruptDeltaByteArrays;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.Encoding;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.Type;
+
+/** The row groups of a part of a Parquet file, found and pruned by Iceberg's rules. */
+final class RowGroups implements Closeable {
+  private final ParquetFileReader reader;
+  private final @Nullable NameMapping mapping;
+  private Predicate<BlockMetaData> wanted = group -> true;
+  private @Nullable MessageType typeWithIds;
+  private int current = -1;
+
+  RowGroups(InputFile file, FilePart part, @Nullable NameMapping mapping) throws IOException {
+    this.reader =
+        part.length() < part.fileSize()
+            ? ParquetFiles.open(file, part.start(), part.length())
+            : ParquetFiles.open(file);
+    this.mapping = mapping;
+  }
+
+  private MessageType typeWithIds() {
+    if (typeWithIds == null) {
+      MessageType stored = reader.getFileMetaData().getSchema();
+      if (ParquetSchemaUtil.hasIds(stored)) {
+        typeWithIds = stored;
+      } else if (mapping != null) {
+        typeWithIds = ParquetSchemaUtil.applyNameMapping(stored, mapping);
+      } else {
+        typeWithIds = ParquetSchemaUtil.addFallbackIds(stored);
+      }
+    }
+    return typeWithIds;
+  }
+
+  private @Nullable Type field(int id) {
+    for (Type field : typeWithIds().getFields()) {
+      if (field.getId() != null && field.getId().intValue() == id) {
+        return field;
+      }
+    }
+    return null;
+  }
+
+  boolean has(int fieldId) {
+    return field(fieldId) != null;
+  }
+
+  /** Returns null unless the field is one value per row, in pages that {@link Page} can read. */
+  @Nullable
+  ColumnDescriptor descriptor(int fieldId) {
+    Type field = field(fieldId);
+    if (field == null || !field.isPrimitive() || field.isRepetition(Type.Repetition.REPEATED)) {
+      return null;
+    }
+    ColumnDescriptor column =
+        reader.getFileMetaData().getSchema().getColumnDescription(new String[] {field.getName()});
+    for (BlockMetaData group : reader.getRowGroups()) {
+      for (ColumnChunkMetaData chunk : group.getColumns()) {
+        if (Arrays.equals(chunk.getPath().toArray(), column.getPath())
+            && isAntique(column, chunk)) {
+          return null;
+        }
+      }
+    }
+    return column;
+  }
+
+  /** Early writers packed levels without runs, or let a page depend on the one before. */
+  private boolean isAntique(ColumnDescriptor column, ColumnChunkMetaData chunk) {
+    Set<Encoding> encodings = chunk.getEncodings();
+    boolean packedLevels =
+        column.getMaxDefinitionLevel() > 0
+            && encodings.stream().anyMatch(encoding -> encoding.name().equals("BIT_PACKED"))
+            && !encodings.contains(Encoding.RLE);
+    return packedLevels
+        || (encodings.contains(Encoding.DELTA_BYTE_ARRAY)
+            && CorruptDeltaByteArrays.requiresSequentialReads(
+                reader.getFileMetaData().getCreatedBy(), Encoding.DELTA_BYTE_ARRAY));
+  }
+
+  /** Reads only these columns, of the row groups that {@code pruning} keeps. */
+  void select(List<ColumnDescriptor> columns, Schema schema, Expression pruning) {
+    reader.setRequestedSchema(
+        new MessageType(
+            "row",
+            columns.stream().<Type>map(ColumnDescriptor::getPrimitiveType).collect(toList())));
+    if (pruning.op() == Expression.Operation.TRUE) {
+      return;
+    }
+    MessageType type = typeWithIds();
+    ParquetMetricsRowGroupFilter bounds = new ParquetMetricsRowGroupFilter(schema, pruning);
+    ParquetDictionaryRowGroupFilter entries = new ParquetDictionaryRowGroupFilter(schema, pruning);
+    ParquetBloomRowGroupFilter bloom = new ParquetBloomRowGroupFilter(schema, pruning);
+    wanted =
+        group ->
+            bounds.shouldRead(type, group)
+                && entries.shouldRead(type, group, reader.getDictionaryReader(group))
+                && bloom.shouldRead(type, group, reader.getBloomFilterDataReader(group));
+  }
+
+  /** The pages of the next row group, or null after the last. */
+  @Nullable
+  PageReadStore next() throws IOException {
+    List<BlockMetaData> groups = reader.getRowGroups();
+    while (++current < groups.size()) {
+      if (groups.get(current).getRowCount() > 0 && wanted.test(groups.get(current))) {
+        return reader.readRowGroup(current);
+      }
+    }
+    return null;
+  }
+
+  /** The position, in the whole file, of the current row group's first row. */
+  long firstPosition() {
+    return reader.getRowGroups().get(current).getRowIndexOffset();
+  }
+
+  @Override
+  public void close() throws IOException {
+    reader.close();
+  }
+}

@@ -1,0 +1,127 @@
+package io.icefloe.nifi.scan.direct;
+
+import static java.util.Objects.requireNonNull;
+
+import io.icefloe.nifi.compat.ParquetFiles;
+import io.icefloe.nifi.convert.out.AvroBuffer;
+import io.icefloe.nifi.convert.out.AvroEncoders;
+import java.io.IOException;
+import javax.annotation.Nullable;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.page.DataPage;
+import org.apache.parquet.column.page.DictionaryPage;
+import org.apache.parquet.column.page.PageReader;
+import org.apache.parquet.io.ParquetDecodingException;
+
+/** Decodes a column's pages into cells. A dictionary entry is encoded once per row group. */
+final class StoredColumn {
+  private final ColumnDescriptor descriptor;
+  private final Transcoder transcoder;
+  private final Cells cells;
+  private final boolean optional;
+  private final int[] numbers = new int[Batch.MAX_ROWS];
+  private final int[] levels = new int[Batch.MAX_ROWS];
+
+  private long[] dictionary = {};
+  private @Nullable PageReader pages;
+  private @Nullable Page page;
+  private int rowsInPage;
+
+  private StoredColumn(NestedField field, ColumnDescriptor descriptor, Transcoder transcoder) {
+    this.descriptor = descriptor;
+    this.transcoder = transcoder;
+    this.cells = new Cells(field);
+    this.optional = field.isOptional();
+  }
+
+  /** Returns null if the column is stored in a way that only the general path reads. */
+  static @Nullable StoredColumn of(NestedField field, @Nullable ColumnDescriptor descriptor) {
+    if (descriptor == null) {
+      return null;
+    }
+    Transcoder transcoder = Transcoders.of(field.type(), descriptor.getPrimitiveType());
+    return transcoder == null ? null : new StoredColumn(field, descriptor, transcoder);
+  }
+
+  ColumnDescriptor descriptor() {
+    return descriptor;
+  }
+
+  Cells cells() {
+    return cells;
+  }
+
+  /** Whether values are stored in Iceberg's units, so that a filter can use their statistics. */
+  boolean isAsIceberg() {
+    return !ParquetFiles.hasForeignUnit(descriptor.getPrimitiveType());
+  }
+
+  void start(PageReader chunk) throws IOException {
+    pages = chunk;
+    rowsInPage = 0;
+    cells.startRowGroup();
+    DictionaryPage entries = chunk.readDictionaryPage();
+    dictionary = new long[entries == null ? 0 : entries.getDictionarySize()];
+    if (entries != null) {
+      Values values = new PlainValues(descriptor, Page.buffer(entries.getBytes()));
+      encode(values, dictionary, dictionary.length);
+    }
+    cells.keepHeap();
+  }
+
+  /** The rows left in the current page, after moving on from one that is used up. */
+  int rowsInPage() throws IOException {
+    while (rowsInPage == 0) {
+      DataPage next = requireNonNull(pages).readPage();
+      if (next == null) {
+        throw new ParquetDecodingException(descriptor + " ends before its row group does");
+      }
+      page = new Page(descriptor, next);
+      rowsInPage = next.getValueCount();
+    }
+    return rowsInPage;
+  }
+
+  void read(int size) {
+    Page current = requireNonNull(page);
+    int present = current.readLevels(levels, size);
+    long[] rows = cells.rows;
+    cells.startBatch();
+    if (current.ids != null) {
+      current.ids.read(numbers, present);
+      for (int i = 0; i < present; i++) {
+        rows[i] = dictionary[numbers[i]];
+      }
+    } else {
+      encode(requireNonNull(current.values), rows, present);
+    }
+    if (present < size) {
+      spread(rows, present, size);
+    }
+    rowsInPage -= size;
+  }
+
+  private void encode(Values values, long[] into, int count) {
+    AvroBuffer heap = cells.heap();
+    for (int i = 0; i < count; i++) {
+      int start = heap.size();
+      if (optional) {
+        heap.writePresence(true);
+      }
+      transcoder.copy(values, heap);
+      into[i] = cells.seal(start);
+    }
+  }
+
+  /** Moves the values that are present to their rows, with nulls between them. */
+  private void spread(long[] rows, int present, int size) {
+    if (!optional) {
+      throw AvroEncoders.nullInRequired(cells.field());
+    }
+    int from = present;
+    for (int row = size - 1; row >= from; row--) {
+      rows[row] = levels[row] == 0 ? Cells.NULL : rows[--from];
+    }
+  }
+}

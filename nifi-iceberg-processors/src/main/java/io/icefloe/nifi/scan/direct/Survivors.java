@@ -1,0 +1,101 @@
+package io.icefloe.nifi.scan.direct;
+
+import static java.util.stream.Collectors.toList;
+
+import io.icefloe.nifi.filter.Check;
+import io.icefloe.nifi.filter.Folder;
+import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.scan.deletes.RowDeletes;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+
+/** The rows of a batch that pass the filter and are not deleted. */
+final class Survivors {
+  private final int[] rows = new int[Batch.MAX_ROWS];
+  private final IntPredicate matches;
+  private final RowDeletes deletes;
+  private final IntPredicate deletedByKey;
+
+  Survivors(Batch batch, RowFilter filter, RowDeletes deletes) {
+    this.matches = filter.fold(new Predicates(batch));
+    this.deletes = deletes;
+    this.deletedByKey = deletes.keyIds().isEmpty() ? row -> false : byKey(batch, deletes);
+  }
+
+  private static IntPredicate byKey(Batch batch, RowDeletes deletes) {
+    List<Cells> columns = deletes.keyIds().stream().map(batch::cells).collect(toList());
+    List<IntFunction<Object>> values = columns.stream().map(Cells::generic).collect(toList());
+    Schema keySchema = new Schema(columns.stream().map(Cells::field).collect(toList()));
+    Predicate<Record> deleted = deletes.deletesKey(keySchema);
+    Record key = GenericRecord.create(keySchema);
+    return row -> {
+      for (int i = 0; i < values.size(); i++) {
+        key.set(i, values.get(i).apply(row));
+      }
+      return deleted.test(key);
+    };
+  }
+
+  /** Judges a batch that starts at a position in its file, and returns how many rows survive. */
+  int select(long position, int size) {
+    int count = 0;
+    for (int row = 0; row < size; row++) {
+      if (matches.test(row)
+          && !deletes.deletesPosition(position + row)
+          && !deletedByKey.test(row)) {
+        rows[count++] = row;
+      }
+    }
+    return count;
+  }
+
+  int row(int index) {
+    return rows[index];
+  }
+
+  private static final class Predicates implements Folder<IntPredicate> {
+    /** A filter with thousands of checks must not get a memo for each. */
+    private static final int MAX_MEMOS = 64;
+
+    private final Batch batch;
+    private int memos;
+
+    Predicates(Batch batch) {
+      this.batch = batch;
+    }
+
+    @Override
+    public IntPredicate check(Check check) {
+      Cells cells = batch.cells(check.fieldId());
+      return ++memos > MAX_MEMOS
+          ? row -> check.test(cells.stored(row))
+          : cells.memoize(check::test)::apply;
+    }
+
+    @Override
+    public IntPredicate all(List<IntPredicate> parts) {
+      IntPredicate[] tests = parts.toArray(new IntPredicate[0]);
+      return row -> !someGives(false, tests, row);
+    }
+
+    @Override
+    public IntPredicate any(List<IntPredicate> parts) {
+      IntPredicate[] tests = parts.toArray(new IntPredicate[0]);
+      return row -> someGives(true, tests, row);
+    }
+
+    private static boolean someGives(boolean answer, IntPredicate[] tests, int row) {
+      for (IntPredicate test : tests) {
+        if (test.test(row) == answer) {
+          return true;
+        }
+      }
+      return false;
+    }
+  }
+}

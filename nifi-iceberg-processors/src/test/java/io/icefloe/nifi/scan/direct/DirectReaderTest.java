@@ -1,0 +1,383 @@
+package io.icefloe.nifi.scan.direct;
+
+import static io.icefloe.nifi.testing.Warehouse.row;
+import static org.apache.iceberg.types.Types.NestedField.optional;
+import static org.apache.iceberg.types.Types.NestedField.required;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.icefloe.nifi.convert.out.AvroFormat;
+import io.icefloe.nifi.convert.out.AvroOutput;
+import io.icefloe.nifi.convert.out.OutputColumns;
+import io.icefloe.nifi.convert.out.OutputFormat;
+import io.icefloe.nifi.convert.out.TypeMapping;
+import io.icefloe.nifi.filter.RandomFilters;
+import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.scan.FilePart;
+import io.icefloe.nifi.scan.RowReader;
+import io.icefloe.nifi.scan.Scans;
+import io.icefloe.nifi.scan.Writers;
+import io.icefloe.nifi.testing.RandomRows;
+import io.icefloe.nifi.testing.Warehouse;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.data.parquet.GenericParquetWriter;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.io.FileAppender;
+import org.apache.iceberg.mapping.MappingUtil;
+import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.UUIDUtil;
+import org.apache.parquet.column.ParquetProperties.WriterVersion;
+import org.apache.parquet.example.data.simple.NanoTime;
+import org.apache.parquet.example.data.simple.SimpleGroup;
+import org.apache.parquet.hadoop.example.ExampleParquetWriter;
+import org.apache.parquet.io.LocalOutputFile;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.MessageTypeParser;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** The fast path must give the very bytes that the general path gives. */
+class DirectReaderTest {
+  private static final Schema FLAT = new Schema(RandomRows.EVERY_TYPE.columns().subList(0, 16));
+  private static final Map<String, String> ATTRIBUTES = Map.of("fragment.identifier", "scan");
+
+  @TempDir Path folder;
+
+  private Table table;
+  private int batches;
+
+  @ParameterizedTest
+  @CsvSource({"1, PARQUET_1_0, gzip", "2, PARQUET_2_0, zstd", "3, PARQUET_1_0, snappy"})
+  void agreesOnEveryType(long seed, WriterVersion version, String codec) throws IOException {
+    Random random = new Random(seed);
+    create(FLAT, PartitionSpec.unpartitioned(), layout(random, codec));
+    // Repeats come first, so that a chunk starts with a dictionary and then gives it up.
+    RandomRows values = new RandomRows(seed);
+    List<Record> few = values.rows(FLAT, 1 + random.nextInt(40));
+    List<Record> rows = new ArrayList<>();
+    for (long id = 0; id < 1500; id++) {
+      rows.add(
+          id < 700 ? few.get(random.nextInt(few.size())).copy("id", id) : values.row(FLAT, id));
+    }
+    DataFile file = append(rows, version);
+    Writers writers = new Writers(table, FileFormat.PARQUET);
+    writers.commit(
+        writers.positions(Map.of(file, random.longs(50, 0, 1500).boxed().toList())),
+        writers.equality(rows.subList(800, 820), false, "id"),
+        writers.equality(
+            rows.subList(900, 903), false, "text", "guid", "price", "code", "instant"));
+
+    for (TypeMapping mapping : TypeMapping.values()) {
+      assertThat(agreedRows("*", RowFilter.ALL, mapping)).isBetween(1300, 1480);
+    }
+    RowFilter filter = Scans.filter("twice > 0 OR text LIKE 'a%' OR code = X'000000'", FLAT);
+    assertThat(agreedRows("vast AS v, born, vast", filter, TypeMapping.NATIVE)).isPositive();
+  }
+
+  static LongStream moreSeeds() {
+    return LongStream.range(10, 40);
+  }
+
+  @Tag("full")
+  @ParameterizedTest
+  @MethodSource("moreSeeds")
+  void agreesOnManyLayouts(long seed) throws IOException {
+    List<String> codecs = List.of("gzip", "zstd", "snappy", "uncompressed", "zstd");
+    agreesOnEveryType(seed, WriterVersion.values()[(int) seed % 2], codecs.get((int) seed % 5));
+  }
+
+  @Test
+  void findsTheRowsThatDuckDbFinds() throws IOException {
+    RandomFilters random = new RandomFilters(2, 150, 150);
+    create(
+        RandomFilters.SCHEMA,
+        PartitionSpec.unpartitioned(),
+        Map.of(
+            "write.parquet.row-group-size-bytes", "1",
+            "write.parquet.row-group-check-min-record-count", "20",
+            "write.parquet.row-group-check-max-record-count", "20"));
+    new Writers(table, FileFormat.PARQUET).append(random.rows());
+    FilePart part = Scans.parts(table, Expressions.alwaysTrue()).get(0);
+
+    for (RandomFilters.Case expected : random.cases()) {
+      if (!expected.sql().contains("n.x")) {
+        assertThat(ids(part, expected.filter()))
+            .as(expected.sql())
+            .containsExactlyElementsOf(expected.ids());
+      }
+    }
+  }
+
+  @Test
+  void agreesAfterColumnsAreAddedRenamedAndWidened() throws IOException {
+    Schema schema =
+        new Schema(
+            required(1, "id", Types.IntegerType.get()),
+            optional(2, "a b", Types.FloatType.get()),
+            optional(3, "price", Types.DecimalType.of(5, 2)),
+            optional(4, "region", Types.StringType.get()),
+            optional(5, "gone", Types.StringType.get()));
+    create(schema, PartitionSpec.builderFor(schema).identity("region").build(), Map.of());
+    Writers writers = new Writers(table, FileFormat.PARQUET);
+    List<Record> rows =
+        IntStream.range(0, 9)
+            .mapToObj(
+                i -> row(schema, i, i / 10f, BigDecimal.valueOf(-64L * i, 2), "far north", "g" + i))
+            .toList();
+    writers.append(rows);
+    writers.append(List.of(row(schema, 9)));
+    writers.commit(writers.equality(rows.subList(3, 4), false, "gone"));
+    table
+        .updateSchema()
+        .updateColumn("id", Types.LongType.get())
+        .makeColumnOptional("id")
+        .updateColumn("a b", Types.DoubleType.get())
+        .updateColumn("price", Types.DecimalType.of(30, 2))
+        .renameColumn("price", "cost")
+        .deleteColumn("gone")
+        .commit();
+    table.updateSchema().addColumn("gone", Types.DateType.get()).commit();
+
+    assertThat(agreedRows("*", "id > 1 AND gone IS NULL AND cost < 0")).isEqualTo(6);
+    assertThat(agreedRows("region, gone", "region LIKE 'far%'")).isEqualTo(8);
+    assertThat(agreedRows("gone", "region IS NULL")).isEqualTo(1);
+  }
+
+  @Test
+  void agreesOnHivesAndSparksTimestampsInFilesWithoutIds() throws IOException {
+    Path file = folder.resolve("part-0");
+    MessageType type =
+        MessageTypeParser.parseMessageType(
+            "message spark_schema { optional int96 old; optional int64 coarse (TIMESTAMP_MILLIS); }");
+    try (var writer =
+        ExampleParquetWriter.builder(new LocalOutputFile(file)).withType(type).build()) {
+      for (int i = -5; i < 5; i++) {
+        writer.write(
+            new SimpleGroup(type)
+                .append("old", new NanoTime(2_440_588 + i, 1_000_002_003L))
+                .append("coarse", i * 86_400_001L));
+      }
+    }
+    imported(
+        file,
+        new Schema(
+            optional(1, "old", Types.TimestampType.withoutZone()),
+            optional(2, "coarse", Types.TimestampType.withZone())));
+
+    assertThat(agreedRows("*", "old < '1970-01-02'")).isEqualTo(6);
+    assertThat(agreedRows("*", "coarse > '1970-01-03'")).isEqualTo(3);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"V1", "V2"})
+  void agreesOnFilesFromAnotherParquetLibrary(String version) throws IOException, SQLException {
+    Path file = folder.resolve("duck.parquet");
+    try (Connection db = DriverManager.getConnection("jdbc:duckdb:");
+        Statement sql = db.createStatement()) {
+      sql.execute(
+          """
+          COPY (SELECT i AS id, nullif(i %% 7, 3)::INT AS few, i / 3 AS real, 'v' || i AS text,
+            i %% 3 = 0 AS flag, (i - 900)::DECIMAL(12, 2) AS price, NULL::TEXT AS nothing
+            FROM range(3000) t(i)) TO '%s' (PARQUET_VERSION %s)"""
+              .formatted(file, version));
+    }
+    imported(
+        file,
+        new Schema(
+            optional(1, "id", Types.LongType.get()),
+            optional(2, "few", Types.IntegerType.get()),
+            optional(3, "real", Types.DoubleType.get()),
+            optional(4, "text", Types.StringType.get()),
+            optional(5, "flag", Types.BooleanType.get()),
+            optional(6, "price", Types.DecimalType.of(12, 2)),
+            optional(7, "nothing", Types.StringType.get())));
+
+    assertThat(agreedRows("*", "price < 100")).isEqualTo(1000);
+  }
+
+  @Test
+  void skipsRowGroupsByTimestampAndCanBeStoppedBetweenMatches() throws IOException {
+    create(FLAT, PartitionSpec.unpartitioned(), Map.of("write.parquet.row-group-size-bytes", "1"));
+    append(new RandomRows(1).rows(FLAT, 1000), WriterVersion.PARQUET_1_0);
+    FilePart part = Scans.parts(table, Expressions.alwaysTrue()).get(0);
+
+    assertThat(ids(part, Scans.filter("instant > '2100-01-01'", FLAT))).isEmpty();
+    assertThat(batches).isEqualTo(1);
+    RowFilter unprunable = Scans.filter("text LIKE '%never'", FLAT);
+    Runnable stop =
+        () -> {
+          if (++batches > 3) {
+            throw new CancellationException();
+          }
+        };
+    try (Both both = new Both("id", unprunable, TypeMapping.NATIVE);
+        DirectRows rows = both.direct.open(part, stop)) {
+      assertThatThrownBy(rows::next).isInstanceOf(CancellationException.class);
+    }
+  }
+
+  @Test
+  void leavesNestedColumnsAndOtherFormatsToTheGeneralPath() throws IOException {
+    create(RandomRows.EVERY_TYPE, PartitionSpec.unpartitioned(), Map.of());
+    List<Record> rows = new RandomRows(1).rows(table.schema(), 5);
+    new Writers(table, FileFormat.PARQUET).append(rows);
+    FilePart parquet = Scans.parts(table, Expressions.alwaysTrue()).get(0);
+    assertThat(agreedRows("id, text", "id > 0")).isEqualTo(4);
+    new Writers(table, FileFormat.ORC).append(rows);
+    FilePart orc = Scans.parts(table, Expressions.alwaysTrue()).get(0);
+
+    try (Both flat = new Both("id", RowFilter.ALL, TypeMapping.NATIVE);
+        Both nested = new Both("nested.born", RowFilter.ALL, TypeMapping.NATIVE)) {
+      assertThat(flat.direct.open(orc, () -> {})).isNull();
+      assertThat(nested.direct.open(parquet, () -> {})).isNull();
+    }
+  }
+
+  private static Map<String, String> layout(Random random, String codec) {
+    return Map.of(
+        "write.parquet.compression-codec", codec,
+        "write.parquet.row-group-size-bytes", "" + (4000 << random.nextInt(8)),
+        "write.parquet.page-size-bytes", "" + (200 << random.nextInt(8)),
+        "write.parquet.dict-size-bytes", "" + (200 << random.nextInt(8)));
+  }
+
+  private void create(Schema schema, PartitionSpec spec, Map<String, String> properties) {
+    Map<String, String> all = new HashMap<>(properties);
+    all.putAll(Scans.V2);
+    table = new Warehouse(folder).create("t", schema, spec, all);
+  }
+
+  private void imported(Path file, Schema schema) throws IOException {
+    String names = NameMappingParser.toJson(MappingUtil.create(schema));
+    create(
+        schema, PartitionSpec.unpartitioned(), Map.of(TableProperties.DEFAULT_NAME_MAPPING, names));
+    commit(file, 10);
+  }
+
+  private DataFile append(List<Record> rows, WriterVersion version) throws IOException {
+    Path file = folder.resolve("data.parquet");
+    try (FileAppender<Record> writer =
+        Parquet.write(table.io().newOutputFile(file.toString()))
+            .forTable(table)
+            .writerVersion(version)
+            .createWriterFunc(GenericParquetWriter::buildWriter)
+            .build()) {
+      for (Record row : rows) {
+        writer.add(
+            row.getField("guid") instanceof java.util.UUID uuid
+                ? row.copy("guid", UUIDUtil.convert(uuid))
+                : row);
+      }
+    }
+    return commit(file, rows.size());
+  }
+
+  private DataFile commit(Path file, int rows) throws IOException {
+    DataFile data =
+        DataFiles.builder(table.spec())
+            .withPath(file.toString())
+            .withFormat(FileFormat.PARQUET)
+            .withFileSizeInBytes(Files.size(file))
+            .withRecordCount(rows)
+            .build();
+    table.newAppend().appendFile(data).commit();
+    return data;
+  }
+
+  private List<Long> ids(FilePart part, RowFilter filter) throws IOException {
+    List<Long> ids = new ArrayList<>();
+    try (Both both = new Both("id", filter, TypeMapping.NATIVE);
+        DirectRows rows = both.direct.open(part, () -> batches++)) {
+      Supplier<Object> id = rows.column(1);
+      while (rows.next()) {
+        ids.add((Long) id.get());
+      }
+    }
+    return ids;
+  }
+
+  private int agreedRows(String columns, String filter) throws IOException {
+    return agreedRows(columns, Scans.filter(filter, table.schema()), TypeMapping.NATIVE);
+  }
+
+  /** Reads each file in three parts by both paths, and returns the number of rows. */
+  private int agreedRows(String columns, RowFilter filter, TypeMapping mapping) throws IOException {
+    int count = 0;
+    try (Both both = new Both(columns, filter, mapping)) {
+      for (FilePart file : Scans.parts(table, Expressions.alwaysTrue())) {
+        for (FilePart part : file.split(file.length() / 3 + 1)) {
+          count += both.agreedRows(part);
+        }
+      }
+    }
+    return count;
+  }
+
+  private final class Both implements AutoCloseable {
+    final AvroFormat format;
+    final RowReader general;
+    final DirectReader direct;
+
+    Both(String names, RowFilter filter, TypeMapping mapping) {
+      OutputColumns columns = OutputColumns.parse(names, table.schema());
+      format = (AvroFormat) OutputFormat.avro(columns, mapping);
+      general = new RowReader(table, columns.projection(), filter);
+      direct = new DirectReader(table, table.schema(), filter, general, format);
+    }
+
+    int agreedRows(FilePart part) throws IOException {
+      List<Record> records = Scans.list(general.read(part));
+      ByteArrayOutputStream expected = new ByteArrayOutputStream();
+      AvroOutput slow = format.open(expected, ATTRIBUTES);
+      records.forEach(slow::write);
+      slow.finish();
+
+      ByteArrayOutputStream actual = new ByteArrayOutputStream();
+      AvroOutput fast = format.open(actual, ATTRIBUTES);
+      try (DirectRows rows = direct.open(part, () -> {})) {
+        while (rows.next()) {
+          fast.write(rows);
+        }
+      }
+      fast.finish();
+      assertThat(actual.toByteArray()).isEqualTo(expected.toByteArray());
+      return records.size();
+    }
+
+    @Override
+    public void close() throws IOException {
+      general.close();
+    }
+  }
+}
