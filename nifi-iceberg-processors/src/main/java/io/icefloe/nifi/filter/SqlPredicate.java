@@ -99,7 +99,7 @@ final class SqlPredicate {
       } else if (item.is(",") && inList) {
         outline.append(',');
       } else if (comparison == null && !WORDS.contains(item.word)) {
-        throw error(i, unknown(item));
+        throw error(i, FORMS);
       } else if (++words > MAX_WORDS) {
         throw error(i, "expected AND or OR between conditions");
       } else {
@@ -108,12 +108,6 @@ final class SqlPredicate {
       outline.append('\n');
     }
     return outline.toString();
-  }
-
-  private static String unknown(Item item) {
-    return ImmutableSet.of("+", "-", "*", "/", "%", "||").contains(item.word)
-        ? "a filter cannot do arithmetic. Put a date in single quotes, and an odd name in double quotes"
-        : FORMS;
   }
 
   private Syntax translate(Expression parsed) {

@@ -10,6 +10,7 @@ import static net.sf.jsqlparser.parser.CCJSqlParserConstants.S_QUOTED_IDENTIFIER
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.filter.Operand.Kind;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.annotation.Nullable;
 import net.sf.jsqlparser.parser.CCJSqlParser;
+import net.sf.jsqlparser.parser.CCJSqlParserTokenManager;
 import net.sf.jsqlparser.parser.StringProvider;
 import net.sf.jsqlparser.parser.Token;
 import net.sf.jsqlparser.parser.TokenMgrException;
@@ -34,6 +36,7 @@ final class SqlTokens {
   private static final Pattern WORD = Pattern.compile("[A-Za-z0-9_][\\w$]*");
   private static final ImmutableSet<String> KEYWORDS =
       ImmutableSet.of("AND", "OR", "NOT", "IN", "BETWEEN", "IS", "LIKE", "ILIKE");
+  private static final ImmutableSet<String> PUNCTUATION = ImmutableSet.of("(", ")", ",", ";");
   private static final ImmutableSet<String> LITERAL_TYPES =
       ImmutableSet.of("DATE", "TIME", "TIMESTAMP", "TIMESTAMPTZ", "DATETIME", "UUID", "DECIMAL");
 
@@ -59,20 +62,21 @@ final class SqlTokens {
   }
 
   private final String text;
+  private final CCJSqlParserTokenManager lexer;
   private final List<Token> tokens = new ArrayList<>();
   private final List<Item> items = new ArrayList<>();
   private int next;
 
   SqlTokens(String text) {
     this.text = text;
-    lex();
+    this.lexer = new CCJSqlParser(new StringProvider(masked(text))).token_source;
     while (peek(0).kind != EOF) {
       int offset = offset(peek(0));
       if (text.startsWith("==", offset)) {
         take();
       }
       Operand operand = operand();
-      items.add(new Item(offset, operand == null ? word(take()) : "", operand));
+      items.add(new Item(offset, operand == null ? keywordOrSymbol(take()) : "", operand));
     }
     items.add(new Item(text.length(), "", null));
   }
@@ -82,27 +86,24 @@ final class SqlTokens {
     return items;
   }
 
-  private void lex() {
-    CCJSqlParser lexer = new CCJSqlParser(new StringProvider(masked()));
-    int end = 0;
-    try {
-      Token token;
-      do {
-        token = lexer.token_source.getNextToken();
-        tokens.add(token);
-        end = offset(token) + token.image.length();
-      } while (token.kind != EOF);
-    } catch (TokenMgrException e) {
-      int at = Math.max(end, CharMatcher.whitespace().negate().indexIn(text, end));
-      throw error(at, "a quote is not closed, or this character needs to be in straight quotes");
+  private String keywordOrSymbol(Token token) {
+    String word = word(token);
+    if (isName(token) || PUNCTUATION.contains(word) || Operator.of(word) != null) {
+      return word;
     }
+    throw error(
+        offset(token),
+        text.startsWith("/*", offset(token))
+            ? "this comment is not closed"
+            : "a filter has no arithmetic or other such operators. Put a date in single quotes,"
+                + " and an odd name in double quotes");
   }
 
   /**
    * The lexer takes a backslash for an escape, blank lines for the end of a statement, and knows
    * only some alphabets. Values are cut from the original, so it can be shown stand-ins.
    */
-  private String masked() {
+  private static String masked(String text) {
     char[] masked = text.toCharArray();
     for (int i = 0; i < masked.length; i++) {
       char c = masked[i];
@@ -212,12 +213,26 @@ final class SqlTokens {
     return token.kind == S_QUOTED_IDENTIFIER || WORD.matcher(token.image).matches();
   }
 
+  /** Lexes only as far as needed, since the lexer is slow on text that is full of errors. */
   private Token peek(int ahead) {
-    return tokens.get(Math.min(next + ahead, tokens.size() - 1));
+    while (tokens.size() <= next + ahead) {
+      try {
+        tokens.add(lexer.getNextToken());
+      } catch (TokenMgrException e) {
+        Token last = Iterables.getLast(tokens, null);
+        int end = last == null ? 0 : offset(last) + last.image.length();
+        throw error(
+            Math.max(end, CharMatcher.whitespace().negate().indexIn(text, end)),
+            "a quote is not closed, or this character needs to be in straight quotes");
+      }
+    }
+    return tokens.get(next + ahead);
   }
 
   private Token take() {
-    return tokens.get(next++);
+    Token token = peek(0);
+    next++;
+    return token;
   }
 
   private static String word(Token token) {

@@ -118,6 +118,9 @@ class RowFilterTest {
           name = 'abc -> column 8 ('abc): a quote is not closed
           name = ‘abc’ -> straight quotes
           id = 1; DROP TABLE t -> column 9
+          id = 1 /* why -> this comment is not closed
+          tags[0] = 1 -> column 5
+          name = $$a$$ -> syntax error
           id IN () -> syntax error
           id IN (1,) -> syntax error
           id IN 1 -> syntax error
