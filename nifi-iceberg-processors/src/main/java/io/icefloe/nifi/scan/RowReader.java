@@ -1,5 +1,6 @@
 package io.icefloe.nifi.scan;
 
+import io.icefloe.nifi.compat.ParquetFiles;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.deletes.DeleteCache;
 import io.icefloe.nifi.scan.deletes.RowDeletes;
@@ -16,6 +17,7 @@ import java.util.concurrent.CancellationException;
 import java.util.function.Predicate;
 import javax.annotation.Nullable;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
@@ -23,6 +25,7 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.TypeUtil;
@@ -39,6 +42,8 @@ public final class RowReader implements Closeable {
   private final Schema projection;
   private final RowFilter filter;
   private final Expression pruning;
+  private final Expression pruningWithTimes;
+  private final boolean prunesByTime;
   private final Schema scanSchema;
   private final ReadSchemas schemas;
   private final @Nullable NameMapping mapping;
@@ -63,6 +68,8 @@ public final class RowReader implements Closeable {
     this.projection = projection;
     this.filter = filter;
     this.pruning = filter.readerPruning();
+    this.pruningWithTimes = filter.readerPruningWithTimestamps();
+    this.prunesByTime = !pruningWithTimes.toString().equals(pruning.toString());
     this.scanSchema = scanSchema;
     this.schemas = new ReadSchemas(table, scanSchema);
     String names = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
@@ -116,11 +123,16 @@ public final class RowReader implements Closeable {
   }
 
   private CloseableIterable<Record> stored(FilePart part, Schema schema) {
+    InputFile file = io.newInputFile(part.path());
+    Expression usable =
+        prunesByTime && part.format() == FileFormat.PARQUET && ParquetFiles.keepsTimesInMicros(file)
+            ? pruningWithTimes
+            : pruning;
     FileRows rows =
-        new FileRows(io.newInputFile(part.path()), part.format(), schema)
+        new FileRows(file, part.format(), schema)
             .mapping(mapping)
             .constants(part.partition().constants(schema))
-            .pruning(Pushdown.keep(pruning, scanSchema, field -> hasSameName(schema, field)));
+            .pruning(Pushdown.keep(usable, scanSchema, field -> hasSameName(schema, field)));
     if (part.length() < part.fileSize()) {
       rows.range(part.start(), part.length());
     }

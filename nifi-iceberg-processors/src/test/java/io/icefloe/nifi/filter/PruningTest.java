@@ -15,7 +15,9 @@ import io.icefloe.nifi.scan.Scans;
 import io.icefloe.nifi.scan.Writers;
 import io.icefloe.nifi.scan.files.FileRows;
 import io.icefloe.nifi.testing.Warehouse;
+import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
@@ -103,6 +105,25 @@ class PruningTest {
             .pruning(filter("v BETWEEN 2100 AND 2110").readerPruning());
 
     assertThat(Scans.list(stored.read())).hasSizeBetween(11, 1000);
+  }
+
+  @Test
+  void skipsParquetRowGroupsByTimestamp() throws IOException {
+    create(Types.TimestampType.withoutZone(), spec -> spec);
+    table.updateProperties().set("write.parquet.row-group-size-bytes", "2000").commit();
+    LocalDateTime start = LocalDateTime.parse("2024-03-01T00:00");
+    DataFile file =
+        append(FileFormat.PARQUET, IntStream.range(0, 2000).mapToObj(start::plusMinutes).toArray());
+
+    // Only a reader that skips the first row group can get past this.
+    Path path = Path.of(file.path().toString());
+    byte[] bytes = Files.readAllBytes(path);
+    Arrays.fill(bytes, 4, 200, (byte) -1);
+    Files.write(path, bytes);
+    Files.deleteIfExists(path.resolveSibling("." + path.getFileName() + ".crc"));
+
+    assertThat(Scans.rows(table, "v >= '2024-03-02'")).hasSize(560);
+    assertThatThrownBy(() -> Scans.rows(table)).isInstanceOf(RuntimeException.class);
   }
 
   @Test

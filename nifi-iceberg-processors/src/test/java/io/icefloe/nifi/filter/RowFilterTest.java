@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icefloe.nifi.fault.Fault;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
@@ -223,8 +224,7 @@ class RowFilterTest {
     for (String text : new String[] {"id IN (" + list + ")", chain}) {
       RowFilter filter = parse(text);
       assertThat(filter.over(SCHEMA)).accepts(row(SCHEMA, 19_998)).rejects(row(SCHEMA, 19_997));
-      assertThat(
-              Binder.boundReferences(SCHEMA.asStruct(), java.util.List.of(filter.pruning()), true))
+      assertThat(Binder.boundReferences(SCHEMA.asStruct(), List.of(filter.pruning()), true))
           .containsExactly(1);
     }
   }

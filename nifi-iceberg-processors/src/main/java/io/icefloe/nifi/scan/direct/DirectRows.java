@@ -4,12 +4,14 @@ import io.icefloe.nifi.convert.out.AvroBuffer;
 import io.icefloe.nifi.convert.out.AvroEncoder;
 import io.icefloe.nifi.convert.out.AvroFormat;
 import io.icefloe.nifi.convert.out.EncodedRow;
+import io.icefloe.nifi.fault.Fault;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import javax.annotation.Nullable;
 import org.apache.parquet.column.page.PageReadStore;
 
 /** A cursor over the live rows of a Parquet file that pass the filter. For one thread. */
@@ -60,16 +62,16 @@ public final class DirectRows implements EncodedRow, Closeable {
 
   private boolean nextBatch() throws IOException {
     checkpoint.run();
-    while (position == groupEnd) {
-      PageReadStore pages = file.next();
+    PageReadStore pages = null;
+    if (position == groupEnd) {
+      pages = file.next();
       if (pages == null) {
         return false;
       }
       position = file.firstPosition();
       groupEnd = position + pages.getRowCount();
-      batch.start(pages);
     }
-    int size = batch.read(groupEnd - position);
+    int size = decode(pages);
     count = survivors.select(position, size);
     for (Conversion conversion : conversions) {
       conversion.convert(survivors, count);
@@ -77,6 +79,25 @@ public final class DirectRows implements EncodedRow, Closeable {
     position += size;
     next = 0;
     return true;
+  }
+
+  /** The pages are in memory by now, so a failure is the file's and not the storage's. */
+  private int decode(@Nullable PageReadStore newGroup) {
+    try {
+      if (newGroup != null) {
+        batch.start(newGroup);
+      }
+      return batch.read(groupEnd - position);
+    } catch (Fault e) {
+      throw e;
+    } catch (IOException | RuntimeException e) {
+      throw Fault.permanent(
+          String.format(
+              "the data file %s cannot be decoded from row %d on (%s). Restore it, or roll the"
+                  + " table back to before it was added.",
+              file, position, e),
+          e);
+    }
   }
 
   /** Gives a column's generic value in whichever row is current. */

@@ -143,6 +143,11 @@ final class RowGroups implements Closeable {
   }
 
   @Override
+  public String toString() {
+    return reader.getFile();
+  }
+
+  @Override
   public void close() throws IOException {
     reader.close();
   }

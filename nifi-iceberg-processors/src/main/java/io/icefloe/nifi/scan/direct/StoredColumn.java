@@ -7,12 +7,15 @@ import io.icefloe.nifi.convert.out.AvroBuffer;
 import io.icefloe.nifi.convert.out.AvroEncoders;
 import java.io.IOException;
 import javax.annotation.Nullable;
+import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.DataPage;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.io.ParquetDecodingException;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.PrimitiveType;
 
 /** Decodes a column's pages into cells. A dictionary entry is encoded once per row group. */
 final class StoredColumn {
@@ -52,9 +55,12 @@ final class StoredColumn {
     return cells;
   }
 
-  /** Whether values are stored in Iceberg's units, so that a filter can use their statistics. */
+  /** Whether the column is stored as Iceberg stores it, which its row group filters rely on. */
   boolean isAsIceberg() {
-    return !ParquetFiles.hasForeignUnit(descriptor.getPrimitiveType());
+    PrimitiveType stored = descriptor.getPrimitiveType();
+    return cells.field().type().typeId() == TypeID.STRING
+        ? LogicalTypeAnnotation.stringType().equals(stored.getLogicalTypeAnnotation())
+        : !ParquetFiles.hasForeignUnit(stored);
   }
 
   void start(PageReader chunk) throws IOException {

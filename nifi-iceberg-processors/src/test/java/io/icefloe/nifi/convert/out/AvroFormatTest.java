@@ -20,6 +20,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -123,7 +124,7 @@ class AvroFormatTest {
 
   @Test
   void flatLeavesNoNestedOrBinaryColumn() throws IOException {
-    Record row = ROW.copy("list", java.util.Arrays.asList(1.5, null, Double.NaN));
+    Record row = ROW.copy("list", Arrays.asList(1.5, null, Double.NaN));
 
     GenericRecord read = readAvro(write(SCHEMA, TypeMapping.FLAT, List.of(row))).next();
 

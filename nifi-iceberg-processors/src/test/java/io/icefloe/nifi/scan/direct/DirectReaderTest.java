@@ -29,10 +29,12 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -179,13 +181,17 @@ class DirectReaderTest {
     Path file = folder.resolve("part-0");
     MessageType type =
         MessageTypeParser.parseMessageType(
-            "message spark_schema { optional int96 old; optional int64 coarse (TIMESTAMP_MILLIS); }");
+            """
+            message spark_schema {
+              optional int96 old; optional int64 coarse (TIMESTAMP_MILLIS); optional binary name;
+            }""");
     try (var writer =
         ExampleParquetWriter.builder(new LocalOutputFile(file)).withType(type).build()) {
       for (int i = -5; i < 5; i++) {
         writer.write(
             new SimpleGroup(type)
                 .append("old", new NanoTime(2_440_588 + i, 1_000_002_003L))
+                .append("name", "n" + i)
                 .append("coarse", i * 86_400_001L));
       }
     }
@@ -193,9 +199,11 @@ class DirectReaderTest {
         file,
         new Schema(
             optional(1, "old", Types.TimestampType.withoutZone()),
-            optional(2, "coarse", Types.TimestampType.withZone())));
+            optional(2, "coarse", Types.TimestampType.withZone()),
+            optional(3, "name", Types.StringType.get())));
 
     assertThat(agreedRows("*", "old < '1970-01-02'")).isEqualTo(6);
+    assertThat(agreedRows("*", "name = 'n1'")).isEqualTo(1);
     assertThat(agreedRows("*", "coarse > '1970-01-03'")).isEqualTo(3);
   }
 
@@ -248,6 +256,22 @@ class DirectReaderTest {
   }
 
   @Test
+  void damagedPageIsAFaultThatNamesItsFile() throws IOException {
+    Schema schema = new Schema(required(1, "id", Types.LongType.get()));
+    create(schema, PartitionSpec.unpartitioned(), Map.of());
+    append(new RandomRows(1).rows(schema, 1000), WriterVersion.PARQUET_1_0);
+    Path file = folder.resolve("data.parquet");
+    byte[] bytes = Files.readAllBytes(file);
+    Arrays.fill(bytes, 100, 200, (byte) -1);
+    Files.write(file, bytes);
+    Files.deleteIfExists(folder.resolve(".data.parquet.crc"));
+
+    assertThatThrownBy(
+            () -> ids(Scans.parts(table, Expressions.alwaysTrue()).get(0), RowFilter.ALL))
+        .hasMessageContaining("data.parquet cannot be decoded");
+  }
+
+  @Test
   void leavesNestedColumnsAndOtherFormatsToTheGeneralPath() throws IOException {
     create(RandomRows.EVERY_TYPE, PartitionSpec.unpartitioned(), Map.of());
     List<Record> rows = new RandomRows(1).rows(table.schema(), 5);
@@ -295,7 +319,7 @@ class DirectReaderTest {
             .build()) {
       for (Record row : rows) {
         writer.add(
-            row.getField("guid") instanceof java.util.UUID uuid
+            row.getField("guid") instanceof UUID uuid
                 ? row.copy("guid", UUIDUtil.convert(uuid))
                 : row);
       }
