@@ -91,7 +91,8 @@ class InputChangesTest {
 
     assertThat(rig.put("{'_change_type':'c','id':null,'v':1}").error()).contains("column id:");
     assertThat(rig.put("{'_change_type':'c','id':1,'v':null}").error()).contains("column v:");
-    assertThat(rig.put("{'_change_type':'d','id':1}").error()).contains("column v:");
+    assertThat(rig.put("{'_change_type':'d','v':1}").error()).contains("column id:");
+    assertThat(rig.changes("{'_change_type':'d','id':1}")).containsExactly("-[1, null]");
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.processors;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -35,6 +36,24 @@ class InputCsvTest {
 
     assertThat(rig.changes("\uFEFF ID ,Code, total\r\n1,a, 1.5\r\n\r\n,,\r\n2,b,\r\n,,\r\n"))
         .containsExactly("+[1, a, 1.50]", "+[2, b, null]");
+  }
+
+  @Test
+  void separatorAtTheEndOfEachLineIsNoColumn() {
+    assertThat(rig.changes("id,code,\n1,a,\n")).containsExactly("+[1, a, null]");
+    assertThat(rig.put("id,code,\n1,a,x\n").error()).contains("no column for the field \"\"");
+    assertThat(rig.set("create-table", "true", "table-name", "new").changes("id,\n1,\n"))
+        .containsExactly("+[1]");
+  }
+
+  @Test
+  void textInAnotherCharacterSetIsNotStoredGarbled() {
+    byte[] latin = "id,code\n1,é\n".getBytes(ISO_8859_1);
+
+    assertThat(rig.put(latin).error()).contains("column code", "Character Set");
+    assertThat(rig.changes("id,code\n1,\uFFFD\n")).containsExactly("+[1, \uFFFD, null]");
+    assertThat(rig.csv("csvutils-character-set", "ISO-8859-1").put(latin).ok().changes())
+        .containsExactly("+[1, é, null]");
   }
 
   @Test

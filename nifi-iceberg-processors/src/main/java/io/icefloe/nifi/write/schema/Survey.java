@@ -65,7 +65,12 @@ public final class Survey {
   }
 
   Map<String, Shape> fields() {
-    return Maps.filterKeys(root.fields(), name -> !notColumns.contains(name));
+    // A nameless field without values is only a separator at the end of each line.
+    return Maps.filterEntries(
+        root.fields(),
+        field ->
+            !notColumns.contains(field.getKey())
+                && (!field.getKey().isEmpty() || field.getValue().isKnown()));
   }
 
   /** The columns of a new table, with ids that mean nothing. */

@@ -2,7 +2,6 @@ package io.icefloe.nifi.convert.in.change;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.convert.in.Fields;
@@ -41,19 +40,17 @@ public final class Conversion {
 
       @Override
       public void delete(Fields fields, @Nullable Long ordinal) {
-        sink.delete(requireNonNull(keys).deleted.convert(fields), ordinal);
+        sink.delete(requireNonNull(keys).converter.convert(fields), ordinal);
       }
     };
   }
 
   private static final class Keys {
-    final StructConverter deleted;
-    private final StructConverter old;
+    final StructConverter converter;
     private final RowKey key;
 
     Keys(StructType table, RowKey key, Rules rules) {
-      this.deleted = StructConverter.keys(table, key, rules);
-      this.old = StructConverter.only(table, ImmutableSet.copyOf(key.columns()), rules);
+      this.converter = StructConverter.keys(table, key, rules);
       this.key = key;
     }
 
@@ -64,7 +61,7 @@ public final class Conversion {
         // The source does not log the old values of these columns.
         return null;
       }
-      Record oldKey = old.convert(before);
+      Record oldKey = converter.convert(before);
       if (key.columns().stream()
           .map(NestedField::name)
           .allMatch(name -> Objects.deepEquals(oldKey.getField(name), row.getField(name)))) {

@@ -10,8 +10,6 @@ import io.icefloe.nifi.convert.in.Layout;
 import io.icefloe.nifi.convert.in.RecordLayout;
 import io.icefloe.nifi.convert.in.Values;
 import io.icefloe.nifi.fault.Fault;
-import java.io.FilterInputStream;
-import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
 import java.util.List;
@@ -74,14 +72,14 @@ final class CsvRecords implements RecordSource {
 
   private static OpenReader openBlind(
       Supplier<InputStream> content, Function<InputStream, OpenReader> opener) {
-    Curtain curtain = new Curtain(content.get());
-    OpenReader reader = opener.apply(curtain);
-    if (curtain.isOpen()) {
+    CsvContent hidden = new CsvContent(content.get());
+    OpenReader reader = opener.apply(hidden);
+    if (hidden.isShown()) {
       return reader;
     }
     // This reader did not look ahead and rewind, so it has missed the content.
     reader.close();
-    return opener.apply(content.get());
+    return opener.apply(new CsvContent(content.get()).show());
   }
 
   @Override
@@ -103,6 +101,12 @@ final class CsvRecords implements RecordSource {
 
   @Override
   public void check() {
+    for (Map.Entry<String, Object> cell : cells.entrySet()) {
+      if (isGarbled(cell.getValue())) {
+        throw Values.reject(cell.getValue(), "is garbled; set the reader's Character Set")
+            .within(cell.getKey());
+      }
+    }
     if (extraCells) {
       int named = (int) cells.keySet().stream().filter(k -> !k.startsWith(EXTRA_CELL)).count();
       if (named == 1) {
@@ -111,7 +115,9 @@ final class CsvRecords implements RecordSource {
       throw new BadRecord(
           null,
           String.format(
-              "the row has %d cells, but the header has %d distinct names", cells.size(), named));
+              "the row has %d cells, but the header has %d distinct names (the first line must be"
+                  + " the header, and a cell with a separator must be quoted)",
+              cells.size(), named));
     }
     if (cells.size() < width) {
       throw new BadRecord(
@@ -132,6 +138,12 @@ final class CsvRecords implements RecordSource {
   @Override
   public void close() {
     reader.close();
+  }
+
+  private boolean isGarbled(@Nullable Object cell) {
+    return cell instanceof String
+        && ((String) cell).indexOf('\uFFFD') >= 0
+        && !((CsvContent) reader.content()).hadReplacementCharacter();
   }
 
   private boolean isEmptyRow() {
@@ -161,48 +173,5 @@ final class CsvRecords implements RecordSource {
           .ifPresent(time -> patterns.put(Layout.clean(field.getFieldName()), time.getFormat()));
     }
     return patterns;
-  }
-
-  /** Seems empty until it is first reset, which CSVReader does once it has its schema. */
-  private static final class Curtain extends FilterInputStream {
-    private boolean open;
-
-    Curtain(InputStream in) {
-      super(in);
-    }
-
-    boolean isOpen() {
-      return open;
-    }
-
-    @Override
-    public int read() throws IOException {
-      return open ? in.read() : -1;
-    }
-
-    @Override
-    public int read(byte[] into, int offset, int length) throws IOException {
-      return open ? in.read(into, offset, length) : -1;
-    }
-
-    @Override
-    public boolean markSupported() {
-      return true;
-    }
-
-    @Override
-    public synchronized void mark(int limit) {
-      if (open) {
-        in.mark(limit);
-      }
-    }
-
-    @Override
-    public synchronized void reset() throws IOException {
-      if (open) {
-        in.reset();
-      }
-      open = true;
-    }
   }
 }

@@ -59,6 +59,10 @@ final class OpenReader implements Closeable {
     }
   }
 
+  InputStream content() {
+    return in;
+  }
+
   RecordSchema recordSchema() {
     return schema;
   }

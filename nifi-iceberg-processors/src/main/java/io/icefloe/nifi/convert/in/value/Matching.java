@@ -69,17 +69,21 @@ final class Matching {
     return whole(match(column -> true), ImmutableSet.of());
   }
 
-  Plan only(Set<NestedField> columns) {
+  Plan only(Set<NestedField> columns, List<NestedField> mandatory) {
     match(columns::contains);
-    return new Plan(struct, steps, positions(columns::contains), () -> {});
+    return new Plan(struct, steps, positions(mandatory::contains), () -> {});
   }
 
   private Plan whole(List<Integer> unmatched, Set<NestedField> mandatory) {
-    if (rules.unmatchedField == Rules.UnmatchedField.FAIL && !unmatched.isEmpty()) {
-      throw noColumn(unmatched, "set Unmatched Field Behavior to Ignore or Evolve");
+    List<Integer> named =
+        unmatched.stream()
+            .filter(i -> !Layout.clean(layout.names().get(i)).isEmpty())
+            .collect(toList());
+    if (rules.unmatchedField == Rules.UnmatchedField.FAIL && !named.isEmpty()) {
+      throw noColumn(named, "set Unmatched Field Behavior to Ignore or Evolve");
     }
-    if (rules.unmatchedField == Rules.UnmatchedField.EVOLVE) {
-      // Evolution waits for a value to learn the type from, so null is no loss.
+    if (rules.unmatchedField != Rules.UnmatchedField.IGNORE) {
+      // Null is no loss: evolution waits for a value, and a line may end with a separator.
       for (int field : unmatched) {
         Converter refuse =
             value -> {

@@ -48,7 +48,7 @@ final class Plan {
     String role =
         template.struct().fields().get(column).isRequired()
             ? "the column is required"
-            : "an upsert needs its key and sequence";
+            : "an upsert needs it";
     boolean hasField = Arrays.stream(steps).anyMatch(step -> step.column == column);
     return role + (hasField ? ", but the value is null" : ", but the record has no such field");
   }

@@ -45,14 +45,10 @@ public final class StructConverter implements Converter {
         layout -> new Matching(table, "", layout, rules).row(mandatory, consumed));
   }
 
-  /** Converts only the key and sequence columns, which are all that a delete needs. */
+  /** Converts only the key, which is all that a delete needs, and the sequence if it is there. */
   public static StructConverter keys(StructType table, RowKey key, Rules rules) {
-    return only(table, keyAndSequence(key), rules);
-  }
-
-  /** Converts only the given columns, none of which may be null. */
-  public static StructConverter only(StructType table, Set<NestedField> columns, Rules rules) {
-    return new StructConverter(layout -> new Matching(table, "", layout, rules).only(columns));
+    return new StructConverter(
+        layout -> new Matching(table, "", layout, rules).only(keyAndSequence(key), key.columns()));
   }
 
   static StructConverter nested(StructType struct, String path, Rules rules) {

@@ -27,7 +27,7 @@ public final class TimeFormat {
   /** With the month in words, the order of day and month is no guess. */
   private static final ImmutableList<DateTimeFormatter> WORDED =
       Stream.of("d MMM yyyy", "d MMMM yyyy", "d-MMM-yyyy", "MMM d[,] yyyy", "MMMM d[,] yyyy")
-          .map(TimeFormat::formatter)
+          .map(date -> formatter(date + "[[,] H:mm[:ss]]"))
           .collect(ImmutableList.toImmutableList());
 
   private final @Nullable String pattern;

@@ -1,0 +1,68 @@
+package io.icefloe.nifi.convert.in.source;
+
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+
+/** Content that seems empty until it is first reset, which CSVReader does once it has a schema. */
+final class CsvContent extends FilterInputStream {
+  private static final int REPLACEMENT_IN_UTF_8 = 0xEFBFBD;
+
+  private boolean shown;
+  private int lastBytes;
+  private boolean hadReplacement;
+
+  CsvContent(InputStream in) {
+    super(in);
+  }
+
+  CsvContent show() {
+    shown = true;
+    return this;
+  }
+
+  boolean isShown() {
+    return shown;
+  }
+
+  /** Whether the bytes so far held U+FFFD, which otherwise marks what could not be decoded. */
+  boolean hadReplacementCharacter() {
+    return hadReplacement;
+  }
+
+  @Override
+  public int read() throws IOException {
+    byte[] one = new byte[1];
+    return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+  }
+
+  @Override
+  public int read(byte[] into, int offset, int length) throws IOException {
+    int count = shown ? in.read(into, offset, length) : -1;
+    for (int i = offset; i < offset + count; i++) {
+      lastBytes = (lastBytes << 8 | (into[i] & 0xFF)) & 0xFFFFFF;
+      hadReplacement |= lastBytes == REPLACEMENT_IN_UTF_8;
+    }
+    return count;
+  }
+
+  @Override
+  public boolean markSupported() {
+    return true;
+  }
+
+  @Override
+  public synchronized void mark(int limit) {
+    if (shown) {
+      in.mark(limit);
+    }
+  }
+
+  @Override
+  public synchronized void reset() throws IOException {
+    if (shown) {
+      in.reset();
+    }
+    shown = true;
+  }
+}
