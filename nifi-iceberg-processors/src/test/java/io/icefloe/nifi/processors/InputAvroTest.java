@@ -102,6 +102,16 @@ class InputAvroTest {
   }
 
   @Test
+  void noBytesFromTheAvroReaderAreEmptyTextNotAnEmptyList() {
+    var schema = schema("{'name':'v','type':'bytes'}");
+    var record = new GenericRecordBuilder(schema).set("v", ByteBuffer.allocate(0)).build();
+    byte[] file = InputRig.avroFile(schema, CodecFactory.nullCodec(), List.of(record));
+
+    assertThat(rig.table("v string").avroReader().put(file).ok().rows().get(0).get(0))
+        .isEqualTo("");
+  }
+
+  @Test
   void textThatIsNotUtf8IsABadRecordAndReadingGoesOn() {
     var records =
         Stream.of(new Utf8(new byte[] {-61}), new Utf8("\uFFFD"))

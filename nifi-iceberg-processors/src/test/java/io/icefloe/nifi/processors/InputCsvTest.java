@@ -38,6 +38,17 @@ class InputCsvTest {
         .containsExactly("+[1, a, 1.50]", "+[2, b, null]");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"true", "false"})
+  void wrongSeparatorIsNamedUnderAnExplicitSchemaToo(String hasHeader) {
+    String[] schema =
+        InputMatchingTest.explicit("{'name':'code','type':'string'},{'name':'id','type':'int'}");
+    rig.csv(ArrayUtils.addAll(schema, "Skip Header Line", hasHeader))
+        .set("unmatched-field-behavior", "IGNORE");
+
+    assertThat(rig.put("code;id\na;1\n").error()).contains("Value Separator to \";\"");
+  }
+
   @Test
   void separatorAtTheEndOfEachLineIsNoColumn() {
     assertThat(rig.changes("id,code,\n1,a,\n")).containsExactly("+[1, a, null]");

@@ -107,6 +107,19 @@ class InputZonesTest {
   }
 
   @Test
+  void numberForATimeIsReadOnlyWhereItHasOneMeaning() {
+    var outcome = rig.json().put("{'t':3723456}");
+
+    if (zone.equals("UTC")) {
+      assertThat(outcome.changes()).containsExactly("+[null, 01:02:03.456, null, null]");
+    } else {
+      assertThat(outcome.error()).contains("midnight in UTC or in " + zone);
+    }
+    assertThat(rig.set("time-format", "EPOCH_MILLIS").changes("{'t':3723456}"))
+        .containsExactly("+[null, 01:02:03.456, null, null]");
+  }
+
+  @Test
   void captureChangeMySqlsPrintedValuesAreShiftedBack() {
     long datetime = Instant.parse("2024-11-03T05:30:00Z").toEpochMilli();
     String event =

@@ -90,7 +90,10 @@ final class AvroEncodings {
       case FIXED:
         return Encoding.plain(FixedType.ofLength(schema.getFixedSize()));
       case BYTES:
-        return Encoding.plain(BinaryType.get());
+        // NiFi hands over bytes as an array of objects, so none would look like an empty list.
+        return Encoding.of(
+            BinaryType.get(),
+            raw -> raw instanceof Object[] && ((Object[]) raw).length == 0 ? new byte[0] : raw);
       case BOOLEAN:
       case INT:
       case LONG:

@@ -1,8 +1,10 @@
 package io.icefloe.nifi.convert.in.source;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.Fields;
@@ -110,7 +112,7 @@ final class CsvRecords implements RecordSource {
     if (extraCells) {
       int named = (int) cells.keySet().stream().filter(k -> !k.startsWith(EXTRA_CELL)).count();
       if (named == 1) {
-        new Layout(ImmutableList.of(cells.keySet().iterator().next())).requireSeparated();
+        requireSeparated(cells.keySet().iterator().next());
       }
       throw new BadRecord(
           null,
@@ -118,6 +120,9 @@ final class CsvRecords implements RecordSource {
               "the row has %d cells, but the header has %d distinct names (the first line must be"
                   + " the header, and a cell with a separator must be quoted)",
               cells.size(), named));
+    }
+    if (width == 1 && reader.recordSchema().getFieldCount() > 1) {
+      checkLoneCell(Iterables.getOnlyElement(cells.entrySet()));
     }
     if (cells.size() < width) {
       throw new BadRecord(
@@ -138,6 +143,21 @@ final class CsvRecords implements RecordSource {
   @Override
   public void close() {
     reader.close();
+  }
+
+  /** Under an explicit schema, a whole line in one cell would leave the other fields null. */
+  private void checkLoneCell(Map.Entry<String, Object> cell) {
+    RecordSchema declared = reader.recordSchema();
+    String line = String.valueOf(cell.getValue());
+    if (!declared.getField(cell.getKey()).isPresent()) {
+      requireSeparated(cell.getKey());
+    } else if (CharMatcher.anyOf(";\t|").countIn(line) == declared.getFieldCount() - 1) {
+      requireSeparated(line);
+    }
+  }
+
+  private static void requireSeparated(String line) {
+    new Layout(ImmutableList.of(line)).requireSeparated();
   }
 
   private boolean isGarbled(@Nullable Object cell) {

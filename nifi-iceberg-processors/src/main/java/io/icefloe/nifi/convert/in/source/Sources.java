@@ -35,7 +35,7 @@ public final class Sources {
 
   /** The zone of the reader's times of day. Text is parsed in the JVM's; Avro counts in UTC. */
   public ZoneId readerZone() {
-    return StringUtils.containsAny(readerName, "Avro", "Parquet")
+    return factory == null || StringUtils.containsAny(readerName, "Avro", "Parquet")
         ? ZoneOffset.UTC
         : ZoneId.systemDefault();
   }

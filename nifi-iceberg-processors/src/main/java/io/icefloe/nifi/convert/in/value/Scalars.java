@@ -109,6 +109,9 @@ final class Scalars {
   }
 
   private static String spell(Object value, Times times) {
+    if (value instanceof Integer || value instanceof Long) {
+      return value.toString();
+    }
     byte[] bytes = Values.bytes(value);
     if (bytes != null) {
       try {

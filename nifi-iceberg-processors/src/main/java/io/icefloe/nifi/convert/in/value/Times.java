@@ -271,6 +271,14 @@ public final class Times {
 
   private Temporal countedTime(Object value, long count) {
     EpochUnit unit = timeFormat.unit();
+    if (unit == null && TimeZone.getTimeZone(readerZone).getOffset(0) != 0) {
+      // NiFi's text writers count from midnight in UTC to the time in their JVM's zone.
+      throw Values.reject(
+          value,
+          "may count from midnight in UTC or in "
+              + readerZone
+              + "; write times as text, or set Time Format to EPOCH_MILLIS if it counts from the day's start");
+    }
     return (unit == null ? EpochUnit.EPOCH_MILLIS : unit).time(count);
   }
 
