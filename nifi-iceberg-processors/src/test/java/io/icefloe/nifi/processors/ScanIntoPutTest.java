@@ -1,0 +1,92 @@
+package io.icefloe.nifi.processors;
+
+import static io.icefloe.nifi.processors.ScanFlow.values;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.icefloe.nifi.testing.Warehouse;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Table;
+import org.apache.nifi.components.state.Scope;
+import org.apache.nifi.util.MockFlowFile;
+import org.apache.nifi.util.TestRunner;
+import org.apache.nifi.util.TestRunners;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** ScanIceberg into PutIceberg, with the copy judged by Iceberg's own reader. */
+class ScanIntoPutTest {
+  private Warehouse warehouse;
+  private ScanFlow flow;
+
+  @BeforeEach
+  void setUp(@TempDir Path folder) {
+    warehouse = new Warehouse(folder);
+    flow = ScanFlow.scan(warehouse);
+  }
+
+  @Test
+  void overwriteTakesEachRowOnceThoughACrashRepeatedSplits() {
+    Table source = ScanTables.orders(warehouse, "orders", 3);
+    Table copy = ScanTables.orders(warehouse, "copy", 5);
+    Map<String, String> atCrash = new HashMap<>();
+    flow.fileByFile().set("split-key", "note").set("split-count", 2);
+    flow.atFile(2, () -> atCrash.putAll(flow.state(Scope.CLUSTER)));
+    TestRunner put = put(Map.of("write-mode", "OVERWRITE"));
+    List<MockFlowFile> beforeCrash = flow.run();
+
+    deliver(beforeCrash.subList(0, beforeCrash.size() - 1), put);
+    assertThat(Warehouse.rows(copy)).hasSize(50);
+    deliver(flow.restarted().state(Scope.CLUSTER, atCrash).run(), put);
+
+    assertThat(Warehouse.rows(copy)).containsExactlyInAnyOrderElementsOf(Warehouse.rows(source));
+    assertThat(copy.snapshots()).hasSize(2);
+  }
+
+  @Test
+  void changelogKeepsACopyEqualToItsSource() {
+    Table source = ScanTables.orders(warehouse, "orders", 2);
+    Table copy = ScanTables.orders(warehouse, "copy", 0);
+    flow.set("scan-mode", "CHANGELOG")
+        .set("split-size", "1 B")
+        .set("split-key", "id")
+        .set("split-count", 2);
+    TestRunner put =
+        put(Map.of("write-mode", "UPSERT", "key-columns", "id", "change-format", "FIELD"));
+    deliver(flow.run(), put);
+
+    DataFile first = source.currentSnapshot().addedDataFiles(source.io()).iterator().next();
+    ScanTables.upsert(source, 3, "once");
+    ScanTables.upsert(source, 3, "twice");
+    source.newDelete().deleteFile(first).commit();
+    ScanTables.upsert(source, 4, "back");
+    deliver(
+        flow.run().stream().sorted(Comparator.comparing(ScanFlow::index).reversed()).toList(), put);
+
+    assertThat(Warehouse.rows(copy))
+        .hasSize(12)
+        .containsExactlyInAnyOrderElementsOf(Warehouse.rows(source));
+  }
+
+  private TestRunner put(Map<String, String> properties) {
+    TestRunner put = TestRunners.newTestRunner(PutIceberg.class);
+    warehouse.register(put);
+    put.setProperty("table-name", "copy");
+    properties.forEach(put::setProperty);
+    return put;
+  }
+
+  private static void deliver(List<MockFlowFile> flowFiles, TestRunner put) {
+    for (MockFlowFile flowFile : flowFiles) {
+      put.enqueue(flowFile.toByteArray(), flowFile.getAttributes());
+      put.run();
+    }
+    put.assertQueueEmpty();
+    assertThat(values(put.getFlowFilesForRelationship("failure"), "iceberg.error")).isEmpty();
+  }
+}
