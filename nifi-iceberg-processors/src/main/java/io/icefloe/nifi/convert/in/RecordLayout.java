@@ -40,7 +40,7 @@ public final class RecordLayout {
     }
   }
 
-  public static RecordLayout of(RecordSchema schema) {
+  static RecordLayout of(RecordSchema schema) {
     return BY_SCHEMA.getUnchecked(schema);
   }
 

@@ -1,12 +1,12 @@
 package io.icefloe.nifi.convert.in.source;
 
+import com.google.common.collect.ImmutableMap;
 import io.icefloe.nifi.convert.in.Fields;
 import io.icefloe.nifi.convert.in.RecordLayout;
 import io.icefloe.nifi.fault.Fault;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.nifi.serialization.record.Record;
-import org.apache.nifi.serialization.record.RecordSchema;
 
 /** Reads records through any NiFi Record Reader. */
 final class ReaderSource implements RecordSource {
@@ -18,20 +18,18 @@ final class ReaderSource implements RecordSource {
   ReaderSource(OpenReader reader, boolean json) {
     this.reader = reader;
     this.json = json;
-    this.layout = RecordLayout.of(reader.recordSchema());
+    this.layout = new RecordLayout(reader.recordSchema(), ImmutableMap.of());
   }
 
   @Override
-  @SuppressWarnings("ReferenceEquality")
   public @Nullable Fields next() {
     Record record = json ? nextJson() : reader.next(number + 1);
     if (record == null) {
       return null;
     }
     number++;
-    RecordSchema schema = record.getSchema();
-    RecordLayout own = schema == reader.recordSchema() ? layout : RecordLayout.of(schema);
-    return reader.decode(own.arrange(record.toMap()));
+    // In a running NiFi the record is a proxy, on which each call is slow, so this is the only one.
+    return reader.decode(layout.arrange(record.toMap()));
   }
 
   /**

@@ -9,6 +9,7 @@ import java.net.SocketException;
 import java.net.UnknownHostException;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.nifi.processor.exception.FlowFileAccessException;
+import org.apache.nifi.processor.exception.MissingFlowFileException;
 
 /** Words the failure to read a FlowFile's content. */
 final class Unreadable {
@@ -39,7 +40,9 @@ final class Unreadable {
   private static RuntimeException worded(Throwable thrown, String message) {
     for (Throwable cause : Throwables.getCausalChain(thrown)) {
       // NiFi's own storage failed, which says nothing about the content.
-      if (cause instanceof Fault || cause instanceof FlowFileAccessException) {
+      if (cause instanceof Fault
+          || cause instanceof FlowFileAccessException
+          || cause instanceof MissingFlowFileException) {
         return (RuntimeException) cause;
       }
     }
