@@ -1,0 +1,147 @@
+package io.icefloe.nifi.sandbox.crash;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.TreeMultiset;
+import io.icefloe.nifi.sandbox.Rows;
+import io.icefloe.nifi.sandbox.Sandbox;
+import io.icefloe.nifi.sandbox.Scratch;
+import io.icefloe.nifi.sandbox.launcher.Wait;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.hive.HiveCatalog;
+import org.apache.thrift.TException;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Kills the real NiFi while it writes, as often as {@code -Dkills} says. */
+@Tag("full")
+class CrashIT {
+  private static final int KILLS = Integer.getInteger("kills", 4);
+  private static final int COMMITS = Round.FILES / CrashFlows.FLOWFILES_PER_COMMIT;
+  private static final String REPLAYS = "kills after which NiFi replayed committed input";
+
+  private final Random random = new Random(Long.getLong("seed", 1));
+  private final Multiset<String> tally = TreeMultiset.create();
+  private Sandbox sandbox;
+  private HiveCatalog catalog;
+  private MetastoreWatch watch;
+  private CrashFlows flows;
+
+  @BeforeEach
+  void start() throws IOException, TException {
+    sandbox = Sandbox.start(Scratch.folder("crash"), Map.of());
+    catalog = sandbox.metastore().catalog();
+    catalog.createNamespace(Namespace.of(Round.NAMESPACE));
+    watch = new MetastoreWatch(sandbox.metastore());
+    flows = new CrashFlows(sandbox);
+  }
+
+  @AfterEach
+  void stop() {
+    tally.entrySet().forEach(e -> System.out.printf("%4d %s%n", e.getCount(), e.getElement()));
+    watch.close();
+    sandbox.close();
+  }
+
+  @Test
+  void noRowIsLostOrDoubled() throws IOException, TException {
+    List<List<Object>> oldCopy = List.of();
+    for (int number = 1; number <= KILLS; number++) {
+      Round round = new Round(number, random);
+      createTables(round);
+      flows.queue(round);
+      killWhileWriting(round);
+      inspectWhileDown(round, oldCopy);
+      restartAndFinish(round);
+      check(round);
+      oldCopy = round.appended();
+      tally.add("kills survived with every row once");
+      System.out.println("After kill " + number + ": " + tally);
+    }
+    assertThat(tally).contains("kills before the append had finished");
+    assertThat(sandbox.nifi().loggedFaults()).isEmpty();
+  }
+
+  /** The upsert's table takes turns at the layouts that call for different strategies. */
+  private void createTables(Round round) {
+    PartitionSpec byRegion = PartitionSpec.builderFor(Round.SCHEMA).identity("region").build();
+    catalog.createTable(round.table("append"), Round.SCHEMA, byRegion);
+    catalog.createTable(
+        round.table("upsert"),
+        Round.SCHEMA,
+        round.number() % 3 == 0 ? PartitionSpec.unpartitioned() : byRegion,
+        Map.of("format-version", round.number() % 3 == 1 ? "1" : "2"));
+  }
+
+  /**
+   * Three kills in four come the moment that a table has a commit, which NiFi has not yet recorded
+   * and so will replay. The fourth comes at any time.
+   */
+  private void killWhileWriting(Round round) throws TException {
+    int nextCopy = watch.version(CrashFlows.COPY) + 1;
+    int commit = 1 + random.nextInt(COMMITS / 2);
+    flows.group().start();
+    switch (round.number() % 4) {
+      case 1 -> watch.awaitVersion(round.table("append"), commit);
+      case 2 -> watch.awaitVersion(round.table("upsert"), commit);
+      case 3 -> watch.awaitVersion(CrashFlows.COPY, nextCopy);
+      default -> Wait.pause(Duration.ofMillis(random.nextInt(1500)));
+    }
+    sandbox.nifi().kill();
+  }
+
+  private void inspectWhileDown(Round round, List<List<Object>> oldCopy) throws TException {
+    Table copy = catalog.loadTable(CrashFlows.COPY);
+    boolean replaced = Iterables.size(copy.snapshots()) == round.number();
+    Rows.requireSame("The copy", replaced ? round.appended() : oldCopy, Rows.of(copy));
+    count("kills before the overwrite had committed", !replaced);
+    count("kills before the append had finished", snapshots(round.table("append")) < COMMITS);
+    count("kills before the upsert had finished", snapshots(round.table("upsert")) < COMMITS);
+    count("kills that left a lock in the metastore", watch.holdsLock());
+  }
+
+  private void restartAndFinish(Round round) {
+    sandbox.nifi().launch().awaitReady();
+    // NiFi saves that a processor was started half a second later, which a kill can forestall.
+    flows.group().enable().start();
+    flows
+        .group()
+        .await(
+            "the flows have finished",
+            () -> flows.group().isDrained() && snapshots(CrashFlows.COPY) >= round.number());
+    List<JsonNode> counters = sandbox.nifi().rest().get("/counters").findValues("name");
+    count(REPLAYS, counters.stream().anyMatch(name -> name.asText().equals("Replays skipped")));
+  }
+
+  private void check(Round round) {
+    Rows.requireSame("The append", round.appended(), rows(round.table("append")));
+    Rows.requireSame("The upsert", round.upserted(), rows(round.table("upsert")));
+    Rows.requireSame("The copy", round.appended(), rows(CrashFlows.COPY));
+    assertThat(snapshots(CrashFlows.COPY)).as("overwrites").isEqualTo(round.number());
+  }
+
+  private void count(String what, boolean happened) {
+    tally.add(what, happened ? 1 : 0);
+  }
+
+  private List<List<Object>> rows(TableIdentifier name) {
+    return Rows.of(catalog.loadTable(name));
+  }
+
+  private int snapshots(TableIdentifier name) {
+    return Iterables.size(catalog.loadTable(name).snapshots());
+  }
+}
