@@ -17,8 +17,7 @@ import org.apache.iceberg.types.Types.NestedField;
 
 /**
  * Types for the columns of a CSV file. A column stays text unless every value has one plain
- * meaning, so {@code 007} and {@code 01/02/2024} are kept as they are. NiFi's own inference would
- * drop those zeros and round amounts to floats.
+ * meaning, so {@code 007} and {@code 01/02/2024} are kept as they are.
  */
 record Columns(Schema schema) {
   private static final Pattern INTEGER = Pattern.compile("0|-?[1-9]\\d{0,17}");

@@ -4,10 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Streams;
+import io.icefloe.nifi.flow.Cell;
+import io.icefloe.nifi.flow.Flow;
+import io.icefloe.nifi.flow.Kind;
+import io.icefloe.nifi.flow.Service;
+import io.icefloe.nifi.sandbox.Inbox;
 import io.icefloe.nifi.sandbox.Rows;
 import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.Scratch;
 import io.icefloe.nifi.sandbox.launcher.Checkout;
+import io.icefloe.nifi.sandbox.nifi.Group;
+import io.icefloe.nifi.testing.Warehouse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.controller.ControllerService;
 import org.apache.nifi.processor.Processor;
 import org.junit.jupiter.api.AfterAll;
@@ -79,6 +87,30 @@ class DemoIT {
             "[1, 007, 12345678.91, 2024-02-29, 2024-03-10T02:30:00.123456, true,"
                 + " semi;colon, \"quoted\"]",
             "[2, 10115, 0.50, null, null, false, two\nlines, größer]");
+  }
+
+  @Test
+  void firstFlowOfTheManualKeepsCodesAndAmountsWithDefaultSettings() throws IOException {
+    Path folder = sandbox.folder().resolve("first-flow");
+    Inbox inbox = Inbox.create(folder.resolve("inbox"));
+    Flow flow = new Flow("First flow");
+    Service catalog =
+        flow.service("Catalog", Kind.HADOOP_CATALOG).set("warehouse-path", folder.toString());
+    TableIdentifier table = TableIdentifier.of(Warehouse.NAMESPACE, "orders");
+    var put =
+        Sandbox.onTable(flow, "Put", Kind.PUT_ICEBERG, catalog, table, Cell.at(0, 1))
+            .set("record-reader", flow.service("CSV", Kind.CSV_READER))
+            .set("create-table", "true");
+    flow.connect(inbox.pickUp(flow, "Get", Cell.at(0, 0)), "success", put);
+    flow.collect(put, "success", Cell.at(0, 2));
+    Group group = sandbox.nifi().upload(flow).enable().start();
+
+    inbox.deliver(
+        "o.csv", List.of("id", "code", "total"), List.of(List.of("1", "007", "1234567.89")));
+    group.await("the file is committed", () -> group.queued("Put", "success") == 1);
+
+    assertThat(Rows.of(new Warehouse(folder).load("orders")))
+        .containsExactly(List.of(1L, "007", 1234567.89));
   }
 
   private static void requireOffered(Class<?> kind, String listing) throws IOException {
