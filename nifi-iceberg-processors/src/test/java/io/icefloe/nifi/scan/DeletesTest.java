@@ -32,6 +32,7 @@ import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
@@ -39,14 +40,18 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class DeletesTest {
@@ -117,6 +122,44 @@ class DeletesTest {
     assertThat(Scans.rows(table, table.schema().select("id")))
         .extracting(row -> row.get(0))
         .isEqualTo(live.stream().map(row -> row.get(0)).toList());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"PARQUET,ORC", "ORC,PARQUET"})
+  void tightBoundsFromDifferentFormatsNeverHideADelete(FileFormat data, FileFormat deletes) {
+    create(RandomRows.EVERY_TYPE, data);
+    String[] key =
+        table.schema().columns().stream()
+            .filter(column -> column.type().isPrimitiveType())
+            .map(NestedField::name)
+            .toArray(String[]::new);
+    AppendFiles append = table.newAppend();
+    RowDelta delta = table.newRowDelta();
+    for (Record row : new RandomRows(5).rows(table.schema(), 8)) {
+      append.appendFile(writers.data(List.of(row)));
+      delta.addDeletes(new Writers(table, deletes).equality(List.of(row), false, key));
+    }
+    append.commit();
+    delta.commit();
+
+    assertThat(Scans.rows(table)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"PARQUET", "ORC", "AVRO"})
+  void aDeleteOutlivesItsNestedKeyField(FileFormat format) {
+    StructType both =
+        StructType.of(
+            required(2, "id", Types.LongType.get()), optional(3, "name", Types.StringType.get()));
+    Schema schema = new Schema(required(1, "who", both));
+    create(schema, format);
+    Record gone = row(schema, GenericRecord.create(both).copy("id", 1L, "name", "a"));
+    writers.append(
+        List.of(gone, row(schema, GenericRecord.create(both).copy("id", 2L, "name", "b"))));
+    writers.commit(writers.equality(List.of(gone), false, "who.id"));
+    table.updateSchema().deleteColumn("who.id").commit();
+
+    assertThat(text(Scans.rows(table))).containsExactly("Record(b)");
   }
 
   private static Object valueOf(Record row, String path) {

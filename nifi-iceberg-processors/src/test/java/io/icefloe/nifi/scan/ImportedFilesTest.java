@@ -7,14 +7,17 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefloe.nifi.testing.Warehouse;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.avro.SchemaBuilder;
+import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.hadoop.conf.Configuration;
@@ -73,6 +76,32 @@ class ImportedFilesTest {
     List<Record> rows = Scans.rows(imported(FileFormat.PARQUET), "seen > '1970-01-02 00:00:00'");
 
     assertThat(text(rows)).containsExactly("north,7,a,1970-01-02T00:00:01.000002");
+  }
+
+  /** Iceberg 1.1.0 cannot write such a manifest, so the value is put in afterwards. */
+  @Test
+  void readsAnotherWritersPartitionOfAFixedColumn() throws IOException {
+    Schema schema = new Schema(optional(1, "code", Types.FixedType.ofLength(2)));
+    PartitionSpec spec = PartitionSpec.builderFor(schema).identity("code").build();
+    Table table = new Warehouse(folder).create("t", schema, spec, Map.of());
+    new Writers(table, FileFormat.AVRO).append(List.of(Warehouse.row(schema)));
+    String manifest = table.currentSnapshot().dataManifests(table.io()).get(0).path();
+    GenericData.Record entry;
+    try (var in =
+        new DataFileReader<GenericData.Record>(new File(manifest), new GenericDatumReader<>())) {
+      entry = in.next();
+    }
+    var partition =
+        (GenericData.Record) ((GenericData.Record) entry.get("data_file")).get("partition");
+    var type = partition.getSchema().getField("code").schema().getTypes().get(1);
+    partition.put("code", new GenericData.Fixed(type, new byte[] {1, -1}));
+    try (var out = new DataFileWriter<GenericData.Record>(new GenericDatumWriter<>())) {
+      out.create(entry.getSchema(), table.io().newOutputFile(manifest).createOrOverwrite());
+      out.append(entry);
+    }
+
+    assertThat(Scans.rows(table))
+        .containsExactly(Warehouse.row(schema, (Object) new byte[] {1, -1}));
   }
 
   private Table imported(FileFormat format) throws IOException {

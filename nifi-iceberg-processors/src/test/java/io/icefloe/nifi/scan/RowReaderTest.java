@@ -14,8 +14,10 @@ import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.testing.RandomRows;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -157,6 +159,30 @@ class RowReaderTest {
 
     assertThat(Scans.rows(table, "name = 7")).containsExactly(row(table.schema(), 1L, 7L, null));
     assertThat(Scans.rows(table, "size IS NULL")).hasSize(2);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"PARQUET", "ORC"})
+  void rowGroupFiltersSeeWidenedColumnsRightly(FileFormat format) {
+    Schema schema =
+        new Schema(
+            optional(1, "size", Types.IntegerType.get()),
+            optional(2, "price", Types.DecimalType.of(5, 2)));
+    Table table = create(schema, PartitionSpec.unpartitioned());
+    table
+        .updateProperties()
+        .set(TableProperties.PARQUET_BLOOM_FILTER_COLUMN_ENABLED_PREFIX + "price", "true")
+        .commit();
+    new Writers(table, format)
+        .append(Collections.nCopies(200, row(schema, 7, new BigDecimal("1.50"))));
+    table
+        .updateSchema()
+        .updateColumn("size", Types.LongType.get())
+        .updateColumn("price", Types.DecimalType.of(30, 2))
+        .commit();
+
+    assertThat(Scans.rows(table, "size IN (7, 5000000000) AND size < 5000000000")).hasSize(200);
+    assertThat(Scans.rows(table, "price IN (1.5, 123456789012345678901)")).hasSize(200);
   }
 
   @ParameterizedTest

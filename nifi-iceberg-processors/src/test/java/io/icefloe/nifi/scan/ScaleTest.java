@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Iterables;
+import com.sun.management.UnixOperatingSystemMXBean;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.history.Change;
 import io.icefloe.nifi.scan.history.ChangePlanner;
@@ -14,6 +15,7 @@ import io.icefloe.nifi.scan.history.ChangeReader;
 import io.icefloe.nifi.testing.SmallHeap;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.AbstractList;
 import java.util.ArrayList;
@@ -49,7 +51,7 @@ class ScaleTest {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {"plan", "manyKeys", "manyDeleteFiles", "rewrite"})
+  @ValueSource(strings = {"plan", "manyKeys", "manyDeleteFiles", "rewrite", "soak"})
   void fitsInASmallHeap(String job) throws Exception {
     String output = SmallHeap.run(ScaleTest.class, job, folder.toString());
 
@@ -63,6 +65,7 @@ class ScaleTest {
       case "plan" -> plan(warehouse);
       case "manyKeys" -> manyKeys(narrowTable(warehouse));
       case "manyDeleteFiles" -> manyDeleteFiles(narrowTable(warehouse));
+      case "soak" -> soak(narrowTable(warehouse));
       default -> rewrite(narrowTable(warehouse));
     }
   }
@@ -165,6 +168,35 @@ class ScaleTest {
           .containsExactly("0,customer 0,DELETE");
     }
     System.out.println("rewrite: " + watch);
+  }
+
+  /** Scans that stop at the first row of each format must leave nothing open or cached. */
+  private static void soak(Table table) throws IOException {
+    for (FileFormat format : List.of(FileFormat.PARQUET, FileFormat.ORC, FileFormat.AVRO)) {
+      new Writers(table, format).append(rows(2, i -> i));
+    }
+    var system = (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+    abandonScans(table, 50);
+    long heap = usedHeap();
+    long files = system.getOpenFileDescriptorCount();
+    abandonScans(table, 500);
+
+    assertThat(system.getOpenFileDescriptorCount()).isLessThan(files + 5);
+    long growth = usedHeap() - heap;
+    System.out.printf("soak: %d KB kept%n", growth >> 10);
+    assertThat(growth).isLessThan(2 << 20);
+  }
+
+  private static void abandonScans(Table table, int scans) throws IOException {
+    for (int i = 0; i < scans; i++) {
+      try (RowReader reader = new RowReader(table, SCHEMA, RowFilter.ALL)) {
+        for (FilePart part : Scans.parts(table, Expressions.alwaysTrue())) {
+          try (var rows = reader.read(part)) {
+            rows.iterator().next();
+          }
+        }
+      }
+    }
   }
 
   private static long timedCount(String label, Table table) throws IOException {

@@ -148,8 +148,8 @@ public final class FileRows {
   }
 
   /**
-   * Before 1.7.0, Iceberg projects Avro by renaming the file's fields, which fails when a column
-   * has taken the name of a dropped one. Names made from ids cannot clash.
+   * Iceberg 1.1.0 projects Avro by renaming the file's fields, which fails when a column has taken
+   * the name of a dropped one. Names made from ids cannot clash.
    */
   private Type namedById(Type type) {
     if (type.isListType()) {
