@@ -12,6 +12,8 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
@@ -54,6 +56,10 @@ public final class MetadataFile {
           "snapshot-log",
           "metadata-log",
           "statistics");
+
+  private static final Set<String> TYPE_KEYS = ImmutableSet.of("type", "element", "key", "value");
+  private static final Pattern DECIMAL =
+      Pattern.compile("decimal\\(\\s*(\\d+)\\s*,\\s*(\\d+)\\s*\\)");
 
   /** The public forms would lose the location or parse twice. */
   private static final DynMethods.StaticMethod FROM_JSON =
@@ -109,6 +115,8 @@ public final class MetadataFile {
               + " format-version=2.");
     }
     fillInOptionalKeys(json);
+    respellDecimals(json.path("schema"));
+    respellDecimals(json.path("schemas"));
     Schema schema = currentSchema(json);
     checkPartitionSources(json, schema);
     String whyReadOnly = dropBrokenSortOrders(json, schema);
@@ -126,12 +134,23 @@ public final class MetadataFile {
     return new MetadataFile(FROM_JSON.invoke(location, json), whyReadOnly);
   }
 
-  /** PyIceberg and Iceberg 1.8.0 leave these out of an empty table. Unnecessary from 1.9.0. */
+  /** PyIceberg and Iceberg 1.8.0 leave these out of an empty table. Unnecessary from 1.4.0. */
   private static void fillInOptionalKeys(ObjectNode json) {
     json.properties().removeIf(entry -> entry.getValue().isNull());
     json.putIfAbsent("current-snapshot-id", json.numberNode(-1L));
     json.putIfAbsent("properties", json.objectNode());
     json.putIfAbsent("snapshots", json.arrayNode());
+  }
+
+  /** The specification allows decimal(9,2), but 1.1.0 needs the space. Unnecessary from 1.2.0. */
+  private static void respellDecimals(JsonNode node) {
+    for (String key : TYPE_KEYS) {
+      Matcher decimal = DECIMAL.matcher(node.path(key).asText());
+      if (decimal.matches()) {
+        ((ObjectNode) node).put(key, decimal.replaceFirst("decimal($1, $2)"));
+      }
+    }
+    node.forEach(MetadataFile::respellDecimals);
   }
 
   private static Schema currentSchema(ObjectNode json) {

@@ -16,6 +16,7 @@ import java.util.Map;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -89,6 +90,23 @@ class NewerTablesTest {
     Orders.append(ours(), 1);
 
     assertThat(Orders.ids(stock.load("orders"))).containsExactly(1L);
+  }
+
+  @Test
+  void readsDecimalsSpelledWithoutASpace() throws IOException {
+    var decimal = Types.DecimalType.of(20, 2);
+    stock
+        .load("orders")
+        .updateSchema()
+        .addColumn("total", decimal)
+        .addColumn("parts", Types.ListType.ofOptional(1, decimal))
+        .commit();
+    Path file = currentFile().toPath();
+    Files.writeString(file, Files.readString(file).replace("decimal(20, 2)", "decimal(20,2)"));
+    assertThatThrownBy(() -> stock.load("orders")).hasMessageContaining("decimal(20,2)");
+
+    assertThat(ours().schema().findType("total")).isEqualTo(decimal);
+    assertThat(ours().schema().findType("parts.element")).isEqualTo(decimal);
   }
 
   @Test

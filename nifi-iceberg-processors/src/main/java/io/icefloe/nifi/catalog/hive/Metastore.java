@@ -11,7 +11,9 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
 import javax.annotation.Nullable;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.Client;
@@ -38,6 +40,7 @@ final class Metastore implements Closeable {
 
   private final Deque<Connection> idle = new ArrayDeque<>();
   private final Set<Connection> open = new HashSet<>();
+  private final Queue<Runnable> postponed = new ConcurrentLinkedQueue<>();
   private boolean closed;
 
   Metastore(MetastoreSettings settings, Identity identity) {
@@ -83,6 +86,21 @@ final class Metastore implements Closeable {
           command.on(client);
           return true;
         });
+  }
+
+  /** Keeps a piece of tidying up that failed, for {@link #catchUp}. */
+  void postpone(Runnable chore) {
+    postponed.add(chore);
+  }
+
+  /** Runs each postponed chore once. Call it when the metastore has just answered. */
+  void catchUp() {
+    for (int left = postponed.size(); left > 0; left--) {
+      Runnable chore = postponed.poll();
+      if (chore != null) {
+        chore.run();
+      }
+    }
   }
 
   private <T> T use(Connection connection, Call<T> call) throws TException {

@@ -72,6 +72,7 @@ final class MetastoreOperations extends PointerOperations {
   @Override
   protected @Nullable Pointer locate() {
     Table entry = entry();
+    metastore.catchUp();
     return entry == null ? null : new Pointer(TableEntry.metadataLocation(entry));
   }
 

@@ -195,7 +195,10 @@ final class TableLock implements AutoCloseable {
         }
       }
     } catch (TException | RuntimeException e) {
-      LOG.warn("Could not unlock {}.{}; the next commit will", database, table, e);
+      LOG.warn("Could not unlock {}.{}", database, table, e);
+      if (Fault.of(e).isTemporary()) {
+        metastore.postpone(this::close);
+      }
     } finally {
       IN_USE.remove(name);
     }

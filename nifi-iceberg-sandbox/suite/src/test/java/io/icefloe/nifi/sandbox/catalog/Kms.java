@@ -32,7 +32,7 @@ final class Kms implements AutoCloseable {
                 folder,
                 Checkout.classPath("kms"),
                 "org.apache.hadoop.crypto.key.kms.server.KMSWebServer")
-            .options("-Xmx256m")
+            .options("-Xmx256m", "--add-opens=java.base/java.lang=ALL-UNNAMED")
             .property("kms.config.dir", folder)
             .property("kms.log.dir", folder)
             .property("java.io.tmpdir", folder);

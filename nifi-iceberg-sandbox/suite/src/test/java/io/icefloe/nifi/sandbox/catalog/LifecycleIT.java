@@ -1,0 +1,123 @@
+package io.icefloe.nifi.sandbox.catalog;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.UnixOperatingSystemMXBean;
+import io.icefloe.nifi.catalog.HiveCatalogService;
+import io.icefloe.nifi.catalog.Orders;
+import io.icefloe.nifi.catalog.Services;
+import io.icefloe.nifi.sandbox.launcher.Wait;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.IntConsumer;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Threads, connections, file handles and heap stay flat in a NiFi that runs for months. */
+@Tag("full")
+class LifecycleIT {
+  private static final int COMMITS = 10_000;
+
+  /** Each of these takes four transactions in the sandbox metastore's Derby. */
+  private static final int METASTORE_COMMITS = Integer.getInteger("metastore.commits", 300);
+
+  /** Keeps the table itself from growing. */
+  private static final Map<String, String> FORGETFUL =
+      Map.of(
+          "write.metadata.delete-after-commit.enabled", "true",
+          "write.metadata.previous-versions-max", "2");
+
+  @RegisterExtension final Services services = new Services();
+
+  private record Usage(long threads, long handles, long heapKilobytes) {
+    static Usage now() {
+      // Twice, since Iceberg's streams have finalizers.
+      System.gc();
+      System.runFinalization();
+      System.gc();
+      var system = (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
+      return new Usage(
+          ManagementFactory.getThreadMXBean().getThreadCount(),
+          system.getOpenFileDescriptorCount(),
+          ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() >> 10);
+    }
+  }
+
+  private static void assertFlat(String what, int times, IntConsumer step) {
+    int warmUp = 20;
+    for (int i = 0; i < warmUp; i++) {
+      step.accept(i);
+    }
+    Usage before = Usage.now();
+    for (int i = 0; i < times; i++) {
+      step.accept(warmUp + i);
+    }
+    Usage after = Usage.now();
+    System.out.printf("%s %s: %s, then %s%n", times, what, before, after);
+
+    assertThat(after.threads).isLessThanOrEqualTo(before.threads + 10);
+    assertThat(after.handles).isLessThanOrEqualTo(before.handles + 20);
+    assertThat(after.heapKilobytes).isLessThanOrEqualTo(before.heapKilobytes + 4096);
+  }
+
+  /** Loads the table afresh, as a processor does. Every tenth commit adds a file. */
+  private static void commit(Catalog catalog, TableIdentifier name, int number) {
+    Table table = catalog.loadTable(name);
+    switch (number % 10) {
+      case 0 ->
+          table
+              .newReplacePartitions()
+              .addFile(Orders.file(table, FileFormat.PARQUET, number))
+              .commit();
+      case 1 -> table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
+      default -> table.updateProperties().set("number", Integer.toString(number)).commit();
+    }
+  }
+
+  @Test
+  void enablingAndDisablingLeavesNothingBehind() {
+    HadoopCluster cluster = Clusters.plain();
+    TableIdentifier name = TableIdentifier.of("default", "cycled");
+    try (MetastoreProxy proxy = new MetastoreProxy(cluster.metastore())) {
+      Map<String, String> properties = cluster.byShortcut();
+      properties.put("hive-metastore-uri", proxy.uri());
+      var service = new HiveCatalogService();
+      Orders.append(services.enable(service, properties).createTable(name, Orders.SCHEMA), 1);
+
+      assertFlat(
+          "cycles",
+          100,
+          cycle -> {
+            assertThat(Orders.ids(service.catalog().loadTable(name))).containsExactly(1L);
+            services.runner().disableControllerService(service);
+            services.runner().enableControllerService(service);
+          });
+
+      Wait.until("the metastore has no client left", () -> proxy.connections() == 0);
+    }
+  }
+
+  @Test
+  void commitsToAMetastoreOnHdfsLeaveNothingBehind() {
+    TableIdentifier name = TableIdentifier.of("default", "busy");
+    Catalog catalog = services.enable(new HiveCatalogService(), Clusters.plain().byShortcut());
+    catalog.createTable(name, Orders.SCHEMA, null, FORGETFUL);
+
+    assertFlat("metastore commits", METASTORE_COMMITS, number -> commit(catalog, name, number));
+  }
+
+  @Test
+  void commitsToAFolderLeaveNothingBehind(@TempDir Path folder) {
+    Catalog catalog = services.folder(folder);
+    catalog.createTable(Orders.NAME, Orders.SCHEMA, null, FORGETFUL);
+
+    assertFlat("folder commits", COMMITS, number -> commit(catalog, Orders.NAME, number));
+  }
+}
