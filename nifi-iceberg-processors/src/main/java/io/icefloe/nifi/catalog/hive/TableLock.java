@@ -194,11 +194,11 @@ final class TableLock implements AutoCloseable {
           }
         }
       }
+    } catch (Fault unreachable) {
+      LOG.warn("Will unlock {}.{} when the metastore answers again", database, table);
+      metastore.postpone(this::close);
     } catch (TException | RuntimeException e) {
-      LOG.warn("Could not unlock {}.{}", database, table, e);
-      if (Fault.of(e).isTemporary()) {
-        metastore.postpone(this::close);
-      }
+      LOG.warn("Could not unlock {}.{}; the next commit will try", database, table, e);
     } finally {
       IN_USE.remove(name);
     }

@@ -16,8 +16,8 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Real HDFS with two NameNodes, always called mycluster, and a metastore whose warehouse it is. */
-final class HadoopCluster implements AutoCloseable {
-  static final String WAREHOUSE = "hdfs://mycluster/warehouse";
+public final class HadoopCluster implements AutoCloseable {
+  public static final String WAREHOUSE = "hdfs://mycluster/warehouse";
 
   private final Path folder = Scratch.folder("hdfs");
   private final int control = Loopback.freePort();
@@ -31,6 +31,10 @@ final class HadoopCluster implements AutoCloseable {
           .options("-Xmx768m", "--add-opens=java.base/java.lang=ALL-UNNAMED")
           .arguments("" + control, "" + first, "" + second);
   private Metastore metastore;
+
+  public static HadoopCluster plain() {
+    return new HadoopCluster().start();
+  }
 
   static HadoopCluster plain(Kms kms) {
     HadoopCluster cluster = new HadoopCluster();
@@ -102,12 +106,12 @@ final class HadoopCluster implements AutoCloseable {
     return this;
   }
 
-  Metastore metastore() {
+  public Metastore metastore() {
     return metastore;
   }
 
   /** A catalog service's properties, with HDFS in the two fields. */
-  Map<String, String> byShortcut() {
+  public Map<String, String> byShortcut() {
     return new HashMap<>(
         Map.of(
             "hive-metastore-uri",
@@ -119,14 +123,14 @@ final class HadoopCluster implements AutoCloseable {
   }
 
   /** The same, with HDFS in dynamic properties. */
-  Map<String, String> byDynamicProperties() {
+  public Map<String, String> byDynamicProperties() {
     Map<String, String> properties = new HashMap<>(clientSettings);
     properties.put("hive-metastore-uri", metastore.uri());
     return properties;
   }
 
   /** The same, with everything in site files. */
-  Map<String, String> bySiteFiles() {
+  public Map<String, String> bySiteFiles() {
     Map<String, String> hive = new HashMap<>(hiveSettings);
     hive.put("hive.metastore.uris", metastore.uri());
     Path hdfsSite = SiteFile.write(folder.resolve("hdfs-site.xml"), clientSettings);
