@@ -20,6 +20,7 @@ import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -186,6 +187,53 @@ class CompactionRaceTest {
 
     assertThat(flow.rows()).containsExactlyInAnyOrder("1,eu,a", "2,eu,b");
     assertThat(flow.dataFiles()).hasSize(1);
+  }
+
+  @Test
+  void aSnapshotThatExpiresUnderTheRunMakesItWaitAndNotFail() {
+    flow.create(FLAT);
+    List<DataFile> files = flow.appendEach("1,eu,a", "2,eu,b", "3,eu,c");
+    flow.saboteur.before(
+        REWRITING,
+        () -> {
+          flow.table().newDelete().deleteFile(files.get(2)).commit();
+          new MaintainFlow(folder).set("max-snapshot-age", "0 sec").run("EXPIRE_SNAPSHOTS");
+        });
+
+    flow.set("operation", "COMPACT").trigger();
+
+    flow.runner.assertQueueNotEmpty();
+    assertLandsInOneGo(2);
+    assertThat(flow.rows()).containsExactlyInAnyOrder("1,eu,a", "2,eu,b");
+  }
+
+  @Test
+  void twoCompactionsOfTheSameFilesDoubleNoRow() {
+    flow.create(FLAT);
+    flow.appendEach("1,eu,a", "2,eu,b");
+    flow.saboteur.before(
+        REWRITING, () -> new MaintainFlow(folder).set("min-input-files", "2").run("COMPACT"));
+
+    assertThat(flow.run("COMPACT").at("/steps/compact/filesRewritten").asInt()).isZero();
+
+    assertThat(flow.rows()).containsExactlyInAnyOrder("1,eu,a", "2,eu,b");
+    assertThat(flow.files("data")).hasSize(3);
+  }
+
+  @Test
+  void aColumnThatIsAddedAndFilledMeanwhileIsKept() {
+    flow.create(FLAT);
+    flow.appendEach("1,eu,a", "2,eu,b");
+    flow.saboteur.before(
+        REWRITING,
+        () -> {
+          flow.table().updateSchema().addColumn("extra", Types.StringType.get()).commit();
+          new PutFlow(folder).set("write-mode", "UPSERT", "key-columns", "id").put("1,eu,new,x");
+        });
+
+    assertLandsInOneGo(2);
+
+    assertThat(flow.rows()).containsExactlyInAnyOrder("1,eu,new,x", "2,eu,b,null");
   }
 
   @Test

@@ -6,10 +6,12 @@ import static io.icefloe.nifi.testing.RandomRows.EVERY_TYPE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.icefloe.nifi.testing.RandomRows;
 import io.icefloe.nifi.testing.Saboteur;
 import io.icefloe.nifi.testing.Warehouse;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +22,11 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -192,6 +197,27 @@ class CompactionTest {
     assertThat(flow.files("data")).hasSize(206 + 100);
     assertThat(flow.run("COMPACT").at("/after/dataFiles").asInt()).isEqualTo(103);
     assertThat(flow.rows()).hasSize(206);
+  }
+
+  @Test
+  void icebergsCopyOfAManifestGetsWrongBoundsForBinaryPartitions() {
+    Schema schema = new Schema(Types.NestedField.required(1, "blob", Types.BinaryType.get()));
+    PartitionSpec spec = PartitionSpec.builderFor(schema).identity("blob").build();
+    Table table = flow.warehouse.create("orders", schema, spec, Map.of());
+    List<ByteBuffer> values =
+        IntStream.range(0, 4).mapToObj(i -> ByteBuffer.wrap(new byte[] {(byte) i})).toList();
+    List<DataFile> files = flow.append(values.stream().map(v -> Warehouse.row(schema, v)).toList());
+    table.refresh();
+
+    table.newDelete().deleteFile(files.get(0)).commit();
+
+    assertThat(table.newScan().planFiles()).hasSize(3);
+    assertThat(values)
+        .filteredOn(
+            v ->
+                !Iterables.isEmpty(
+                    table.newScan().filter(Expressions.equal("blob", v)).planFiles()))
+        .hasSizeLessThan(3);
   }
 
   @Test

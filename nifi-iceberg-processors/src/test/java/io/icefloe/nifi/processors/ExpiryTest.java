@@ -18,6 +18,8 @@ import org.apache.iceberg.StatisticsFile;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ExpiryTest {
   private static final String EXPIRE = "EXPIRE_SNAPSHOTS";
@@ -90,12 +92,7 @@ class ExpiryTest {
 
   @Test
   void anAgedBranchGoesWithoutTheFilesThatItDeletedButMainStillHas() {
-    flow.append("1,eu,a");
-    long shared = flow.current();
-    long side = replaceAllWith("2,eu,b");
-    flow.table().manageSnapshots().createBranch("side", side).setMaxRefAgeMs("side", 1).commit();
-    flow.table().manageSnapshots().rollbackTo(shared).commit();
-    flow.append("3,eu,c");
+    abandonABranchThatDeletedAFile();
 
     flow.run(EXPIRE);
 
@@ -105,11 +102,18 @@ class ExpiryTest {
   }
 
   @Test
-  void aFileThatWasAddedAgainUnderAnotherSpellingStays() {
-    DataFile file = flow.append("1,eu,a").get(0);
-    flow.table().newDelete().deleteFile(file).commit();
-    DataFile again = DataFiles.builder(FLAT).copy(file).withPath("file://" + file.path()).build();
-    flow.table().newAppend().appendFile(again).commit();
+  void icebergsOwnCleanUpDeletesAFileThatWasAddedAgain() {
+    DataFile file = removeAndAddAgain("");
+
+    flow.table().expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
+
+    assertThat(Path.of(file.path().toString())).doesNotExist();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "file://"})
+  void aFileThatWasAddedAgainUnderAnySpellingStays(String prefix) {
+    removeAndAddAgain(prefix);
 
     flow.run(EXPIRE);
 
@@ -198,6 +202,23 @@ class ExpiryTest {
 
     assertThat(flow.refuse(EXPIRE)).contains("1 unneeded files could not be deleted", "read-only");
     assertThat(flow.files("data")).hasSize(2);
+  }
+
+  private void abandonABranchThatDeletedAFile() {
+    flow.append("1,eu,a");
+    long shared = flow.current();
+    long side = replaceAllWith("2,eu,b");
+    flow.table().manageSnapshots().createBranch("side", side).setMaxRefAgeMs("side", 1).commit();
+    flow.table().manageSnapshots().rollbackTo(shared).commit();
+    flow.append("3,eu,c");
+  }
+
+  private DataFile removeAndAddAgain(String prefix) {
+    DataFile file = flow.append("1,eu,a").get(0);
+    flow.table().newDelete().deleteFile(file).commit();
+    DataFile again = DataFiles.builder(FLAT).copy(file).withPath(prefix + file.path()).build();
+    flow.table().newAppend().appendFile(again).commit();
+    return file;
   }
 
   private long replaceAllWith(String row) {
