@@ -39,6 +39,7 @@ import org.apache.iceberg.types.Types;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Processor;
 import org.apache.nifi.processor.io.InputStreamCallback;
+import org.apache.nifi.util.MockFlowFile;
 import org.apache.nifi.util.TestRunner;
 import org.apache.nifi.util.TestRunners;
 import org.junit.jupiter.api.Tag;
@@ -163,7 +164,13 @@ class WriteMemoryTest {
       warehouse.register(runner);
       runner.setProperty("table-name", "orders");
       runner.run(1, false);
-      runner.enqueue("stands for the content");
+      runner.enqueue(
+          new MockFlowFile(1_000) {
+            @Override
+            public long getSize() {
+              return 6L << 30;
+            }
+          });
 
       Processor processor = runner.getProcessor();
       processor.onTrigger(
