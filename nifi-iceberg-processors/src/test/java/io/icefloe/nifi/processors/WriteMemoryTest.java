@@ -95,7 +95,9 @@ class WriteMemoryTest {
 
     SmallHeap.run(Compact.class, folder.toString());
 
-    assertThat(files(table)).singleElement().matches(file -> file.sortOrderId() == 1);
+    assertThat(new MaintainFlow(folder).dataFiles())
+        .singleElement()
+        .matches(file -> file.sortOrderId() == 1);
     assertHoldsIds(table, 700_000);
   }
 
