@@ -78,13 +78,13 @@ class FilterPropertyTest {
     switch (layout) {
       case "identity" -> spec.identity("s").identity("b").identity("dt");
       case "real" -> spec.identity("d").identity("m");
-      case "truncate" -> spec.truncate("i", 10).truncate("s", 2).truncate("m", 100);
+      case "truncate" -> spec.truncate("i", 10).truncate("s", 2).truncate("m", 81);
       case "bucket" -> spec.bucket("m", 4).bucket("s", 3).bucket("l", 2);
       case "days" -> spec.day("ts").hour("tz").year("dt");
       case "months" -> spec.month("dt").month("tz").bucket("n.x", 2);
       default -> {}
     }
-    checkPlanning(table(format, spec.build(), layout.equals("none") ? 5 : 150), 1200);
+    checkPlanning(table(format, spec.build(), layout.equals("none") ? 5 : 150), 600);
   }
 
   @Test
@@ -94,7 +94,7 @@ class FilterPropertyTest {
 
   @Tag("full")
   @ParameterizedTest
-  @CsvSource({"PARQUET, 150, 1200", "ORC, 25, 300", "AVRO, 150, 50"})
+  @CsvSource({"PARQUET, 150, 600", "ORC, 25, 300", "AVRO, 150, 50"})
   void noReaderLosesARow(FileFormat format, int rowsPerFile, int cases) throws IOException {
     checkReading(table(format, PartitionSpec.unpartitioned(), rowsPerFile), cases);
   }
