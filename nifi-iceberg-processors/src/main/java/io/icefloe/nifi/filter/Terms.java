@@ -84,10 +84,15 @@ final class Terms {
   }
 
   Expression startsWith(String prefix) {
+    if (!usable(prefix)) {
+      return notNull();
+    }
     // ORC has no search argument for a prefix, but can use the range.
-    return usable(prefix)
-        ? Expressions.and(Expressions.startsWith(name, prefix), predicate(Operator.GE, prefix))
-        : notNull();
+    Expression range = predicate(Operator.GE, prefix);
+    // The truncate transform cuts values by code point, but measures a prefix in UTF-16 units.
+    return prefix.codePointCount(0, prefix.length()) == prefix.length()
+        ? Expressions.and(Expressions.startsWith(name, prefix), range)
+        : range;
   }
 
   private Expression predicate(Operator operator, Object value) {

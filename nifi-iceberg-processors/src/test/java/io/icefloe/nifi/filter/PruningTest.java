@@ -213,6 +213,15 @@ class PruningTest {
   }
 
   @Test
+  void prefixWithAnEmojiFindsItsTruncatedPartition() {
+    create(Types.StringType.get(), spec -> spec.truncate("v", 2));
+    append(FileFormat.AVRO, "😀ab");
+
+    assertThat(icebergFinds(Expressions.startsWith("v", "😀"))).isEmpty();
+    assertThat(Scans.rows(table, "v LIKE '😀%'")).hasSize(1);
+  }
+
+  @Test
   void widenedColumnIsJudgedByItsOldStatistics() {
     create(Types.IntegerType.get(), spec -> spec.identity("v"));
     DataFile file = append(FileFormat.PARQUET, 7);
