@@ -334,6 +334,14 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>2</forkCount>
+          <!-- Most tests end before the optimizing compiler would pay for itself. -->
+          <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+        </configuration>
+      </plugin>
       <!-- The sandbox's tests use the same fixtures. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
