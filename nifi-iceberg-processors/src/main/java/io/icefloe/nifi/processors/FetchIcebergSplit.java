@@ -161,8 +161,7 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
         OutputProperties.warnOfLostDigits(scan.copier.format(), scan.bound, getLogger());
       }
       Split split = descriptor.split(scan.bound, pace);
-      ScanAttributes attributes =
-          new ScanAttributes(input.getAttributes(), scan.bound, descriptor.scanId());
+      ScanAttributes attributes = new ScanAttributes(input, scan.bound, descriptor.scanId());
       List<FlowFile> flowFiles =
           new SplitFlowFiles(session, scan.copier, split, attributes, descriptor.fragmentCount())
               .write(

@@ -111,7 +111,7 @@ public class ListIcebergSplits extends AbstractScanProcessor {
         attributes.put("mime.type", "application/json");
         FlowFile flowFile = session.putAllAttributes(session.create(), attributes);
         flowFile = session.write(flowFile, out -> out.write(json));
-        session.getProvenanceReporter().receive(flowFile, plan.scan().location());
+        scan.reportOrigin(session, flowFile, 0);
         return ImmutableList.of(flowFile);
       }
     };

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.processors;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.scan.split.BoundScan;
 import io.icefloe.nifi.scan.split.KeyRange;
@@ -8,8 +9,11 @@ import java.util.Map;
 import java.util.Set;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.provenance.ProvenanceReporter;
 
-/** The attributes of the FlowFiles of one scan. */
+/** The attributes and the provenance of the FlowFiles of one scan. */
 final class ScanAttributes {
   static final String LOWER = "iceberg.split.lower";
   static final String UPPER = "iceberg.split.upper";
@@ -30,9 +34,13 @@ final class ScanAttributes {
 
   private final Map<String, String> common;
   private final String stem;
+  private final @Nullable FlowFile input;
+  private final String location;
 
-  ScanAttributes(Map<String, String> inherited, BoundScan scan, String scanId) {
-    common = new HashMap<>(inherited);
+  ScanAttributes(@Nullable FlowFile input, BoundScan scan, String scanId) {
+    this.input = input;
+    location = scan.location();
+    common = input == null ? new HashMap<>() : new HashMap<>(input.getAttributes());
     common.keySet().removeAll(NOT_INHERITED);
     common.put(Attributes.FRAGMENT_ID, scanId);
     common.put(Attributes.SCAN_ID, scanId);
@@ -54,6 +62,21 @@ final class ScanAttributes {
       putIfSet(attributes, NULL, range.isNull() ? "true" : null);
     }
     return attributes;
+  }
+
+  /**
+   * Reports where a FlowFile came from that was created without a parent. The trigger is in another
+   * session, and JOIN is the only event that may name such a parent. A RECEIVE beside it would be a
+   * second origin, which NiFi's lineage graph refuses.
+   */
+  void reportOrigin(ProcessSession session, FlowFile flowFile, long millis) {
+    ProvenanceReporter provenance = session.getProvenanceReporter();
+    if (input == null) {
+      provenance.receive(flowFile, location, millis);
+    } else {
+      provenance.join(ImmutableList.of(input), flowFile);
+      provenance.fetch(flowFile, location, millis);
+    }
   }
 
   private static void putIfSet(Map<String, String> map, String name, @Nullable Object value) {

@@ -139,9 +139,7 @@ public class ScanIceberg extends AbstractScanProcessor {
           new SplitFlowFiles(session, copier, split, attributes, fragmentCount)
               .write(session::create, pace());
       for (FlowFile flowFile : flowFiles) {
-        session
-            .getProvenanceReporter()
-            .receive(flowFile, scan.location(), watch.elapsed(TimeUnit.MILLISECONDS));
+        attributes.reportOrigin(session, flowFile, watch.elapsed(TimeUnit.MILLISECONDS));
       }
       return flowFiles;
     }

@@ -66,8 +66,9 @@ final class ScanTrigger {
       table = TableAddress.catalog(context).loadTable(request.identifier());
     } else {
       request = ScanProperties.request(context, attributes);
+      Map<String, String> positions = StoredBookmark.positions(state);
       table = TableAddress.catalog(context).loadTable(request.identifier());
-      stored = StoredBookmark.ofTable(state, table, request);
+      stored = StoredBookmark.ofTable(state, positions, table, request);
     }
     this.bookmark = stored.bookmark;
   }
@@ -208,7 +209,7 @@ final class ScanTrigger {
           !new SplitRelease(context, sessions, () -> processor.mayRun(input))
               .run(
                   run,
-                  new ScanAttributes(attributes, run.plan.scan(), run.id),
+                  new ScanAttributes(input, run.plan.scan(), run.id),
                   requireNonNull(bookmark.scan).released(),
                   released -> record(run, released));
     } finally {

@@ -25,6 +25,7 @@ import org.apache.commons.io.FileUtils;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.components.state.StateManager;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 
@@ -121,10 +122,12 @@ final class ScanVerifier {
   private String bind() {
     ScanRequest request = ScanProperties.request(context, attributes);
     Table loaded = requireNonNull(table);
+    StateManager state = context.getStateManager();
     Bookmark stored =
         request.mode == ScanMode.FULL
             ? new Bookmark()
-            : StoredBookmark.ofTable(context.getStateManager(), loaded, request).bookmark;
+            : StoredBookmark.ofTable(state, StoredBookmark.positions(state), loaded, request)
+                .bookmark;
     scan =
         BoundScan.begin(loaded, request, Settings.bindings(context, attributes), stored.position);
     return String.format(

@@ -43,28 +43,40 @@ final class StoredBookmark {
   private final String key;
   private @Nullable String stored;
 
-  private StoredBookmark(StateManager state, Scope scope, String key) {
+  private StoredBookmark(StateManager state, Scope scope, String key, @Nullable String stored) {
     this.state = state;
     this.scope = scope;
     this.key = key;
-    this.stored = read(state, scope).get(key);
+    this.stored = stored;
     this.bookmark = stored == null ? new Bookmark() : Bookmark.parse(stored);
+  }
+
+  private static StoredBookmark of(StateManager state, Scope scope, String key) {
+    return new StoredBookmark(state, scope, key, read(state, scope).get(key));
   }
 
   /** For full scans without input, which the next primary node may have to finish. */
   static StoredBookmark ofSource(StateManager state) {
-    return new StoredBookmark(state, Scope.CLUSTER, SOURCE_SCAN);
+    return of(state, Scope.CLUSTER, SOURCE_SCAN);
   }
 
   /** For the full scan of one FlowFile, which stays on this node. */
   static StoredBookmark ofTrigger(StateManager state, String uuid) {
-    return new StoredBookmark(state, Scope.LOCAL, TRIGGERED_SCAN + uuid);
+    return of(state, Scope.LOCAL, TRIGGERED_SCAN + uuid);
+  }
+
+  /**
+   * The entries for {@link #ofTable}. Read them before loading the table: a position that another
+   * node stores in between would be ahead of that table, and look like a rollback.
+   */
+  static Map<String, String> positions(StateManager state) {
+    return read(state, Scope.CLUSTER).toMap();
   }
 
   /** For following one ref of one table. */
-  static StoredBookmark ofTable(StateManager state, Table table, ScanRequest request) {
+  static StoredBookmark ofTable(
+      StateManager state, Map<String, String> all, Table table, ScanRequest request) {
     String prefix = POSITION + (request.ref == null ? SnapshotRef.MAIN_BRANCH : request.ref) + "@";
-    Map<String, String> all = read(state, Scope.CLUSTER).toMap();
     // A table in format v1 may have no UUID, or gain one after its position is stored.
     String byName = prefix + request.identifier();
     String uuid = Commits.uuid(table);
@@ -78,7 +90,7 @@ final class StoredBookmark {
             }
           });
     }
-    return new StoredBookmark(state, Scope.CLUSTER, key);
+    return new StoredBookmark(state, Scope.CLUSTER, key, all.get(key));
   }
 
   /** A name for this node that outlasts a restart. */
@@ -132,24 +144,44 @@ final class StoredBookmark {
   private static void update(
       StateManager state, Scope scope, Consumer<Map<String, String>> change) {
     try {
-      while (true) {
+      boolean done = false;
+      while (!done) {
         StateMap before = state.getState(scope);
-        Map<String, String> values = new HashMap<>(before.toMap());
-        change.accept(values);
-        if (values.equals(before.toMap()) || state.replace(before, values, scope)) {
-          return;
-        }
-        // NiFi refuses to replace state that has never been set.
-        synchronized (StoredBookmark.class) {
-          if (before.toMap().isEmpty() && state.getState(scope).toMap().isEmpty()) {
-            state.setState(values, scope);
-            return;
-          }
-        }
+        done =
+            before.toMap().isEmpty()
+                ? initialize(state, scope, change)
+                : replace(state, scope, before, change);
       }
     } catch (IOException e) {
       throw unavailable(e);
     }
+  }
+
+  /**
+   * State that has never been set has no compare-and-set: NiFi either refuses to replace it or, in
+   * ZooKeeper, writes over whatever has been set since. So this node's tasks take turns.
+   */
+  private static synchronized boolean initialize(
+      StateManager state, Scope scope, Consumer<Map<String, String>> change) throws IOException {
+    StateMap before = state.getState(scope);
+    if (replace(state, scope, before, change)) {
+      return true;
+    }
+    if (!before.toMap().isEmpty() || !state.getState(scope).toMap().isEmpty()) {
+      return false;
+    }
+    Map<String, String> values = new HashMap<>();
+    change.accept(values);
+    state.setState(values, scope);
+    return true;
+  }
+
+  private static boolean replace(
+      StateManager state, Scope scope, StateMap before, Consumer<Map<String, String>> change)
+      throws IOException {
+    Map<String, String> values = new HashMap<>(before.toMap());
+    change.accept(values);
+    return values.equals(before.toMap()) || state.replace(before, values, scope);
   }
 
   private static StateMap read(StateManager state, Scope scope) {

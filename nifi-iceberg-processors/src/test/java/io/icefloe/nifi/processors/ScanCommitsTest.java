@@ -228,6 +228,33 @@ class ScanCommitsTest {
   }
 
   @Test
+  void nodeThatIsOvertakenWhileItLoadsTheTableSeesNoRollback() {
+    Table table = following("INCREMENTAL");
+    ScanFlow other = flow.restarted();
+    flow.catalog.afterLoad =
+        () -> {
+          ScanTables.append(table, 10, 20);
+          assertThat(ids(other.run())).isEqualTo(ScanTables.ids(10, 20));
+          flow.state(Scope.CLUSTER, other.state(Scope.CLUSTER));
+        };
+
+    assertThat(flow.send(Map.of()).run()).isEmpty();
+
+    assertThat(flow.routed("original")).hasSize(1);
+    assertThat(flow.state(Scope.CLUSTER)).isEqualTo(other.state(Scope.CLUSTER));
+  }
+
+  @Test
+  void mistypedStartSnapshotIsAFailureThatNamesTheProperty() {
+    ScanTables.orders(warehouse, "orders", 1);
+    flow.set("scan-mode", "CHANGELOG").set("start-from", "SNAPSHOT").set("start-snapshot-id", 42);
+
+    assertThat(flow.failure())
+        .contains("snapshot 42", "Start Snapshot ID")
+        .doesNotContain("rolled back");
+  }
+
+  @Test
   void eachTableAndRefHasItsOwnPosition() {
     Table table = ScanTables.orders(warehouse, "orders", 1);
     table.manageSnapshots().createBranch("audit", table.currentSnapshot().snapshotId()).commit();

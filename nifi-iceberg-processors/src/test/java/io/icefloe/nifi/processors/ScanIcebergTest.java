@@ -26,6 +26,7 @@ import org.apache.iceberg.types.Types;
 import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.csv.CSVRecordSetWriter;
 import org.apache.nifi.json.JsonRecordSetWriter;
+import org.apache.nifi.processor.Processor;
 import org.apache.nifi.provenance.ProvenanceEventType;
 import org.apache.nifi.util.MockFlowFile;
 import org.junit.jupiter.api.BeforeEach;
@@ -33,6 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ScanIcebergTest {
   private Warehouse warehouse;
@@ -71,6 +73,31 @@ class ScanIcebergTest {
                 .map(flow.runner::getCounterValue))
         .containsExactly(3L, 3L, 30L);
     assertThat(flow.state(Scope.CLUSTER)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(classes = {ScanIceberg.class, ListIcebergSplits.class})
+  void lineageLeadsFromTheTriggerToEachSplit(Class<? extends Processor> type) {
+    ScanTables.orders(warehouse, "orders", 2);
+    ScanFlow triggered = new ScanFlow(type, warehouse).set("split-size", "1 B");
+
+    List<String> splits = ScanFlow.values(triggered.send(Map.of()).run(), "uuid");
+
+    String trigger = triggered.routed("original").get(0).getAttribute("uuid");
+    assertThat(splits).hasSize(2);
+    for (String split : splits) {
+      assertThat(triggered.runner.getProvenanceEvents())
+          .filteredOn(event -> event.getFlowFileUuid().equals(split))
+          .satisfiesExactly(
+              join -> {
+                assertThat(join.getEventType()).isEqualTo(ProvenanceEventType.JOIN);
+                assertThat(join.getParentUuids()).containsExactly(trigger);
+              },
+              fetch -> {
+                assertThat(fetch.getEventType()).isEqualTo(ProvenanceEventType.FETCH);
+                assertThat(fetch.getTransitUri()).endsWith("/sales/orders");
+              });
+    }
   }
 
   @Test

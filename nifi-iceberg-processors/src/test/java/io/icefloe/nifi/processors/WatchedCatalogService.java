@@ -8,6 +8,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -28,12 +29,20 @@ final class WatchedCatalogService extends AbstractControllerService
   final List<String> opened = new CopyOnWriteArrayList<>();
   volatile Consumer<String> onOpen = path -> {};
   volatile Consumer<String> onLoad = table -> {};
+  volatile Runnable afterLoad = () -> {};
 
   private final Catalog catalog;
 
   WatchedCatalogService(Path folder) {
     catalog =
         new HadoopCatalog(HADOOP, folder.toString()) {
+          @Override
+          public Table loadTable(TableIdentifier id) {
+            Table table = super.loadTable(id);
+            afterLoad.run();
+            return table;
+          }
+
           @Override
           protected TableOperations newTableOps(TableIdentifier id) {
             onLoad.accept(id.name());

@@ -38,6 +38,20 @@ public final class Commits {
     return Lists.reverse(commits);
   }
 
+  /** A start that the user typed is more likely mistaken than rolled back, and is in no state. */
+  public static void requireStart(Table table, long start, @Nullable Snapshot head) {
+    try {
+      between(table, start, head);
+    } catch (Fault e) {
+      throw Fault.permanent(
+          "snapshot "
+              + start
+              + " is not in the retained history of the branch that is read. Set Start Snapshot ID"
+              + " to one that the $snapshots table shows for it, or change Start From.",
+          e);
+    }
+  }
+
   /** {@code oldest} is the head's oldest ancestor, if the walk ended because its parent expired. */
   private static Fault unreachable(Table table, @Nullable Long after, @Nullable Snapshot oldest) {
     if (after == null) {

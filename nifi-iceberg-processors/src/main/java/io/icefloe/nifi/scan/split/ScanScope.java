@@ -64,7 +64,9 @@ final class ScanScope {
     } else if (request.startFrom == StartFrom.NOW) {
       scope.follow(table, request, scope.snapshotId);
     } else if (request.startFrom == StartFrom.SNAPSHOT) {
-      scope.follow(table, request, requireNonNull(request.startSnapshotId));
+      long start = requireNonNull(request.startSnapshotId);
+      Commits.requireStart(table, start, head);
+      scope.follow(table, request, start);
     }
     return scope;
   }

@@ -1,0 +1,61 @@
+package io.icefloe.nifi.processors;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.util.Map;
+import org.apache.nifi.components.state.Scope;
+import org.apache.nifi.components.state.StateMap;
+import org.apache.nifi.state.MockStateManager;
+import org.junit.jupiter.api.Test;
+
+class StoredBookmarkTest {
+  private final LikeZooKeeper state = new LikeZooKeeper();
+
+  @Test
+  void firstWriteKeepsWhatAnotherTaskWroteJustBefore() throws IOException {
+    StoredBookmark slow = StoredBookmark.ofTrigger(state, "slow");
+    state.afterNextRead = StoredBookmark.ofTrigger(state, "quick")::save;
+
+    slow.save();
+
+    assertThat(state.getState(Scope.LOCAL).toMap()).containsOnlyKeys("scan.slow", "scan.quick");
+  }
+
+  @Test
+  void onlyOneOfTwoFirstWritesOfAnEntrySucceeds() {
+    StoredBookmark slow = StoredBookmark.ofSource(state);
+    state.afterNextRead = StoredBookmark.ofSource(state)::save;
+
+    assertThatThrownBy(slow::save).hasMessageContaining("another node");
+  }
+
+  /**
+   * In NiFi's ZooKeeper provider, the version of state that was never set matches any later one.
+   */
+  private static final class LikeZooKeeper extends MockStateManager {
+    Runnable afterNextRead = () -> {};
+
+    LikeZooKeeper() {
+      super(new ScanIceberg());
+    }
+
+    @Override
+    public synchronized StateMap getState(Scope scope) throws IOException {
+      StateMap read = super.getState(scope);
+      Runnable action = afterNextRead;
+      afterNextRead = () -> {};
+      action.run();
+      return read;
+    }
+
+    @Override
+    public synchronized boolean replace(StateMap before, Map<String, String> values, Scope scope)
+        throws IOException {
+      StateMap now = super.getState(scope);
+      return now.getVersion() != -1
+          && super.replace(before.getVersion() == -1 ? now : before, values, scope);
+    }
+  }
+}
