@@ -109,6 +109,8 @@ final class ClusterSettings {
     conf.setInt("ipc.client.connect.max.retries", 3);
     conf.setInt("ipc.client.connect.max.retries.on.timeouts", 1);
     conf.setInt("dfs.client.failover.max.attempts", 10);
+    // Hadoop's shutdown hook would close HDFS under the commits that a stopping NiFi waits for.
+    conf.setBoolean("fs.automatic.close", false);
     // Short names are the servers' business; Hadoop's own way fails a principal of another realm.
     conf.set("hadoop.security.auth_to_local.mechanism", "MIT");
     // The default of hdfs-default.xml, which is in the server's jar.

@@ -27,6 +27,7 @@ import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.csv.CSVRecordSetWriter;
 import org.apache.nifi.logging.ComponentLog;
@@ -193,8 +194,11 @@ class HighAvailabilityIT {
     asAnn.put("hadoop-user-name", "ann");
     Map<String, String> asBen = cluster.byShortcut();
     asBen.put("hadoop-user-name", "ben");
-    Table ann = catalog(asAnn).createTable(name, Orders.SCHEMA);
-    Table ben = catalog(asBen).loadTable(name);
+    TableIdentifier own = TableIdentifier.of("anns", "orders");
+    // The metastore makes this folder as its caller, writable by nobody else.
+    ((SupportsNamespaces) catalog(asAnn)).createNamespace(own.namespace());
+    Table ann = catalog(asAnn).createTable(own, Orders.SCHEMA);
+    Table ben = catalog(asBen).loadTable(own);
 
     List<FileFormat> formats = List.of(FileFormat.PARQUET, FileFormat.ORC, FileFormat.AVRO);
     try (DistributedFileSystem hdfs = superuser()) {

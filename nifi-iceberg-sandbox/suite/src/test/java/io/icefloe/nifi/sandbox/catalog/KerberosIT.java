@@ -22,6 +22,7 @@ import javax.security.auth.Subject;
 import javax.security.auth.kerberos.KerberosTicket;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.hadoop.HadoopInputFile;
 import org.apache.iceberg.io.PositionOutputStream;
@@ -120,11 +121,14 @@ class KerberosIT {
 
   @Test
   void twoPrincipalsEachActAsThemselves() {
+    TableIdentifier own = TableIdentifier.of("alices", "orders");
     TableIdentifier other = TableIdentifier.of("default", "bobs");
-    try (Flow alice = as("alice", Flow.put(name));
+    try (Flow alice = as("alice", Flow.put(own));
         Flow bob = as("bob", Flow.put(other));
-        Flow intruder = as("bob", Flow.put(name))) {
-      Table hers = alice.catalog().createTable(name, Orders.SCHEMA);
+        Flow intruder = as("bob", Flow.put(own))) {
+      // The metastore makes this folder as its caller, writable by nobody else.
+      ((SupportsNamespaces) alice.catalog()).createNamespace(own.namespace());
+      Table hers = alice.catalog().createTable(own, Orders.SCHEMA);
       Table his = bob.catalog().createTable(other, Orders.SCHEMA);
       alice.send(Flow.csv(0, 10));
       bob.send(Flow.csv(10, 20));
@@ -136,7 +140,7 @@ class KerberosIT {
       assertThat(intruder.errors())
           .singleElement()
           .asString()
-          .contains(name + ": permission was denied", "user=bob");
+          .contains(own + ": permission was denied", "user=bob");
       assertThat(Orders.ids(hers)).isEqualTo(Flow.ids(0, 10));
     }
   }

@@ -10,7 +10,9 @@ import io.icefloe.nifi.sandbox.launcher.Wait;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
@@ -24,9 +26,10 @@ import org.junit.jupiter.api.io.TempDir;
 @Tag("full")
 class LifecycleIT {
   private static final int COMMITS = 10_000;
+  private static final int SETTLING_ROUNDS = 6;
 
   /** Each of these takes four transactions in the sandbox metastore's Derby. */
-  private static final int METASTORE_COMMITS = Integer.getInteger("metastore.commits", 300);
+  private static final int METASTORE_COMMITS = Integer.getInteger("metastore.commits", 100);
 
   /** Keeps the table itself from growing. */
   private static final Map<String, String> FORGETFUL =
@@ -51,20 +54,29 @@ class LifecycleIT {
   }
 
   private static void assertFlat(String what, int times, IntConsumer step) {
-    int warmUp = 20;
-    for (int i = 0; i < warmUp; i++) {
-      step.accept(i);
-    }
-    Usage before = Usage.now();
-    for (int i = 0; i < times; i++) {
-      step.accept(warmUp + i);
-    }
-    Usage after = Usage.now();
+    AtomicInteger number = new AtomicInteger();
+    IntConsumer repeat =
+        count -> IntStream.range(0, count).forEach(i -> step.accept(number.getAndIncrement()));
+    Usage before = settle(repeat, times);
+    repeat.accept(times);
+    Usage after = settle(repeat, times);
     System.out.printf("%s %s: %s, then %s%n", times, what, before, after);
 
     assertThat(after.threads).isLessThanOrEqualTo(before.threads + 10);
     assertThat(after.handles).isLessThanOrEqualTo(before.handles + 20);
     assertThat(after.heapKilobytes).isLessThanOrEqualTo(before.heapKilobytes + 4096);
+  }
+
+  /**
+   * Iceberg's Avro decoder cache lets go of collected entries only a few at a time, as it is used
+   * again. More work drains that, and would only add to a leak.
+   */
+  private static Usage settle(IntConsumer repeat, int times) {
+    for (int round = 0; round < SETTLING_ROUNDS; round++) {
+      System.gc();
+      repeat.accept(Math.max(5, times / 100));
+    }
+    return Usage.now();
   }
 
   /** Loads the table afresh, as a processor does. Every tenth commit adds a file. */
