@@ -23,6 +23,8 @@ import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.write.schema.Evolution;
 import io.icefloe.nifi.write.schema.NewTable;
 import io.icefloe.nifi.write.schema.Survey;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -84,7 +86,8 @@ final class PutInput {
   private final String operationField;
   private final UnmatchedField unmatchedField;
   private final UnmatchedColumn unmatchedColumn;
-  private final Times times;
+  private final Times textTimes;
+  private final Times utcTimes;
   private final InvalidLimit limit;
   private final @Nullable RecordSetWriterFactory invalidWriter;
   private final Cache<List<Object>, Conversion> conversions =
@@ -111,13 +114,14 @@ final class PutInput {
       unmatchedColumn =
           upsert ? UnmatchedColumn.FAIL_UNMATCHED_COLUMN : UnmatchedColumn.IGNORE_UNMATCHED_COLUMN;
     }
-    times =
+    textTimes =
         new Times(
             Settings.zone(context, TIME_ZONE),
-            sources.readerZone(),
+            ZoneId.systemDefault(),
             TimeFormat.of(context.getProperty(InputProperties.DATE_FORMAT).getValue()),
             TimeFormat.of(context.getProperty(InputProperties.TIME_FORMAT).getValue()),
             TimeFormat.of(context.getProperty(InputProperties.TIMESTAMP_FORMAT).getValue()));
+    utcTimes = textTimes.withReaderZone(ZoneOffset.UTC);
     limit =
         new InvalidLimit(
             context.getProperty(InputProperties.MAX_INVALID_RECORDS).getValue(),
@@ -202,11 +206,13 @@ final class PutInput {
    */
   Reading read(ProcessSession session, FlowFile flowFile, Table table, ChangeSink sink) {
     Schema schema = table.schema();
-    Changes changes = conversion(table.name(), schema, flowFile.getAttributes()).into(sink);
     InvalidRecords invalid = new InvalidRecords(session, flowFile, invalidWriter, log);
     Reading reading = new Reading();
     try {
       try (RecordSource source = source(session, flowFile)) {
+        Times times = times(source);
+        Changes changes =
+            conversion(table.name(), schema, flowFile.getAttributes(), times).into(sink);
         ChangeDecoder decoder =
             format.decoder(operationField, source.schema(), schema.asStruct(), times);
         for (Fields record = source.next(); record != null; record = source.next()) {
@@ -237,6 +243,10 @@ final class PutInput {
     return sources.open(() -> session.read(flowFile), flowFile.getSize(), flowFile.getAttributes());
   }
 
+  private Times times(RecordSource source) {
+    return source.countsInUtc() ? utcTimes : textTimes;
+  }
+
   private Survey survey(ProcessSession session, FlowFile flowFile, StructType table) {
     // Even with no Change Format, a changelog's fields must not become columns of a replica.
     Set<String> notColumns =
@@ -244,17 +254,19 @@ final class PutInput {
             ? ChangeFormat.FIELD.consumed(InputProperties.OPERATION_FIELD.getDefaultValue())
             : format.consumed(operationField);
     try (RecordSource source = source(session, flowFile)) {
+      Times times = times(source);
       ChangeDecoder decoder = format.decoder(operationField, source.schema(), table, times);
       return new Survey(source, decoder, format.isEnvelope(), notColumns, table, times);
     }
   }
 
-  private Conversion conversion(String table, Schema schema, Map<String, String> attributes) {
+  private Conversion conversion(
+      String table, Schema schema, Map<String, String> attributes, Times times) {
     RowKey key = upsert ? key(schema, attributes) : null;
     List<Object> identity =
         key == null
-            ? Arrays.asList(table, schema.asStruct())
-            : Arrays.asList(table, schema.asStruct(), key.columns(), key.sequence());
+            ? Arrays.asList(table, times, schema.asStruct())
+            : Arrays.asList(table, times, schema.asStruct(), key.columns(), key.sequence());
     Rules rules =
         new Rules(unmatchedField, unmatchedColumn, times, text -> log.warn("{}: {}", table, text));
     return conversions

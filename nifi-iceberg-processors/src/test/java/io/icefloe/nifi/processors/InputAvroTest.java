@@ -2,6 +2,8 @@ package io.icefloe.nifi.processors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -13,7 +15,9 @@ import java.util.stream.Stream;
 import org.apache.avro.file.CodecFactory;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecordBuilder;
+import org.apache.avro.io.EncoderFactory;
 import org.apache.avro.util.Utf8;
+import org.apache.commons.compress.compressors.zstandard.ZstdCompressorOutputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -38,6 +42,26 @@ class InputAvroTest {
     var changes = rig.table("id long; name string").put(numbered(codec, 100)).ok().changes();
 
     assertThat(changes).hasSize(100).endsWith("+[99, name 99]");
+  }
+
+  @Test
+  void blockThatUnpacksPastTheLimitIsRefused() throws IOException {
+    var block = new ByteArrayOutputStream();
+    try (var zeros = new ZstdCompressorOutputStream(block)) {
+      for (int megabytes = 0; megabytes < 129; megabytes++) {
+        zeros.write(new byte[1 << 20]);
+      }
+    }
+    byte[] header = numbered("zstandard", 0);
+    var file = new ByteArrayOutputStream();
+    var out = EncoderFactory.get().directBinaryEncoder(file, null);
+    out.writeFixed(header);
+    out.writeLong(1);
+    out.writeBytes(block.toByteArray());
+    out.writeFixed(header, header.length - 16, 16);
+
+    assertThat(rig.table("id long; name string").put(file.toByteArray()).error())
+        .contains("more than 128 MB");
   }
 
   @Test

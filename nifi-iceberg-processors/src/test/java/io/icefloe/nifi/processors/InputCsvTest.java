@@ -1,6 +1,7 @@
 package io.icefloe.nifi.processors;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -103,8 +104,53 @@ class InputCsvTest {
   }
 
   @Test
-  void repeatedHeaderDoesNotShiftCells() {
-    assertThat(rig.put("id,id,total\n1,2,\n").fault()).isNotNull();
+  void shortFirstRowIsABadRecordToo() {
+    assertThat(rig.put("id,code,total\n1,a\n2,b,2\n").error()).contains("only 2 of 3 cells");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"commons-csv", "jackson-csv"})
+  void repeatedHeaderDoesNotShiftOrDropCells(String parser) {
+    rig.csv("csv-reader-csv-parser", parser);
+
+    assertThat(rig.put("id,id,total\n1,2,\n").error()).contains("the name \"id\" twice");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"infer-schema", "csv-header-derived"})
+  void emptyColumnsToTheRightAreNoColumns(String strategy) {
+    rig.csv("schema-access-strategy", strategy).set("unmatched-field-behavior", "IGNORE");
+
+    assertThat(rig.changes("\uFEFF'id',code,,,\r\n1,a,,,\r\n,,,,\r\n2,,,,\r\n"))
+        .containsExactly("+[1, a, null]", "+[2, null, null]");
+    assertThat(rig.put("id,code,,,\n1,a,,x,\n").error()).contains("has 5 cells");
+    assertThat(rig.put("id,,code,total,,\n1,,7,,,\n").error()).contains("has 6 cells");
+  }
+
+  @Test
+  void headerInAnotherCharacterSetIsNamed() {
+    rig.set("unmatched-field-behavior", "EVOLVE");
+    byte[] wide = "id,code\n1,é\n".getBytes(UTF_16);
+
+    assertThat(rig.put("id,é\n1,a\n".getBytes(ISO_8859_1)).error()).contains("Character Set");
+    assertThat(rig.put(wide).error()).contains("Character Set");
+    assertThat(rig.csv("csvutils-character-set", "UTF-16").put(wide).ok().changes())
+        .containsExactly("+[1, é, null]");
+  }
+
+  @Test
+  void readerBehindALookupDoesNotRoundAmountsOrStripZeros() {
+    assertThat(rig.behindALookup().changes("id,code,total\n1,007,1234567.89\n"))
+        .containsExactly("+[1, 007, 1234567.89]");
+  }
+
+  @Test
+  void backslashIsKeptOnlyInTheExcelFormat() {
+    String file = "id,code\n1,C:\\temp\n";
+
+    assertThat(rig.changes(file)).containsExactly("+[1, C:\temp, null]");
+    assertThat(rig.csv("CSV Format", "excel").changes(file))
+        .containsExactly("+[1, C:\\temp, null]");
   }
 
   @Test

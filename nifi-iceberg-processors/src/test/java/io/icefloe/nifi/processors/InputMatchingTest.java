@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.fault.Fault;
 import java.nio.file.Path;
+import java.util.List;
 import org.apache.iceberg.types.Types.IntegerType;
 import org.apache.iceberg.types.Types.ListType;
 import org.apache.iceberg.types.Types.MapType;
@@ -136,6 +137,16 @@ class InputMatchingTest {
     assertThat(rig.changes("")).isEmpty();
     assertThat(rig.changes("[]")).isEmpty();
     assertThat(rig.csv().changes("id\n")).isEmpty();
+  }
+
+  @Test
+  void jsonValueThatIsNoObjectIsNeverPassedOver() {
+    rig.table("id int");
+
+    for (String content : List.of("42", "'down'", "[true]", "[1,{'id':2}]")) {
+      assertThat(rig.put(content).error()).contains("record 1", "not an object");
+    }
+    assertThat(rig.behindALookup().put("42").error()).contains("not an object");
   }
 
   @Test

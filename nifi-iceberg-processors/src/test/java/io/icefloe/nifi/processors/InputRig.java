@@ -38,6 +38,7 @@ import org.apache.nifi.controller.ControllerService;
 import org.apache.nifi.csv.CSVReader;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.json.JsonTreeReader;
+import org.apache.nifi.lookup.ReaderLookup;
 import org.apache.nifi.processor.AbstractProcessor;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
@@ -149,6 +150,12 @@ final class InputRig {
 
   InputRig avroReader() {
     return service("record-reader", new AvroReader());
+  }
+
+  /** Puts the current reader behind a ReaderLookup. */
+  InputRig behindALookup() {
+    String reader = runner.getProcessContext().getProperty(PutInput.READER).getValue();
+    return service("record-reader", new ReaderLookup(), "Service to Use", "a", "a", reader);
   }
 
   InputRig service(String property, ControllerService service, String... settings) {

@@ -2,6 +2,7 @@ package io.icefloe.nifi.processors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,6 +22,11 @@ class InputValuesTest {
           """
           long          | 7                                  | 7
           long          | ' 7 '                              | 7
+          long          | '7'                                | 7
+          decimal(10,2) | '1.50'                             | 1.50
+          timestamp     | null                               | null
+          double        | '0.10000000000000001'              | 0.1
+          float         | '0.30000000000000004'              | 0.3
           long          | 7.0                                | 7
           long          | '1E+2'                             | 100
           long          | '-9223372036854775808'             | -9223372036854775808
@@ -83,6 +89,9 @@ class InputValuesTest {
           double        | 9007199254740993                | more digits than a double holds
           double        | '1e-400'                        | does not fit a double
           double        | '1d'                            | is not a double
+          double        | '12345678901234567.89'          | more digits than a double holds
+          double        | '999999999999999.99'            | more digits than a double holds
+          timestamp     | '45352'                         | may not be milliseconds
           boolean       | 2                               | is not a boolean
           string        | '\\ud800'                       | half of a Unicode surrogate pair
           uuid          | '1-2-3-4-5'                     | is not a uuid
@@ -118,6 +127,7 @@ class InputValuesTest {
           time        | time-format      | HHmm                 | '0930'                  | 09:30
           timestamp   | timestamp-format | M/d/yyyy h:mm a      | '3/1/2024 1:05 pm'      | 2024-03-01T13:05
           timestamptz | timestamp-format | dd.MM.yyyy HH:mm XXX | '01.03.2024 10:00 +01:00' | 2024-03-01T09:00Z
+          timestamptz | timestamp-format | yyyy-MM-dd'T'HH:mm'Z' | '2024-03-01T10:00Z'    | 2024-03-01T10:00Z
           timestamptz | timestamp-format | EPOCH_SECONDS        | 1709287200              | 2024-03-01T10:00Z
           timestamptz | timestamp-format | EPOCH_MICROS         | -1                      | 1969-12-31T23:59:59.999999Z
           """)
@@ -125,6 +135,16 @@ class InputValuesTest {
       String type, String property, String format, String json, String stored) {
     assertThat(rig(type).set(property, format).changes("{'v':" + json + "}"))
         .containsExactly("+[" + stored + "]");
+  }
+
+  @Test
+  void doubleAsAnyProgramPrintsItIsRead() {
+    double value = Math.scalb(1.0, -44);
+    String records = "{'v':'5.684341886080802e-14'}{'v':'%s'}{'v':'%s'}";
+
+    var rows = rig("double").put(records.formatted(value, new BigDecimal(value))).ok().rows();
+
+    assertThat(rows).extracting(row -> row.get(0)).containsExactly(value, value, value);
   }
 
   @Test

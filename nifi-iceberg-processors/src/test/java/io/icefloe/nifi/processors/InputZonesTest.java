@@ -95,6 +95,7 @@ class InputZonesTest {
 
     assertThat(rig.put(file).ok().changes()).containsExactly(ROW);
     assertThat(rig.avroReader().put(file).ok().changes()).containsExactly(ROW);
+    assertThat(rig.behindALookup().put(file).ok().changes()).containsExactly(ROW);
   }
 
   @Test
@@ -104,6 +105,11 @@ class InputZonesTest {
     Record row = rig.json().put("{'tz':'2024-03-01 10:00'}").ok().rows().get(0);
 
     assertThat(row.getField("tz")).isEqualTo(expected.atOffset(ZoneOffset.UTC));
+  }
+
+  @Test
+  void clockDigitsWithoutColonsAreNotTakenForMilliseconds() {
+    assertThat(rig.csv().put("t\n103000\n").error()).contains("Time Format");
   }
 
   @Test

@@ -23,6 +23,7 @@ public final class Survey {
   private final Shape root;
   private final Set<String> notColumns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final @Nullable StructType exact;
+  private final boolean typed;
   private @Nullable BadRecord firstBad;
   private boolean sawRow;
 
@@ -43,6 +44,7 @@ public final class Survey {
     SourceSchema schema = source.schema();
     SourceSchema.Origin origin = schema.origin();
     this.root = new Shape(table, times, origin == SourceSchema.Origin.TEXT, 0);
+    this.typed = schema.types() != null;
     this.notColumns.addAll(notColumns);
     this.exact = origin == SourceSchema.Origin.ICEBERG && !envelopes ? schema.types() : null;
     if (!envelopes) {
@@ -75,7 +77,8 @@ public final class Survey {
 
   /** The columns of a new table, with ids that mean nothing. */
   StructType columns() {
-    if (fields().isEmpty()) {
+    // A header under which every row is bad is more likely a title, and the table would stay.
+    if (fields().isEmpty() || (!typed && !sawRow && firstBad != null)) {
       throw Fault.permanent(
           "the table cannot be created, as no record has a field"
               + (firstBad == null ? "." : " that can be used (" + firstBad.getMessage() + ")."));

@@ -6,6 +6,7 @@ import com.google.common.io.ByteStreams;
 import io.icefloe.nifi.convert.in.Values;
 import io.icefloe.nifi.fault.Fault;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,14 +15,15 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.zip.CRC32;
+import java.util.zip.Inflater;
+import java.util.zip.InflaterInputStream;
 import javax.annotation.Nullable;
-import org.apache.avro.file.BZip2Codec;
 import org.apache.avro.file.DataFileConstants;
-import org.apache.avro.file.DeflateCodec;
-import org.apache.avro.file.XZCodec;
-import org.apache.avro.file.ZstandardCodec;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
+import org.apache.commons.compress.compressors.xz.XZCompressorInputStream;
+import org.apache.commons.compress.compressors.zstandard.ZstdCompressorInputStream;
 import org.xerial.snappy.Snappy;
 
 /**
@@ -29,6 +31,8 @@ import org.xerial.snappy.Snappy;
  * file that was cut short for a complete one with fewer records.
  */
 final class AvroContainer {
+  private static final int MAX_BLOCK_BYTES = 128 << 20;
+
   private final InputStream in;
   private final BinaryDecoder decoder;
   private final long size;
@@ -79,25 +83,46 @@ final class AvroContainer {
   }
 
   private ByteBuffer decompress(byte[] stored) throws IOException {
-    ByteBuffer block = ByteBuffer.wrap(stored);
+    InputStream block = new ByteArrayInputStream(stored);
     String codec = header(DataFileConstants.CODEC);
     switch (codec) {
       case "":
       case DataFileConstants.NULL_CODEC:
-        return block;
+        return ByteBuffer.wrap(stored);
       case DataFileConstants.DEFLATE_CODEC:
-        return new DeflateCodec(0).decompress(block);
+        Inflater inflater = new Inflater(true);
+        try {
+          return drain(new InflaterInputStream(block, inflater, Math.max(1, stored.length)));
+        } finally {
+          inflater.end();
+        }
       case DataFileConstants.ZSTANDARD_CODEC:
-        return new ZstandardCodec(0, false, false).decompress(block);
+        return drain(new ZstdCompressorInputStream(block));
       case DataFileConstants.BZIP2_CODEC:
-        return new BZip2Codec().decompress(block);
+        return drain(new BZip2CompressorInputStream(block));
       case DataFileConstants.XZ_CODEC:
-        return new XZCodec(0).decompress(block);
+        return drain(new XZCompressorInputStream(block, false, MAX_BLOCK_BYTES / 1024));
       case DataFileConstants.SNAPPY_CODEC:
         return snappy(stored);
       default:
         throw new IOException("its codec " + Values.show(codec) + " is unknown");
     }
+  }
+
+  private static ByteBuffer drain(InputStream plain) throws IOException {
+    try (InputStream closed = plain) {
+      byte[] bytes = ByteStreams.toByteArray(ByteStreams.limit(closed, MAX_BLOCK_BYTES + 1L));
+      return ByteBuffer.wrap(bytes, 0, withinLimit(bytes.length));
+    }
+  }
+
+  private static int withinLimit(long length) {
+    if (length < 0 || length > MAX_BLOCK_BYTES) {
+      throw Fault.permanent(
+          "a block of the Avro file holds more than 128 MB. Write it with a smaller sync interval"
+              + " or smaller records, or set Record Reader to an AvroReader.");
+    }
+    return (int) length;
   }
 
   /** Avro keeps its Snappy codec private. The block ends with a checksum of the plain bytes. */
@@ -106,7 +131,7 @@ final class AvroContainer {
     if (length < 0 || !Snappy.isValidCompressedBuffer(stored, 0, length)) {
       throw new IOException("a block is not valid Snappy");
     }
-    byte[] plain = new byte[Snappy.uncompressedLength(stored, 0, length)];
+    byte[] plain = new byte[withinLimit(Snappy.uncompressedLength(stored, 0, length))];
     Snappy.uncompress(stored, 0, length, plain, 0);
     CRC32 checksum = new CRC32();
     checksum.update(plain);
@@ -124,7 +149,7 @@ final class AvroContainer {
     if (length < 0 || length > size) {
       throw new EOFException();
     }
-    byte[] bytes = new byte[Math.toIntExact(length)];
+    byte[] bytes = new byte[withinLimit(length)];
     ByteStreams.readFully(in, bytes);
     return bytes;
   }

@@ -71,6 +71,11 @@ final class AvroSource implements RecordSource {
   }
 
   @Override
+  public boolean countsInUtc() {
+    return true;
+  }
+
+  @Override
   public SourceSchema schema() {
     return compiled.schema;
   }

@@ -3,6 +3,7 @@ package io.icefloe.nifi.convert.in.source;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import javax.annotation.Nullable;
 
 /** Content that seems empty until it is first reset, which CSVReader does once it has a schema. */
 final class CsvContent extends FilterInputStream {
@@ -25,9 +26,9 @@ final class CsvContent extends FilterInputStream {
     return shown;
   }
 
-  /** Whether the bytes so far held U+FFFD, which otherwise marks what could not be decoded. */
-  boolean hadReplacementCharacter() {
-    return hadReplacement;
+  /** U+FFFD marks what could not be decoded, unless the bytes so far held that very character. */
+  boolean isGarbled(@Nullable Object cell) {
+    return cell instanceof String && ((String) cell).indexOf('\uFFFD') >= 0 && !hadReplacement;
   }
 
   @Override

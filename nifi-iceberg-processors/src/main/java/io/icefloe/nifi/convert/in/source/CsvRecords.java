@@ -1,5 +1,7 @@
 package io.icefloe.nifi.convert.in.source;
 
+import static io.icefloe.nifi.convert.in.source.CsvHeader.EXTRA_CELL;
+
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
@@ -34,11 +36,11 @@ import org.apache.nifi.serialization.record.type.ChoiceDataType;
  * was shown no content and which therefore knows no types. A second reader only lends its schema.
  */
 final class CsvRecords implements RecordSource {
-  private static final String EXTRA_CELL = "unknown_field_index_";
   private static final ImmutableSet<RecordFieldType> TIMES =
       Sets.immutableEnumSet(RecordFieldType.DATE, RecordFieldType.TIME, RecordFieldType.TIMESTAMP);
 
   private final OpenReader reader;
+  private final CsvHeader names;
   private final RecordLayout layout;
   private final SourceSchema schema;
   private Map<String, Object> cells = ImmutableMap.of();
@@ -46,7 +48,8 @@ final class CsvRecords implements RecordSource {
   private int width;
   private long number;
 
-  private CsvRecords(OpenReader reader, RecordSchema header, boolean typed) {
+  private CsvRecords(OpenReader reader, CsvHeader names, RecordSchema header, boolean typed) {
+    this.names = names;
     this.reader = reader;
     this.layout = new RecordLayout(header, datePatterns(header, reader));
     this.schema =
@@ -55,9 +58,10 @@ final class CsvRecords implements RecordSource {
   }
 
   static CsvRecords open(Supplier<InputStream> content, Function<InputStream, OpenReader> opener) {
+    CsvHeader names = CsvHeader.read(content, lines -> openBlind(lines, opener));
     OpenReader declared = openBlind(content, opener);
     if (declared.recordSchema().getFieldCount() > 0) {
-      return new CsvRecords(declared, declared.recordSchema(), false);
+      return new CsvRecords(declared, names, declared.recordSchema(), false);
     }
     declared.close();
     RecordSchema header;
@@ -65,11 +69,11 @@ final class CsvRecords implements RecordSource {
       header = inferring.recordSchema();
     } catch (Fault uneven) {
       // Inference fails at a short row. Reading gets there too, and can say which row it is.
-      return new CsvRecords(openBlind(content, opener), declared.recordSchema(), true);
+      return new CsvRecords(openBlind(content, opener), names, declared.recordSchema(), true);
     }
     boolean typed =
         header.getDataTypes().stream().anyMatch(t -> t.getFieldType() != RecordFieldType.STRING);
-    return new CsvRecords(openBlind(content, opener), header, typed);
+    return new CsvRecords(openBlind(content, opener), names, header, typed);
   }
 
   private static OpenReader openBlind(
@@ -92,7 +96,7 @@ final class CsvRecords implements RecordSource {
         return null;
       }
       number++;
-      cells = record.toMap();
+      cells = names.withoutPadding(record.toMap());
     } while (isEmptyRow());
     extraCells = cells.size() != width && cells.containsKey(EXTRA_CELL + (cells.size() - 1));
     if (!extraCells) {
@@ -104,7 +108,7 @@ final class CsvRecords implements RecordSource {
   @Override
   public void check() {
     for (Map.Entry<String, Object> cell : cells.entrySet()) {
-      if (isGarbled(cell.getValue())) {
+      if (((CsvContent) reader.content()).isGarbled(cell.getValue())) {
         throw Values.reject(cell.getValue(), "is garbled; set the reader's Character Set")
             .within(cell.getKey());
       }
@@ -124,9 +128,10 @@ final class CsvRecords implements RecordSource {
     if (width == 1 && reader.recordSchema().getFieldCount() > 1) {
       checkLoneCell(Iterables.getOnlyElement(cells.entrySet()));
     }
-    if (cells.size() < width) {
+    int expected = Math.max(width, names.named());
+    if (cells.size() < expected) {
       throw new BadRecord(
-          null, String.format("the row has only %d of %d cells", cells.size(), width));
+          null, String.format("the row has only %d of %d cells", cells.size(), expected));
     }
   }
 
@@ -158,12 +163,6 @@ final class CsvRecords implements RecordSource {
 
   private static void requireSeparated(String line) {
     new Layout(ImmutableList.of(line)).requireSeparated();
-  }
-
-  private boolean isGarbled(@Nullable Object cell) {
-    return cell instanceof String
-        && ((String) cell).indexOf('\uFFFD') >= 0
-        && !((CsvContent) reader.content()).hadReplacementCharacter();
   }
 
   private boolean isEmptyRow() {

@@ -28,6 +28,7 @@ final class OpenReader implements Closeable {
   private final RecordReader reader;
   private final RecordSchema schema;
   private final @Nullable Declared declared;
+  private boolean closed;
 
   private OpenReader(InputStream in, RecordReader reader) throws MalformedRecordException {
     this.in = in;
@@ -63,6 +64,11 @@ final class OpenReader implements Closeable {
     return in;
   }
 
+  /** Text that holds the name of the reader's class, which in a running NiFi a proxy hides. */
+  String name() {
+    return reader.toString();
+  }
+
   RecordSchema recordSchema() {
     return schema;
   }
@@ -96,6 +102,10 @@ final class OpenReader implements Closeable {
 
   @Override
   public void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
     try {
       Sources.close(reader);
     } finally {

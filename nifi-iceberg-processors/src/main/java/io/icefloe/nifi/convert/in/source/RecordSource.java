@@ -17,6 +17,11 @@ public interface RecordSource extends Closeable {
   /** Throws {@code BadRecord} if that record is malformed, whatever the table. */
   default void check() {}
 
+  /** Whether times of day count in UTC, as in Avro. Text is parsed in the JVM's zone. */
+  default boolean countsInUtc() {
+    return false;
+  }
+
   /** What is known of the records before any is read. */
   SourceSchema schema();
 

@@ -7,8 +7,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -33,13 +31,6 @@ public final class Sources {
     this.readerName = StringUtils.substringBefore(String.valueOf(factory), "[");
   }
 
-  /** The zone of the reader's times of day. Text is parsed in the JVM's; Avro counts in UTC. */
-  public ZoneId readerZone() {
-    return factory == null || StringUtils.containsAny(readerName, "Avro", "Parquet")
-        ? ZoneOffset.UTC
-        : ZoneId.systemDefault();
-  }
-
   /** Opens the content, which is read more than once if its schema has to be inferred. */
   public RecordSource open(
       Supplier<InputStream> content, long size, Map<String, String> variables) {
@@ -58,9 +49,16 @@ public final class Sources {
     RecordReaderFactory readers = factory;
     Function<InputStream, OpenReader> opener =
         in -> OpenReader.open(readers, variables, in, size, log);
-    return readerName.equals("CSVReader")
-        ? CsvRecords.open(content, opener)
-        : new ReaderSource(opener.apply(content.get()), readerName.startsWith("Json"));
+    if (readerName.equals("CSVReader")) {
+      return CsvRecords.open(content, opener);
+    }
+    // A service such as ReaderLookup hands out the readers of others, and may for each FlowFile.
+    OpenReader reader = opener.apply(content.get());
+    if (reader.name().contains("CSVRecordReader")) {
+      reader.close();
+      return CsvRecords.open(content, opener);
+    }
+    return new ReaderSource(reader, readerName + " " + reader.name(), content, opener);
   }
 
   static void close(Closeable input) {

@@ -13,7 +13,7 @@ import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.types.Types.DecimalType;
 
-/** Converts to the numeric types. Only a fraction on its way into a float or double is rounded. */
+/** Converts to the numeric types. Only a double on its way into a float is rounded. */
 public final class Numbers {
   /** How many characters a number may have, and how far its exponent may move the point. */
   static final int MAX_DIGITS = 1000;
@@ -166,11 +166,23 @@ public final class Numbers {
     if (Double.isInfinite(result) || (result == 0 && number.signum() != 0)) {
       throw Values.reject(value, "does not fit " + type);
     }
-    boolean rounds = value instanceof Double || (spelled && number.scale() != 0);
+    boolean rounds =
+        value instanceof Double || (spelled && number.scale() != 0 && isDouble(number));
     if (!rounds && !holds(result, number)) {
       throw Values.reject(value, "has more digits than " + type + " holds");
     }
     return result;
+  }
+
+  /** Whether a number is some double as a program prints it, and so has no digit to lose. */
+  private static boolean isDouble(BigDecimal number) {
+    if (number.precision() <= SURE_DOUBLE_DIGITS) {
+      return true;
+    }
+    double nearest = Double.parseDouble(number.toString());
+    return holds(nearest, number)
+        || number.compareTo(BigDecimal.valueOf(nearest)) == 0
+        || number.compareTo(new BigDecimal(NumberOutput.toString(nearest, true))) == 0;
   }
 
   /** Whether a double, printed with as many digits as a number has, gives that number. */

@@ -6,7 +6,9 @@ import io.icefloe.nifi.fault.Fault;
 import java.text.ParsePosition;
 import java.time.DateTimeException;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
@@ -71,9 +73,14 @@ public final class TimeFormat {
 
   /** Reads text by the pattern, or as ISO-8601 if it has another shape; null if it is neither. */
   public @Nullable Temporal parse(String text) {
-    return formatter != null && fits(formatter, text)
-        ? resolve(formatter, text)
-        : IsoText.parse(text);
+    if (formatter == null || !fits(formatter, text)) {
+      return IsoText.parse(text);
+    }
+    Temporal time = resolve(formatter, text);
+    // Patterns often quote the Z of ISO-8601 as a mere letter. It still means UTC.
+    return time instanceof LocalDateTime && text.endsWith("Z")
+        ? ((LocalDateTime) time).atOffset(ZoneOffset.UTC)
+        : time;
   }
 
   static @Nullable Temporal parseWorded(String text) {

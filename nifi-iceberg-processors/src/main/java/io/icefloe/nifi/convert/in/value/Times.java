@@ -37,6 +37,12 @@ public final class Times {
   private static final Pattern SURELY_ISO =
       Pattern.compile("\\d{4}[-/]\\d\\d[-/]\\d\\d|\\d\\d:\\d\\d:");
 
+  private static final Pattern COMPACT_TIME =
+      Pattern.compile("(?:[01]?\\d|2[0-3])[0-5]\\d(?:[0-5]\\d)?");
+
+  /** A spreadsheet's count of days reaches this in the year 2173. */
+  private static final long MAX_SERIAL_DAY = 100_000;
+
   private static final String DATE_FORMAT = "Date Format";
   private static final String TIME_FORMAT = "Time Format";
   private static final String TIMESTAMP_FORMAT = "Timestamp Format";
@@ -79,6 +85,10 @@ public final class Times {
         pick.apply(dateFormat),
         pick.apply(timeFormat),
         pick.apply(timestampFormat));
+  }
+
+  public Times withReaderZone(ZoneId other) {
+    return new Times(zone, other, dateFormat, timeFormat, timestampFormat);
   }
 
   public ZoneId zone() {
@@ -279,6 +289,12 @@ public final class Times {
               + readerZone
               + "; write times as text, or set Time Format to EPOCH_MILLIS if it counts from the day's start");
     }
+    if (unit == null
+        && value instanceof String
+        && COMPACT_TIME.matcher(((String) value).trim()).matches()) {
+      throw Values.reject(
+          value, "may not be milliseconds; set Time Format to HHmm, HHmmss or EPOCH_MILLIS");
+    }
     return (unit == null ? EpochUnit.EPOCH_MILLIS : unit).time(count);
   }
 
@@ -287,7 +303,8 @@ public final class Times {
       return counted(timestampFormat.unit(), count);
     }
     boolean couldBeSeconds = count >= 100_000_000L && count <= 4_200_000_000L;
-    if (couldBeSeconds || COMPACT.matcher(Long.toString(count)).matches()) {
+    boolean couldBeYearOrDay = value instanceof String && count > 0 && count < MAX_SERIAL_DAY;
+    if (couldBeSeconds || couldBeYearOrDay || COMPACT.matcher(Long.toString(count)).matches()) {
       throw Values.reject(
           value,
           "may not be milliseconds; set Timestamp Format to EPOCH_SECONDS, EPOCH_MILLIS or a pattern");
