@@ -28,6 +28,7 @@ import org.apache.nifi.csv.CSVRecordSetWriter;
 import org.apache.nifi.json.JsonRecordSetWriter;
 import org.apache.nifi.processor.Processor;
 import org.apache.nifi.provenance.ProvenanceEventType;
+import org.apache.nifi.provenance.StandardLineageResult;
 import org.apache.nifi.util.MockFlowFile;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -85,8 +86,13 @@ class ScanIcebergTest {
 
     String trigger = triggered.routed("original").get(0).getAttribute("uuid");
     assertThat(splits).hasSize(2);
+    var events = triggered.runner.getProvenanceEvents();
+    StandardLineageResult graph = new StandardLineageResult(1, splits);
+    graph.update(events, events.size());
+    assertThat(graph.getError()).isNull();
+    assertThat(graph.getEdges()).isNotEmpty();
     for (String split : splits) {
-      assertThat(triggered.runner.getProvenanceEvents())
+      assertThat(events)
           .filteredOn(event -> event.getFlowFileUuid().equals(split))
           .satisfiesExactly(
               join -> {
