@@ -48,4 +48,10 @@ public interface ChangeSink {
    * @param ordinal the {@code _change_ordinal} of a changelog record, else null
    */
   void delete(Record key, @Nullable Long ordinal);
+
+  /** Takes an update that changed its row's key. A sink that rejects it applies neither half. */
+  default void move(Record oldKey, Record row, @Nullable Long ordinal) {
+    delete(oldKey, ordinal);
+    put(row, ordinal);
+  }
 }

@@ -68,7 +68,7 @@ final class BatchPut {
     for (Parcel parcel : parcels) {
       Long snapshotId = committed.get(identity.apply(parcel).id());
       if (snapshotId != null) {
-        parcel.committedEarlier(table, settings, snapshotId);
+        parcel.committedEarlier(table, snapshotId);
       }
     }
     return Parcel.open(parcels);

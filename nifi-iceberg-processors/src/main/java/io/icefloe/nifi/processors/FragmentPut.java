@@ -61,17 +61,21 @@ final class FragmentPut {
     Long earlier = committedIn();
     if (earlier != null) {
       area.clear(slot);
-      parcel.committedEarlier(table, settings, earlier);
+      parcel.committedEarlier(table, earlier);
       return;
     }
     try {
       stageAndCommit();
     } catch (RuntimeException e) {
       // Another task may have committed the group, and cleared its folder, under this one.
-      if (Fault.of(e).isTemporary() || !isCommittedByNow()) {
+      if (Fault.of(e).isTemporary()) {
         throw e;
       }
-      area.clear(slot);
+      if (isCommittedByNow()) {
+        area.clear(slot);
+      } else if (!area.isFinished(slot)) {
+        throw e;
+      }
       parcel.staged();
     }
   }
@@ -83,7 +87,7 @@ final class FragmentPut {
     Intent intent = settings.intent(table, attributes);
     Group group = area.group(slot, intent.signature());
     if (group.isFinished()) {
-      parcel.committedEarlier(table, settings, null);
+      parcel.committedEarlier(table, null);
       return;
     }
     Fragment staged = group.admit();

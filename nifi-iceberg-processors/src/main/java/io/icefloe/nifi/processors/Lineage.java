@@ -2,10 +2,7 @@ package io.icefloe.nifi.processors;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.hash.Funnels;
-import com.google.common.hash.Hasher;
-import com.google.common.hash.Hashing;
-import com.google.common.io.ByteStreams;
+import com.google.common.hash.HashCode;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import io.icefloe.nifi.commit.Identity;
@@ -37,14 +34,16 @@ final class Lineage {
    * uuid when it is emitted again, so there its index counts instead.
    */
   static Identity identity(ProcessSession session, FlowFile flowFile) {
-    Hasher content = Hashing.murmur3_128().newHasher();
-    session.read(flowFile, in -> ByteStreams.copy(in, Funnels.asOutputStream(content)));
     String index = flowFile.getAttribute(Attributes.FRAGMENT_INDEX);
+    boolean split = isFromScan(flowFile) && index != null;
     String name =
-        isFromScan(flowFile) && index != null
+        split
             ? flowFile.getAttribute(Attributes.SCAN_ID) + "/" + index
             : flowFile.getAttribute(CoreAttributes.UUID.key());
-    return new Identity(flowFile.getEntryDate(), "flowfile", name, content.hash().toString());
+    HashCode[] content = new HashCode[1];
+    session.read(
+        flowFile, in -> content[0] = split ? ContentHash.ofRows(in) : ContentHash.ofBytes(in));
+    return new Identity(flowFile.getEntryDate(), "flowfile", name, content[0].toString());
   }
 
   /** Returns the FlowFile's place in its group, or null if it has no fragment attributes. */

@@ -29,7 +29,7 @@ final class Parcel {
   private static final Tally UNREAD = new Tally(0, 0, null);
 
   private final ProcessSession session;
-  private final PutInput input;
+  private final PutSettings settings;
   private final FlowFile flowFile;
   private Fate fate = Fate.OPEN;
   private Tally tally = UNREAD;
@@ -38,9 +38,9 @@ final class Parcel {
   private @Nullable Long batchRecords;
   private @Nullable Fault fault;
 
-  Parcel(ProcessSession session, PutInput input, FlowFile flowFile) {
+  Parcel(ProcessSession session, PutSettings settings, FlowFile flowFile) {
     this.session = session;
-    this.input = input;
+    this.settings = settings;
     this.flowFile = flowFile;
   }
 
@@ -51,7 +51,8 @@ final class Parcel {
   /** Reads the FlowFile into the sink, in the place of any earlier reading. */
   Tally read(Table table, Intent intent, ChangeSink sink) {
     forgetReading();
-    PutInput.Reading reading = input.read(session, flowFile, table, intent.guard(sink));
+    ChangeSink guarded = intent.guard(sink, table, settings.options());
+    PutInput.Reading reading = settings.input().read(session, flowFile, table, guarded);
     invalidRecords = reading.invalidRecords();
     tally = new Tally(reading.records(), reading.invalid(), reading.firstReason());
     return tally;
@@ -89,7 +90,7 @@ final class Parcel {
    * Settles a replay. It is read all the same, since the crash that made it one may have taken the
    * FlowFile of its bad records along.
    */
-  void committedEarlier(Table table, PutSettings settings, @Nullable Long snapshot) {
+  void committedEarlier(Table table, @Nullable Long snapshot) {
     // Its rows are in the table, even if it can no longer be read.
     survives(
         () -> read(table, settings.intent(table, flowFile.getAttributes()), ChangeSink.NOWHERE));

@@ -72,7 +72,7 @@ final class PutRun implements AutoCloseable {
     PutRouter router = new PutRouter(context, session, log, work.table());
     List<Parcel> parcels =
         Lineage.inOrder(work.flowFiles()).stream()
-            .map(flowFile -> new Parcel(session, settings.input(), flowFile))
+            .map(flowFile -> new Parcel(session, settings, flowFile))
             .collect(toList());
     try {
       TableIdentifier name =

@@ -94,7 +94,7 @@ final class PutTask {
   /** An empty fragment needs the table to be staged in, but may not overtake or be overtaken. */
   private Fault createFromAnyOf(List<FlowFile> others) {
     for (FlowFile other : others) {
-      new Parcel(session, settings.input(), other).survives(() -> open(other));
+      new Parcel(session, settings, other).survives(() -> open(other));
     }
     return Fault.temporary(
         table == null

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.write;
 
 import io.icefloe.nifi.commit.Marker;
+import io.icefloe.nifi.compat.ManifestMerging;
 import io.icefloe.nifi.write.files.WriteOptions;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.Table;
@@ -24,7 +25,7 @@ public final class Append implements FileIntent {
       @Override
       protected void apply(Table base, Marker marker) {
         if (!files().isEmpty()) {
-          AppendFiles append = base.newAppend();
+          AppendFiles append = ManifestMerging.whereSafe(base, base::newAppend);
           files().forEach(append::appendFile);
           marker.commit(base, append);
         }

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.write;
 
+import io.icefloe.nifi.compat.ManifestMerging;
 import io.icefloe.nifi.write.files.DeleteWriter;
 import io.icefloe.nifi.write.files.TableWriter;
 import io.icefloe.nifi.write.files.WriteOptions;
@@ -60,12 +61,12 @@ public final class FileChanges {
       return overwrite(base);
     }
     if (!addedDeletes.isEmpty()) {
-      RowDelta delta = base.newRowDelta();
+      RowDelta delta = ManifestMerging.whereSafe(base, base::newRowDelta);
       added.forEach(delta::addRows);
       addedDeletes.forEach(delta::addDeletes);
       return delta;
     }
-    AppendFiles append = base.newAppend();
+    AppendFiles append = ManifestMerging.whereSafe(base, base::newAppend);
     added.forEach(append::appendFile);
     return append;
   }

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.write;
 
 import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.write.files.StorableRows;
 import io.icefloe.nifi.write.files.WriteOptions;
 import io.icefloe.nifi.write.staging.Payload;
 import io.icefloe.nifi.write.staging.PayloadWriter;
@@ -17,8 +18,8 @@ public interface Intent {
   String explain(Table table);
 
   /** Wraps a sink so that it rejects the rows that this intent cannot take. */
-  default ChangeSink guard(ChangeSink sink) {
-    return sink;
+  default ChangeSink guard(ChangeSink sink, Table table, WriteOptions options) {
+    return StorableRows.guard(sink, table, options, null);
   }
 
   Batch begin(Table table, WriteOptions options);

@@ -144,8 +144,8 @@ class InputChangesTest {
   }
 
   @Test
-  void withoutASchemaTheTablesTypesDecodeDebeziumsValues() {
-    rig.upsert("id", "DEBEZIUM")
+  void withoutASchemaTheTablesTypesDecodeDebeziumsValuesOnRequest() {
+    rig.upsert("id", "DEBEZIUM_INFERRED")
         .table(
             "id int; total decimal(10,2); day date; alarm time; at timestamp; seen timestamptz;"
                 + " free decimal(9,3); raw binary");
@@ -154,8 +154,25 @@ class InputChangesTest {
   }
 
   @Test
-  void debeziumValueWithTwoReadingsIsNotGuessed() {
-    rig.table("id int; at timestamp; total decimal(10,2)").upsert("id", "DEBEZIUM");
+  void withoutASchemaNeitherUnitNorScaleIsGuessed() {
+    rig.table("id int; at timestamp; alarm time; total decimal(10,4)").upsert("id", "DEBEZIUM");
+    String event = "{'op':'c','after':{'id':1,'at':%s,'alarm':%s,'total':'%s'}}";
+    // 1 February 1970 in microseconds, or a day of 2054 in milliseconds.
+    String birthday = event.formatted(2678400000000L, 0, "20.00");
+
+    assertThat(rig.put(birthday).error()).contains("column at:", "Timestamp Format");
+    assertThat(rig.put(event.formatted(0, 3723000004L, "1.5")).error()).contains("Time Format");
+    assertThat(rig.put(event.formatted(0, 0, "B9A=")).error()).contains("decimal point");
+    assertThat(rig.set("timestamp-format", "EPOCH_MICROS").changes(birthday))
+        .containsExactly("+[1, 1970-02-01T00:00, 00:00, 20.0000]");
+    rig.set("timestamp-format", "EPOCH_MILLIS");
+    assertThat(rig.put(event.formatted(1709287200123456L, 0, "1.5")).error())
+        .contains("too large for EPOCH_MILLIS");
+  }
+
+  @Test
+  void debeziumValueWithTwoLikelyReadingsIsNotInferred() {
+    rig.table("id int; at timestamp; total decimal(10,2)").upsert("id", "DEBEZIUM_INFERRED");
     String event = "{'op':'c','after':{'id':1,'at':%s,'total':'%s'}}";
 
     assertThat(rig.changes(event.formatted(1709287200123L, "12.50")))

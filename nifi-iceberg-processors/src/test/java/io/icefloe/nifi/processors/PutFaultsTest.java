@@ -111,6 +111,26 @@ class PutFaultsTest {
   }
 
   @Test
+  void errorAfterTheSwapKeepsTheFilesAndWritesNothingTwice() {
+    PutFlow flow = start(Way.APPEND, "QUEUE");
+    reset(flow);
+    new Saboteur(flow.runner)
+        .before(
+            Saboteur.REPLY,
+            () -> {
+              throw new OutOfMemoryError("on purpose");
+            });
+    enqueue(flow, "g");
+
+    flow.run();
+    flow.run();
+
+    flow.runner.assertQueueEmpty();
+    assertThat(flow.errors()).isEmpty();
+    assertThat(flow.rows()).containsExactlyInAnyOrderElementsOf(Way.APPEND.rows);
+  }
+
+  @Test
   void commitThatSurelyFailedLeavesNoFile() {
     PutFlow flow = start(Way.POSITION_DELETES, "QUEUE");
     reset(flow);

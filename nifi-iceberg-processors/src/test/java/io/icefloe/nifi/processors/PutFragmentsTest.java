@@ -220,6 +220,27 @@ class PutFragmentsTest {
   }
 
   @Test
+  void emptyGroupThatTwoTasksFindCompleteFailsNoFragment() {
+    flow.set("write-mode", "APPEND", "batch-by", "FRAGMENTS");
+    Saboteur saboteur = new Saboteur(flow.runner);
+    send(0, 2);
+    // A second task finishes the group just after the first has begun to commit it.
+    saboteur.onStep(
+        step -> {
+          if (flow.files("_nifi").stream().anyMatch(f -> ("" + f).contains("committing"))) {
+            saboteur.mend();
+            flow.fragment("g", 0, 2, json());
+            flow.runner
+                .getProcessor()
+                .onTrigger(flow.runner.getProcessContext(), flow.runner.getProcessSessionFactory());
+          }
+        });
+
+    assertThat(send(1, 2)).isEqualTo("staged");
+    flow.runner.assertTransferCount("success", 1);
+  }
+
+  @Test
   void idleGroupIsNamedInAWarningAndThenDiscarded() throws IOException {
     send(1, 4, "1,eu,a");
     age(Duration.ofHours(2));

@@ -3,11 +3,13 @@ package io.icefloe.nifi.processors;
 import static io.icefloe.nifi.processors.PutFlow.BY_REGION;
 import static io.icefloe.nifi.processors.PutFlow.FLAT;
 import static io.icefloe.nifi.processors.PutFlow.json;
+import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.util.Map;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -69,6 +71,44 @@ class PutOverwriteTest {
     assertThat(flow.rows())
         .containsExactlyInAnyOrder("2,us,b", "3,null,c", "4,cn,d", "5,us,e", "7,eu,g");
     assertThat(flow.table().currentSnapshot().summary()).containsEntry("deleted-data-files", "2");
+  }
+
+  @Test
+  void partitionScopeReplacesAVersionOneTableThatLostItsPartitionField() {
+    flow.create(BY_REGION, 1).updateSpec().removeField("region").commit();
+    flow.seed("1,eu,old", "2,us,old");
+
+    flow.set("overwrite-scope", "PARTITIONS").put("3,eu,new");
+
+    assertThat(flow.rows()).containsExactly("3,eu,new");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"PARTITIONS", "FILTER"})
+  void nullPartitionIsReplacedAfterItsHistoryHasExpired(String scope) {
+    flow.create(BY_REGION, 2);
+    flow.seed("1,null,old");
+    flow.seed("2,us,old");
+    flow.table().expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
+
+    flow.set("overwrite-scope", scope, "overwrite-filter", "region IS NULL").put("3,null,new");
+
+    assertThat(flow.rows()).containsExactlyInAnyOrder("2,us,old", "3,null,new");
+  }
+
+  @Test
+  void filterMayNameANestedField() {
+    flow.create(FLAT, 2)
+        .updateSchema()
+        .addColumn("to", Types.StructType.of(optional(1, "city", Types.StringType.get())))
+        .commit();
+    String row = "{\"id\":%d,\"to\":{\"city\":\"%s\"}}";
+    flow.succeed(row.formatted(1, "Oslo") + row.formatted(2, "Lima"));
+
+    flow.set("overwrite-scope", "FILTER", "overwrite-filter", "to.city = 'Oslo'");
+    flow.succeed(row.formatted(3, "Oslo"));
+
+    assertThat(flow.rows()).map(text -> text.split(",")[0]).containsExactlyInAnyOrder("2", "3");
   }
 
   @Test

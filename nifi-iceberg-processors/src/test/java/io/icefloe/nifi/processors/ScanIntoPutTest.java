@@ -3,6 +3,7 @@ package io.icefloe.nifi.processors;
 import static io.icefloe.nifi.processors.ScanFlow.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.apache.nifi.avro.AvroRecordSetWriter;
 import io.icefloe.nifi.testing.Warehouse;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -46,6 +47,38 @@ class ScanIntoPutTest {
 
     assertThat(Warehouse.rows(copy)).containsExactlyInAnyOrderElementsOf(Warehouse.rows(source));
     assertThat(copy.snapshots()).hasSize(2);
+  }
+
+  @Test
+  void queueBatchTakesEachRowOnceThoughACrashRepeatedSplits() {
+    Table source = ScanTables.orders(warehouse, "orders", 3);
+    Table copy = ScanTables.orders(warehouse, "copy", 0);
+    Map<String, String> atCrash = new HashMap<>();
+    flow.fileByFile().set("split-key", "note").set("split-count", 2);
+    flow.atFile(2, () -> atCrash.putAll(flow.state(Scope.CLUSTER)));
+    TestRunner put = put(Map.of("batch-by", "QUEUE"));
+
+    // NiFi's writer gives each file another sync marker.
+    ScanFlow again = flow.restarted().service("record-writer", new AvroRecordSetWriter());
+    deliver(flow.service("record-writer", new AvroRecordSetWriter()).run(), put);
+    deliver(again.state(Scope.CLUSTER, atCrash).run(), put);
+
+    assertThat(Warehouse.rows(copy)).containsExactlyInAnyOrderElementsOf(Warehouse.rows(source));
+    assertThat(put.getCounterValue("Replays skipped")).isPositive();
+  }
+
+  @Test
+  void queueBatchTakesOtherRowsUnderTheAttributesOfASplit() {
+    ScanTables.orders(warehouse, "orders", 2);
+    Table copy = ScanTables.orders(warehouse, "copy", 0);
+    List<MockFlowFile> splits = flow.fileByFile().run();
+    TestRunner put = put(Map.of("batch-by", "QUEUE"));
+
+    splits.forEach(split -> put.enqueue(split.toByteArray(), splits.get(0).getAttributes()));
+    put.run();
+
+    put.assertAllFlowFilesTransferred("success", 2);
+    assertThat(Warehouse.rows(copy)).hasSize(20).doesNotHaveDuplicates();
   }
 
   @Test

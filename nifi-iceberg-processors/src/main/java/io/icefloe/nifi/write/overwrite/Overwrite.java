@@ -54,8 +54,8 @@ public final class Overwrite implements FileIntent {
   }
 
   @Override
-  public ChangeSink guard(ChangeSink sink) {
-    return scope.guard(sink);
+  public ChangeSink guard(ChangeSink sink, Table table, WriteOptions options) {
+    return scope.guard(FileIntent.super.guard(sink, table, options));
   }
 
   @Override

@@ -54,6 +54,11 @@ public final class StagingArea {
         table, folder(hash(slot.identifier)), slot, hash(signature, Integer.toString(slot.count)));
   }
 
+  /** Whether the group has been completed with nothing to commit. */
+  public boolean isFinished(Slot slot) {
+    return folder(hash(slot.identifier)).flags().has(Flags.Kind.FINISHED);
+  }
+
   /** Clears up after a group that is committed. A sweep does it later if this fails. */
   public void clear(Slot slot) {
     try {

@@ -4,9 +4,11 @@ import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.compat.Columns;
+import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.write.Batch;
 import io.icefloe.nifi.write.Intent;
+import io.icefloe.nifi.write.files.StorableRows;
 import io.icefloe.nifi.write.files.WriteOptions;
 import io.icefloe.nifi.write.staging.Payload;
 import io.icefloe.nifi.write.staging.PayloadWriter;
@@ -38,6 +40,12 @@ public final class Upsert implements Intent {
     return String.format(
         "The key is %s. The strategy is %s.",
         Columns.names(key.columns()), Tactic.choose(strategy, table, key).explain());
+  }
+
+  @Override
+  public ChangeSink guard(ChangeSink sink, Table table, WriteOptions options) {
+    boolean writesKeys = strategy == Strategy.AUTO || strategy == Strategy.EQUALITY_DELETES;
+    return StorableRows.guard(sink, table, options, writesKeys ? key : null);
   }
 
   @Override

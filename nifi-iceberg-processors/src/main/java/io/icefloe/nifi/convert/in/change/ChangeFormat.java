@@ -16,11 +16,17 @@ public enum ChangeFormat implements Choice {
   @Means("Debezium envelopes, with or without the payload wrapper.")
   DEBEZIUM,
   @Means(value = "The JSON that CaptureChangeMySQL emits.", label = "CaptureChangeMySQL")
-  NIFI_MYSQL;
+  NIFI_MYSQL,
+  @Means(
+      value =
+          "As Debezium, but in an event without a schema, a time's unit is inferred from its size"
+              + " and a Base64 decimal has its column's scale. Times in early 1970 are misread.",
+      label = "Debezium, inferring encodings")
+  DEBEZIUM_INFERRED;
 
   /** Whether a record holds its row inside, instead of being it. */
   public boolean isEnvelope() {
-    return this == DEBEZIUM || this == NIFI_MYSQL;
+    return this == DEBEZIUM || this == DEBEZIUM_INFERRED || this == NIFI_MYSQL;
   }
 
   /** The fields beside a row's own that are not columns. */
@@ -37,7 +43,9 @@ public enum ChangeFormat implements Choice {
       case FIELD:
         return new FieldChanges(operationField);
       case DEBEZIUM:
-        return new DebeziumChanges(schema, new DebeziumValues(table, times));
+      case DEBEZIUM_INFERRED:
+        return new DebeziumChanges(
+            schema, new DebeziumValues(table, times, this == DEBEZIUM_INFERRED));
       case NIFI_MYSQL:
         return new MySqlChanges(table, new MySqlValues(times.zone()));
       default:

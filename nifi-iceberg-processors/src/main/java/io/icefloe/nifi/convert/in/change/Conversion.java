@@ -32,10 +32,11 @@ public final class Conversion {
       public void put(Fields fields, @Nullable Fields before, @Nullable Long ordinal) {
         Record row = rows.convert(fields);
         Record oldKey = before == null ? null : requireNonNull(keys).replaced(before, row);
-        if (oldKey != null) {
-          sink.delete(oldKey, ordinal);
+        if (oldKey == null) {
+          sink.put(row, ordinal);
+        } else {
+          sink.move(oldKey, row, ordinal);
         }
-        sink.put(row, ordinal);
       }
 
       @Override

@@ -13,6 +13,8 @@ import io.icefloe.nifi.convert.in.Undecodable;
 import io.icefloe.nifi.convert.in.Values;
 import io.icefloe.nifi.convert.in.value.Numbers;
 import io.icefloe.nifi.convert.in.value.Times;
+import java.math.BigDecimal;
+import java.time.LocalDateTime;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashMap;
@@ -31,9 +33,9 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
 /**
- * Decodes the values of Debezium events that come without a schema, going by the table's types.
- * Debezium counts in a unit that depends on the source column's precision, so a number is read only
- * if just one unit makes sense of it.
+ * Decodes the values of Debezium events that come without a schema, going by the table's types. The
+ * unit of a time and the scale of a decimal depend on the source column, so a value that has
+ * several readings is a bad record, unless the user has asked for them to be inferred.
  */
 final class DebeziumValues {
   private static final String UNAVAILABLE = "__debezium_unavailable_value";
@@ -53,10 +55,17 @@ final class DebeziumValues {
   private static final long DAY_MILLIS = TimeUnit.DAYS.toMillis(1);
   private static final Pattern BASE64_NUMBER = Pattern.compile("(?:[+\\deE]{4}){1,10}");
 
+  private static final String UNKNOWN_SCALE =
+      "is Base64, which does not say where the decimal point is; send events with their schema, or,"
+          + " if each column has its source's scale, set Change Format to \"Debezium, inferring"
+          + " encodings\"";
+
   private final Encoding row;
   private final Times times;
+  private final boolean infers;
 
-  DebeziumValues(StructType table, Times times) {
+  DebeziumValues(StructType table, Times times, boolean infers) {
+    this.infers = infers;
     this.times = times;
     this.row = encoding(table);
   }
@@ -149,7 +158,7 @@ final class DebeziumValues {
     if (unit != null) {
       return unit.time(count);
     }
-    if (count > 0 && count < DAY_MILLIS) {
+    if (count > 0 && count < (infers ? DAY_MILLIS : DAY_MILLIS * 1000)) {
       return unknownUnit(count, "Time Format");
     }
     return (count < DAY_MILLIS * 1000 ? EpochUnit.EPOCH_MICROS : EpochUnit.EPOCH_NANOS).time(count);
@@ -158,9 +167,15 @@ final class DebeziumValues {
   private Object timestamp(long count) {
     EpochUnit unit = times.format(TypeID.TIMESTAMP).unit();
     if (unit != null) {
-      return unit.dateTime(count);
+      LocalDateTime time = unit.dateTime(count);
+      return Math.abs(time.getYear()) < 10_000
+          ? time
+          : new Undecodable(count, "is too large for " + unit + "; send events with their schema");
     }
     long size = Math.max(count, -count);
+    if (!infers && size > 0 && size < YEAR_10000_MILLIS * 1000) {
+      return unknownUnit(count, "Timestamp Format");
+    }
     if (size < PLAUSIBLE_MILLIS) {
       return EpochUnit.EPOCH_MILLIS.dateTime(count);
     }
@@ -181,7 +196,7 @@ final class DebeziumValues {
   }
 
   /** Base64 holds the unscaled value, and only the column can say what the scale is. */
-  private static Encoding decimal(DecimalType type) {
+  private Encoding decimal(DecimalType type) {
     Encoding unscaled = Encoding.decimal(type.precision(), type.scale());
     Encoding variable = requireNonNull(Encoding.named("io.debezium.data.VariableScaleDecimal"));
     return Encoding.of(
@@ -191,7 +206,10 @@ final class DebeziumValues {
             return requireNonNull(variable.decode(raw));
           }
           if (Numbers.exact(raw) == null) {
-            return requireNonNull(unscaled.decode(raw));
+            Object decoded = requireNonNull(unscaled.decode(raw));
+            return infers || !(decoded instanceof BigDecimal)
+                ? decoded
+                : new Undecodable(raw, UNKNOWN_SCALE);
           }
           return BASE64_NUMBER.matcher((String) raw).matches()
               ? new Undecodable(raw, "is both a number and Base64; send events with their schema")
