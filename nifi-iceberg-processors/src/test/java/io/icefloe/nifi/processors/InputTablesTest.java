@@ -119,7 +119,8 @@ class InputTablesTest {
 
     assertThat(rig.changes("")).isEmpty();
     assertThat(rig.put("a;b\n1;2\n").error()).contains("Value Separator");
-    assertThat(rig.put("Report\na,b\n1,2\n").error()).contains("first line must be the header");
+    assertThat(rig.put("Report\nMarch\na,b\n1,2\n").error())
+        .contains("first line must be the header");
     assertThat(rig.put("Report,,\na,b,c\n1,2,3\n").error()).contains("must be the header");
     assertThat(rig.set("partition-by", "day(a)").put("a\nx\n").error()).contains("Partition By");
     assertThat(rig.set("partition-by", "c").put("a\nx\n").error()).contains("no column \"c\"");

@@ -26,6 +26,8 @@ public final class Survey {
   private final boolean typed;
   private @Nullable BadRecord firstBad;
   private boolean sawRow;
+  private long records;
+  private long wellFormed;
 
   /**
    * Reads the source to its end, unless its schema tells everything.
@@ -77,11 +79,17 @@ public final class Survey {
 
   /** The columns of a new table, with ids that mean nothing. */
   StructType columns() {
-    // A header under which every row is bad is more likely a title, and the table would stay.
-    if (fields().isEmpty() || (!typed && !sawRow && firstBad != null)) {
+    if (fields().isEmpty()) {
       throw Fault.permanent(
           "the table cannot be created, as no record has a field"
               + (firstBad == null ? "." : " that can be used (" + firstBad.getMessage() + ")."));
+    }
+    // A header that most rows do not fit is more likely a title, and the table would stay.
+    if (!typed && firstBad != null && wellFormed < records - wellFormed) {
+      throw Fault.permanent(
+          "the table cannot be created, as most rows are malformed: "
+              + firstBad.getMessage()
+              + ".");
     }
     return StructType.of(
         exact == null
@@ -124,7 +132,9 @@ public final class Survey {
         };
     for (Fields record = source.next(); record != null; record = source.next()) {
       try {
+        records++;
         source.check();
+        wellFormed++;
         decoder.decode(record, observer);
       } catch (BadRecord bad) {
         // It is set aside when the rows are read, and has no say in the columns.
