@@ -10,6 +10,7 @@ public final class Cell {
 
   private static final int WIDTH = 640;
   private static final int HEIGHT = 240;
+  private static final int LINE_HEIGHT = 18;
 
   /** The canvas's palettes cover what lies left of this. */
   private static final int MARGIN = 400;
@@ -28,6 +29,12 @@ public final class Cell {
 
   public Cell right() {
     return at(column + 1, row);
+  }
+
+  static void above(ObjectNode label, int lines) {
+    int height = (lines + 1) * LINE_HEIGHT;
+    label.put("width", WIDTH + PROCESSOR_WIDTH).put("height", height);
+    label.putObject("position").put("x", MARGIN).put("y", -height);
   }
 
   void center(ObjectNode component, int width, int height) {

@@ -25,6 +25,13 @@ public abstract class Component<T extends Component<T>> {
     return set(property, service.json().get("identifier").asText(), true);
   }
 
+  /** NiFi masks the value, and lets it refer only to a sensitive parameter. */
+  public T setSensitive(String property, String value) {
+    set(property, value);
+    descriptors.withObjectProperty(property).put("sensitive", true);
+    return self();
+  }
+
   public String name() {
     return json.get("name").asText();
   }

@@ -34,6 +34,12 @@ public final class Connection {
     return this;
   }
 
+  /** Deals FlowFiles out to the nodes of a cluster in turn. */
+  public Connection roundRobin() {
+    json.put("loadBalanceStrategy", "ROUND_ROBIN").put("loadBalanceCompression", "DO_NOT_COMPRESS");
+    return this;
+  }
+
   private void refer(String end, ObjectNode component) {
     json.putObject(end)
         .put("id", component.get("identifier").asText())

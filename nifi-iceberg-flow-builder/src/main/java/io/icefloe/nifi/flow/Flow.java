@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.UUID;
@@ -28,6 +29,24 @@ public final class Flow {
 
   public String name() {
     return name;
+  }
+
+  /** Gives the group its parameter context, and that context the ones it inherits from. */
+  public void use(Parameters own, Parameters... inherited) {
+    group.put("parameterContextName", own.name());
+    root.withObjectProperty("parameterContexts").set(own.name(), own.json());
+    for (Parameters parent : inherited) {
+      own.json().withArray("inheritedParameterContexts").add(parent.name());
+      root.withObjectProperty("parameterContexts").set(parent.name(), parent.json());
+    }
+  }
+
+  /** Puts a label above the first row. Lines of up to 140 characters fit. */
+  public void explain(String text) {
+    ObjectNode label = add("labels", "LABEL", "Explanation").put("label", text).put("zIndex", 0);
+    label.remove(Arrays.asList("name", "comments"));
+    label.putObject("style").put("font-size", "14px");
+    Cell.above(label, text.split("\n", -1).length);
   }
 
   public Service service(String serviceName, Kind kind) {

@@ -11,8 +11,11 @@ public enum Kind {
   LIST_ICEBERG_SPLITS(Nar.ICEBERG, "io.icefloe.nifi.processors.ListIcebergSplits"),
   FETCH_ICEBERG_SPLIT(Nar.ICEBERG, "io.icefloe.nifi.processors.FetchIcebergSplit"),
   MAINTAIN_ICEBERG(Nar.ICEBERG, "io.icefloe.nifi.processors.MaintainIceberg"),
+  GENERATE_FLOW_FILE(Nar.STANDARD, "org.apache.nifi.processors.standard.GenerateFlowFile"),
+  TAIL_FILE(Nar.STANDARD, "org.apache.nifi.processors.standard.TailFile"),
   GET_FILE(Nar.STANDARD, "org.apache.nifi.processors.standard.GetFile"),
   PUT_FILE(Nar.STANDARD, "org.apache.nifi.processors.standard.PutFile"),
+  JSON_READER(Nar.RECORDS, "org.apache.nifi.json.JsonTreeReader"),
   CSV_READER(Nar.RECORDS, "org.apache.nifi.csv.CSVReader"),
   CSV_WRITER(Nar.RECORDS, "org.apache.nifi.csv.CSVRecordSetWriter");
 

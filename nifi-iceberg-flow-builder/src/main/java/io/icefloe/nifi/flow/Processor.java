@@ -35,6 +35,28 @@ public final class Processor extends Component<Processor> {
     return this;
   }
 
+  /** Runs when it is started, also by a restart of NiFi, and then after each such period. */
+  public Processor every(String period) {
+    json().put("schedulingPeriod", period);
+    return this;
+  }
+
+  /** Runs at the times of a Quartz expression, such as {@code 0 0 2 * * ?}. */
+  public Processor at(String cron) {
+    json().put("schedulingStrategy", "CRON_DRIVEN").put("schedulingPeriod", cron);
+    return this;
+  }
+
+  public Processor onPrimaryNode() {
+    json().put("executionNode", "PRIMARY");
+    return this;
+  }
+
+  public Processor tasks(int concurrent) {
+    json().put("concurrentlySchedulableTaskCount", concurrent);
+    return this;
+  }
+
   @Override
   Processor self() {
     return this;

@@ -1,0 +1,28 @@
+package io.icefloe.nifi.flow.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.icefloe.nifi.flow.Flow;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class ExampleFilesTest {
+  private static final Path FOLDER = Path.of("../flows");
+
+  @Test
+  void filesAreWhatTheirSourceGives() throws IOException {
+    for (Map.Entry<String, Flow> example : Examples.byFileName().entrySet()) {
+      Path file = FOLDER.resolve(example.getKey());
+      String definition = example.getValue().toJson() + "\n";
+      if (Boolean.getBoolean("regenerate")) {
+        Files.writeString(file, definition);
+      }
+      assertThat(file).as("%s is stale; see docs/flows.md", file).hasContent(definition);
+    }
+    assertThat(FOLDER.toFile().list((folder, name) -> name.endsWith(".json")))
+        .containsExactlyInAnyOrderElementsOf(Examples.byFileName().keySet());
+  }
+}
