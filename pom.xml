@@ -22,6 +22,7 @@
     <module>nifi-iceberg-processors</module>
     <module>nifi-iceberg-nar</module>
     <module>nifi-iceberg-flow-builder</module>
+    <module>nifi-iceberg-jobs</module>
     <module>nifi-iceberg-sandbox</module>
   </modules>
 
