@@ -35,6 +35,11 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.icefloe</groupId>
+      <artifactId>nifi-iceberg-jobs</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>io.trino.tpch</groupId>
       <artifactId>tpch</artifactId>
       <version>1.2</version>
@@ -125,6 +130,33 @@
       <artifactId>nifi-security-kerberos-api</artifactId>
       <version>${nifi.version}</version>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.nifi.registry</groupId>
+      <artifactId>nifi-registry-data-model</artifactId>
+      <version>${nifi.framework.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.nifi.registry</groupId>
+      <artifactId>nifi-registry-revision-entity-model</artifactId>
+      <version>${nifi.framework.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.nifi.registry</groupId>
+      <artifactId>nifi-registry-flow-diff</artifactId>
+      <version>${nifi.framework.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 

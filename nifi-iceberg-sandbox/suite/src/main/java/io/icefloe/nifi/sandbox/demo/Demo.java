@@ -1,5 +1,7 @@
 package io.icefloe.nifi.sandbox.demo;
 
+import io.icefloe.nifi.jobs.script.Job;
+import io.icefloe.nifi.jobs.script.Refused;
 import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.Scratch;
 import java.io.IOException;
@@ -13,9 +15,10 @@ import java.util.Map;
 public final class Demo {
   private static final String USAGE =
       """
-      Usage: ./demo [--keep] [FILE.csv]
+      Usage: ./demo [--keep] [FILE.csv | JOB.json]
         Starts a Hive metastore and NiFi, loads, upserts and copies TPC-H orders, and checks them.
         FILE.csv  load this file instead, and scan it back
+        JOB.json  convert this job script instead, and run it on made-up tables of the same names
         --keep    stay up afterwards, and print the address of NiFi's canvas""";
 
   private Demo() {}
@@ -33,10 +36,11 @@ public final class Demo {
     }
     Scenario scenario;
     try {
-      scenario =
-          files.isEmpty() ? new OrdersDemo() : new FileDemo(CsvFile.read(Path.of(files.get(0))));
-    } catch (CsvFile.Refused e) {
-      out.println(files.get(0) + ": " + e.getMessage());
+      scenario = files.isEmpty() ? new OrdersDemo() : scenarioFor(Path.of(files.get(0)));
+    } catch (CsvFile.Refused | Refused e) {
+      String.valueOf(e.getMessage())
+          .lines()
+          .forEach(line -> out.println(files.get(0) + ": " + line));
       return 2;
     }
     Console console = new Console(out);
@@ -51,6 +55,11 @@ public final class Demo {
       }
       return passed ? 0 : 1;
     }
+  }
+
+  private static Scenario scenarioFor(Path file) throws IOException, Refused {
+    boolean job = file.toString().matches("(?i).*\\.json[c5]?");
+    return job ? new JobDemo(Job.read(file)) : new FileDemo(CsvFile.read(file));
   }
 
   private static boolean play(Scenario scenario, Sandbox sandbox, Console console)

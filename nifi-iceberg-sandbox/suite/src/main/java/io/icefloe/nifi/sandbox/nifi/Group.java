@@ -41,13 +41,30 @@ public final class Group {
 
   /** Returns once the processor's threads have ended. */
   public void stop(String name) {
-    JsonNode processor = processor(name);
-    rest.put(
-        "/processors/" + processor.get("id").asText() + "/run-status",
-        Map.of("revision", processor.get("revision"), "state", "STOPPED"));
+    setState(name, "STOPPED");
     jvm.await(
         name + " has stopped",
         () -> processor(name).at("/status/aggregateSnapshot/activeThreadCount").asInt() == 0);
+  }
+
+  public void stop() {
+    components(processors()).forEach(processor -> stop(processor.get("name").asText()));
+  }
+
+  /** Triggers a processor now, whatever its schedule, and leaves it stopped. */
+  public void runOnce(String name) {
+    stop(name);
+    setState(name, "RUN_ONCE");
+  }
+
+  /** The definition, as the canvas downloads it. */
+  public JsonNode download() {
+    return rest.get("/process-groups/" + id + "/download");
+  }
+
+  /** Whether the processor has taken a FlowFile in the last five minutes, and none is left. */
+  public boolean hasDrainedInto(String name) {
+    return processor(name).at("/status/aggregateSnapshot/flowFilesIn").asInt() > 0 && isDrained();
   }
 
   public int queued(String source, String relationship) {
@@ -72,6 +89,13 @@ public final class Group {
           requireNoFailure();
           return condition.getAsBoolean();
         });
+  }
+
+  private void setState(String name, String state) {
+    JsonNode processor = processor(name);
+    rest.put(
+        "/processors/" + processor.get("id").asText() + "/run-status",
+        Map.of("revision", processor.get("revision"), "state", state));
   }
 
   private void requireNoFailure() {

@@ -66,13 +66,17 @@ public final class NiFi implements AutoCloseable {
 
   /** Uploads a flow definition as the canvas does. Nothing in it runs yet. */
   public Group upload(Flow flow) {
+    return upload(flow.name(), flow.toJson());
+  }
+
+  public Group upload(String name, String definition) {
     Map<String, String> form =
         Map.of(
-            "groupName", flow.name(),
+            "groupName", name,
             "positionX", "400",
             "positionY", "100",
             "clientId", "sandbox",
-            "file", flow.toJson());
+            "file", definition);
     String id =
         rest.postForm("/process-groups/root/process-groups/upload", form).get("id").asText();
     return new Group(rest, jvm, id);

@@ -8,6 +8,8 @@ import io.icefloe.nifi.flow.Cell;
 import io.icefloe.nifi.flow.Flow;
 import io.icefloe.nifi.flow.Kind;
 import io.icefloe.nifi.flow.Service;
+import io.icefloe.nifi.jobs.script.Job;
+import io.icefloe.nifi.jobs.script.Refused;
 import io.icefloe.nifi.sandbox.Inbox;
 import io.icefloe.nifi.sandbox.Rows;
 import io.icefloe.nifi.sandbox.Sandbox;
@@ -111,6 +113,14 @@ class DemoIT {
 
     assertThat(Rows.of(new Warehouse(folder).load("orders")))
         .containsExactly(List.of(1L, "007", 1234567.89));
+  }
+
+  @Test
+  void jobScriptUpsertsWhatItsFilterPassesInOneSnapshot() throws IOException, Refused {
+    new JobDemo(Job.read(JobDemoTest.EXAMPLE)).play(sandbox, CONSOLE);
+
+    TableIdentifier target = TableIdentifier.of("reports", "watched_shipments");
+    assertThat(sandbox.metastore().catalog().loadTable(target).snapshots()).hasSize(2);
   }
 
   private static void requireOffered(Class<?> kind, String listing) throws IOException {
