@@ -34,7 +34,8 @@ final class Parser {
 
   /** Jackson's advice is for programmers, and the token that it quotes may be a password. */
   private static final Pattern NOISE =
-      Pattern.compile("(?s) \\((start marker|for |from ).*|(?<=^Unrecognized token).*");
+      Pattern.compile(
+          "(?s) \\((start marker|for |from ).*|: enable `.*|(?<=^Unrecognized token).*");
 
   private final JsonParser json;
   private final Findings findings;

@@ -2,6 +2,7 @@ package io.icefloe.nifi.sandbox.flows;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -19,7 +20,9 @@ final class Registry {
 
   /** Stricter than Registry itself, which passes over a field that it does not know. */
   static VersionedFlowSnapshot parse(JsonNode definition) {
-    return new ObjectMapper().convertValue(definition, VersionedFlowSnapshot.class);
+    // A download also holds this one, which the model derives and cannot be given.
+    ObjectNode stored = definition.<ObjectNode>deepCopy().without("latest");
+    return new ObjectMapper().convertValue(stored, VersionedFlowSnapshot.class);
   }
 
   static List<FlowDifference> differences(JsonNode before, JsonNode after) {
