@@ -21,7 +21,8 @@ public final class Replacements {
 
   /**
    * Adds delete files to a rewrite that removes none. The API refuses that, and goes by the size of
-   * the set of removed files to tell.
+   * the set of removed files to tell. It uses the size for nothing else, so a set that counts one
+   * file and yields none passes the check and removes nothing. Check that again on an upgrade.
    */
   public static void addDeletes(RewriteFiles rewrite, Set<DeleteFile> deletes) {
     Set<DeleteFile> noneButCounted =

@@ -22,6 +22,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.InputRequirement.Requirement;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
@@ -33,6 +34,7 @@ import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.flowfile.attributes.CoreAttributes;
 import org.apache.nifi.logging.ComponentLog;
@@ -49,6 +51,11 @@ import org.apache.nifi.processor.VerifiableProcessor;
         + " merges manifests, expires snapshots, removes orphan files or rolls the table back."
         + " Runs for each incoming FlowFile or, with no input, at intervals on the primary node.")
 @InputRequirement(Requirement.INPUT_ALLOWED)
+@DynamicProperty(
+    name = "A name in Filter",
+    value = "Its value",
+    description = "Gives :name in Filter a value, which is never read as SQL.",
+    expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
 @WritesAttributes({
   @WritesAttribute(attribute = "mime.type", description = "application/json"),
   @WritesAttribute(attribute = Attributes.NAMESPACE, description = "The table's namespace."),
@@ -91,6 +98,11 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
   }
 
   @Override
+  protected PropertyDescriptor getSupportedDynamicPropertyDescriptor(String name) {
+    return ScanProperties.binding(name);
+  }
+
+  @Override
   public Set<Relationship> getRelationships() {
     return ImmutableSet.of(SUCCESS, ORIGINAL, FAILURE);
   }
@@ -117,7 +129,7 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
           () -> {
             JsonNode report =
                 new Maintenance(load(context, attributes), true, () -> false)
-                    .run(settings.job(attributes));
+                    .run(settings.job(attributes, Settings.bindings(context, attributes)));
             report.get("steps").forEach(step -> ((ObjectNode) step).remove("paths"));
             return "The table has "
                 + report.get("before")
@@ -184,7 +196,7 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
       report.put("table", id.toString()).put("operation", settings.operation().name());
       report.setAll(
           new Maintenance(table, settings.isDryRun(), () -> !isScheduled())
-              .run(settings.job(attributes)));
+              .run(settings.job(attributes, Settings.bindings(context, attributes))));
     } catch (CancellationException stopped) {
       session.rollback();
       return false;

@@ -60,7 +60,7 @@ final class MaintenanceSettings {
           .description(
               "A SQL condition, such as day >= '2024-03-01'. Only files that may hold a matching row"
                   + " are compacted, and all their rows are kept. :name stands for the value of that"
-                  + " attribute. Unset: the whole table.")
+                  + " dynamic property, or else attribute. Unset: the whole table.")
           .expressionLanguageSupported(FLOWFILE_ATTRIBUTES)
           .addValidator(Settings.validator(RowFilter::checkSyntax))
           .build();
@@ -192,12 +192,13 @@ final class MaintenanceSettings {
   }
 
   /** The steps to run. Only the properties of the chosen operation are read. */
-  Consumer<Maintenance> job(Map<String, String> attributes) {
+  Consumer<Maintenance> job(Map<String, String> attributes, Function<String, String> bindings) {
     switch (operation()) {
       case ROUTINE:
-        return run -> run.routine(compaction(attributes), period(MAX_SNAPSHOT_AGE), minSnapshots());
+        return run ->
+            run.routine(compaction(attributes, bindings), period(MAX_SNAPSHOT_AGE), minSnapshots());
       case COMPACT:
-        return run -> run.compact(compaction(attributes));
+        return run -> run.compact(compaction(attributes, bindings));
       case REWRITE_MANIFESTS:
         return Maintenance::rewriteManifests;
       case EXPIRE_SNAPSHOTS:
@@ -211,13 +212,13 @@ final class MaintenanceSettings {
     }
   }
 
-  private CompactionOptions compaction(Map<String, String> attributes) {
+  private CompactionOptions compaction(
+      Map<String, String> attributes, Function<String, String> bindings) {
     String filter = Settings.optional(context, FILTER, attributes);
     String size = Settings.optional(context, TARGET_FILE_SIZE, attributes);
     ZoneId zone = Settings.zone(context, TIME_ZONE);
     return new CompactionOptions(
-        schema ->
-            filter == null ? RowFilter.ALL : RowFilter.parse(filter, schema, attributes::get, zone),
+        schema -> filter == null ? RowFilter.ALL : RowFilter.parse(filter, schema, bindings, zone),
         size == null ? null : parseSize(size),
         context.getProperty(MIN_INPUT_FILES).asInteger(),
         context.getProperty(REWRITE_THREADS).asInteger());

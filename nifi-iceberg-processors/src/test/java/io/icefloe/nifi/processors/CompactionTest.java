@@ -263,6 +263,31 @@ class CompactionTest {
     assertThat(flow.snapshots()).hasSize(2);
   }
 
+  @Test
+  void anAvroFileThatIsCutShortIsNotMistakenForOneWhoseLastRowsAreDeleted() {
+    flow.create(FLAT).updateProperties().set("write.format.default", "avro").commit();
+    flow.deletePosition(flow.append("1,eu,a", "2,eu,b").get(0), 1);
+    flow.run("COMPACT");
+    assertThat(flow.rows()).containsExactly("1,eu,a");
+    DataFile file = flow.append("3,eu,c", "4,eu,d").get(0);
+    flow.deletePosition(file, 0);
+    flow.cutShort(file.path().toString());
+    long before = flow.current();
+
+    assertThat(flow.refuse("COMPACT")).contains(file.path());
+    assertThat(flow.current()).isEqualTo(before);
+  }
+
+  @Test
+  void aDynamicPropertyBindsANameInTheFilterAheadOfAnAttribute() {
+    flow.create(FLAT);
+    flow.appendEach("1,eu,a", "2,eu,b", "30,eu,c");
+    flow.set("filter", "id < :limit", "limit", "${limit:plus(9)}", "min-input-files", "2");
+    flow.runner.enqueue("", Map.of("limit", "1"));
+
+    assertThat(flow.run("COMPACT").at("/steps/compact/filesRewritten").asInt()).isEqualTo(2);
+  }
+
   private void assertSecondRunDoesNothing() {
     List<Path> files = flow.files("");
     assertThat(flow.run("COMPACT").at("/steps/compact/filesRewritten").asInt()).isZero();

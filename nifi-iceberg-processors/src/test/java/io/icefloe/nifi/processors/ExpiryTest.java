@@ -159,6 +159,18 @@ class ExpiryTest {
   }
 
   @Test
+  void aBatchRecordOfTheTableThatThisOneWasCopiedFromStays() throws IOException {
+    Path original = flow.plant("../original/_nifi/commits/x.ids").normalize();
+    flow.table().newAppend().set("nifi.batch.ids-file", original.toString()).commit();
+    flow.append("1,eu,a");
+
+    flow.run(EXPIRE);
+
+    assertThat(flow.snapshots()).hasSize(1);
+    assertThat(original).exists();
+  }
+
+  @Test
   void aTableThatForbidsGarbageCollectionLosesNothing() {
     replaceAllWith("1,eu,a");
     replaceAllWith("2,eu,b");

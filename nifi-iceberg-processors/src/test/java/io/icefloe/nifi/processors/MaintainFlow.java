@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Lists;
+import io.icefloe.nifi.compat.Storage;
 import io.icefloe.nifi.testing.Saboteur;
 import io.icefloe.nifi.testing.Warehouse;
 import io.icefloe.nifi.write.Rows;
@@ -22,6 +23,7 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -235,6 +237,13 @@ final class MaintainFlow {
     Path file = root().resolve(relativePath);
     Files.createDirectories(file.getParent());
     return Files.writeString(file, "stray");
+  }
+
+  /** Takes the last bytes off a file, as a failed copy would. */
+  void cutShort(String location) {
+    byte[] whole = Storage.read(table().io(), location);
+    table().io().deleteFile(location);
+    Storage.write(table().io(), location, Arrays.copyOf(whole, whole.length - 20));
   }
 
   static Record row(String spelled) {

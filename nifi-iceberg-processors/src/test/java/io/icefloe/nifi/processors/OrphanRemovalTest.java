@@ -8,17 +8,22 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.GenericStatisticsFile;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OrphanRemovalTest {
   private static final String REMOVE = "REMOVE_ORPHANS";
@@ -108,6 +113,35 @@ class OrphanRemovalTest {
     flow.plant("data/inner/data/its-own-orphan.parquet");
 
     assertNothingIsDeleted();
+  }
+
+  @Test
+  void aLinkedFolderIsNotFollowed() throws IOException {
+    Path elsewhere = flow.plant("../archive/x.parquet").normalize();
+    Files.setLastModifiedTime(elsewhere, FileTime.from(Instant.parse("2020-01-01T00:00:00Z")));
+    Files.createSymbolicLink(flow.root().resolve("data/archive"), elsewhere.getParent());
+    Path orphan = flow.plant("data/y.parquet");
+    flow.age();
+
+    flow.run(REMOVE);
+
+    assertThat(elsewhere).exists();
+    assertThat(orphan).doesNotExist();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void nothingIsDeletedIfAManifestOrItsListIsCutShort(boolean list) throws IOException {
+    Snapshot old = flow.table().currentSnapshot();
+    String torn =
+        list ? old.manifestListLocation() : old.allManifests(flow.table().io()).get(0).path();
+    flow.table().newDelete().deleteFile(flow.dataFiles().get(0)).commit();
+    flow.cutShort(torn);
+    flow.age();
+    List<Path> files = flow.files("");
+
+    assertThat(flow.refuse(REMOVE)).contains(torn + " is cut short");
+    assertThat(flow.files("")).isEqualTo(files);
   }
 
   @Test

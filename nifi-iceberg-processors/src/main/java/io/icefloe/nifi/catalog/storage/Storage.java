@@ -6,6 +6,9 @@ import io.icefloe.nifi.fault.Fault;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -91,10 +94,17 @@ public final class Storage implements FileIO, SupportsPrefixOperations {
   public Iterable<FileInfo> listPrefix(String folder) {
     Traverser<FileStatus> tree =
         Traverser.forTree(
-            entry -> entry.isDirectory() ? children(entry.getPath()) : Collections.emptyList());
+            entry -> isSubfolder(entry) ? children(entry.getPath()) : Collections.emptyList());
     return Iterables.transform(
         Iterables.filter(tree.depthFirstPreOrder(children(new Path(folder))), FileStatus::isFile),
         file -> new FileInfo(file.getPath().toString(), file.getLen(), file.getModificationTime()));
+  }
+
+  /** Hadoop shows a local link as the folder that it leads to, which may be anyone's. */
+  private static boolean isSubfolder(FileStatus entry) {
+    URI uri = entry.getPath().toUri();
+    return entry.isDirectory()
+        && !("file".equals(uri.getScheme()) && Files.isSymbolicLink(Paths.get(uri.getPath())));
   }
 
   private List<FileStatus> children(Path folder) {

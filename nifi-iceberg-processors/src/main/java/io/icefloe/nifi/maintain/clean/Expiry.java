@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.commit.Committer;
+import io.icefloe.nifi.commit.Ledger;
 import io.icefloe.nifi.compat.FrozenTable;
 import io.icefloe.nifi.compat.Storage;
 import java.time.Duration;
@@ -97,9 +98,16 @@ public final class Expiry {
       return;
     }
     staleStatistics.forEach(statistics -> add(metadataFiles, statistics.path(), 0));
+    String ownFolder = Reachable.path(Storage.ownFolder(retained)) + "/";
     Set<String> manifests = new HashSet<>();
     for (Snapshot snapshot : expired) {
-      Reachable.ownFiles(snapshot).forEach(file -> add(metadataFiles, file, 0));
+      if (snapshot.manifestListLocation() != null) {
+        add(metadataFiles, snapshot.manifestListLocation(), 0);
+      }
+      // The summaries of a copied table still name the batch records of the original.
+      Ledger.files(snapshot).stream()
+          .filter(file -> Reachable.path(file).startsWith(ownFolder))
+          .forEach(file -> add(metadataFiles, file, 0));
       unlessMissing(() -> manifests.addAll(ManifestWalk.manifests(table.io(), snapshot)));
     }
     Set<String> needed =

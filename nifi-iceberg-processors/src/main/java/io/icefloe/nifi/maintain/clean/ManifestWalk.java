@@ -2,18 +2,26 @@ package io.icefloe.nifi.maintain.clean;
 
 import static org.apache.iceberg.types.Types.NestedField.required;
 
-import io.icefloe.nifi.write.Rows;
+import com.google.common.collect.ImmutableMap;
+import io.icefloe.nifi.compat.Storage;
+import io.icefloe.nifi.fault.Fault;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
+import org.apache.avro.file.DataFileConstants;
+import org.apache.avro.file.DataFileReader;
+import org.apache.avro.file.SeekableByteArrayInput;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.avro.Avro;
+import org.apache.iceberg.avro.ProjectionDatumReader;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.avro.DataReader;
-import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types;
 
@@ -36,8 +44,10 @@ public final class ManifestWalk {
     if (snapshot.manifestListLocation() == null) {
       snapshot.allManifests(io).forEach(manifest -> paths.add(manifest.path()));
     } else {
-      Rows.forEach(
-          read(io, snapshot.manifestListLocation(), MANIFEST),
+      read(
+          io,
+          snapshot.manifestListLocation(),
+          MANIFEST,
           manifest -> paths.add(manifest.get(0, String.class)));
     }
     return paths;
@@ -45,8 +55,10 @@ public final class ManifestWalk {
 
   /** Visits the path and size of each data or delete file that is live in a manifest. */
   public static void files(FileIO io, String manifest, ObjLongConsumer<String> visitor) {
-    Rows.forEach(
-        read(io, manifest, ENTRY),
+    read(
+        io,
+        manifest,
+        ENTRY,
         entry -> {
           if (entry.get(0, Integer.class) != DELETED) {
             Record file = entry.get(1, Record.class);
@@ -55,10 +67,30 @@ public final class ManifestWalk {
         });
   }
 
-  private static CloseableIterable<Record> read(FileIO io, String path, Schema projection) {
-    return Avro.read(io.newInputFile(path))
-        .project(projection)
-        .createReaderFunc(DataReader::create)
-        .build();
+  private static void read(FileIO io, String path, Schema projection, Consumer<Record> visitor) {
+    byte[] bytes = Storage.read(io, path);
+    try (DataFileReader<Record> rows =
+        new DataFileReader<>(
+            new SeekableByteArrayInput(bytes),
+            new ProjectionDatumReader<>(
+                schema -> DataReader.create(projection, schema),
+                projection,
+                ImmutableMap.of(),
+                null))) {
+      // Avro takes a torn block for the end, and the files listed in it would look unused.
+      if (!markerBefore(bytes, (int) rows.previousSync())
+          .equals(markerBefore(bytes, bytes.length))) {
+        throw Fault.permanent(
+            path + " is cut short, so the files that it lists are unknown. Restore that file.");
+      }
+      rows.forEach(visitor);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Failed to read " + path, e);
+    }
+  }
+
+  /** The header and every block of an Avro file end with the same marker. */
+  private static ByteBuffer markerBefore(byte[] bytes, int end) {
+    return ByteBuffer.wrap(bytes, end - DataFileConstants.SYNC_SIZE, DataFileConstants.SYNC_SIZE);
   }
 }

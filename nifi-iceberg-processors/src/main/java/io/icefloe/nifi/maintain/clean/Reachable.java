@@ -35,7 +35,7 @@ public final class Reachable {
   }
 
   /** The files that belong to a snapshot alone. */
-  static Set<String> ownFiles(Snapshot snapshot) {
+  private static Set<String> ownFiles(Snapshot snapshot) {
     Set<String> files = new HashSet<>(Ledger.files(snapshot));
     if (snapshot.manifestListLocation() != null) {
       files.add(snapshot.manifestListLocation());

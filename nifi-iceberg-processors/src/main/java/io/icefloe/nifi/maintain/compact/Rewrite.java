@@ -2,6 +2,7 @@ package io.icefloe.nifi.maintain.compact;
 
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.scan.FilePart;
 import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.write.Rows;
 import io.icefloe.nifi.write.files.TableWriter;
@@ -9,9 +10,11 @@ import io.icefloe.nifi.write.files.WriteOptions;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Copies the live rows of one group of files into new files. */
@@ -22,7 +25,9 @@ final class Rewrite {
   private final TableWriter writer;
   private final Runnable checkpoint;
   private List<DataFile> outputs = ImmutableList.of();
-  private long rowsRead;
+
+  /** How far into the current input the reading has come. */
+  private long rowsSeen;
 
   /** {@code checkpoint} runs as each row is read and written, and throws to end the copying. */
   Rewrite(Table table, List<Input> inputs, WriteOptions options, Runnable checkpoint) {
@@ -54,22 +59,37 @@ final class Rewrite {
 
   private void copy(RowReader reader, int index) {
     Input input = inputs.get(index);
-    long before = rowsRead;
+    rowsSeen = 0;
     Rows.forEach(
         reader.read(input.part),
         row -> {
-          checkpoint.run();
-          rowsRead++;
-          writer.write(row, RowOrigins.tag(index, (Long) row.get(row.size() - 1)));
+          see(row);
+          writer.write(row, RowOrigins.tag(index, position(row)));
         });
     // A damaged file can simply end early, and replacing it would make the loss permanent.
-    if (!input.hasDeletes() && rowsRead - before < input.part.recordCount()) {
+    if (input.hasDeletes() && rowsSeen < input.part.recordCount()) {
+      if (input.part.format() != FileFormat.AVRO) {
+        // Its last rows are deleted: had it been cut short, it would have no footer.
+        return;
+      }
+      Rows.forEach(reader.read(FilePart.uncommitted(input.file, input.part.spec())), this::see);
+    }
+    if (rowsSeen < input.part.recordCount()) {
       throw Fault.permanent(
           String.format(
               "%s gave %d rows, where the table lists %d. Restore that file, or set a Filter that"
                   + " leaves it out.",
-              input.part.path(), rowsRead - before, input.part.recordCount()));
+              input.part.path(), rowsSeen, input.part.recordCount()));
     }
+  }
+
+  private void see(Record row) {
+    checkpoint.run();
+    rowsSeen = position(row) + 1;
+  }
+
+  private static long position(Record row) {
+    return (Long) row.get(row.size() - 1);
   }
 
   List<DataFile> outputs() {
