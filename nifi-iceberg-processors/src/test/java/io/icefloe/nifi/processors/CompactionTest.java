@@ -279,6 +279,20 @@ class CompactionTest {
   }
 
   @Test
+  void anAvroDeleteFileThatIsCutShortBringsNoRowBackForGood() {
+    flow.create(FLAT).updateProperties().set("write.format.default", "avro").commit();
+    flow.append("1,eu,a", "2,eu,b");
+    flow.deleteKey(0, "1,eu,");
+    Table table = flow.table();
+    String deletes =
+        table.currentSnapshot().addedDeleteFiles(table.io()).iterator().next().path().toString();
+    flow.cutShort(deletes);
+
+    assertThat(flow.refuse("COMPACT")).contains(deletes + " gave 0 rows");
+    assertThat(flow.snapshots()).hasSize(2);
+  }
+
+  @Test
   void aDynamicPropertyBindsANameInTheFilterAheadOfAnAttribute() {
     flow.create(FLAT);
     flow.appendEach("1,eu,a", "2,eu,b", "30,eu,c");

@@ -243,7 +243,7 @@ final class MaintainFlow {
   void cutShort(String location) {
     byte[] whole = Storage.read(table().io(), location);
     table().io().deleteFile(location);
-    Storage.write(table().io(), location, Arrays.copyOf(whole, whole.length - 20));
+    Storage.write(table().io(), location, Arrays.copyOf(whole, whole.length - 17));
   }
 
   static Record row(String spelled) {

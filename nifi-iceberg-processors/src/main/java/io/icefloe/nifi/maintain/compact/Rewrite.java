@@ -74,12 +74,16 @@ final class Rewrite {
       }
       Rows.forEach(reader.read(FilePart.uncommitted(input.file, input.part.spec())), this::see);
     }
-    if (rowsSeen < input.part.recordCount()) {
+    checkWhole(input.part.path(), rowsSeen, input.part.recordCount());
+  }
+
+  static void checkWhole(String path, long rowsFound, long rowsListed) {
+    if (rowsFound < rowsListed) {
       throw Fault.permanent(
           String.format(
               "%s gave %d rows, where the table lists %d. Restore that file, or set a Filter that"
                   + " leaves it out.",
-              input.part.path(), rowsSeen, input.part.recordCount()));
+              path, rowsFound, rowsListed));
     }
   }
 
