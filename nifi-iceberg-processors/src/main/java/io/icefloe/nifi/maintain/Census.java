@@ -20,6 +20,10 @@ final class Census {
 
   ObjectNode take(Table table) {
     Snapshot current = table.currentSnapshot();
+    if (current != null) {
+      // Iceberg reads a torn list as a shorter one, and a commit would drop the rest for good.
+      ManifestWalk.manifests(table.io(), current);
+    }
     List<ManifestFile> manifests =
         current == null ? ImmutableList.of() : current.allManifests(table.io());
     LongSummaryStatistics data = new LongSummaryStatistics();
@@ -28,16 +32,22 @@ final class Census {
       (manifest.content() == ManifestContent.DATA ? data : deletes)
           .combine(sizesByManifest.computeIfAbsent(manifest.path(), path -> sizes(table, path)));
     }
-    // An id is text because many JSON readers would round a number of its size.
-    return JsonNodeFactory.instance
-        .objectNode()
-        .put("snapshotId", current == null ? null : Long.toString(current.snapshotId()))
-        .put("snapshots", Iterables.size(table.snapshots()))
+    return snapshots(table)
         .put("manifests", manifests.size())
         .put("dataFiles", data.getCount())
         .put("dataBytes", data.getSum())
         .put("deleteFiles", deletes.getCount())
         .put("deleteBytes", deletes.getSum());
+  }
+
+  /** The part of a census that needs no manifest. */
+  static ObjectNode snapshots(Table table) {
+    Snapshot current = table.currentSnapshot();
+    // An id is text because many JSON readers would round a number of its size.
+    return JsonNodeFactory.instance
+        .objectNode()
+        .put("snapshotId", current == null ? null : Long.toString(current.snapshotId()))
+        .put("snapshots", Iterables.size(table.snapshots()));
   }
 
   private static LongSummaryStatistics sizes(Table table, String manifest) {

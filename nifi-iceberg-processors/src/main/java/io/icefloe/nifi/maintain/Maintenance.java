@@ -38,6 +38,9 @@ public final class Maintenance {
   private final BooleanSupplier stopped;
   private final ObjectNode steps = JsonNodeFactory.instance.objectNode();
 
+  /** Why the current snapshot cannot be read, which only a rollback can get past. */
+  private @Nullable RuntimeException damage;
+
   /** Once {@code stopped} is true, the run soon ends with a {@link CancellationException}. */
   public Maintenance(Table table, boolean dryRun, BooleanSupplier stopped) {
     this.table = table;
@@ -55,9 +58,10 @@ public final class Maintenance {
               .objectNode()
               .put("version", REPORT_VERSION)
               .put("dryRun", dryRun);
-      report.set("before", census.take(start));
+      ObjectNode before = takeFirst(census, start);
+      report.set("before", before);
       job.accept(this);
-      report.set("after", census.take(dryRun ? start : FrozenTable.latest(table)));
+      report.set("after", dryRun ? before : census.take(FrozenTable.latest(table)));
       report.set("steps", steps);
       return report;
     } catch (CommitStateUnknownException e) {
@@ -112,7 +116,21 @@ public final class Maintenance {
 
   public void rollBack(Function<Table, TableVersion> target) {
     Rollback rollback = new Rollback(table, target);
+    damage = null;
     step("rollback", dryRun ? rollback::preview : rollback::run);
+  }
+
+  private ObjectNode takeFirst(Census census, Table start) {
+    try {
+      return census.take(start);
+    } catch (RuntimeException e) {
+      Fault fault = Fault.of(e);
+      if (fault.isTemporary()) {
+        throw e;
+      }
+      damage = e;
+      return Census.snapshots(start).put("unreadable", fault.getMessage());
+    }
   }
 
   private void mergeManifests(int leastSaving) {
@@ -122,6 +140,9 @@ public final class Maintenance {
 
   private void step(String name, Supplier<ObjectNode> work) {
     checkpoint();
+    if (damage != null) {
+      throw damage;
+    }
     steps.set(name, work.get());
   }
 

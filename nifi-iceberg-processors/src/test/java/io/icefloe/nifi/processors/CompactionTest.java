@@ -293,6 +293,22 @@ class CompactionTest {
   }
 
   @Test
+  void aManifestListThatIsCutShortStopsCompactionButNotARollback() {
+    flow.create(FLAT);
+    flow.append("1,eu,a");
+    long sound = flow.current();
+    flow.append("2,eu,b");
+    flow.cutShort(flow.table().currentSnapshot().manifestListLocation());
+
+    assertThat(flow.refuse("COMPACT")).contains("is cut short");
+    String cause =
+        flow.set("snapshot-id", "" + sound).run("ROLLBACK").at("/before/unreadable").asText();
+
+    assertThat(cause).contains("is cut short");
+    assertThat(flow.rows()).containsExactly("1,eu,a");
+  }
+
+  @Test
   void aDynamicPropertyBindsANameInTheFilterAheadOfAnAttribute() {
     flow.create(FLAT);
     flow.appendEach("1,eu,a", "2,eu,b", "30,eu,c");

@@ -39,7 +39,8 @@ public final class ManifestWalk {
 
   private ManifestWalk() {}
 
-  static List<String> manifests(FileIO io, Snapshot snapshot) {
+  /** The paths of a snapshot's manifests. A list that is cut short is a fault. */
+  public static List<String> manifests(FileIO io, Snapshot snapshot) {
     List<String> paths = new ArrayList<>();
     if (snapshot.manifestListLocation() == null) {
       snapshot.allManifests(io).forEach(manifest -> paths.add(manifest.path()));
