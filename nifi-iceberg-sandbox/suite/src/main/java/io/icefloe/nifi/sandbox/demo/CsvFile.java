@@ -71,6 +71,11 @@ record CsvFile(List<String> header, List<List<String>> rows) {
     if (rows.size() < 2) {
       throw new Refused("it needs a header and at least one row.");
     }
+    // Some programs end every row with a separator.
+    int last = rows.get(0).size() - 1;
+    if (rows.stream().allMatch(row -> row.get(last).isBlank())) {
+      rows.replaceAll(row -> row.subList(0, last));
+    }
     return new CsvFile(names(rows.get(0)), rows.subList(1, rows.size()));
   }
 

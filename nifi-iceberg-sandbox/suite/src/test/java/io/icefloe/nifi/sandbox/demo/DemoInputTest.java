@@ -24,6 +24,7 @@ class DemoInputTest {
   @ValueSource(
       strings = {
         "id,name\n1,Ada\n",
+        "id,name,\n1,Ada,\n",
         "\uFEFFid,name\r\n1,Ada",
         "id;name\n1;Ada\n;\n",
         "\n id \tname\n\n1\tAda\n",
