@@ -224,6 +224,10 @@ final class PutInput {
             limit.checkSoFar(reading.invalid, reading.firstReason);
             invalid.add(record, source.number(), bad);
           }
+          if (!upsert) {
+            boolean silent = unmatchedColumn == UnmatchedColumn.IGNORE_UNMATCHED_COLUMN;
+            reading.records += source.passRows(schema.asStruct(), silent, sink);
+          }
         }
       }
       reading.invalidRecords = invalid.finish();

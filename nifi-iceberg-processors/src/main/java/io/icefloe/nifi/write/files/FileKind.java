@@ -2,6 +2,7 @@ package io.icefloe.nifi.write.files;
 
 import io.icefloe.nifi.compat.ParquetUuidRows;
 import io.icefloe.nifi.compat.SoundMetrics;
+import io.icefloe.nifi.write.files.parquet.FlatAppender;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
@@ -66,6 +67,9 @@ final class FileKind {
       throws IOException {
     switch (settings.format()) {
       case PARQUET:
+        if (FlatAppender.serves(schema, properties)) {
+          return new FlatAppender(file, schema, properties);
+        }
         return Parquet.write(file)
             .schema(schema)
             .setAll(properties)

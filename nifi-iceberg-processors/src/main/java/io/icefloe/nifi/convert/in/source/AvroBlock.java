@@ -34,6 +34,18 @@ final class AvroBlock {
     return position == end;
   }
 
+  byte[] bytes() {
+    return bytes;
+  }
+
+  int position() {
+    return position;
+  }
+
+  void rewind(int earlier) {
+    position = earlier;
+  }
+
   boolean readBoolean() {
     return bytes[take(1)] != 0;
   }
@@ -107,7 +119,8 @@ final class AvroBlock {
     return (int) count;
   }
 
-  private int take(int length) {
+  /** Passes over that many of the {@link #bytes}, and returns where they start. */
+  int take(int length) {
     if (length < 0 || length > end - position) {
       throw damaged();
     }

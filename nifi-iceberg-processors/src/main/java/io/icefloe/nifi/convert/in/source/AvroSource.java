@@ -4,13 +4,18 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
+import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.convert.PackedRow;
 import io.icefloe.nifi.convert.in.Fields;
 import io.icefloe.nifi.convert.in.Layout;
 import io.icefloe.nifi.fault.Fault;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import javax.annotation.Nullable;
 import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileConstants;
@@ -31,6 +36,8 @@ final class AvroSource implements RecordSource {
   private final AvroContainer file;
   private final Compiled compiled;
   private @Nullable AvroBlock block;
+  private @Nullable StructType packedFor;
+  private @Nullable AvroPacker packer;
   private long leftInBlock;
   private long number;
 
@@ -65,6 +72,38 @@ final class AvroSource implements RecordSource {
     }
   }
 
+  /** Stops at the end of the block, so that only {@link #next} need deal with a damaged file. */
+  @Override
+  @SuppressWarnings("ReferenceEquality")
+  public long passRows(StructType table, boolean mayLackColumns, ChangeSink sink) {
+    if (table != packedFor) {
+      packedFor = table;
+      packer = compiled.packer(table).orElse(null);
+    }
+    if (block == null || packer == null || !(mayLackColumns || packer.fillsEveryColumn())) {
+      return 0;
+    }
+    long before = number;
+    for (; leftInBlock > 0; leftInBlock--, number++) {
+      int start = block.position();
+      PackedRow row = packer.read(block);
+      if (row == null || !takes(sink, row)) {
+        block.rewind(start);
+        break;
+      }
+    }
+    return number - before;
+  }
+
+  private static boolean takes(ChangeSink sink, PackedRow row) {
+    try {
+      sink.put(row, null);
+      return true;
+    } catch (BadRecord rejected) {
+      return false;
+    }
+  }
+
   @Override
   public long number() {
     return number;
@@ -88,6 +127,9 @@ final class AvroSource implements RecordSource {
   private static final class Compiled {
     final AvroDecoders.Decoder decoder;
     final SourceSchema schema;
+    private final Cache<StructType, Optional<AvroPacker>> packers =
+        CacheBuilder.newBuilder().maximumSize(16).build();
+    private final Function<StructType, Optional<AvroPacker>> packing;
 
     Compiled(String avroText, String icebergText) {
       Schema avro = AvroEncodings.parse(avroText);
@@ -103,12 +145,18 @@ final class AvroSource implements RecordSource {
       }
       StructType types = original == null ? declared.asStructType() : original;
       decoder = AvroDecoders.of(avro, original);
+      StructType known = original;
+      packing = table -> AvroPacker.of(avro, known, table);
       schema =
           SourceSchema.typed(
               new Layout(Lists.transform(types.fields(), NestedField::name)),
               types,
               original == null ? SourceSchema.Origin.EMBEDDED : SourceSchema.Origin.ICEBERG,
               avro.getProp(AvroEncodings.CONNECT_NAME) != null);
+    }
+
+    Optional<AvroPacker> packer(StructType table) {
+      return packers.asMap().computeIfAbsent(table, packing);
     }
   }
 }

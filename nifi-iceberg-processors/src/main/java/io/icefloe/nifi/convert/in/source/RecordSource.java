@@ -1,8 +1,10 @@
 package io.icefloe.nifi.convert.in.source;
 
+import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.convert.in.Fields;
 import java.io.Closeable;
 import javax.annotation.Nullable;
+import org.apache.iceberg.types.Types.StructType;
 
 /** The records of one FlowFile. Its methods throw a fault if the content is unreadable. */
 public interface RecordSource extends Closeable {
@@ -20,6 +22,17 @@ public interface RecordSource extends Closeable {
   /** Whether times of day count in UTC, as in Avro. Text is parsed in the JVM's zone. */
   default boolean countsInUtc() {
     return false;
+  }
+
+  /**
+   * Passes the next records to the sink as rows of the table, for as long as they need neither
+   * conversion nor complaint. The first that does is left for {@link #next}.
+   *
+   * @param mayLackColumns whether optional columns that have no field are silently null
+   * @return how many were passed
+   */
+  default long passRows(StructType table, boolean mayLackColumns, ChangeSink sink) {
+    return 0;
   }
 
   /** What is known of the records before any is read. */
