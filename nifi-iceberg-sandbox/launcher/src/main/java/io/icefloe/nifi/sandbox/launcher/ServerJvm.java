@@ -10,7 +10,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -28,9 +27,7 @@ public final class ServerJvm implements AutoCloseable {
   private final String mainClass;
   private final List<String> arguments = new ArrayList<>();
 
-  // These servers live for minutes, so starting quickly matters more than peak speed.
-  private final List<String> options =
-      new ArrayList<>(Arrays.asList("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
+  private final List<String> options = new ArrayList<>();
 
   @Nullable private Process process;
 
@@ -38,6 +35,10 @@ public final class ServerJvm implements AutoCloseable {
     this.folder = folder.toAbsolutePath();
     this.classPath = classPath;
     this.mainClass = mainClass;
+    // Outside the benchmark, starting quickly matters more than peak speed.
+    if (!Boolean.getBoolean("sandbox.peak")) {
+      Collections.addAll(options, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+    }
   }
 
   public ServerJvm options(String... more) {

@@ -12,11 +12,11 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Spark with a current Iceberg, which shares neither our code nor Iceberg 1.1.0's faults. */
-final class Spark implements AutoCloseable {
+public final class Spark implements AutoCloseable {
   private final int port = Loopback.freePort();
   private final ServerJvm jvm;
 
-  Spark(Path folder, Metastore metastore) {
+  public Spark(Path folder, Metastore metastore) {
     jvm =
         new ServerJvm(
                 folder, Checkout.classPath("spark"), "io.icefloe.nifi.sandbox.spark.SparkMain")
@@ -37,7 +37,7 @@ final class Spark implements AutoCloseable {
   }
 
   /** Runs one statement, and returns each row of its result as JSON. */
-  List<String> sql(String format, Object... arguments) {
+  public List<String> sql(String format, Object... arguments) {
     String statement = format.formatted(arguments);
     try (Socket socket = new Socket(Loopback.HOST, port)) {
       socket.getOutputStream().write(statement.getBytes(StandardCharsets.UTF_8));

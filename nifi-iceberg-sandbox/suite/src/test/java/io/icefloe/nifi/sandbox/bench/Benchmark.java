@@ -1,0 +1,87 @@
+package io.icefloe.nifi.sandbox.bench;
+
+import java.io.PrintStream;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TimeZone;
+import org.apache.iceberg.Table;
+
+/** Races the processors against a straightforward connector; see docs/performance.md. */
+public final class Benchmark {
+  static final int FILES = 8;
+
+  private static final int LINEITEM_ROWS = 300_000;
+  private static final int WIDE_ROWS = 60_000;
+
+  private Benchmark() {}
+
+  public static void main(String[] arguments) throws Exception {
+    Options options;
+    try {
+      options = Options.parse(arguments);
+    } catch (IllegalArgumentException e) {
+      System.err.println(e.getMessage());
+      System.exit(2);
+      return;
+    }
+    // DuckDB writes the text input in UTC, and NiFi's readers take the JVM's zone.
+    TimeZone.setDefault(TimeZone.getTimeZone(ZoneOffset.UTC));
+    run(options, System.out);
+  }
+
+  static void run(Options options, PrintStream out) throws Exception {
+    try (Bench bench = new Bench(options, out)) {
+      List<String> onTables = new ArrayList<>(options.cases());
+      onTables.removeAll(List.of("upsert", "cluster"));
+      for (String table : onTables.isEmpty() ? List.<String>of() : options.tables()) {
+        Workload workload = workload(options, table, 1);
+        Table source = Tables.fill(bench.tables.empty(workload.schema()), workload, FILES);
+        for (String name : onTables) {
+          run(name, new ScanCases(bench, workload, source), new PutCases(bench, workload, source));
+        }
+      }
+      if (options.cases().contains("upsert")) {
+        new UpsertCase(bench).run();
+      }
+      if (options.cases().contains("cluster")) {
+        bench.spark.close();
+        new ClusterCase(bench, workload(options, "wide", 10)).run();
+      }
+      bench.report.finish();
+    }
+  }
+
+  private static void run(String name, ScanCases scan, PutCases put) throws Exception {
+    String title = name + ", " + scan.workload().name();
+    switch (name) {
+      case "scan" -> scan.builtInAvro(title);
+      case "scan-writer" -> scan.recordWriter(title);
+      case "scan-deletes" -> scan.equalityDeletes(title);
+      case "scan-key" -> scan.splitKey(title);
+      case "scan-threads" -> scan.twoThreads(title);
+      case "put" -> put.builtInAvro(title);
+      case "put-avro" -> put.recordReader(title, Format.AVRO);
+      case "put-json" -> put.recordReader(title, Format.JSON);
+      case "put-csv" -> put.recordReader(title, Format.CSV);
+      case "put-small" -> put.smallFlowFiles(title);
+      case "copy" -> put.copy(title);
+      case "tenfold" -> tenfold(scan.bench(), scan.workload().name());
+      default -> throw new IllegalArgumentException(name);
+    }
+  }
+
+  /** The races of scan and put again, to set their times and heaps beside the smaller ones. */
+  private static void tenfold(Bench bench, String table) throws Exception {
+    Workload workload = workload(bench.options, table, 10);
+    Table source = Tables.fill(bench.tables.empty(workload.schema()), workload, FILES);
+    new ScanCases(bench, workload, source).builtInAvro("scan, 10 x " + table);
+    new PutCases(bench, workload, source).builtInAvro("put, 10 x " + table);
+  }
+
+  private static Workload workload(Options options, String table, int times) {
+    return table.equals("wide")
+        ? Workload.wide(options.scaled(WIDE_ROWS) * times)
+        : Workload.lineitem(options.scaled(LINEITEM_ROWS) * times);
+  }
+}

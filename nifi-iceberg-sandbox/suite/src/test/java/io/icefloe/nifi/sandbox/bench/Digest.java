@@ -1,0 +1,64 @@
+package io.icefloe.nifi.sandbox.bench;
+
+import com.google.common.base.Strings;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import javax.annotation.Nullable;
+import org.apache.avro.Schema;
+import org.apache.avro.file.DataFileStream;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.iceberg.util.ByteBuffers;
+
+/** Rows in any order. A contender that only reads has a count and no hash. */
+record Digest(long rows, @Nullable Long hash) {
+  boolean agreesWith(Digest other) {
+    return rows == other.rows && (hash == null || hash.equals(other.hash));
+  }
+
+  /** Reads with Avro's own reader; decimals and timestamps count by value, not by encoding. */
+  static Digest ofAvro(List<Path> files) throws IOException {
+    long rows = 0;
+    long sum = 0;
+    for (Path file : files) {
+      try (DataFileStream<GenericRecord> records =
+          new DataFileStream<>(Files.newInputStream(file), new GenericDatumReader<>())) {
+        List<String> types =
+            records.getSchema().getFields().stream().map(f -> logicalType(f.schema())).toList();
+        for (GenericRecord record : records) {
+          long hash = 0;
+          for (int i = 0; i < types.size(); i++) {
+            hash = (hash ^ hash(record.get(i), types.get(i))) * 0x9E3779B97F4A7C15L;
+            hash ^= hash >>> 29;
+          }
+          sum += hash;
+          rows++;
+        }
+      }
+    }
+    return new Digest(rows, sum);
+  }
+
+  private static String logicalType(Schema schema) {
+    return schema.isUnion()
+        ? schema.getTypes().stream().map(Digest::logicalType).collect(Collectors.joining())
+        : Strings.nullToEmpty(schema.getProp("logicalType"));
+  }
+
+  private static long hash(@Nullable Object value, String logicalType) {
+    if (value instanceof Long number) {
+      return logicalType.equals("timestamp-millis") ? number * 1000 : number;
+    } else if (value instanceof ByteBuffer decimal) {
+      return new BigInteger(ByteBuffers.toByteArray(decimal)).hashCode();
+    } else if (value instanceof GenericData.Fixed decimal) {
+      return new BigInteger(decimal.bytes()).hashCode();
+    }
+    return value == null ? Long.MIN_VALUE : value.hashCode();
+  }
+}

@@ -1,0 +1,77 @@
+package io.icefloe.nifi.sandbox.bench;
+
+import com.google.common.primitives.Doubles;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
+
+/** The command line. */
+record Options(
+    List<String> cases,
+    List<String> tables,
+    double size,
+    int rounds,
+    double warmUp,
+    boolean spark) {
+  static final List<String> CASES =
+      List.of(
+          "scan",
+          "scan-writer",
+          "scan-deletes",
+          "scan-key",
+          "scan-threads",
+          "put",
+          "put-avro",
+          "put-json",
+          "put-csv",
+          "put-small",
+          "copy",
+          "tenfold",
+          "upsert",
+          "cluster");
+  static final List<String> TABLES = List.of("lineitem", "wide");
+  static final String USAGE =
+      """
+      Usage: ./benchmark [CASE...] [TABLE...] [--size=1] [--rounds=5] [--warm-up=3] [--no-spark]
+        cases   %s
+        tables  %s\
+      """
+          .formatted(String.join(" ", CASES), String.join(" ", TABLES));
+
+  static Options parse(String... arguments) {
+    Map<String, Double> numbers =
+        new HashMap<>(Map.of("--size", 1.0, "--rounds", 5.0, "--warm-up", 3.0));
+    List<String> words = new ArrayList<>();
+    for (String argument : arguments) {
+      String name = StringUtils.substringBefore(argument, '=');
+      Double number = Doubles.tryParse(StringUtils.substringAfter(argument, '='));
+      if (numbers.containsKey(name) && number != null && number >= 0) {
+        numbers.put(name, number);
+      } else if (CASES.contains(argument)
+          || TABLES.contains(argument)
+          || argument.equals("--no-spark")) {
+        words.add(argument);
+      } else {
+        throw new IllegalArgumentException("Cannot use " + argument + "\n" + USAGE);
+      }
+    }
+    return new Options(
+        chosen(CASES, words),
+        chosen(TABLES, words),
+        numbers.get("--size"),
+        Math.max(1, numbers.get("--rounds").intValue()),
+        numbers.get("--warm-up"),
+        !words.contains("--no-spark"));
+  }
+
+  int scaled(int rows) {
+    return (int) Math.max(100, rows * size);
+  }
+
+  private static List<String> chosen(List<String> all, List<String> words) {
+    List<String> named = all.stream().filter(words::contains).toList();
+    return named.isEmpty() ? all : named;
+  }
+}

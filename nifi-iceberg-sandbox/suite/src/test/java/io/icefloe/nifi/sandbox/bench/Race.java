@@ -1,0 +1,87 @@
+package io.icefloe.nifi.sandbox.bench;
+
+import com.google.common.base.Preconditions;
+import com.google.common.collect.Maps;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import javax.annotation.Nullable;
+
+/** Runs contenders in turn on one job, and checks that they come to the same rows. */
+final class Race {
+  static final String OURS = "bundle";
+  static final String BASELINE = "baseline";
+  static final String DUCKDB = "DuckDB";
+  static final String SPARK = "Spark";
+  static final String NIFI = "NiFi and servers";
+
+  private final Options options;
+  private final Path scratch;
+  private final Map<String, Contender> contenders = new LinkedHashMap<>();
+  private @Nullable Digest expected;
+
+  Race(Options options, Path scratch) {
+    this.options = options;
+    this.scratch = scratch;
+  }
+
+  Race add(String name, Contender contender) {
+    contenders.put(name, contender);
+    return this;
+  }
+
+  /** Without this, the rows of the first contender are what the others must come to. */
+  Race expect(Digest rows) {
+    expected = rows;
+    return this;
+  }
+
+  /** Returns the medians. */
+  Map<String, Meter.Reading> run() throws Exception {
+    for (String name : contenders.keySet()) {
+      double warm = lap(name, true).wall();
+      while (warm < options.warmUp()) {
+        warm += lap(name, false).wall();
+      }
+    }
+    Map<String, List<Meter.Reading>> laps = new LinkedHashMap<>();
+    for (int round = 0; round < options.rounds(); round++) {
+      for (String name : contenders.keySet()) {
+        laps.computeIfAbsent(name, unused -> new ArrayList<>()).add(lap(name, false));
+      }
+    }
+    return Maps.transformValues(laps, Meter.Reading::median);
+  }
+
+  private Meter.Reading lap(String name, boolean check) throws Exception {
+    Path folder = Files.createTempDirectory(scratch, "lap");
+    Job job = contenders.get(name).prepare(folder);
+    Meter meter = new Meter(name.equals(SPARK) || name.equals(NIFI));
+    Callable<Digest> output = job.run();
+    Meter.Reading reading = meter.stop();
+    if (check) {
+      Digest rows = output.call();
+      expected = expected == null ? rows : expected;
+      Preconditions.checkState(
+          rows.rows() > 0 && rows.agreesWith(expected), "%s gave %s, not %s", name, rows, expected);
+    }
+    MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+    return reading;
+  }
+
+  /** Sets up one lap, off the clock. The folder is deleted after it. */
+  interface Contender {
+    Job prepare(Path folder) throws Exception;
+  }
+
+  /** The timed work, which returns the way to judge its output. */
+  interface Job {
+    Callable<Digest> run() throws Exception;
+  }
+}

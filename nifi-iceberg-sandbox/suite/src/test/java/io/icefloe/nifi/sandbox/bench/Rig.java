@@ -1,0 +1,152 @@
+package io.icefloe.nifi.sandbox.bench;
+
+import com.google.common.base.Preconditions;
+import com.google.common.collect.Maps;
+import io.icefloe.nifi.testing.Warehouse;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.Processor;
+import org.apache.nifi.processor.io.InputStreamCallback;
+import org.apache.nifi.reporting.InitializationException;
+import org.apache.nifi.util.MockFlowFile;
+import org.apache.nifi.util.MockProcessSession;
+import org.apache.nifi.util.SharedSessionState;
+import org.apache.nifi.util.TestRunner;
+import org.apache.nifi.util.TestRunners;
+
+/**
+ * One scheduled processor. Content is in files, as in NiFi's content repository: nifi-mock would
+ * hold it on the heap and copy it whenever an attribute is written.
+ */
+final class Rig {
+  private static final int BUFFER = 1 << 16;
+
+  private final TestRunner runner;
+  private final Path folder;
+  private final SharedSessionState state;
+  private final Map<Long, Path> content = new ConcurrentHashMap<>();
+  private final List<Session> sessions = new CopyOnWriteArrayList<>();
+
+  Rig(Class<? extends Processor> type, Warehouse warehouse, Table table, Path folder) {
+    this.runner = TestRunners.newTestRunner(type);
+    this.folder = folder;
+    this.state = new SharedSessionState(runner.getProcessor(), new AtomicLong());
+    warehouse.register(runner);
+    runner.setProperty("table-name", Tables.name(table));
+  }
+
+  Rig set(String property, Object value) {
+    runner.setProperty(property, value.toString());
+    return this;
+  }
+
+  Rig set(String property, Format.Service<?> service) throws InitializationException {
+    service.enable(runner, property);
+    return set(property, property);
+  }
+
+  Rig start() {
+    runner.run(0, false, true);
+    return this;
+  }
+
+  /** Returns what a FlowFile without content sets off. */
+  List<Output> trigger() throws IOException {
+    return send(List.of(new Output(Files.createTempFile(folder, "trigger", ""), Map.of())));
+  }
+
+  /** Returns what went to success, once the queue is empty. */
+  List<Output> send(List<Output> flowFiles) throws IOException {
+    for (Output input : flowFiles) {
+      long size = Files.size(input.content);
+      MockFlowFile flowFile =
+          new MockFlowFile(state.nextFlowFileId()) {
+            @Override
+            public long getSize() {
+              return size;
+            }
+          };
+      flowFile.putAttributes(Maps.filterKeys(input.attributes, name -> !name.equals("uuid")));
+      content.put(flowFile.getId(), input.content);
+      state.getFlowFileQueue().offer(flowFile);
+    }
+    while (!state.getFlowFileQueue().isEmpty()) {
+      runner.getProcessor().onTrigger(runner.getProcessContext(), this::newSession);
+      List<Object> faults = new ArrayList<>();
+      routed("failure").forEach(failed -> faults.add(failed.getAttribute("iceberg.error")));
+      runner.getLogger().getErrorMessages().forEach(error -> faults.add(error.getMsg()));
+      Preconditions.checkState(faults.isEmpty(), "The processor failed: %s", faults);
+    }
+    return routed("success")
+        .map(f -> new Output(content.get(f.getId()), f.getAttributes()))
+        .toList();
+  }
+
+  private Stream<MockFlowFile> routed(String relationship) {
+    return sessions.stream().flatMap(s -> s.getFlowFilesForRelationship(relationship).stream());
+  }
+
+  private ProcessSession newSession() {
+    Session session = new Session();
+    sessions.add(session);
+    return session;
+  }
+
+  /** A FlowFile on its way between processors. */
+  record Output(Path content, Map<String, String> attributes) {
+    static List<Output> of(List<Path> contents) {
+      return contents.stream().map(content -> new Output(content, Map.of())).toList();
+    }
+  }
+
+  private final class Session extends MockProcessSession {
+    Session() {
+      super(state, runner.getProcessor(), runner.getStateManager());
+    }
+
+    @Override
+    public OutputStream write(FlowFile flowFile) {
+      try {
+        Path file = Files.createTempFile(folder, "content", "");
+        content.put(flowFile.getId(), file);
+        return new BufferedOutputStream(Files.newOutputStream(file), BUFFER);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    @Override
+    public InputStream read(FlowFile flowFile) {
+      try {
+        return new BufferedInputStream(Files.newInputStream(content.get(flowFile.getId())), BUFFER);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    @Override
+    public void read(FlowFile flowFile, InputStreamCallback callback) {
+      try (InputStream in = read(flowFile)) {
+        callback.process(in);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+}
