@@ -3,7 +3,6 @@ package io.icefloe.nifi.processors;
 import static io.icefloe.nifi.processors.ScanFlow.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.apache.nifi.avro.AvroRecordSetWriter;
 import io.icefloe.nifi.testing.Warehouse;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -12,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
+import org.apache.nifi.avro.AvroRecordSetWriter;
 import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.util.MockFlowFile;
 import org.apache.nifi.util.TestRunner;
