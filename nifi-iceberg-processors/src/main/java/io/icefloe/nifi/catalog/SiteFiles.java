@@ -9,6 +9,8 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import javax.xml.stream.Location;
+import javax.xml.stream.XMLStreamException;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -60,9 +62,17 @@ final class SiteFiles {
           String.format(
               "the site file %s is not Hadoop configuration XML (%s). Copy it from the cluster"
                   + " again.",
-              file, StringUtils.normalizeSpace(Throwables.getRootCause(e).getMessage())),
-          e);
+              file, flaw(Throwables.getRootCause(e))));
     }
     return settings;
+  }
+
+  /** The parser's own message quotes the text, which may be a password with an ampersand. */
+  private static String flaw(Throwable cause) {
+    if (cause instanceof XMLStreamException) {
+      Location place = ((XMLStreamException) cause).getLocation();
+      return place == null ? "it is malformed" : "see line " + place.getLineNumber();
+    }
+    return StringUtils.normalizeSpace(cause.getMessage());
   }
 }

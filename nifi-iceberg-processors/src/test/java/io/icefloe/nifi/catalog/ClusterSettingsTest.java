@@ -92,6 +92,15 @@ class ClusterSettingsTest {
   }
 
   @Test
+  void aMalformedSiteFileIsNotQuoted() throws IOException {
+    String file = site("hive-site.xml", "javax.jdo.option.ConnectionPassword", "\nx&hunter2;");
+
+    assertThat(problems(Map.of("hadoop-config-resources", file)))
+        .contains("see line 2")
+        .doesNotContain("hunter2");
+  }
+
+  @Test
   void explainsAnIncompleteNameservice() {
     assertThat(problems(Map.of("hdfs-nameservice", "mycluster"))).contains("Set both or neither");
     assertThat(problems(Map.of("hdfs-nameservice", "a:8020", "hdfs-namenodes", "a")))

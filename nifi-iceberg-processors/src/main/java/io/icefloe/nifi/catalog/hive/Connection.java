@@ -2,6 +2,7 @@ package io.icefloe.nifi.catalog.hive;
 
 import com.google.common.net.HostAndPort;
 import java.net.Socket;
+import javax.annotation.Nullable;
 import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.Client;
 import org.apache.thrift.TApplicationException;
@@ -26,6 +27,12 @@ final class Connection implements AutoCloseable {
     return e instanceof TTransportException
         || e instanceof TProtocolException
         || e instanceof TApplicationException;
+  }
+
+  /** Whether the metastore failed in a way that the method does not declare, as lock calls do. */
+  static boolean isInternalError(@Nullable Throwable e) {
+    return e instanceof TApplicationException
+        && ((TApplicationException) e).getType() == TApplicationException.INTERNAL_ERROR;
   }
 
   @Override

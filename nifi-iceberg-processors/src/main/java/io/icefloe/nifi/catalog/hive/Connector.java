@@ -156,6 +156,10 @@ public final class Connector {
   }
 
   String advice(HostAndPort address, Throwable root) {
+    if (Connection.isInternalError(root)) {
+      return "See its log. Its database may be down, or lack Hive's lock tables, such as"
+          + " HIVE_LOCKS, which schematool creates.";
+    }
     if (address.getPort() == 10_000
         || address.getPort() == 10_001
         || root instanceof TApplicationException) {

@@ -79,6 +79,19 @@ final class Metastore implements Closeable {
     return use(borrow(), call);
   }
 
+  /** As {@link #once}, but a call that ends without a declared answer is a temporary fault. */
+  <T> T attempt(Call<T> call) throws TException {
+    Connection connection = borrow();
+    try {
+      return use(connection, call);
+    } catch (TException e) {
+      if (Connection.isBroken(e)) {
+        throw connector.explain(connection.address, e);
+      }
+      throw e;
+    }
+  }
+
   /** As {@link #once}. */
   void send(Command command) throws TException {
     once(

@@ -72,7 +72,7 @@ final class TableLock implements AutoCloseable {
     LockRequest request = new LockRequest(Collections.singletonList(component), user, host);
     request.setAgentInfo(name);
     IN_USE.add(name);
-    LockResponse response = metastore.once(client -> client.lock(request));
+    LockResponse response = metastore.attempt(client -> client.lock(request));
     long lock = response.getLockid();
     id = lock;
     Patience patience = new Patience(settings.lockTimeoutMillis);
@@ -195,8 +195,11 @@ final class TableLock implements AutoCloseable {
         }
       }
     } catch (Fault unreachable) {
-      LOG.warn("Will unlock {}.{} when the metastore answers again", database, table);
-      metastore.postpone(this::close);
+      // A metastore that cannot lock at all would gain a chore with every attempt.
+      if (id != null || !Connection.isInternalError(unreachable.getCause())) {
+        LOG.warn("Will unlock {}.{} when the metastore answers again", database, table);
+        metastore.postpone(this::close);
+      }
     } catch (TException | RuntimeException e) {
       LOG.warn("Could not unlock {}.{}; the next commit will try", database, table, e);
     } finally {
