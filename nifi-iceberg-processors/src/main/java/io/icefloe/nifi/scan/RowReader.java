@@ -9,7 +9,6 @@ import io.icefloe.nifi.scan.files.Projector;
 import io.icefloe.nifi.scan.files.Pushdown;
 import io.icefloe.nifi.scan.files.ReadSchemas;
 import java.io.Closeable;
-import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -129,7 +128,7 @@ public final class RowReader implements Closeable {
             ? pruningWithTimes
             : pruning;
     FileRows rows =
-        new FileRows(file, part.format(), schema)
+        new FileRows(file, part.fileSize(), part.format(), schema)
             .mapping(mapping)
             .constants(part.partition().constants(schema))
             .pruning(Pushdown.keep(usable, scanSchema, field -> hasSameName(schema, field)));
@@ -146,7 +145,7 @@ public final class RowReader implements Closeable {
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() {
     closed = true;
     deleteCache.close();
   }

@@ -7,8 +7,6 @@ import io.icefloe.nifi.write.files.TableWriter;
 import io.icefloe.nifi.write.files.WriteOptions;
 import io.icefloe.nifi.write.staging.Payload;
 import io.icefloe.nifi.write.staging.StagedFiles;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.DataFile;
@@ -66,8 +64,6 @@ public abstract class FileBatch extends Batch {
   private void repartition(DataFile file) {
     try (RowReader reader = new RowReader(table, table.schema(), RowFilter.ALL)) {
       Rows.forEach(reader.read(StoredFiles.part(table, file)), writer::write);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 }

@@ -101,7 +101,11 @@ class PruningTest {
     DataFile file = append(format, IntStream.range(0, 5000).boxed().toArray());
 
     FileRows stored =
-        new FileRows(table.io().newInputFile(file.path().toString()), format, table.schema())
+        new FileRows(
+                table.io().newInputFile(file.path().toString()),
+                file.fileSizeInBytes(),
+                format,
+                table.schema())
             .pruning(filter("v BETWEEN 2100 AND 2110").readerPruning());
 
     assertThat(Scans.list(stored.read())).hasSizeBetween(11, 1000);

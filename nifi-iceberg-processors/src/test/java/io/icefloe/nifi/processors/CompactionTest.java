@@ -288,7 +288,7 @@ class CompactionTest {
         table.currentSnapshot().addedDeleteFiles(table.io()).iterator().next().path().toString();
     flow.cutShort(deletes);
 
-    assertThat(flow.refuse("COMPACT")).contains(deletes + " gave 0 rows");
+    assertThat(flow.refuse("COMPACT")).contains(deletes + " is cut short");
     assertThat(flow.snapshots()).hasSize(2);
   }
 

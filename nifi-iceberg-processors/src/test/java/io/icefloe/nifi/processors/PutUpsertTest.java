@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -125,6 +126,17 @@ class PutUpsertTest {
     flow.run();
 
     assertThat(flow.rows()).containsExactly("1,eu,a");
+  }
+
+  @Test
+  void lookUpRefusesAnAvroFileThatIsCutShort() throws IOException {
+    flow.create(BY_REGION, 2);
+    flow.set("file-format", "AVRO").put("1,eu,a");
+    Path file = flow.files("data").get(0);
+    byte[] whole = Files.readAllBytes(file);
+    Files.write(file, Arrays.copyOf(whole, whole.length - 17));
+
+    assertThat(flow.refuse(json("1,us,b"))).contains(file + " is cut short");
   }
 
   @Test

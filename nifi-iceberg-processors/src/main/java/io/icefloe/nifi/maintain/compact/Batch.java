@@ -6,24 +6,13 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.RowReader;
-import io.icefloe.nifi.scan.files.FileRows;
-import io.icefloe.nifi.write.Rows;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicReference;
-import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.MetadataColumns;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.io.InputFile;
 
 /** The groups that are rewritten side by side, and then committed together. */
 final class Batch {
@@ -58,7 +47,6 @@ final class Batch {
 
   /** Writes the new files. However it ends, no thread is still writing afterwards. */
   void run() {
-    checkAvroDeletes();
     try (RowReader reader = new RowReader(table, Rewrite.projection(table), RowFilter.ALL)) {
       ExecutorService threads =
           options.threads == 1
@@ -72,38 +60,12 @@ final class Batch {
         threads.shutdown();
         Uninterruptibles.awaitTerminationUninterruptibly(threads);
       }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
     Throwable first = failure.get();
     if (first != null) {
       Throwables.throwIfUnchecked(first);
       throw new IllegalStateException(first);
     }
-  }
-
-  /** An Avro file that is cut short just ends early, and the rows it deletes would be kept. */
-  private void checkAvroDeletes() {
-    Set<String> checked = new HashSet<>();
-    for (Rewrite rewrite : rewrites) {
-      for (Input input : rewrite.inputs) {
-        for (DeleteFile delete : input.part.deletes()) {
-          if (delete.format() == FileFormat.AVRO && checked.add(delete.path().toString())) {
-            checkpoint.run();
-            Rewrite.checkWhole(delete.path().toString(), countRows(delete), delete.recordCount());
-          }
-        }
-      }
-    }
-  }
-
-  private long countRows(DeleteFile delete) {
-    InputFile file = table.io().newInputFile(delete.path().toString());
-    long[] rows = {0};
-    Rows.forEach(
-        new FileRows(file, delete.format(), new Schema(MetadataColumns.ROW_POSITION)).read(),
-        row -> rows[0]++);
-    return rows[0];
   }
 
   private void run(Rewrite rewrite, RowReader reader) {

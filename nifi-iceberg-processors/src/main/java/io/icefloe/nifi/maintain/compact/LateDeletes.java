@@ -9,8 +9,6 @@ import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.scan.deletes.DeleteCache;
 import io.icefloe.nifi.write.Rows;
 import io.icefloe.nifi.write.files.DeleteWriter;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -83,8 +81,6 @@ final class LateDeletes {
             deletedPositions(
                 rewrite.inputs.get(i), matching(byInput.get(i), chosen), reader, positions);
       }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
     Map<String, DataFile> outputs =
         Maps.uniqueIndex(rewrite.outputs(), file -> file.path().toString());

@@ -2,7 +2,6 @@ package io.icefloe.nifi.maintain.compact;
 
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.fault.Fault;
-import io.icefloe.nifi.scan.FilePart;
 import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.write.Rows;
 import io.icefloe.nifi.write.files.TableWriter;
@@ -10,7 +9,6 @@ import io.icefloe.nifi.write.files.WriteOptions;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -67,23 +65,12 @@ final class Rewrite {
           writer.write(row, RowOrigins.tag(index, position(row)));
         });
     // A damaged file can simply end early, and replacing it would make the loss permanent.
-    if (input.hasDeletes() && rowsSeen < input.part.recordCount()) {
-      if (input.part.format() != FileFormat.AVRO) {
-        // Its last rows are deleted: had it been cut short, it would have no footer.
-        return;
-      }
-      Rows.forEach(reader.read(FilePart.uncommitted(input.file, input.part.spec())), this::see);
-    }
-    checkWhole(input.part.path(), rowsSeen, input.part.recordCount());
-  }
-
-  static void checkWhole(String path, long rowsFound, long rowsListed) {
-    if (rowsFound < rowsListed) {
+    if (!input.hasDeletes() && rowsSeen < input.part.recordCount()) {
       throw Fault.permanent(
           String.format(
               "%s gave %d rows, where the table lists %d. Restore that file, or set a Filter that"
                   + " leaves it out.",
-              path, rowsFound, rowsListed));
+              input.part.path(), rowsSeen, input.part.recordCount()));
     }
   }
 

@@ -121,7 +121,8 @@ public final class DeleteCache implements Closeable {
       }
       Schema schema = keyIds.isEmpty() ? POSITIONS : keySchemas.apply(new HashSet<>(keyIds));
       InputFile input = io.newInputFile(file.path().toString());
-      try (CloseableIterable<Record> rows = new FileRows(input, file.format(), schema).read()) {
+      try (CloseableIterable<Record> rows =
+          new FileRows(input, file.fileSizeInBytes(), file.format(), schema).read()) {
         if (keyIds.isEmpty()) {
           addPositions(rows);
         } else {

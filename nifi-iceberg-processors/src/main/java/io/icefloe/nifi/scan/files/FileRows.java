@@ -37,6 +37,7 @@ import org.apache.iceberg.types.Types.StructType;
 /** The rows of a Parquet, ORC or Avro file as stored, with the same Java types in each format. */
 public final class FileRows {
   private final InputFile file;
+  private final long listedSize;
   private final FileFormat format;
   private final Schema schema;
   private @Nullable NameMapping mapping;
@@ -45,8 +46,10 @@ public final class FileRows {
   private long start;
   private long length = Long.MAX_VALUE / 2;
 
-  public FileRows(InputFile file, FileFormat format, Schema schema) {
+  /** {@code listedSize} is the file's length as its manifest gives it. */
+  public FileRows(InputFile file, long listedSize, FileFormat format, Schema schema) {
     this.file = file;
+    this.listedSize = listedSize;
     this.format = format;
     this.schema = schema;
   }
@@ -129,6 +132,13 @@ public final class FileRows {
   }
 
   private CloseableIterable<Record> avro() {
+    // The other formats miss their footer, but Avro would just end early.
+    if (file.getLength() < listedSize) {
+      throw Fault.permanent(
+          String.format(
+              "%s is cut short: it has %d bytes, where the table lists %d. Restore that file.",
+              file.location(), file.getLength(), listedSize));
+    }
     return Avro.read(file)
         .project(new Schema(namedById(schema.asStruct()).asStructType().fields()))
         .withNameMapping(mapping == null ? MappingUtil.create(schema) : mapping)

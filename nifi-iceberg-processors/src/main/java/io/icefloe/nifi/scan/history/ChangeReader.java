@@ -10,7 +10,6 @@ import io.icefloe.nifi.scan.FilePart;
 import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.scan.files.Concatenation;
 import java.io.Closeable;
-import java.io.IOException;
 import java.util.List;
 import org.apache.iceberg.ChangelogOperation;
 import org.apache.iceberg.DeleteFile;
@@ -119,7 +118,7 @@ public final class ChangeReader implements Closeable {
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() {
     rows.close();
   }
 }

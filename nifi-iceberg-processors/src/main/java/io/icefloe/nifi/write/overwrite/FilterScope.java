@@ -10,8 +10,6 @@ import io.icefloe.nifi.write.Rows;
 import io.icefloe.nifi.write.StoredFiles;
 import io.icefloe.nifi.write.StoredFiles.Stored;
 import io.icefloe.nifi.write.files.WriteOptions;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.function.Predicate;
 import javax.annotation.Nullable;
@@ -81,8 +79,6 @@ final class FilterScope implements Scope {
       Predicate<FilePart> holdsOne = part -> Rows.anyMatch(reader.read(part), inOther);
       return plan(base).files().stream().map(Stored::part).anyMatch(holdsOne)
           || files.stream().map(file -> StoredFiles.part(base, file)).anyMatch(holdsOne);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 
@@ -137,8 +133,6 @@ final class FilterScope implements Scope {
                 });
           }
         }
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
       }
       into.finish();
     }

@@ -6,8 +6,6 @@ import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.write.FileChanges;
 import io.icefloe.nifi.write.Rows;
 import io.icefloe.nifi.write.StoredFiles.Stored;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.PrimitiveIterator;
 import org.apache.iceberg.MetadataColumns;
@@ -56,10 +54,6 @@ final class RewriteRemoval extends AddressRemoval {
   @Override
   public void close() {
     super.close();
-    try {
-      reader.close();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    reader.close();
   }
 }

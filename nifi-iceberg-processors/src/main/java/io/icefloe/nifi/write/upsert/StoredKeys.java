@@ -9,8 +9,6 @@ import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.spill.ExternalSorter;
 import io.icefloe.nifi.write.Rows;
 import io.icefloe.nifi.write.StoredFiles.Stored;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -84,8 +82,6 @@ final class StoredKeys {
               }
             });
       }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 

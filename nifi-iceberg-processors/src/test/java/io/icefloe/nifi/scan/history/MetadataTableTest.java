@@ -67,7 +67,7 @@ class MetadataTableTest {
     try (var out = new GenericAppenderFactory(schema).newAppender(file, FileFormat.AVRO)) {
       out.addAll(rows);
     }
-    assertThat(Scans.list(new FileRows(file.toInputFile(), FileFormat.AVRO, schema).read()))
+    assertThat(Scans.list(new FileRows(file.toInputFile(), 0, FileFormat.AVRO, schema).read()))
         .isNotEmpty()
         .extracting(RandomRows::comparable)
         .isEqualTo(RandomRows.comparable(rows));
