@@ -116,6 +116,12 @@ final class OrdersDemo implements Scenario {
     Table table = catalog.loadTable(name);
     List<List<Object>> rows = Rows.of(table);
     Rows.requireSame(name.toString(), values(expected), rows);
+    int snapshots = Iterables.size(table.snapshots());
+    if (snapshots != 2) {
+      throw new IllegalStateException(
+          "%s has %d snapshots, but its two writes should make one each."
+              .formatted(name, snapshots));
+    }
     console.show(name.toString(), table, rows);
   }
 
