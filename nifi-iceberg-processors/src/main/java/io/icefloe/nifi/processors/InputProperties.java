@@ -105,8 +105,9 @@ final class InputProperties {
   static final PropertyDescriptor UNMATCHED_COLUMN =
       property("unmatched-column-behavior", "Unmatched Column Behavior")
           .description(
-              "What happens when the table has an optional column that the records lack. Unset:"
-                  + " null is written, but an upsert fails, as it would erase stored values.")
+              "What happens when the table has an optional column that the records lack. With no"
+                  + " choice made, it gets null, except that an upsert fails to protect the values"
+                  + " already stored.")
           .allowableValues(UnmatchedColumn.class)
           .build();
 

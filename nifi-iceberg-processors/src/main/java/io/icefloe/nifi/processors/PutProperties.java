@@ -108,8 +108,8 @@ final class PutProperties {
   static final PropertyDescriptor FRAGMENT_TIMEOUT =
       named("fragment-timeout", "Fragment Timeout")
           .description(
-              "An incomplete group that gets no fragment for this long is discarded, with an error"
-                  + " bulletin. Warnings name its missing indexes long before.")
+              "How long an incomplete group may wait for its next fragment. Warnings list the"
+                  + " missing indexes early on; at the end it is discarded with an error bulletin.")
           .addValidator(StandardValidators.TIME_PERIOD_VALIDATOR)
           .defaultValue("48 hours")
           .required(true)

@@ -120,9 +120,9 @@ final class ScanProperties {
   static final PropertyDescriptor SPLIT_KEY =
       property("split-key", "Split Key")
           .description(
-              "A string, int, long, decimal, date or timestamp column. Each FlowFile then holds rows"
-                  + " of one range of its values, or those where it is null. It is not needed for"
-                  + " reading in parallel.")
+              "Divides the rows among FlowFiles by ranges of this column, with its nulls apart. Its"
+                  + " type must be string, int, long, decimal, date or timestamp. It is not needed"
+                  + " for reading in parallel.")
           .expressionLanguageSupported(FLOWFILE_ATTRIBUTES)
           .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .build();
