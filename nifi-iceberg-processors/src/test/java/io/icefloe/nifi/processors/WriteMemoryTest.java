@@ -89,8 +89,11 @@ class WriteMemoryTest {
   @Test
   void aSortedCompactionOfMoreRowsThanTheHeapHoldsFits() throws Exception {
     Table table = create(1, "parquet");
+    // Several files, since compaction leaves a single one alone.
+    table.updateProperties().set("write.target-file-size-bytes", "30000000").commit();
     put(700_000, 1, 100, 800);
     table.refresh();
+    table.updateProperties().remove("write.target-file-size-bytes").commit();
     table.replaceSortOrder().desc("id").commit();
 
     SmallHeap.run(Compact.class, folder.toString());

@@ -118,9 +118,15 @@ class ScaleTest {
     append.commit();
   }
 
+  /** The serial collector leaves some garbage in place, except at every fourth full collection. */
   private static long usedHeap() {
-    System.gc();
-    return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+    long least = Long.MAX_VALUE;
+    for (int collection = 0; collection < 4; collection++) {
+      System.gc();
+      Runtime runtime = Runtime.getRuntime();
+      least = Math.min(least, runtime.totalMemory() - runtime.freeMemory());
+    }
+    return least;
   }
 
   /** Ten million rows, of which five million are deleted by key. */
@@ -177,14 +183,23 @@ class ScaleTest {
     }
     var system = (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
     abandonScans(table, 50);
-    long heap = usedHeap();
+    long heap = settledHeap(table);
     long files = system.getOpenFileDescriptorCount();
     abandonScans(table, 500);
 
     assertThat(system.getOpenFileDescriptorCount()).isLessThan(files + 5);
-    long growth = usedHeap() - heap;
+    long growth = settledHeap(table) - heap;
     System.out.printf("soak: %d KB kept%n", growth >> 10);
     assertThat(growth).isLessThan(2 << 20);
+  }
+
+  /** Iceberg's cache of Avro decoders drops dead entries only as it is used after a collection. */
+  private static long settledHeap(Table table) throws IOException {
+    for (int round = 0; round < 5; round++) {
+      System.gc();
+      abandonScans(table, 10);
+    }
+    return usedHeap();
   }
 
   private static void abandonScans(Table table, int scans) throws IOException {
