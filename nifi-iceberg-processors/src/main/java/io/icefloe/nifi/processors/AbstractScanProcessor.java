@@ -91,7 +91,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
     pace = newPace(context);
     // Scans of a table's commits share one bookmark, so only one task may have it.
     turns =
-        ScanProperties.mode(context) == ScanMode.FULL
+        ScanSettings.mode(context) == ScanMode.FULL
             ? TableTurns.shared(backoff)
             : TableTurns.exclusive(backoff);
     backoff.clear();
@@ -139,7 +139,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
 
   private void scanAsSource(ProcessContext context, ProcessSessionFactory sessions) {
     String label = label(context, ImmutableMap.of());
-    boolean full = ScanProperties.mode(context) == ScanMode.FULL;
+    boolean full = ScanSettings.mode(context) == ScanMode.FULL;
     if (backoff.isWaiting(label) || (full && !interval.isDue(context))) {
       context.yield();
       return;

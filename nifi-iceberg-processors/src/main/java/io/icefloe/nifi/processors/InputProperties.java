@@ -1,5 +1,10 @@
 package io.icefloe.nifi.processors;
 
+import static io.icefloe.nifi.processors.Descriptors.choice;
+import static io.icefloe.nifi.processors.Descriptors.expression;
+import static io.icefloe.nifi.processors.Descriptors.flag;
+import static io.icefloe.nifi.processors.Descriptors.invalid;
+import static io.icefloe.nifi.processors.Descriptors.property;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ImmutableList;
@@ -8,14 +13,15 @@ import io.icefloe.nifi.convert.in.change.ChangeFormat;
 import io.icefloe.nifi.convert.in.value.Rules.UnmatchedColumn;
 import io.icefloe.nifi.convert.in.value.Rules.UnmatchedField;
 import io.icefloe.nifi.convert.in.value.TimeFormat;
+import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.write.schema.NewTable;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
-import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.processor.util.StandardValidators;
 import org.apache.nifi.serialization.RecordReaderFactory;
 import org.apache.nifi.serialization.RecordSetWriterFactory;
@@ -51,11 +57,8 @@ final class InputProperties {
           .build();
 
   static final PropertyDescriptor CHANGE_FORMAT =
-      property("change-format", "Change Format")
+      choice("change-format", "Change Format", ChangeFormat.NONE)
           .description("How the records say whether they insert, update or delete.")
-          .allowableValues(ChangeFormat.class)
-          .defaultValue(ChangeFormat.NONE.name())
-          .required(true)
           .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name())
           .build();
 
@@ -71,13 +74,10 @@ final class InputProperties {
           .build();
 
   static final PropertyDescriptor CREATE_TABLE =
-      property("create-table", "Create Table")
+      flag("create-table", "Create Table")
           .description(
               "Whether to create a missing table, and its namespace, from the first FlowFile's"
                   + " records. The table stays even if that FlowFile then fails.")
-          .allowableValues("true", "false")
-          .defaultValue("false")
-          .required(true)
           .build();
 
   static final PropertyDescriptor PARTITION_BY =
@@ -95,11 +95,8 @@ final class InputProperties {
           .build();
 
   static final PropertyDescriptor UNMATCHED_FIELD =
-      property("unmatched-field-behavior", "Unmatched Field Behavior")
+      choice("unmatched-field-behavior", "Unmatched Field Behavior", UnmatchedField.FAIL)
           .description("What happens when the records have a field that the table lacks.")
-          .allowableValues(UnmatchedField.class)
-          .defaultValue(UnmatchedField.FAIL.name())
-          .required(true)
           .build();
 
   static final PropertyDescriptor UNMATCHED_COLUMN =
@@ -167,16 +164,28 @@ final class InputProperties {
         .filter(p -> !Objects.equals(context.getProperty(p).getValue(), p.getDefaultValue()))
         .map(
             property ->
-                new ValidationResult.Builder()
-                    .subject(WriteMode.PROPERTY.getDisplayName())
-                    .valid(false)
-                    .explanation(
-                        String.format(
-                            "%1$s is set, and only an upsert obeys it. Choose Upsert; or, to keep"
-                                + " this mode, choose Upsert to show %1$s, clear it and change back",
-                            property.getDisplayName()))
-                    .build())
+                invalid(
+                    WriteMode.PROPERTY.getDisplayName(),
+                    String.format(
+                        "%1$s is set, and only an upsert obeys it. Choose Upsert; or, to keep"
+                            + " this mode, choose Upsert to show %1$s, clear it and change back",
+                        property.getDisplayName())))
         .collect(toList());
+  }
+
+  static boolean changesInvalidLimit(PropertyDescriptor property) {
+    return property.equals(MAX_INVALID_RECORDS) || property.equals(MAX_INVALID_PERCENT);
+  }
+
+  /** Whether the limits, as typed so far, let any record be set aside. */
+  static boolean allowsInvalid(Map<PropertyDescriptor, String> values) {
+    try {
+      return new InvalidLimit(values.get(MAX_INVALID_RECORDS), values.get(MAX_INVALID_PERCENT))
+          .allowsAny();
+    } catch (Fault unparsable) {
+      // A parameter's reference, or a slip; an existing connection must keep its relationship.
+      return true;
+    }
   }
 
   private static PropertyDescriptor format(String name, String displayName, String example) {
@@ -189,14 +198,5 @@ final class InputProperties {
         .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
         .addValidator(Settings.validator(TimeFormat::of))
         .build();
-  }
-
-  private static PropertyDescriptor.Builder expression(String name, String displayName) {
-    return property(name, displayName)
-        .expressionLanguageSupported(ExpressionLanguageScope.FLOWFILE_ATTRIBUTES);
-  }
-
-  private static PropertyDescriptor.Builder property(String name, String displayName) {
-    return new PropertyDescriptor.Builder().name(name).displayName(displayName);
   }
 }

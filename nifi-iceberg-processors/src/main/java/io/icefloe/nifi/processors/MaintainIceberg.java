@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_TERMINATE;
 import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.REJECT_AND_CONTINUE;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableMap;
@@ -12,7 +11,6 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.maintain.Maintenance;
-import io.icefloe.nifi.verify.Checklist;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -94,7 +92,7 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
 
   @Override
   protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-    return MaintenanceSettings.PROPERTIES;
+    return MaintenanceProperties.ALL;
   }
 
   @Override
@@ -121,23 +119,7 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
   @Override
   public List<ConfigVerificationResult> verify(
       ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-    Checklist checks = new Checklist();
-    MaintenanceSettings settings = new MaintenanceSettings(context);
-    if (checks.step("Open the table", () -> "It is at " + load(context, attributes).location())) {
-      checks.step(
-          "Rehearse " + settings.operation(),
-          () -> {
-            JsonNode report =
-                new Maintenance(load(context, attributes), true, () -> false)
-                    .run(settings.job(attributes, Settings.bindings(context, attributes)));
-            report.get("steps").forEach(step -> ((ObjectNode) step).remove("paths"));
-            return "The table has "
-                + report.get("before")
-                + ". A run would do "
-                + report.get("steps");
-          });
-    }
-    return checks.results();
+    return MaintenanceVerifier.run(context, attributes);
   }
 
   @Override

@@ -1,5 +1,8 @@
 package io.icefloe.nifi.processors;
 
+import static io.icefloe.nifi.processors.Descriptors.choice;
+import static io.icefloe.nifi.processors.Descriptors.property;
+
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.convert.out.TypeMapping;
@@ -19,9 +22,7 @@ import org.apache.nifi.serialization.RecordSetWriterFactory;
 /** The properties that say how rows become FlowFile content, and how fast. */
 final class OutputProperties {
   static final PropertyDescriptor WRITER =
-      new PropertyDescriptor.Builder()
-          .name("record-writer")
-          .displayName("Record Writer")
+      property("record-writer", "Record Writer")
           .description(
               "Writes the rows, as JSON or CSV for example. Unset: an Avro file with its schema,"
                   + " which is the fastest output and keeps microseconds.")
@@ -29,19 +30,12 @@ final class OutputProperties {
           .build();
 
   static final PropertyDescriptor TYPE_MAPPING =
-      new PropertyDescriptor.Builder()
-          .name("type-mapping")
-          .displayName("Type Mapping")
+      choice("type-mapping", "Type Mapping", TypeMapping.NATIVE)
           .description("How the table's types appear in the output.")
-          .allowableValues(TypeMapping.class)
-          .defaultValue(TypeMapping.NATIVE.name())
-          .required(true)
           .build();
 
   static final PropertyDescriptor THREADS =
-      new PropertyDescriptor.Builder()
-          .name("read-threads")
-          .displayName("Read Threads")
+      property("read-threads", "Read Threads")
           .description(
               "How many splits of one scan are read at once. Unset: one for each core, but at most"
                   + " 8, and at most one for each 256 MB of heap.")
@@ -49,9 +43,7 @@ final class OutputProperties {
           .build();
 
   static final PropertyDescriptor DATA_RATE =
-      new PropertyDescriptor.Builder()
-          .name("max-data-rate")
-          .displayName("Max Data Rate")
+      property("max-data-rate", "Max Data Rate")
           .description(
               "The most output to write in a second, such as 20 MB, over all threads of this"
                   + " processor on one node. Unset: no limit.")
@@ -59,9 +51,7 @@ final class OutputProperties {
           .build();
 
   static final PropertyDescriptor RECORD_RATE =
-      new PropertyDescriptor.Builder()
-          .name("max-record-rate")
-          .displayName("Max Record Rate")
+      property("max-record-rate", "Max Record Rate")
           .description(
               "The most rows to write in a second, over all threads of this processor on one node."
                   + " Unset: no limit.")

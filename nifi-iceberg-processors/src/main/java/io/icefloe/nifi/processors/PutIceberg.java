@@ -123,13 +123,12 @@ public class PutIceberg extends AbstractProcessor implements VerifiableProcessor
 
   @Override
   protected PropertyDescriptor getSupportedDynamicPropertyDescriptor(String name) {
-    PropertyDescriptor forTable = PutInput.dynamic(name);
-    return forTable == null ? PutProperties.dynamic(name) : forTable;
+    return PutProperties.dynamic(name);
   }
 
   @Override
   public Set<Relationship> getRelationships() {
-    return PutInput.allowsInvalid(invalidLimits)
+    return InputProperties.allowsInvalid(invalidLimits)
         ? ImmutableSet.of(SUCCESS, FAILURE, STAGED, INVALID)
         : ImmutableSet.of(SUCCESS, FAILURE, STAGED);
   }
@@ -137,20 +136,20 @@ public class PutIceberg extends AbstractProcessor implements VerifiableProcessor
   @Override
   public void onPropertyModified(
       PropertyDescriptor property, @Nullable String oldValue, @Nullable String newValue) {
-    if (PutInput.changesInvalidLimit(property)) {
+    if (InputProperties.changesInvalidLimit(property)) {
       invalidLimits.compute(property, (unused, old) -> newValue);
     }
   }
 
   @Override
   protected Collection<ValidationResult> customValidate(ValidationContext context) {
-    return PutInput.validate(context);
+    return InputProperties.validate(context);
   }
 
   @Override
   public List<ConfigVerificationResult> verify(
       ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-    return PutVerification.run(context, log, attributes);
+    return PutVerifier.run(context, log, attributes);
   }
 
   @OnScheduled

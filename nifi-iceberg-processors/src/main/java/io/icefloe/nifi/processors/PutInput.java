@@ -2,7 +2,6 @@ package io.icefloe.nifi.processors;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.ChangeSink;
@@ -39,8 +38,6 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.types.Types.StructType;
 import org.apache.nifi.components.PropertyDescriptor;
-import org.apache.nifi.components.ValidationContext;
-import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
@@ -53,31 +50,6 @@ import org.apache.nifi.serialization.RecordSetWriterFactory;
  * rows. Thread-safe; one serves a whole scheduling.
  */
 final class PutInput {
-  static final PropertyDescriptor READER = InputProperties.READER;
-  static final PropertyDescriptor TIME_ZONE = InputProperties.TIME_ZONE;
-
-  static final ImmutableList<PropertyDescriptor> UPSERT_PROPERTIES =
-      ImmutableList.of(
-          InputProperties.KEY_COLUMNS,
-          InputProperties.SEQUENCE_COLUMN,
-          InputProperties.CHANGE_FORMAT,
-          InputProperties.OPERATION_FIELD);
-
-  static final ImmutableList<PropertyDescriptor> OTHER_PROPERTIES =
-      ImmutableList.of(
-          InputProperties.CREATE_TABLE,
-          InputProperties.PARTITION_BY,
-          InputProperties.SORT_BY,
-          InputProperties.UNMATCHED_FIELD,
-          InputProperties.UNMATCHED_COLUMN,
-          InputProperties.MAX_INVALID_RECORDS,
-          InputProperties.MAX_INVALID_PERCENT,
-          InputProperties.INVALID_WRITER,
-          TIME_ZONE,
-          InputProperties.DATE_FORMAT,
-          InputProperties.TIME_FORMAT,
-          InputProperties.TIMESTAMP_FORMAT);
-
   private final ProcessContext context;
   private final ComponentLog log;
   private final Sources sources;
@@ -98,7 +70,10 @@ final class PutInput {
     this.log = log;
     sources =
         new Sources(
-            context.getProperty(READER).asControllerService(RecordReaderFactory.class), log);
+            context
+                .getProperty(InputProperties.READER)
+                .asControllerService(RecordReaderFactory.class),
+            log);
     upsert = WriteMode.of(context) == WriteMode.UPSERT;
     format =
         upsert
@@ -116,7 +91,7 @@ final class PutInput {
     }
     textTimes =
         new Times(
-            Settings.zone(context, TIME_ZONE),
+            Settings.zone(context, InputProperties.TIME_ZONE),
             ZoneId.systemDefault(),
             TimeFormat.of(context.getProperty(InputProperties.DATE_FORMAT).getValue()),
             TimeFormat.of(context.getProperty(InputProperties.TIME_FORMAT).getValue()),
@@ -130,36 +105,6 @@ final class PutInput {
         context
             .getProperty(InputProperties.INVALID_WRITER)
             .asControllerService(RecordSetWriterFactory.class);
-  }
-
-  /** The descriptor of a dynamic property, or null if the name is not one of the input's. */
-  static @Nullable PropertyDescriptor dynamic(String name) {
-    return name.startsWith(InputProperties.TABLE_PROPERTY)
-            && !name.equals(InputProperties.TABLE_PROPERTY)
-        ? InputProperties.tableProperty(name)
-        : null;
-  }
-
-  static List<ValidationResult> validate(ValidationContext context) {
-    return InputProperties.validate(context);
-  }
-
-  static boolean changesInvalidLimit(PropertyDescriptor property) {
-    return property.equals(InputProperties.MAX_INVALID_RECORDS)
-        || property.equals(InputProperties.MAX_INVALID_PERCENT);
-  }
-
-  /** Whether the limits, as typed so far, let any record be set aside. */
-  static boolean allowsInvalid(Map<PropertyDescriptor, String> values) {
-    try {
-      return new InvalidLimit(
-              values.get(InputProperties.MAX_INVALID_RECORDS),
-              values.get(InputProperties.MAX_INVALID_PERCENT))
-          .allowsAny();
-    } catch (Fault unparsable) {
-      // A parameter's reference, or a slip; an existing connection must keep its relationship.
-      return true;
-    }
   }
 
   boolean createsTable() {

@@ -1,24 +1,23 @@
 package io.icefloe.nifi.processors;
 
+import static io.icefloe.nifi.processors.Descriptors.choice;
+import static io.icefloe.nifi.processors.Descriptors.expression;
+import static io.icefloe.nifi.processors.Descriptors.property;
+
 import com.google.common.collect.ImmutableList;
-import com.google.common.primitives.Longs;
 import io.icefloe.nifi.choice.Choice;
 import io.icefloe.nifi.commit.Marker;
-import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.write.overwrite.EmptyOverwrite;
 import io.icefloe.nifi.write.upsert.Strategy;
 import java.util.List;
-import java.util.Locale;
 import java.util.regex.Pattern;
 import javax.annotation.Nullable;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationResult;
-import org.apache.nifi.expression.ExpressionLanguageScope;
-import org.apache.nifi.processor.DataUnit;
 import org.apache.nifi.processor.util.StandardValidators;
 
-/** PutIceberg's properties for batches and commits. {@link PutInput} has those for its records. */
+/** PutIceberg's properties for batches and commits. {@link InputProperties} has the others. */
 final class PutProperties {
   static final String SNAPSHOT_PROPERTY = "snapshot-property.";
 
@@ -47,31 +46,30 @@ final class PutProperties {
   }
 
   static final PropertyDescriptor OVERWRITE_SCOPE =
-      choice("overwrite-scope", "Overwrite Scope", OverwriteScope.class)
+      choice("overwrite-scope", "Overwrite Scope", OverwriteScope.TABLE)
           .description("Which rows a batch replaces, of those that are there when it commits.")
           .dependsOn(WriteMode.PROPERTY, WriteMode.OVERWRITE.name())
           .build();
 
   static final PropertyDescriptor OVERWRITE_FILTER =
-      named("overwrite-filter", "Overwrite Filter")
+      expression("overwrite-filter", "Overwrite Filter")
           .description(
               "A SQL condition for the rows to replace, such as order_date = :bizdate, where"
                   + " :bizdate is the value of the dynamic property or attribute of that name. An"
                   + " incoming row that does not match is a bad record.")
-          .expressionLanguageSupported(ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
           .addValidator(Settings.validator(RowFilter::checkSyntax))
           .required(true)
           .dependsOn(OVERWRITE_SCOPE, OverwriteScope.FILTER.name())
           .build();
 
   static final PropertyDescriptor EMPTY_OVERWRITE =
-      choice("empty-overwrite", "Empty Overwrite", EmptyOverwrite.class)
+      choice("empty-overwrite", "Empty Overwrite", EmptyOverwrite.FAIL)
           .description("What to do when a whole batch has no rows.")
           .dependsOn(WriteMode.PROPERTY, WriteMode.OVERWRITE.name())
           .build();
 
   static final PropertyDescriptor UPSERT_STRATEGY =
-      choice("upsert-strategy", "Upsert Strategy", Strategy.class)
+      choice("upsert-strategy", "Upsert Strategy", Strategy.AUTO)
           .description(
               "How the old row of a key is taken out. A strategy that could leave a key with two"
                   + " rows in this table is refused.")
@@ -79,7 +77,7 @@ final class PutProperties {
           .build();
 
   static final PropertyDescriptor BATCH_BY =
-      choice("batch-by", "Batch By", BatchBy.class)
+      choice("batch-by", "Batch By", BatchBy.AUTO)
           .description("Which FlowFiles are committed together, as one snapshot.")
           .build();
 
@@ -106,7 +104,7 @@ final class PutProperties {
           .build();
 
   static final PropertyDescriptor FRAGMENT_TIMEOUT =
-      named("fragment-timeout", "Fragment Timeout")
+      property("fragment-timeout", "Fragment Timeout")
           .description(
               "How long an incomplete group may wait for its next fragment. Warnings list the"
                   + " missing indexes early on; at the end it is discarded with an error bulletin.")
@@ -117,21 +115,21 @@ final class PutProperties {
           .build();
 
   static final PropertyDescriptor FILE_FORMAT =
-      named("file-format", "File Format")
+      property("file-format", "File Format")
           .description("The format of new files. Unset: the table's write.format.default.")
           .allowableValues("PARQUET", "ORC", "AVRO")
           .build();
 
   static final PropertyDescriptor MAXIMUM_FILE_SIZE =
-      named("maximum-file-size", "Maximum File Size")
+      property("maximum-file-size", "Maximum File Size")
           .description(
               "The size at which a data file is closed and the next begun, in bytes or as a data"
                   + " size such as 256 MB. Unset: the table's write.target-file-size-bytes.")
-          .addValidator(Settings.validator(PutProperties::bytes))
+          .addValidator(Settings.validator(Numerals::bytes))
           .build();
 
   static final PropertyDescriptor WRITE_MEMORY =
-      named("write-memory", "Write Memory")
+      property("write-memory", "Write Memory")
           .description(
               "The heap that one concurrent task may use for open files and sorting. What does not"
                   + " fit goes to temporary files.")
@@ -141,15 +139,40 @@ final class PutProperties {
           .build();
 
   static final List<PropertyDescriptor> ALL =
-      ImmutableList.<PropertyDescriptor>builder()
-          .add(TableAddress.CATALOG, TableAddress.NAMESPACE, TableAddress.TABLE, PutInput.READER)
-          .add(WriteMode.PROPERTY, OVERWRITE_SCOPE, OVERWRITE_FILTER, EMPTY_OVERWRITE)
-          .addAll(PutInput.UPSERT_PROPERTIES)
-          .add(UPSERT_STRATEGY)
-          .addAll(PutInput.OTHER_PROPERTIES)
-          .add(BATCH_BY, BATCH_MAX_FLOWFILES, BATCH_MAX_SIZE, BATCH_MAX_WAIT, FRAGMENT_TIMEOUT)
-          .add(FILE_FORMAT, MAXIMUM_FILE_SIZE, WRITE_MEMORY)
-          .build();
+      ImmutableList.of(
+          TableAddress.CATALOG,
+          TableAddress.NAMESPACE,
+          TableAddress.TABLE,
+          InputProperties.READER,
+          WriteMode.PROPERTY,
+          OVERWRITE_SCOPE,
+          OVERWRITE_FILTER,
+          EMPTY_OVERWRITE,
+          InputProperties.KEY_COLUMNS,
+          InputProperties.SEQUENCE_COLUMN,
+          InputProperties.CHANGE_FORMAT,
+          InputProperties.OPERATION_FIELD,
+          UPSERT_STRATEGY,
+          InputProperties.CREATE_TABLE,
+          InputProperties.PARTITION_BY,
+          InputProperties.SORT_BY,
+          InputProperties.UNMATCHED_FIELD,
+          InputProperties.UNMATCHED_COLUMN,
+          InputProperties.MAX_INVALID_RECORDS,
+          InputProperties.MAX_INVALID_PERCENT,
+          InputProperties.INVALID_WRITER,
+          InputProperties.TIME_ZONE,
+          InputProperties.DATE_FORMAT,
+          InputProperties.TIME_FORMAT,
+          InputProperties.TIMESTAMP_FORMAT,
+          BATCH_BY,
+          BATCH_MAX_FLOWFILES,
+          BATCH_MAX_SIZE,
+          BATCH_MAX_WAIT,
+          FRAGMENT_TIMEOUT,
+          FILE_FORMAT,
+          MAXIMUM_FILE_SIZE,
+          WRITE_MEMORY);
 
   /** Summary keys that Iceberg computes, and that readers rely on. */
   private static final Pattern RESERVED =
@@ -159,16 +182,18 @@ final class PutProperties {
 
   private PutProperties() {}
 
-  /** A snapshot property, or else a value for the overwrite filter to bind. */
+  /** A table property, a snapshot property, or else a value for the overwrite filter to bind. */
   static PropertyDescriptor dynamic(String name) {
+    if (name.startsWith(InputProperties.TABLE_PROPERTY)
+        && !name.equals(InputProperties.TABLE_PROPERTY)) {
+      return InputProperties.tableProperty(name);
+    }
     boolean forSnapshot = name.startsWith(SNAPSHOT_PROPERTY);
-    return new PropertyDescriptor.Builder()
-        .name(name)
+    return expression(name, name)
         .description(
             forSnapshot
                 ? "Added to the summary of each snapshot."
                 : "The value of :" + name + " in Overwrite Filter.")
-        .expressionLanguageSupported(ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
         .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
         .addValidator(
             (subject, input, context) -> {
@@ -181,18 +206,6 @@ final class PutProperties {
             })
         .dynamic(true)
         .build();
-  }
-
-  static long bytes(String text) {
-    String size = text.trim().toUpperCase(Locale.ROOT);
-    Long bytes =
-        DataUnit.DATA_SIZE_PATTERN.matcher(size).matches()
-            ? Long.valueOf(DataUnit.parseDataSize(size, DataUnit.B).longValue())
-            : Longs.tryParse(size);
-    if (bytes == null || bytes <= 0) {
-      throw Fault.permanent("give a positive number of bytes, or a data size such as 256 MB.");
-    }
-    return bytes;
   }
 
   private static @Nullable String summaryKeyProblem(String name) {
@@ -209,21 +222,9 @@ final class PutProperties {
             + " Overwrite Filter to bind.";
   }
 
-  private static PropertyDescriptor.Builder named(String name, String displayName) {
-    return new PropertyDescriptor.Builder().name(name).displayName(displayName);
-  }
-
-  private static <E extends Enum<E> & Choice> PropertyDescriptor.Builder choice(
-      String name, String displayName, Class<E> values) {
-    return named(name, displayName)
-        .allowableValues(values)
-        .defaultValue(values.getEnumConstants()[0].name())
-        .required(true);
-  }
-
   private static PropertyDescriptor.Builder queueLimit(
       String name, String displayName, String defaultValue) {
-    return named(name, displayName)
+    return property(name, displayName)
         .defaultValue(defaultValue)
         .required(true)
         .dependsOn(BATCH_BY, BatchBy.AUTO.name(), BatchBy.QUEUE.name());

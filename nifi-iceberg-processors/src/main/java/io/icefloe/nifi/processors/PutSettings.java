@@ -61,7 +61,7 @@ final class PutSettings {
     String size = context.getProperty(PutProperties.MAXIMUM_FILE_SIZE).getValue();
     return new WriteOptions(
         format == null ? null : FileFormat.valueOf(format),
-        size == null ? null : PutProperties.bytes(size),
+        size == null ? null : Numerals.bytes(size),
         context.getProperty(PutProperties.WRITE_MEMORY).asDataSize(DataUnit.B).longValue());
   }
 
@@ -84,7 +84,7 @@ final class PutSettings {
             Settings.required(context, PutProperties.OVERWRITE_FILTER, attributes),
             table.schema(),
             Settings.bindings(context, attributes),
-            Settings.zone(context, PutInput.TIME_ZONE),
+            Settings.zone(context, InputProperties.TIME_ZONE),
             whenEmpty());
       case PARTITIONS:
         return Overwrite.partitions(whenEmpty());

@@ -1,5 +1,7 @@
 package io.icefloe.nifi.processors;
 
+import static io.icefloe.nifi.processors.Descriptors.property;
+
 import java.util.concurrent.TimeUnit;
 import javax.annotation.Nullable;
 import org.apache.nifi.components.PropertyDescriptor;
@@ -13,9 +15,7 @@ import org.apache.nifi.processor.util.StandardValidators;
  */
 final class RunInterval {
   static final PropertyDescriptor PROPERTY =
-      new PropertyDescriptor.Builder()
-          .name("min-run-interval")
-          .displayName("Minimum Run Interval")
+      property("min-run-interval", "Minimum Run Interval")
           .description(
               "With no incoming connection, the least time from the end of one run to the start of"
                   + " the next. Starting the processor runs it at once. Set 0 sec to leave the timing"

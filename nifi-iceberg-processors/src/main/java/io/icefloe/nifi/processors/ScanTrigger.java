@@ -50,8 +50,8 @@ final class ScanTrigger {
     this.context = context;
     this.input = input;
     this.attributes = input == null ? ImmutableMap.of() : input.getAttributes();
-    this.full = ScanProperties.mode(context) == ScanMode.FULL;
-    this.settings = ScanProperties.digest(context);
+    this.full = ScanSettings.mode(context) == ScanMode.FULL;
+    this.settings = ScanSettings.digest(context);
     StateManager state = context.getStateManager();
     if (full) {
       stored =
@@ -61,11 +61,11 @@ final class ScanTrigger {
       Progress unfinished = stored.bookmark.scan;
       request =
           unfinished != null && unfinished.hasSettings(settings)
-              ? unfinished.request(() -> ScanProperties.request(context, attributes))
-              : ScanProperties.request(context, attributes);
+              ? unfinished.request(() -> ScanSettings.request(context, attributes))
+              : ScanSettings.request(context, attributes);
       table = TableAddress.catalog(context).loadTable(request.identifier());
     } else {
-      request = ScanProperties.request(context, attributes);
+      request = ScanSettings.request(context, attributes);
       Map<String, String> positions = StoredBookmark.positions(state);
       table = TableAddress.catalog(context).loadTable(request.identifier());
       stored = StoredBookmark.ofTable(state, positions, table, request);
@@ -169,8 +169,7 @@ final class ScanTrigger {
 
   private ScanPlan plan() {
     // The request of an abandoned scan has stale values, and may even name another table.
-    ScanRequest fresh =
-        bookmark.scan == null ? request : ScanProperties.request(context, attributes);
+    ScanRequest fresh = bookmark.scan == null ? request : ScanSettings.request(context, attributes);
     Table current =
         fresh.label().equals(request.label())
             ? table

@@ -51,7 +51,7 @@ final class ScanVerifier {
 
   ScanVerifier checkScan() {
     boolean planned =
-        checklist.step("Table", () -> load(ScanProperties.request(context, attributes)))
+        checklist.step("Table", () -> load(ScanSettings.request(context, attributes)))
             && checklist.step("Snapshot and columns", this::bind)
             && checklist.step("Splits", this::plan);
     if (!planned) {
@@ -120,7 +120,7 @@ final class ScanVerifier {
   }
 
   private String bind() {
-    ScanRequest request = ScanProperties.request(context, attributes);
+    ScanRequest request = ScanSettings.request(context, attributes);
     Table loaded = requireNonNull(table);
     StateManager state = context.getStateManager();
     Bookmark stored =

@@ -1,5 +1,8 @@
 package io.icefloe.nifi.processors;
 
+import static io.icefloe.nifi.processors.Descriptors.expression;
+import static io.icefloe.nifi.processors.Descriptors.property;
+
 import com.google.common.base.Splitter;
 import io.icefloe.nifi.api.IcebergCatalogService;
 import java.util.Map;
@@ -8,36 +11,27 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
-import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.processor.util.StandardValidators;
 
 /** The three properties that say which table a processor works on. */
 final class TableAddress {
   static final PropertyDescriptor CATALOG =
-      new PropertyDescriptor.Builder()
-          .name("catalog-service")
-          .displayName("Catalog Service")
+      property("catalog-service", "Catalog Service")
           .description("The catalog that holds the table.")
           .identifiesControllerService(IcebergCatalogService.class)
           .required(true)
           .build();
 
   static final PropertyDescriptor NAMESPACE =
-      new PropertyDescriptor.Builder()
-          .name("catalog-namespace")
-          .displayName("Namespace")
+      expression("catalog-namespace", "Namespace")
           .description("The table's namespace, which Hive calls its database.")
-          .expressionLanguageSupported(ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
           .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .required(true)
           .build();
 
   static final PropertyDescriptor TABLE =
-      new PropertyDescriptor.Builder()
-          .name("table-name")
-          .displayName("Table Name")
+      expression("table-name", "Table Name")
           .description("The table's name, without its namespace.")
-          .expressionLanguageSupported(ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
           .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .required(true)
           .build();
@@ -54,10 +48,17 @@ final class TableAddress {
     return TableIdentifier.of(Namespace.of(levels), Settings.required(context, TABLE, attributes));
   }
 
-  /** The table as typed, for a message; unlike {@link #identifier}, it accepts a blank part. */
+  /**
+   * The table as typed, for a message. Unlike {@link #identifier} it never throws: an expression
+   * that fails here fails again in the work, where the FlowFile can be routed.
+   */
   static String label(PropertyContext context, Map<String, String> attributes) {
-    return Settings.evaluate(context, NAMESPACE, attributes)
-        + "."
-        + Settings.evaluate(context, TABLE, attributes);
+    try {
+      return Settings.evaluate(context, NAMESPACE, attributes)
+          + "."
+          + Settings.evaluate(context, TABLE, attributes);
+    } catch (RuntimeException e) {
+      return context.getProperty(TABLE).getValue();
+    }
   }
 }

@@ -1,5 +1,7 @@
 package io.icefloe.nifi.processors;
 
+import static io.icefloe.nifi.processors.Descriptors.choice;
+
 import io.icefloe.nifi.choice.Choice;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
@@ -14,13 +16,8 @@ enum WriteMode implements Choice {
   UPSERT;
 
   static final PropertyDescriptor PROPERTY =
-      new PropertyDescriptor.Builder()
-          .name("write-mode")
-          .displayName("Write Mode")
+      choice("write-mode", "Write Mode", APPEND)
           .description("What happens to the rows that the table already has.")
-          .allowableValues(WriteMode.class)
-          .defaultValue(APPEND.name())
-          .required(true)
           .build();
 
   static WriteMode of(PropertyContext context) {

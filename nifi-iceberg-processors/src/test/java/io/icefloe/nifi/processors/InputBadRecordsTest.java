@@ -78,10 +78,10 @@ class InputBadRecordsTest {
     var count = InputProperties.MAX_INVALID_RECORDS;
     var percent = InputProperties.MAX_INVALID_PERCENT;
 
-    assertThat(PutInput.allowsInvalid(Map.of())).isFalse();
-    assertThat(PutInput.allowsInvalid(Map.of(count, "1"))).isTrue();
-    assertThat(PutInput.allowsInvalid(Map.of(percent, "0.1"))).isTrue();
-    assertThat(PutInput.allowsInvalid(Map.of(count, "1", percent, "0"))).isFalse();
+    assertThat(InputProperties.allowsInvalid(Map.of())).isFalse();
+    assertThat(InputProperties.allowsInvalid(Map.of(count, "1"))).isTrue();
+    assertThat(InputProperties.allowsInvalid(Map.of(percent, "0.1"))).isTrue();
+    assertThat(InputProperties.allowsInvalid(Map.of(count, "1", percent, "0"))).isFalse();
   }
 
   @ParameterizedTest

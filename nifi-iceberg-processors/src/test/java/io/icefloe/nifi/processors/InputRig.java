@@ -154,7 +154,7 @@ final class InputRig {
 
   /** Puts the current reader behind a ReaderLookup. */
   InputRig behindALookup() {
-    String reader = runner.getProcessContext().getProperty(PutInput.READER).getValue();
+    String reader = runner.getProcessContext().getProperty(InputProperties.READER).getValue();
     return service("record-reader", new ReaderLookup(), "Service to Use", "a", "a", reader);
   }
 
@@ -214,23 +214,17 @@ final class InputRig {
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-      var all =
-          new ArrayList<>(
-              List.of(TableAddress.CATALOG, TableAddress.NAMESPACE, TableAddress.TABLE));
-      all.addAll(List.of(WriteMode.PROPERTY, PutInput.READER));
-      all.addAll(PutInput.UPSERT_PROPERTIES);
-      all.addAll(PutInput.OTHER_PROPERTIES);
-      return all;
+      return PutProperties.ALL;
     }
 
     @Override
     protected PropertyDescriptor getSupportedDynamicPropertyDescriptor(String name) {
-      return PutInput.dynamic(name);
+      return PutProperties.dynamic(name);
     }
 
     @Override
     protected Collection<ValidationResult> customValidate(ValidationContext context) {
-      return PutInput.validate(context);
+      return InputProperties.validate(context);
     }
 
     @Override

@@ -237,7 +237,7 @@ class MaintainIcebergTest {
 
     assertThat(results).allMatch(result -> result.getOutcome() == Outcome.SUCCESSFUL);
     assertThat(results.get(1).getExplanation())
-        .contains("\"filesRewritten\":2", "\"snapshotsExpired\":1");
+        .contains("data files 2", "files rewritten 2", "Expire snapshots: snapshots expired 1");
     assertThat(flow.files("")).isEqualTo(files);
   }
 

@@ -15,10 +15,10 @@ import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 
 /** What PutIceberg's Verify button checks. It writes nothing, and creates no table. */
-final class PutVerification {
+final class PutVerifier {
   private static final String WRITE_STEP = "Plan the write";
 
-  private PutVerification() {}
+  private PutVerifier() {}
 
   static List<ConfigVerificationResult> run(
       ProcessContext context, ComponentLog log, Map<String, String> attributes) {

@@ -1,0 +1,84 @@
+package io.icefloe.nifi.processors;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
+import io.icefloe.nifi.scan.history.TableVersion;
+import io.icefloe.nifi.scan.split.OnRowChanges;
+import io.icefloe.nifi.scan.split.ScanMode;
+import io.icefloe.nifi.scan.split.ScanRequest;
+import io.icefloe.nifi.scan.split.StartFrom;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.context.PropertyContext;
+import org.apache.nifi.processor.DataUnit;
+import org.apache.nifi.processor.ProcessContext;
+
+/** Works out from {@link ScanProperties} what a scan is to read. */
+final class ScanSettings {
+  private ScanSettings() {}
+
+  static ScanMode mode(PropertyContext context) {
+    return Settings.choice(context, ScanProperties.MODE, ScanMode.class);
+  }
+
+  /** Evaluates the properties that apply; the hidden ones keep their values, which are ignored. */
+  static ScanRequest request(PropertyContext context, Map<String, String> attributes) {
+    ScanRequest request = new ScanRequest();
+    request.namespace = Settings.required(context, TableAddress.NAMESPACE, attributes);
+    request.table = Settings.required(context, TableAddress.TABLE, attributes);
+    request.mode = mode(context);
+    request.columns = Settings.optional(context, ScanProperties.COLUMNS, attributes);
+    request.filter = Settings.optional(context, ScanProperties.FILTER, attributes);
+    request.zone = Settings.zone(context, ScanProperties.TIME_ZONE).getId();
+    request.ref = Settings.optional(context, ScanProperties.REF, attributes);
+    request.splitKey = Settings.optional(context, ScanProperties.SPLIT_KEY, attributes);
+    if (request.splitKey != null) {
+      request.splitCount = context.getProperty(ScanProperties.SPLIT_COUNT).asInteger();
+    }
+    if (context.getProperty(ScanProperties.SPLIT_SIZE).isSet()) {
+      request.splitSize =
+          context.getProperty(ScanProperties.SPLIT_SIZE).asDataSize(DataUnit.B).longValue();
+    }
+    if (request.mode == ScanMode.FULL) {
+      String limit = Settings.optional(context, ScanProperties.MAX_RECORDS, attributes);
+      String id = Settings.optional(context, ScanProperties.SNAPSHOT_ID, attributes);
+      String time = Settings.optional(context, ScanProperties.AS_OF_TIME, attributes);
+      request.maxRecords = limit == null ? null : Numerals.maxRecords(limit);
+      request.snapshotId = id == null ? null : Numerals.snapshotId(id);
+      request.asOfMillis = time == null ? null : TableVersion.parseTime(time, request.zone());
+      return request;
+    }
+    request.startFrom = Settings.choice(context, ScanProperties.START_FROM, StartFrom.class);
+    if (request.startFrom == StartFrom.SNAPSHOT) {
+      request.startSnapshotId =
+          Numerals.snapshotId(
+              Settings.required(context, ScanProperties.START_SNAPSHOT_ID, attributes));
+    }
+    if (request.mode == ScanMode.INCREMENTAL) {
+      request.onRowChanges =
+          Settings.choice(context, ScanProperties.ON_ROW_CHANGES, OnRowChanges.class);
+    }
+    return request;
+  }
+
+  /** Changes with any property that has a say in the content of the FlowFiles. */
+  static String digest(ProcessContext context) {
+    Map<String, String> values = new TreeMap<>();
+    for (Map.Entry<PropertyDescriptor, String> entry : context.getProperties().entrySet()) {
+      PropertyDescriptor property = entry.getKey();
+      String value = entry.getValue();
+      if (value != null
+          && !value.equals(property.getDefaultValue())
+          && !property.equals(ScanProperties.RUN_INTERVAL)
+          && !OutputProperties.SPEED.contains(property)) {
+        values.put(property.getName(), value);
+      }
+    }
+    Hasher hasher = Hashing.sha256().newHasher();
+    values.forEach((name, value) -> hasher.putString(name + '\0' + value + '\0', UTF_8));
+    return hasher.hash().toString().substring(0, 32);
+  }
+}
