@@ -1,7 +1,7 @@
 package io.icefloe.nifi.catalog;
 
 import io.icefloe.nifi.api.IcebergCatalogService;
-import io.icefloe.nifi.catalog.storage.Storage;
+import io.icefloe.nifi.catalog.storage.ActingFileIO;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.verify.Checklist;
 import java.io.IOException;
@@ -91,7 +91,7 @@ public abstract class CatalogService extends AbstractControllerService
   public Catalog catalog() {
     Catalog open = catalog;
     if (open == null) {
-      throw Storage.disabled();
+      throw ActingFileIO.disabled();
     }
     return open;
   }

@@ -1,7 +1,7 @@
 package io.icefloe.nifi.catalog;
 
+import io.icefloe.nifi.catalog.storage.ActingFileIO;
 import io.icefloe.nifi.catalog.storage.Identity;
-import io.icefloe.nifi.catalog.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
@@ -11,13 +11,13 @@ import org.apache.iceberg.io.CloseableGroup;
 final class Cluster implements Closeable {
   private final Configuration conf;
   private final Identity identity;
-  private final Storage storage;
+  private final ActingFileIO storage;
   private final CloseableGroup owned = new CloseableGroup();
 
   Cluster(Configuration conf, Identity identity) {
     this.conf = conf;
     this.identity = identity;
-    this.storage = new Storage(conf, identity);
+    this.storage = new ActingFileIO(conf, identity);
     owned.setSuppressCloseFailure(true);
     own(storage::release);
   }
@@ -30,7 +30,7 @@ final class Cluster implements Closeable {
     return identity;
   }
 
-  Storage storage() {
+  ActingFileIO storage() {
     return storage;
   }
 

@@ -34,7 +34,7 @@ final class Binder {
     if (operator == Operator.EQ || operator == Operator.NE) {
       return in(left, ImmutableList.of(right), operator == Operator.NE);
     }
-    Column column = column(left);
+    BoundColumn column = column(left);
     Operand value = value(right);
     if (value.is(Kind.NULL)) {
       return Junction.FALSE;
@@ -71,7 +71,7 @@ final class Binder {
       list.forEach(item -> equalities.add(Syntax.compare(subject, Operator.EQ, item)));
       return Syntax.or(equalities).bind(this, negated);
     }
-    Column column = column(subject);
+    BoundColumn column = column(subject);
     List<Object> values = new ArrayList<>();
     boolean hasNull = false;
     for (Operand item : list) {
@@ -126,7 +126,7 @@ final class Binder {
               && !subject.is(Kind.NULL)
               && pattern.matches(value(subject).text()) != negated);
     }
-    Column column = column(subject);
+    BoundColumn column = column(subject);
     if (column.type().typeId() != TypeID.STRING) {
       throw Fault.permanent(
           String.format(
@@ -136,8 +136,8 @@ final class Binder {
     return pattern == null ? Junction.FALSE : new LikeCheck(column, pattern, negated);
   }
 
-  private Column column(Operand name) {
-    return Column.find(schema, name.path());
+  private BoundColumn column(Operand name) {
+    return BoundColumn.find(schema, name.path());
   }
 
   private Operand value(Operand operand) {

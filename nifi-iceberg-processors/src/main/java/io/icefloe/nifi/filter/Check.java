@@ -6,9 +6,9 @@ import org.apache.iceberg.expressions.Expression;
 
 /** A condition on one column. */
 public abstract class Check extends Condition {
-  private final Column column;
+  private final BoundColumn column;
 
-  Check(Column column) {
+  Check(BoundColumn column) {
     this.column = column;
   }
 
@@ -32,13 +32,13 @@ public abstract class Check extends Condition {
   /** An expression that is true wherever this check is. */
   abstract Expression pruning(Terms terms);
 
-  final Column column() {
+  final BoundColumn column() {
     return column;
   }
 
   @Override
-  final <T> T fold(Folder<T> folder) {
-    return folder.check(this);
+  final <T> T translate(Translator<T> translator) {
+    return translator.check(this);
   }
 
   @Override

@@ -7,7 +7,7 @@ import java.util.function.Consumer;
  * into TRUE, and UNKNOWN can be treated as FALSE.
  */
 abstract class Condition {
-  abstract <T> T fold(Folder<T> folder);
+  abstract <T> T translate(Translator<T> translator);
 
   abstract void forEachCheck(Consumer<Check> action);
 }

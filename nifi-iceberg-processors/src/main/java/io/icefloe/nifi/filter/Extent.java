@@ -25,14 +25,14 @@ final class Extent {
           "day", ChronoUnit.DAYS,
           "hour", ChronoUnit.HOURS);
 
-  private final Column column;
+  private final BoundColumn column;
   private final TypeID type;
   private boolean noNulls;
   private boolean onlyNulls;
   private @Nullable Object lower;
   private @Nullable Object upper;
 
-  Extent(Column column, DataFile file, PartitionSpec spec) {
+  Extent(BoundColumn column, DataFile file, PartitionSpec spec) {
     this.column = column;
     this.type = column.type().typeId();
     this.noNulls = column.isNeverNull();

@@ -52,9 +52,9 @@ final class Junction extends Condition {
   }
 
   @Override
-  <T> T fold(Folder<T> folder) {
-    List<T> folded = parts.stream().map(part -> part.fold(folder)).collect(toList());
-    return all ? folder.all(folded) : folder.any(folded);
+  <T> T translate(Translator<T> translator) {
+    List<T> translated = parts.stream().map(part -> part.translate(translator)).collect(toList());
+    return all ? translator.all(translated) : translator.any(translated);
   }
 
   @Override

@@ -7,7 +7,7 @@ final class LikeCheck extends Check {
   private final LikePattern pattern;
   private final boolean negated;
 
-  LikeCheck(Column column, LikePattern pattern, boolean negated) {
+  LikeCheck(BoundColumn column, LikePattern pattern, boolean negated) {
     super(column);
     this.pattern = pattern;
     this.negated = negated;

@@ -30,7 +30,7 @@ final class Literals {
 
   private Literals() {}
 
-  static Place place(Column column, Operand value, ZoneId zone) {
+  static Place place(BoundColumn column, Operand value, ZoneId zone) {
     Type type = column.type();
     if (!type.isPrimitiveType()) {
       throw Fault.permanent(

@@ -7,16 +7,16 @@ import org.apache.iceberg.expressions.Expression;
 final class NullCheck extends Check {
   private final boolean wantsNull;
 
-  private NullCheck(Column column, boolean wantsNull) {
+  private NullCheck(BoundColumn column, boolean wantsNull) {
     super(column);
     this.wantsNull = wantsNull;
   }
 
-  static Check isNull(Column column) {
+  static Check isNull(BoundColumn column) {
     return new NullCheck(column, true);
   }
 
-  static Check notNull(Column column) {
+  static Check notNull(BoundColumn column) {
     return new NullCheck(column, false);
   }
 

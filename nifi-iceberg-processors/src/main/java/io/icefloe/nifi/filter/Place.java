@@ -26,7 +26,7 @@ final class Place {
   }
 
   /** The condition that the column is below or above the literal. */
-  Condition range(Column column, Operator operator) {
+  Condition range(BoundColumn column, Operator operator) {
     boolean below = operator.holds(-1);
     Object limit = below ? floor : ceiling;
     if (limit == null) {

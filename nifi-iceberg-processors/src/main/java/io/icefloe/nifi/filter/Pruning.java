@@ -12,7 +12,7 @@ import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Type.TypeID;
 
 /** Weakens a filter to what Iceberg can evaluate against statistics without losing a row. */
-final class Pruning implements Folder<Expression> {
+final class Pruning implements Translator<Expression> {
   /**
    * UUID bounds are compared in the wrong order, and a rewritten manifest may hold wrong bounds for
    * binary partitions (until Iceberg 1.11.0).
@@ -22,10 +22,10 @@ final class Pruning implements Folder<Expression> {
 
   private static final long GREGORIAN_DAY = LocalDate.of(1583, 1, 1).toEpochDay();
 
-  private final Predicate<Column> columns;
-  private final BiPredicate<Column, Object> values;
+  private final Predicate<BoundColumn> columns;
+  private final BiPredicate<BoundColumn, Object> values;
 
-  private Pruning(Predicate<Column> columns, BiPredicate<Column, Object> values) {
+  private Pruning(Predicate<BoundColumn> columns, BiPredicate<BoundColumn, Object> values) {
     this.columns = columns;
     this.values = values;
   }
@@ -45,7 +45,7 @@ final class Pruning implements Folder<Expression> {
   }
 
   /** ORC orders strings by UTF-16 unit, and takes dates through the Julian calendar. */
-  private static boolean orcOrdersRightly(Column column, Object value) {
+  private static boolean orcOrdersRightly(BoundColumn column, Object value) {
     if (column.type().typeId() == TypeID.DATE) {
       return (Integer) value >= GREGORIAN_DAY;
     }
@@ -55,7 +55,7 @@ final class Pruning implements Folder<Expression> {
 
   @Override
   public Expression check(Check check) {
-    Column column = check.column();
+    BoundColumn column = check.column();
     if (!column.type().isPrimitiveType()
         || NEVER.contains(column.type().typeId())
         || !columns.test(column)) {

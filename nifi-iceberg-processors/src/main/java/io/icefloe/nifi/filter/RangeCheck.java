@@ -7,7 +7,7 @@ final class RangeCheck extends Check {
   private final Operator operator;
   private final Object limit;
 
-  RangeCheck(Column column, Operator operator, Object limit) {
+  RangeCheck(BoundColumn column, Operator operator, Object limit) {
     super(column);
     this.operator = operator;
     this.limit = limit;

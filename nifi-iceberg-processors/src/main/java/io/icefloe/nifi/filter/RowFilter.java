@@ -64,17 +64,17 @@ public final class RowFilter {
 
   /** For planning: keeps every file that may hold a match, and maybe more. */
   public Expression pruning() {
-    return fold(Pruning.ofFiles());
+    return translate(Pruning.ofFiles());
   }
 
   /** For the Parquet and ORC readers: keeps every row group that may hold a match. */
   public Expression readerPruning() {
-    return fold(Pruning.ofRowGroups(type -> type != TypeID.TIMESTAMP && type != TypeID.TIME));
+    return translate(Pruning.ofRowGroups(type -> type != TypeID.TIMESTAMP && type != TypeID.TIME));
   }
 
   /** As {@link #readerPruning()}, for a file known to keep its timestamps as microseconds. */
   public Expression readerPruningWithTimestamps() {
-    return fold(Pruning.ofRowGroups(type -> true));
+    return translate(Pruning.ofRowGroups(type -> true));
   }
 
   /** The fields that the filter reads, for {@code TypeUtil.select}. */
@@ -84,17 +84,17 @@ public final class RowFilter {
 
   /** True for the rows of which SQL says TRUE. The schema must hold {@link #fieldIds()}. */
   public Predicate<Record> over(Schema rowSchema) {
-    return fold(new RowPredicates(rowSchema));
+    return translate(new RowPredicates(rowSchema));
   }
 
   /** Whether the file's partition and statistics prove that all its rows match. */
   public boolean matchesEveryRow(DataFile file, PartitionSpec spec) {
-    return fold(new WholeFileMatch(file, spec));
+    return translate(new WholeFileMatch(file, spec));
   }
 
   /** Translates the filter, from its checks up. */
-  public <T> T fold(Folder<T> folder) {
-    return condition.fold(folder);
+  public <T> T translate(Translator<T> translator) {
+    return condition.translate(translator);
   }
 
   /** The filter as it was understood: the table's names, and values in the columns' types. */

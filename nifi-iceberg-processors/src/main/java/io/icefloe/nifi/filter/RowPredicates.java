@@ -11,7 +11,7 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
 /** Compiles a filter for the rows of one schema. */
-final class RowPredicates implements Folder<Predicate<Record>> {
+final class RowPredicates implements Translator<Predicate<Record>> {
   private final Schema schema;
 
   RowPredicates(Schema schema) {

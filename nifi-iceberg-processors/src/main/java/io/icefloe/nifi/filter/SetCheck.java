@@ -14,7 +14,7 @@ final class SetCheck extends Check {
   private final NavigableSet<Object> values;
   private final boolean negated;
 
-  SetCheck(Column column, Collection<Object> values, boolean negated) {
+  SetCheck(BoundColumn column, Collection<Object> values, boolean negated) {
     super(column);
     this.values = new TreeSet<>(column::compare);
     this.values.addAll(values);

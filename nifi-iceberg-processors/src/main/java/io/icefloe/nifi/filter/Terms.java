@@ -17,11 +17,11 @@ final class Terms {
 
   private static final long SECOND_MICROS = 1_000_000;
 
-  private final Column column;
+  private final BoundColumn column;
   private final String name;
   private final Predicate<Object> allowed;
 
-  Terms(Column column, Predicate<Object> allowed) {
+  Terms(BoundColumn column, Predicate<Object> allowed) {
     this.column = column;
     this.name = column.name();
     this.allowed = allowed;

@@ -8,7 +8,7 @@ import org.apache.iceberg.PartitionSpec;
  * Proves that every row of a file matches. Iceberg's strict evaluators cannot be used: they let
  * nulls pass a comparison, take missing counts for zero, and throw on nested columns.
  */
-final class WholeFileMatch implements Folder<Boolean> {
+final class WholeFileMatch implements Translator<Boolean> {
   private final DataFile file;
   private final PartitionSpec spec;
 

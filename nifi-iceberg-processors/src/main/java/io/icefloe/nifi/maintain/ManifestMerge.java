@@ -9,7 +9,7 @@ import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.commit.Committer;
 import io.icefloe.nifi.compat.BinaryPartitions;
 import io.icefloe.nifi.compat.FrozenTable;
-import io.icefloe.nifi.compat.Replacements;
+import io.icefloe.nifi.compat.ManifestMerging;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -54,7 +54,7 @@ final class ManifestMerge {
     saved = 0;
     if (saving(base) > 0) {
       int before = manifests(base).size();
-      Replacements.mergeManifests(base);
+      ManifestMerging.mergeAll(base);
       saved = before - manifests(base).size();
     }
   }

@@ -3,11 +3,11 @@ package io.icefloe.nifi.processors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableList;
-import io.icefloe.nifi.scan.split.KeyRange;
 import io.icefloe.nifi.scan.split.Pace;
 import io.icefloe.nifi.scan.split.ScanPlan;
 import io.icefloe.nifi.scan.split.Split;
 import io.icefloe.nifi.scan.split.SplitDescriptor;
+import io.icefloe.nifi.scan.split.SplitRange;
 import java.util.List;
 import java.util.Map;
 import org.apache.nifi.annotation.behavior.DynamicProperty;
@@ -105,7 +105,7 @@ public class ListIcebergSplits extends AbstractScanProcessor {
       @Override
       public List<FlowFile> emit(ProcessSession session, Split split, ScanAttributes scan) {
         byte[] json = SplitDescriptor.write(scanId, plan, split).getBytes(UTF_8);
-        KeyRange range = split.ranges().size() == 1 ? split.ranges().get(0) : null;
+        SplitRange range = split.ranges().size() == 1 ? split.ranges().get(0) : null;
         Map<String, String> attributes =
             scan.fragment(split.index(), plan.splits().size(), range, ".json");
         attributes.put("mime.type", "application/json");

@@ -3,7 +3,7 @@ package io.icefloe.nifi.processors;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.scan.split.BoundScan;
-import io.icefloe.nifi.scan.split.KeyRange;
+import io.icefloe.nifi.scan.split.SplitRange;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -50,7 +50,7 @@ final class ScanAttributes {
     stem = scan.request().table + "-" + scanId + "-";
   }
 
-  Map<String, String> fragment(int index, int count, @Nullable KeyRange range, String extension) {
+  Map<String, String> fragment(int index, int count, @Nullable SplitRange range, String extension) {
     Map<String, String> attributes = new HashMap<>(common);
     attributes.put(Attributes.FRAGMENT_INDEX, Integer.toString(index));
     attributes.put(Attributes.FRAGMENT_COUNT, Integer.toString(count));

@@ -10,12 +10,12 @@ import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.convert.out.RowOutput;
 import io.icefloe.nifi.scan.split.Bookmark;
 import io.icefloe.nifi.scan.split.BoundScan;
-import io.icefloe.nifi.scan.split.KeyRange;
 import io.icefloe.nifi.scan.split.Pace;
 import io.icefloe.nifi.scan.split.ScanMode;
 import io.icefloe.nifi.scan.split.ScanPlan;
 import io.icefloe.nifi.scan.split.ScanRequest;
 import io.icefloe.nifi.scan.split.Split;
+import io.icefloe.nifi.scan.split.SplitRange;
 import io.icefloe.nifi.verify.Checklist;
 import java.io.IOException;
 import java.util.List;
@@ -150,7 +150,7 @@ final class ScanVerifier {
   }
 
   private static String describeRanges(ScanPlan plan) {
-    List<KeyRange> ranges =
+    List<SplitRange> ranges =
         plan.splits().stream()
             .flatMap(split -> split.ranges().stream())
             .distinct()
@@ -158,7 +158,7 @@ final class ScanVerifier {
     String shown =
         count(ranges.size(), "key range")
             + ": "
-            + ranges.stream().limit(RANGES_SHOWN).map(KeyRange::toString).collect(joining(", "))
+            + ranges.stream().limit(RANGES_SHOWN).map(SplitRange::toString).collect(joining(", "))
             + (ranges.size() > RANGES_SHOWN ? " and more." : ".");
     Integer asked = plan.scan().request().splitCount;
     return asked != null && ranges.stream().filter(range -> !range.isNull()).count() < asked

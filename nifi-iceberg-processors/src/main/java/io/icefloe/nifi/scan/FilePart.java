@@ -16,7 +16,6 @@ import javax.annotation.Nullable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 
@@ -24,7 +23,7 @@ import org.apache.iceberg.Table;
  * A range of bytes of a data file, with all that is needed to read its live rows. It is immutable
  * and small: it has no statistics, and shares its delete files with the rest of its plan.
  */
-public final class FilePart {
+public final class FilePart implements Piece {
   private static final long[] NO_OFFSETS = {};
 
   private final String path;
@@ -80,10 +79,10 @@ public final class FilePart {
     this.deletes = DeleteFileJson.read(json.required("deletes"));
   }
 
-  /** The whole file of a task that came from {@link Planner}. */
-  public static FilePart of(FileScanTask task) {
+  /** The whole of a planned file. */
+  public static FilePart of(PlannedFile planned) {
     return new FilePart(
-        task.file(), task.spec(), ((PlannedFile) task).sequenceNumber(), task.deletes());
+        planned.file(), planned.spec(), planned.sequenceNumber(), planned.deletes());
   }
 
   /** The whole of a file that no snapshot holds yet, so that no delete applies to it. */
@@ -95,7 +94,7 @@ public final class FilePart {
     return new FilePart(json, table);
   }
 
-  /** Has no version of its own: the descriptor that holds it does. */
+  @Override
   public ObjectNode toJson() {
     ObjectNode json =
         JsonNodeFactory.instance
@@ -127,6 +126,7 @@ public final class FilePart {
    * Cuts this part into adjacent parts of about {@code targetSize} bytes, between row groups where
    * those are known. The parts cover every byte, so wrong offsets cannot lose a row.
    */
+  @Override
   public List<FilePart> split(long targetSize) {
     if (length <= targetSize) {
       return ImmutableList.of(this);
@@ -148,6 +148,11 @@ public final class FilePart {
     }
     parts.add(new FilePart(this, from, end));
     return ImmutableList.copyOf(parts);
+  }
+
+  @Override
+  public List<FilePart> parts() {
+    return ImmutableList.of(this);
   }
 
   public String path() {
@@ -184,6 +189,7 @@ public final class FilePart {
     return start;
   }
 
+  @Override
   public long length() {
     return length;
   }

@@ -7,7 +7,6 @@ import io.icefloe.nifi.scan.files.Concatenation;
 import io.icefloe.nifi.scan.files.Pruner;
 import javax.annotation.Nullable;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -26,7 +25,7 @@ public final class Planner {
    * {@code schema}. Each comes with its column statistics, and with every delete file that applies
    * to any of its rows, matching or not. An empty table has no snapshot, and no files.
    */
-  public static CloseableIterable<FileScanTask> files(
+  public static CloseableIterable<PlannedFile> files(
       Table table, @Nullable Snapshot snapshot, Schema schema, Expression pruning) {
     if (snapshot == null) {
       return CloseableIterable.empty();

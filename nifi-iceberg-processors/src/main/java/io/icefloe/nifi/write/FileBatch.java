@@ -1,5 +1,6 @@
 package io.icefloe.nifi.write;
 
+import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.RowReader;
@@ -63,7 +64,7 @@ public abstract class FileBatch extends Batch {
   /** A snapshot takes new files of one spec only, and the spec changed after this was staged. */
   private void repartition(DataFile file) {
     try (RowReader reader = new RowReader(table, table.schema(), RowFilter.ALL)) {
-      Rows.forEach(reader.read(StoredFiles.part(table, file)), writer::write);
+      Closing.forEach(reader.read(StoredFiles.part(table, file)), writer::write);
     }
   }
 }

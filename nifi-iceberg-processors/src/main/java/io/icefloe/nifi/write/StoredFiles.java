@@ -5,8 +5,10 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
+import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.compat.Specs;
 import io.icefloe.nifi.scan.FilePart;
+import io.icefloe.nifi.scan.PlannedFile;
 import io.icefloe.nifi.scan.Planner;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -15,7 +17,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -30,7 +31,7 @@ public final class StoredFiles {
     private final FilePart part;
     private final boolean whole;
 
-    private Stored(FileScanTask task, boolean whole) {
+    private Stored(PlannedFile task, boolean whole) {
       this.file = task.file().copyWithoutStats();
       this.part = FilePart.of(task);
       this.whole = whole;
@@ -63,10 +64,10 @@ public final class StoredFiles {
     return new StoredFiles(false);
   }
 
-  public static StoredFiles plan(Table table, Expression pruning, Predicate<FileScanTask> whole) {
+  public static StoredFiles plan(Table table, Expression pruning, Predicate<PlannedFile> whole) {
     StoredFiles stored = new StoredFiles(true);
     if (table.currentSnapshot() != null) {
-      Rows.forEach(
+      Closing.forEach(
           Planner.files(table, table.currentSnapshot(), table.schema(), pruning),
           task -> {
             stored.files.add(new Stored(task, whole.test(task)));
@@ -102,7 +103,7 @@ public final class StoredFiles {
     return planned == other.planned && fingerprints.equals(other.fingerprints);
   }
 
-  private static HashCode fingerprint(FileScanTask task) {
+  private static HashCode fingerprint(PlannedFile task) {
     Hasher hasher = Hashing.murmur3_128().newHasher().putUnencodedChars(task.file().path());
     task.deletes().stream()
         .map(file -> file.path().toString())

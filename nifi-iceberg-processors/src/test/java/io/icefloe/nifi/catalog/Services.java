@@ -1,12 +1,12 @@
 package io.icefloe.nifi.catalog;
 
+import io.icefloe.nifi.testing.Runners;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.nifi.components.ConfigVerificationResult;
-import org.apache.nifi.reporting.InitializationException;
 import org.apache.nifi.util.MockConfigurationContext;
 import org.apache.nifi.util.MockProcessContext;
 import org.apache.nifi.util.NoOpProcessor;
@@ -21,11 +21,7 @@ public final class Services implements AfterEachCallback {
   private final List<CatalogService> added = new ArrayList<>();
 
   public <S extends CatalogService> S add(S service, Map<String, String> properties) {
-    try {
-      runner.addControllerService("catalog-" + added.size(), service);
-    } catch (InitializationException e) {
-      throw new IllegalStateException(e);
-    }
+    Runners.add(runner, "catalog-" + added.size(), service);
     properties.forEach((name, value) -> runner.setProperty(service, name, value));
     added.add(service);
     return service;

@@ -11,10 +11,10 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.icefloe.nifi.scan.Scans;
-import io.icefloe.nifi.scan.Writers;
 import io.icefloe.nifi.scan.files.FileRows;
+import io.icefloe.nifi.testing.Scans;
 import io.icefloe.nifi.testing.Warehouse;
+import io.icefloe.nifi.testing.Writers;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;

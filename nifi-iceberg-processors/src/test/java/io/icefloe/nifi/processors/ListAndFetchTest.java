@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.UncheckedIOException;
 import java.net.ConnectException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,22 +20,15 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.provenance.ProvenanceEventType;
 import org.apache.nifi.util.MockFlowFile;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class ListAndFetchTest {
-  private Warehouse warehouse;
-  private ScanFlow flow;
-
-  @BeforeEach
-  void setUp(@TempDir Path folder) {
-    warehouse = new Warehouse(folder);
-    flow = ScanFlow.scan(warehouse);
-  }
+  @RegisterExtension final Warehouse warehouse = new Warehouse();
+  private final ScanFlow flow = ScanFlow.scan(warehouse);
 
   static Stream<Map<String, String>> settings() {
     return Stream.of(

@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Lists;
+import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.compat.Storage;
 import io.icefloe.nifi.testing.Saboteur;
 import io.icefloe.nifi.testing.Warehouse;
-import io.icefloe.nifi.write.Rows;
 import io.icefloe.nifi.write.files.DeleteWriter;
 import io.icefloe.nifi.write.files.Partitioner;
 import io.icefloe.nifi.write.files.TableWriter;
@@ -190,7 +190,7 @@ final class MaintainFlow {
 
   static List<String> rowsAt(Table table, long snapshotId) {
     List<String> rows = new ArrayList<>();
-    Rows.forEach(
+    Closing.forEach(
         IcebergGenerics.read(table).useSnapshot(snapshotId).build(), row -> rows.add(spell(row)));
     rows.sort(null);
     return rows;
@@ -204,7 +204,7 @@ final class MaintainFlow {
     List<DataFile> files = new ArrayList<>();
     Table table = table();
     for (ManifestFile manifest : table.currentSnapshot().dataManifests(table.io())) {
-      Rows.forEach(ManifestFiles.read(manifest, table.io()), files::add);
+      Closing.forEach(ManifestFiles.read(manifest, table.io()), files::add);
     }
     return files;
   }

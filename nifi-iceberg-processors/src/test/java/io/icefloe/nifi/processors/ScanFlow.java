@@ -2,6 +2,7 @@ package io.icefloe.nifi.processors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icefloe.nifi.testing.Runners;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -16,7 +17,6 @@ import org.apache.avro.generic.GenericRecord;
 import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.controller.ControllerService;
 import org.apache.nifi.processor.Processor;
-import org.apache.nifi.reporting.InitializationException;
 import org.apache.nifi.util.LogMessage;
 import org.apache.nifi.util.MockFlowFile;
 import org.apache.nifi.util.TestRunner;
@@ -59,13 +59,7 @@ final class ScanFlow {
   }
 
   ScanFlow service(String property, ControllerService service) {
-    try {
-      runner.addControllerService(property, service);
-    } catch (InitializationException e) {
-      throw new IllegalStateException(e);
-    }
-    runner.enableControllerService(service);
-    runner.setProperty(property, property);
+    Runners.enable(runner, property, service);
     return this;
   }
 

@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.icefloe.nifi.testing.Warehouse;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.List;
@@ -30,22 +29,15 @@ import org.apache.nifi.processor.Processor;
 import org.apache.nifi.provenance.ProvenanceEventType;
 import org.apache.nifi.provenance.StandardLineageResult;
 import org.apache.nifi.util.MockFlowFile;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ScanIcebergTest {
-  private Warehouse warehouse;
-  private ScanFlow flow;
-
-  @BeforeEach
-  void setUp(@TempDir Path folder) {
-    warehouse = new Warehouse(folder);
-    flow = ScanFlow.scan(warehouse);
-  }
+  @RegisterExtension final Warehouse warehouse = new Warehouse();
+  private final ScanFlow flow = ScanFlow.scan(warehouse);
 
   @Test
   void emitsEachSplitWithItsFragmentAttributesProvenanceAndCounters() {

@@ -4,7 +4,6 @@ import static io.icefloe.nifi.processors.ScanFlow.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefloe.nifi.testing.Warehouse;
-import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -16,20 +15,13 @@ import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.util.MockFlowFile;
 import org.apache.nifi.util.TestRunner;
 import org.apache.nifi.util.TestRunners;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** ScanIceberg into PutIceberg, with the copy judged by Iceberg's own reader. */
 class ScanIntoPutTest {
-  private Warehouse warehouse;
-  private ScanFlow flow;
-
-  @BeforeEach
-  void setUp(@TempDir Path folder) {
-    warehouse = new Warehouse(folder);
-    flow = ScanFlow.scan(warehouse);
-  }
+  @RegisterExtension final Warehouse warehouse = new Warehouse();
+  private final ScanFlow flow = ScanFlow.scan(warehouse);
 
   @Test
   void overwriteTakesEachRowOnceThoughACrashRepeatedSplits() {

@@ -9,8 +9,8 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefloe.nifi.testing.Warehouse;
+import io.icefloe.nifi.testing.Writers;
 import java.math.BigDecimal;
-import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
@@ -36,22 +36,15 @@ import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.util.MockFlowFile;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ScanKeyRangesTest {
-  private Warehouse warehouse;
-  private ScanFlow flow;
-
-  @BeforeEach
-  void setUp(@TempDir Path folder) {
-    warehouse = new Warehouse(folder);
-    flow = ScanFlow.scan(warehouse);
-  }
+  @RegisterExtension final Warehouse warehouse = new Warehouse();
+  private final ScanFlow flow = ScanFlow.scan(warehouse);
 
   /** A key type, its nth value, and how a bound of it is read back. */
   record Key(Type type, IntFunction<Object> value, Function<String, Object> parse) {
@@ -227,11 +220,8 @@ class ScanKeyRangesTest {
             "orders", schema, PartitionSpec.builderFor(schema).identity("note").build(), Map.of());
     AppendFiles append = table.newAppend();
     for (String note : Arrays.asList("a", "b", null)) {
-      Record partition =
-          Warehouse.row(new Schema(table.spec().partitionType().fields()), new Object[] {note});
       append.appendFile(
-          ScanTables.file(
-              table, List.of(Warehouse.row(schema, 1L, note)), FileFormat.AVRO, partition));
+          new Writers(table, FileFormat.AVRO).data(List.of(Warehouse.row(schema, 1L, note))));
     }
     append.commit();
 
@@ -299,7 +289,7 @@ class ScanKeyRangesTest {
       rows.add(Warehouse.row(table.schema(), (long) keys.size(), value));
       keys.add(value);
     }
-    return ScanTables.file(table, rows, format, null);
+    return new Writers(table, format).data(rows);
   }
 
   private static void assertRanges(

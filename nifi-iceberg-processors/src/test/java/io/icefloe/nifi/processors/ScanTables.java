@@ -4,24 +4,17 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 
 import io.icefloe.nifi.testing.Warehouse;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import io.icefloe.nifi.testing.Writers;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.stream.LongStream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.data.GenericAppenderFactory;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.encryption.EncryptedFiles;
-import org.apache.iceberg.encryption.EncryptedOutputFile;
-import org.apache.iceberg.encryption.EncryptionKeyMetadata;
 import org.apache.iceberg.types.Types;
 
 /** Tables to scan, written by Iceberg's own generic writers. */
@@ -62,44 +55,11 @@ final class ScanTables {
 
   /** Replaces an order as Flink does: an equality delete and a new row in one commit. */
   static long upsert(Table table, long id, String note) {
-    Schema key = ORDERS.select("id");
-    var deletes =
-        new GenericAppenderFactory(ORDERS, table.spec(), new int[] {1}, key, null)
-            .newEqDeleteWriter(newFile(table, FileFormat.PARQUET), FileFormat.PARQUET, null);
-    try (deletes) {
-      deletes.write(Warehouse.row(key, id));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    table
-        .newRowDelta()
-        .addDeletes(deletes.toDeleteFile())
-        .addRows(file(table, List.of(Warehouse.row(ORDERS, id, note))))
-        .commit();
+    new Writers(table, FileFormat.PARQUET).upsert(List.of(Warehouse.row(ORDERS, id, note)), "id");
     return table.currentSnapshot().snapshotId();
   }
 
   static DataFile file(Table table, Iterable<Record> rows) {
-    return file(table, rows, FileFormat.PARQUET, null);
-  }
-
-  static DataFile file(
-      Table table, Iterable<Record> rows, FileFormat format, StructLike partition) {
-    var writer =
-        new GenericAppenderFactory(table.schema(), table.spec())
-            .setAll(table.properties())
-            .newDataWriter(newFile(table, format), format, partition);
-    try (writer) {
-      rows.forEach(writer::write);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return writer.toDataFile();
-  }
-
-  private static EncryptedOutputFile newFile(Table table, FileFormat format) {
-    String path = table.location() + "/data/" + format.addExtension(UUID.randomUUID().toString());
-    return EncryptedFiles.encryptedOutput(
-        table.io().newOutputFile(path), EncryptionKeyMetadata.EMPTY);
+    return new Writers(table, FileFormat.PARQUET).data(rows);
   }
 }

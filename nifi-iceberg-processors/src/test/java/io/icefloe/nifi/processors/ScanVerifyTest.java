@@ -3,26 +3,18 @@ package io.icefloe.nifi.processors;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefloe.nifi.testing.Warehouse;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Table;
 import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.json.JsonRecordSetWriter;
 import org.apache.nifi.processor.VerifiableProcessor;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 class ScanVerifyTest {
-  private Warehouse warehouse;
-  private ScanFlow flow;
-
-  @BeforeEach
-  void setUp(@TempDir Path folder) {
-    warehouse = new Warehouse(folder);
-    flow = ScanFlow.scan(warehouse);
-  }
+  @RegisterExtension final Warehouse warehouse = new Warehouse();
+  private final ScanFlow flow = ScanFlow.scan(warehouse);
 
   @Test
   void showsTheTableTheSplitsAndWhatTheFilterPrunesWithoutReadingOrStoring() {

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterators;
+import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.testing.SmallHeap;
 import io.icefloe.nifi.testing.Warehouse;
-import io.icefloe.nifi.write.Rows;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -139,13 +139,13 @@ class WriteMemoryTest {
   private static List<DataFile> files(Table table) {
     table.refresh();
     List<DataFile> files = new ArrayList<>();
-    Rows.forEach(table.newScan().planFiles(), task -> files.add(task.file()));
+    Closing.forEach(table.newScan().planFiles(), task -> files.add(task.file()));
     return files;
   }
 
   private static void assertHoldsIds(Table table, long count) {
     LongSummaryStatistics ids = new LongSummaryStatistics();
-    Rows.forEach(
+    Closing.forEach(
         IcebergGenerics.read(table).select("id").build(), row -> ids.accept((Long) row.get(0)));
     assertThat(ids.getCount()).isEqualTo(count);
     assertThat(ids.getSum()).isEqualTo(count * (count - 1) / 2);

@@ -1,8 +1,8 @@
 package io.icefloe.nifi.scan;
 
-import static io.icefloe.nifi.scan.Scans.V2;
-import static io.icefloe.nifi.scan.Scans.list;
-import static io.icefloe.nifi.scan.Scans.text;
+import static io.icefloe.nifi.testing.Scans.V2;
+import static io.icefloe.nifi.testing.Scans.list;
+import static io.icefloe.nifi.testing.Scans.text;
 import static io.icefloe.nifi.testing.Warehouse.row;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
@@ -14,7 +14,9 @@ import com.google.common.collect.Lists;
 import io.icefloe.nifi.compat.ManifestEntry;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.testing.RandomRows;
+import io.icefloe.nifi.testing.Scans;
 import io.icefloe.nifi.testing.Warehouse;
+import io.icefloe.nifi.testing.Writers;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

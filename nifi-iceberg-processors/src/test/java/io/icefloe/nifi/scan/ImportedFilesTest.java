@@ -1,12 +1,14 @@
 package io.icefloe.nifi.scan;
 
-import static io.icefloe.nifi.scan.Scans.text;
+import static io.icefloe.nifi.testing.Scans.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icefloe.nifi.testing.Scans;
 import io.icefloe.nifi.testing.Warehouse;
+import io.icefloe.nifi.testing.Writers;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,8 +1,8 @@
 package io.icefloe.nifi.scan;
 
-import static io.icefloe.nifi.scan.Scans.V2;
-import static io.icefloe.nifi.scan.Scans.list;
-import static io.icefloe.nifi.scan.Scans.text;
+import static io.icefloe.nifi.testing.Scans.V2;
+import static io.icefloe.nifi.testing.Scans.list;
+import static io.icefloe.nifi.testing.Scans.text;
 import static io.icefloe.nifi.testing.Warehouse.row;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
@@ -12,7 +12,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.testing.RandomRows;
+import io.icefloe.nifi.testing.Scans;
 import io.icefloe.nifi.testing.Warehouse;
+import io.icefloe.nifi.testing.Writers;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;

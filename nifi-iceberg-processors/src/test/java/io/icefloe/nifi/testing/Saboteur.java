@@ -17,7 +17,6 @@ import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.nifi.controller.AbstractControllerService;
-import org.apache.nifi.reporting.InitializationException;
 import org.apache.nifi.util.TestRunner;
 
 /**
@@ -48,13 +47,7 @@ public final class Saboteur extends AbstractControllerService implements Iceberg
     IcebergCatalogService real =
         runner.getControllerService(Warehouse.SERVICE_ID, IcebergCatalogService.class);
     this.catalog = watched(Catalog.class, real.catalog());
-    try {
-      runner.addControllerService("saboteur", this);
-    } catch (InitializationException e) {
-      throw new IllegalStateException(e);
-    }
-    runner.enableControllerService(this);
-    runner.setProperty("catalog-service", "saboteur");
+    Runners.enable(runner, "catalog-service", this);
   }
 
   @Override

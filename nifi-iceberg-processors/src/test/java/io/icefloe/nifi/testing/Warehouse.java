@@ -4,10 +4,12 @@ import io.icefloe.nifi.catalog.HadoopCatalogService;
 import io.icefloe.nifi.catalog.storage.LocalFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -18,16 +20,22 @@ import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.hadoop.HadoopCatalog;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.nifi.reporting.InitializationException;
 import org.apache.nifi.util.TestRunner;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Tables in a temporary folder, made and read by Iceberg's own code rather than ours. */
-public final class Warehouse {
+public final class Warehouse implements AfterEachCallback {
   public static final String NAMESPACE = "sales";
   public static final String SERVICE_ID = "catalog";
 
   private final Path folder;
   private final HadoopCatalog catalog;
+
+  /** In a folder of its own, which goes after the test if this is a registered extension. */
+  public Warehouse() {
+    this(newFolder());
+  }
 
   public Warehouse(Path folder) {
     this.folder = folder;
@@ -36,14 +44,23 @@ public final class Warehouse {
     this.catalog = new HadoopCatalog(conf, folder.toString());
   }
 
+  private static Path newFolder() {
+    try {
+      return Files.createTempDirectory("warehouse-");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) throws IOException {
+    FileUtils.deleteDirectory(folder.toFile());
+  }
+
   /** Points the runner's processor at this folder and at {@link #NAMESPACE}. */
   public HadoopCatalogService register(TestRunner runner) {
     HadoopCatalogService service = new HadoopCatalogService();
-    try {
-      runner.addControllerService(SERVICE_ID, service);
-    } catch (InitializationException e) {
-      throw new IllegalStateException(e);
-    }
+    Runners.add(runner, SERVICE_ID, service);
     runner.setProperty(service, HadoopCatalogService.WAREHOUSE, folder.toString());
     runner.enableControllerService(service);
     runner.setProperty("catalog-service", SERVICE_ID);

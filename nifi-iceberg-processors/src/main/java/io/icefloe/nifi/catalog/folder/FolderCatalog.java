@@ -3,7 +3,7 @@ package io.icefloe.nifi.catalog.folder;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
-import io.icefloe.nifi.catalog.storage.Storage;
+import io.icefloe.nifi.catalog.storage.ActingFileIO;
 import io.icefloe.nifi.catalog.table.Names;
 import io.icefloe.nifi.fault.Fault;
 import java.util.Collections;
@@ -24,9 +24,9 @@ public final class FolderCatalog extends HadoopCatalog {
   private static final CharMatcher PATH_SYNTAX =
       CharMatcher.anyOf("/\\:").or(CharMatcher.javaIsoControl());
 
-  private final Storage storage;
+  private final ActingFileIO storage;
 
-  public FolderCatalog(Storage storage, String warehouse) {
+  public FolderCatalog(ActingFileIO storage, String warehouse) {
     this.storage = storage;
     setConf(storage.fileSystem(new Path(warehouse)).getConf());
     initialize("hadoop", ImmutableMap.of(CatalogProperties.WAREHOUSE_LOCATION, warehouse));

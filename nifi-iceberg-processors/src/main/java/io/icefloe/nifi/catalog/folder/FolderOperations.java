@@ -1,6 +1,6 @@
 package io.icefloe.nifi.catalog.folder;
 
-import io.icefloe.nifi.catalog.storage.Storage;
+import io.icefloe.nifi.catalog.storage.ActingFileIO;
 import io.icefloe.nifi.catalog.table.Pointer;
 import io.icefloe.nifi.catalog.table.PointerOperations;
 import io.icefloe.nifi.fault.Fault;
@@ -27,7 +27,7 @@ final class FolderOperations extends PointerOperations {
   private final FileSystem fs;
   private final Versions versions;
 
-  FolderOperations(Storage storage, String location) {
+  FolderOperations(ActingFileIO storage, String location) {
     super(storage);
     this.folder = new Path(location, "metadata");
     this.fs = storage.fileSystem(folder);

@@ -155,7 +155,7 @@ public final class Connector {
         e);
   }
 
-  String advice(HostAndPort address, Throwable root) {
+  private String advice(HostAndPort address, Throwable root) {
     if (Connection.isInternalError(root)) {
       return "See its log. Its database may be down, or lack Hive's lock tables, such as"
           + " HIVE_LOCKS, which schematool creates.";

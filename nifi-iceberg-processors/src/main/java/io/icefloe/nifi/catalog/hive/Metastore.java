@@ -1,8 +1,8 @@
 package io.icefloe.nifi.catalog.hive;
 
 import com.google.common.net.HostAndPort;
+import io.icefloe.nifi.catalog.storage.ActingFileIO;
 import io.icefloe.nifi.catalog.storage.Identity;
-import io.icefloe.nifi.catalog.storage.Storage;
 import io.icefloe.nifi.fault.Fault;
 import java.io.Closeable;
 import java.util.ArrayDeque;
@@ -75,11 +75,16 @@ final class Metastore implements Closeable {
    * @throws Fault if it was not sent
    * @throws TException if it was sent; see {@link Connection#isBroken}
    */
-  <T> T once(Call<T> call) throws TException {
-    return use(borrow(), call);
+  void send(Command command) throws TException {
+    use(
+        borrow(),
+        client -> {
+          command.on(client);
+          return true;
+        });
   }
 
-  /** As {@link #once}, but a call that ends without a declared answer is a temporary fault. */
+  /** As {@link #send}, but a call that ends without a declared answer is a temporary fault. */
   <T> T attempt(Call<T> call) throws TException {
     Connection connection = borrow();
     try {
@@ -90,15 +95,6 @@ final class Metastore implements Closeable {
       }
       throw e;
     }
-  }
-
-  /** As {@link #once}. */
-  void send(Command command) throws TException {
-    once(
-        client -> {
-          command.on(client);
-          return true;
-        });
   }
 
   /** Keeps a piece of tidying up that failed, for {@link #catchUp}. */
@@ -159,7 +155,7 @@ final class Metastore implements Closeable {
 
   private synchronized @Nullable Connection takeIdle() {
     if (closed) {
-      throw Storage.disabled();
+      throw ActingFileIO.disabled();
     }
     return idle.pollFirst();
   }
@@ -167,7 +163,7 @@ final class Metastore implements Closeable {
   private synchronized Connection adopt(Connection connection) {
     if (closed) {
       connection.close();
-      throw Storage.disabled();
+      throw ActingFileIO.disabled();
     }
     open.add(connection);
     return connection;

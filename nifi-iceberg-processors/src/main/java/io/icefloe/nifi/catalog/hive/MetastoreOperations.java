@@ -91,8 +91,9 @@ final class MetastoreOperations extends PointerOperations {
   protected String newFileLocation(@Nullable Pointer from, TableMetadata next) {
     Matcher previous = VERSION.matcher(from == null ? "" : from.location());
     int version = previous.find() ? Integer.parseInt(previous.group(1)) + 1 : 0;
-    return metadataFileLocation(
-        next, String.format(Locale.ROOT, "%05d-%s%s", version, UUID.randomUUID(), extension(next)));
+    return temp(next)
+        .metadataFileLocation(
+            String.format(Locale.ROOT, "%05d-%s%s", version, UUID.randomUUID(), extension(next)));
   }
 
   @Override

@@ -56,7 +56,7 @@ public final class ActingFileSystem extends FileSystem {
   private Mounts mounts() {
     Mounts mounts = OWNERS.get(getConf().get(OWNER));
     if (mounts == null) {
-      throw Storage.disabled();
+      throw ActingFileIO.disabled();
     }
     return mounts;
   }

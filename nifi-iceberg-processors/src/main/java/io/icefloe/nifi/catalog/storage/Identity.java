@@ -80,7 +80,7 @@ public abstract class Identity implements AutoCloseable {
     @Override
     public synchronized UserGroupInformation user() {
       if (renewer.isShutdown()) {
-        throw Storage.disabled();
+        throw ActingFileIO.disabled();
       }
       if (login == null) {
         login = users.get();

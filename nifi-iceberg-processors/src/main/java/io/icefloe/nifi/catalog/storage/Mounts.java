@@ -56,7 +56,7 @@ final class Mounts implements Closeable {
 
   synchronized FileSystem of(Path path) {
     if (closed) {
-      throw Storage.disabled();
+      throw ActingFileIO.disabled();
     }
     return open.computeIfAbsent(root(path), this::mount);
   }

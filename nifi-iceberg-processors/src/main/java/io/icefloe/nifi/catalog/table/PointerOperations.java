@@ -1,12 +1,16 @@
 package io.icefloe.nifi.catalog.table;
 
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.compat.FrozenOperations;
 import io.icefloe.nifi.compat.MetadataFile;
+import io.icefloe.nifi.compat.Storage;
 import io.icefloe.nifi.fault.Fault;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
 import javax.annotation.Nullable;
-import org.apache.iceberg.LocationProviders;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadata.MetadataLogEntry;
 import org.apache.iceberg.TableMetadataParser;
@@ -17,9 +21,6 @@ import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
-import org.apache.iceberg.util.LocationUtil;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Loads and commits a table through a pointer to its metadata file, wherever that pointer is kept.
@@ -28,7 +29,6 @@ import org.slf4j.LoggerFactory;
  * may have applied; or throws anything else, and has not and never will.
  */
 public abstract class PointerOperations implements TableOperations {
-  private static final Logger LOG = LoggerFactory.getLogger(PointerOperations.class);
 
   private final FileIO io;
   private @Nullable Pointer pointer;
@@ -113,7 +113,7 @@ public abstract class PointerOperations implements TableOperations {
     } catch (CommitStateUnknownException e) {
       throw e;
     } catch (RuntimeException e) {
-      discard(file);
+      Storage.discard(io, ImmutableList.of(file));
       throw e;
     } catch (Error e) {
       // Running out of memory, say, can strike on either side of the swap.
@@ -127,17 +127,12 @@ public abstract class PointerOperations implements TableOperations {
   private void discardOldFiles(TableMetadata base, TableMetadata next) {
     if (next.propertyAsBoolean(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, false)) {
       Set<MetadataLogEntry> kept = new HashSet<>(next.previousFiles());
-      base.previousFiles().stream()
-          .filter(entry -> !kept.contains(entry))
-          .forEach(entry -> discard(entry.file()));
-    }
-  }
-
-  private void discard(String file) {
-    try {
-      io.deleteFile(file);
-    } catch (RuntimeException e) {
-      LOG.warn("Could not delete the unused metadata file {}", file, e);
+      Storage.discard(
+          io,
+          base.previousFiles().stream()
+              .filter(entry -> !kept.contains(entry))
+              .map(MetadataLogEntry::file)
+              .collect(toList()));
     }
   }
 
@@ -148,15 +143,7 @@ public abstract class PointerOperations implements TableOperations {
 
   @Override
   public final String metadataFileLocation(String name) {
-    return metadataFileLocation(Objects.requireNonNull(current()), name);
-  }
-
-  protected static String metadataFileLocation(TableMetadata metadata, String name) {
-    String folder =
-        metadata.property(
-            TableProperties.WRITE_METADATA_LOCATION,
-            LocationUtil.stripTrailingSlash(metadata.location()) + "/metadata");
-    return LocationUtil.stripTrailingSlash(folder) + "/" + name;
+    return temp(Objects.requireNonNull(current())).metadataFileLocation(name);
   }
 
   /** Such as {@code .gz.metadata.json}. */
@@ -174,36 +161,6 @@ public abstract class PointerOperations implements TableOperations {
   /** The table as a transaction sees it, which may be before it exists. */
   @Override
   public final TableOperations temp(TableMetadata uncommitted) {
-    return new TableOperations() {
-      @Override
-      public TableMetadata current() {
-        return uncommitted;
-      }
-
-      @Override
-      public TableMetadata refresh() {
-        return uncommitted;
-      }
-
-      @Override
-      public void commit(TableMetadata base, TableMetadata next) {
-        throw new UnsupportedOperationException("Commit the transaction instead");
-      }
-
-      @Override
-      public FileIO io() {
-        return io;
-      }
-
-      @Override
-      public String metadataFileLocation(String name) {
-        return PointerOperations.metadataFileLocation(uncommitted, name);
-      }
-
-      @Override
-      public LocationProvider locationProvider() {
-        return LocationProviders.locationsFor(uncommitted.location(), uncommitted.properties());
-      }
-    };
+    return new FrozenOperations(io, uncommitted);
   }
 }

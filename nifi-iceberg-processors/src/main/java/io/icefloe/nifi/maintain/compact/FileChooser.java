@@ -2,8 +2,8 @@ package io.icefloe.nifi.maintain.compact;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.scan.Planner;
-import io.icefloe.nifi.write.Rows;
 import io.icefloe.nifi.write.files.TableWriter;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -47,7 +47,7 @@ final class FileChooser {
   List<List<Input>> choose() {
     Expression pruning = options.filter.apply(table.schema()).pruning();
     Map<Object, List<Input>> pools = new LinkedHashMap<>();
-    Rows.forEach(
+    Closing.forEach(
         Planner.files(table, table.currentSnapshot(), table.schema(), pruning),
         task -> {
           Input input = new Input(task);

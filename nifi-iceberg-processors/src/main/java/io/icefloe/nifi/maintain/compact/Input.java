@@ -1,16 +1,16 @@
 package io.icefloe.nifi.maintain.compact;
 
 import io.icefloe.nifi.scan.FilePart;
+import io.icefloe.nifi.scan.PlannedFile;
 import java.util.List;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.FileScanTask;
 
 /** A data file that may be rewritten, with the deletes that applied to it when it was planned. */
 final class Input {
   final DataFile file;
   final FilePart part;
 
-  Input(FileScanTask task) {
+  Input(PlannedFile task) {
     this.file = task.file().copyWithoutStats();
     this.part = FilePart.of(task);
   }

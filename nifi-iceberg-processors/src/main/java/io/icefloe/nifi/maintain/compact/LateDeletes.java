@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
+import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.scan.deletes.DeleteCache;
-import io.icefloe.nifi.write.Rows;
 import io.icefloe.nifi.write.files.DeleteWriter;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -104,7 +104,7 @@ final class LateDeletes {
       return positions.load(input.part.path(), input.part.recordCount(), deletes)::deletesPosition;
     }
     BitSet found = new BitSet();
-    Rows.forEach(
+    Closing.forEach(
         reader.readDeletedBy(input.part, deletes),
         row -> found.set(Math.toIntExact((Long) row.get(0))));
     return position -> found.get(Math.toIntExact(position));

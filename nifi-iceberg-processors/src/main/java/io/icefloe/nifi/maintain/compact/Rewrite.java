@@ -1,9 +1,9 @@
 package io.icefloe.nifi.maintain.compact;
 
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.scan.RowReader;
-import io.icefloe.nifi.write.Rows;
 import io.icefloe.nifi.write.files.TableWriter;
 import io.icefloe.nifi.write.files.WriteOptions;
 import java.util.ArrayList;
@@ -58,7 +58,7 @@ final class Rewrite {
   private void copy(RowReader reader, int index) {
     Input input = inputs.get(index);
     rowsSeen = 0;
-    Rows.forEach(
+    Closing.forEach(
         reader.read(input.part),
         row -> {
           see(row);

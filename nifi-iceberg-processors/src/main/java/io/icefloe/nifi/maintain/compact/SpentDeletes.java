@@ -2,9 +2,9 @@ package io.icefloe.nifi.maintain.compact;
 
 import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.commit.Committer;
+import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.compat.FrozenTable;
 import io.icefloe.nifi.scan.Planner;
-import io.icefloe.nifi.write.Rows;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,7 +27,7 @@ final class SpentDeletes {
   static Map<String, DeleteFile> find(Table table, Set<String> leaving) {
     Map<String, DeleteFile> spent = live(table);
     if (!spent.isEmpty()) {
-      Rows.forEach(
+      Closing.forEach(
           Planner.files(table, table.currentSnapshot(), table.schema(), Expressions.alwaysTrue()),
           task -> {
             if (!leaving.contains(task.file().path().toString())) {
@@ -70,7 +70,7 @@ final class SpentDeletes {
     Map<String, DeleteFile> files = new HashMap<>();
     Snapshot current = table.currentSnapshot();
     if (current != null) {
-      Rows.forEach(
+      Closing.forEach(
           Planner.deleteFiles(table, current),
           entry -> files.put(entry.file().path().toString(), entry.file().copyWithoutStats()));
     }

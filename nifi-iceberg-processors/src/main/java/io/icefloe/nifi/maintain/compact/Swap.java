@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.commit.Committer;
+import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.compat.Replacements;
 import io.icefloe.nifi.scan.Planner;
 import io.icefloe.nifi.scan.deletes.DeleteIndex;
 import io.icefloe.nifi.scan.files.Pruner;
-import io.icefloe.nifi.write.Rows;
 import io.icefloe.nifi.write.files.DeleteWriter;
 import io.icefloe.nifi.write.files.WriteOptions;
 import java.util.ArrayList;
@@ -128,7 +128,7 @@ final class Swap {
 
     // Iceberg drops deletes older than every data file, and overlooks the files being added.
     Set<String> lapsed = new HashSet<>(inForce);
-    Rows.forEach(
+    Closing.forEach(
         Planner.deleteFiles(base, base.currentSnapshot()),
         entry -> {
           if (entry.sequenceNumber() > readSequence) {
@@ -158,7 +158,7 @@ final class Swap {
     Pruner all = new Pruner(base, base.schema(), Expressions.alwaysTrue());
     index = index.at(base, current, all);
     Map<String, List<DeleteFile>> live = new HashMap<>();
-    Rows.forEach(
+    Closing.forEach(
         all.entries(manifests),
         entry -> {
           String path = entry.file().path().toString();

@@ -3,8 +3,8 @@ package io.icefloe.nifi.scan.direct;
 import static java.util.stream.Collectors.toList;
 
 import io.icefloe.nifi.filter.Check;
-import io.icefloe.nifi.filter.Folder;
 import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.filter.Translator;
 import io.icefloe.nifi.scan.deletes.RowDeletes;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -22,7 +22,7 @@ final class Survivors {
   private final IntPredicate deletedByKey;
 
   Survivors(Batch batch, RowFilter filter, RowDeletes deletes) {
-    this.matches = filter.fold(new Predicates(batch));
+    this.matches = filter.translate(new Predicates(batch));
     this.deletes = deletes;
     this.deletedByKey = deletes.keyIds().isEmpty() ? row -> false : byKey(batch, deletes);
   }
@@ -58,7 +58,7 @@ final class Survivors {
     return rows[index];
   }
 
-  private static final class Predicates implements Folder<IntPredicate> {
+  private static final class Predicates implements Translator<IntPredicate> {
     /** A filter with thousands of checks must not get a memo for each. */
     private static final int MAX_MEMOS = 64;
 

@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.icefloe.nifi.scan.FilePart;
+import io.icefloe.nifi.scan.Piece;
 import io.icefloe.nifi.scan.deletes.DeleteFileJson;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +23,7 @@ import org.apache.iceberg.Table;
  *   <li>files that went and files that came, less the rows that they have in common.
  * </ul>
  */
-public final class Change {
+public final class Change implements Piece {
   private final int ordinal;
   private final long snapshotId;
   private final List<FilePart> deleted;
@@ -61,7 +62,7 @@ public final class Change {
     return ImmutableList.copyOf(Iterables.transform(array, json -> FilePart.fromJson(json, table)));
   }
 
-  /** Has no version of its own: the descriptor that holds it does. */
+  @Override
   public ObjectNode toJson() {
     ObjectNode json =
         JsonNodeFactory.instance.objectNode().put("ordinal", ordinal).put("snapshot", snapshotId);
@@ -71,7 +72,8 @@ public final class Change {
     return json;
   }
 
-  /** Cuts this into changes of about {@code targetSize} bytes. A rewrite has to stay whole. */
+  /** A rewrite has to stay whole. */
+  @Override
   public List<Change> split(long targetSize) {
     if (isRewrite()) {
       return ImmutableList.of(this);
@@ -89,12 +91,12 @@ public final class Change {
     return ImmutableList.copyOf(changes);
   }
 
-  /** The file parts that reading this change reads. */
+  @Override
   public List<FilePart> parts() {
     return ImmutableList.copyOf(Iterables.concat(deleted, inserted));
   }
 
-  /** The bytes of data files that reading this change reads. */
+  @Override
   public long length() {
     return parts().stream().mapToLong(FilePart::length).sum();
   }

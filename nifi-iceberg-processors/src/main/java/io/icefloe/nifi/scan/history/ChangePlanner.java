@@ -7,6 +7,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
+import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.compat.ManifestEntry;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.filter.RowFilter;
@@ -16,8 +17,6 @@ import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.scan.deletes.DeleteIndex;
 import io.icefloe.nifi.scan.files.Concatenation;
 import io.icefloe.nifi.scan.files.Pruner;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -28,12 +27,10 @@ import java.util.stream.Stream;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
@@ -87,18 +84,16 @@ public final class ChangePlanner {
         file -> file.content() == FileContent.EQUALITY_DELETES)) {
       return true;
     }
-    try (RowReader reader = new RowReader(table, new Schema(), RowFilter.ALL);
-        CloseableIterable<Record> hits =
-            Concatenation.of(
-                gained.entrySet(), file -> reader.readDeletedBy(file.getKey(), file.getValue()))) {
-      return hits.iterator().hasNext();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+    try (RowReader reader = new RowReader(table, new Schema(), RowFilter.ALL)) {
+      return Closing.anyMatch(
+          Concatenation.of(
+              gained.entrySet(), file -> reader.readDeletedBy(file.getKey(), file.getValue())),
+          hit -> true);
     }
   }
 
   /** The files that a commit added, with their statistics; none for a compaction. */
-  public CloseableIterable<FileScanTask> appended(Snapshot commit) {
+  public CloseableIterable<PlannedFile> appended(Snapshot commit) {
     if (isCompaction(commit)) {
       return CloseableIterable.empty();
     }
@@ -121,11 +116,8 @@ public final class ChangePlanner {
     long id = commit.snapshotId();
     List<Change> changes = new ArrayList<>();
     if (isAppend(commit) || isCompaction(commit)) {
-      try (CloseableIterable<FileScanTask> files = appended(commit)) {
-        files.forEach(file -> changes.add(Change.insert(FilePart.of(file), ordinal, id)));
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
+      Closing.forEach(
+          appended(commit), file -> changes.add(Change.insert(FilePart.of(file), ordinal, id)));
       return changes;
     }
     if (parentHasExpired(commit)) {

@@ -6,13 +6,12 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import com.google.common.collect.Sets;
+import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.compat.ManifestEntry;
 import io.icefloe.nifi.scan.FilePart;
 import io.icefloe.nifi.scan.PlannedFile;
 import io.icefloe.nifi.scan.deletes.DeleteIndex;
 import io.icefloe.nifi.scan.files.Pruner;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -23,7 +22,6 @@ import java.util.function.Consumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.io.CloseableIterable;
 
 /**
  * What one commit did to the data files, found by comparing its manifests with its parent's. A
@@ -102,10 +100,6 @@ final class CommitDiff {
   }
 
   private void forEach(Set<ManifestFile> manifests, Consumer<ManifestEntry<DataFile>> action) {
-    try (CloseableIterable<ManifestEntry<DataFile>> entries = pruner.entries(manifests)) {
-      entries.forEach(action);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    Closing.forEach(pruner.entries(manifests), action);
   }
 }

@@ -7,13 +7,11 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
-import io.icefloe.nifi.compat.ManifestEntry;
+import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.compat.Manifests;
 import io.icefloe.nifi.compat.Specs;
 import io.icefloe.nifi.scan.files.Concatenation;
 import io.icefloe.nifi.scan.files.Partition;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -132,16 +130,12 @@ final class FileListing {
   /** Totals of the data files, so the counts include rows that delete files remove. */
   Iterable<Record> partitions(@Nullable Snapshot snapshot) {
     Map<Partition, Totals> totals = new LinkedHashMap<>();
-    try (CloseableIterable<ManifestEntry<DataFile>> entries =
+    Closing.forEach(
         Concatenation.of(
             snapshot == null ? ImmutableList.of() : snapshot.dataManifests(table.io()),
-            manifest -> Manifests.data(table, manifest))) {
-      for (ManifestEntry<DataFile> entry : entries) {
-        totals.computeIfAbsent(partitionOf(entry.file()), p -> new Totals()).add(entry.file());
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+            manifest -> Manifests.data(table, manifest)),
+        entry ->
+            totals.computeIfAbsent(partitionOf(entry.file()), p -> new Totals()).add(entry.file()));
     GenericRecord template = GenericRecord.create(partitionsSchema());
     return Iterables.transform(
         totals.entrySet(),

@@ -16,7 +16,7 @@ public final class Bookmark {
   public long updatedMillis;
 
   public static Bookmark parse(String json) {
-    return Stored.read(
+    return VersionedJson.read(
         json,
         Bookmark.class,
         "the processor's state",
@@ -24,6 +24,6 @@ public final class Bookmark {
   }
 
   public String toJson() {
-    return Stored.write(this);
+    return VersionedJson.write(this);
   }
 }

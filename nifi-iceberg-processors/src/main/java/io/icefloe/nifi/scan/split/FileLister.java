@@ -1,17 +1,18 @@
 package io.icefloe.nifi.scan.split;
 
+import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.scan.FilePart;
+import io.icefloe.nifi.scan.Piece;
+import io.icefloe.nifi.scan.PlannedFile;
 import io.icefloe.nifi.scan.Planner;
 import io.icefloe.nifi.scan.history.Change;
 import io.icefloe.nifi.scan.history.ChangePlanner;
 import io.icefloe.nifi.scan.history.Commits;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
@@ -44,8 +45,8 @@ final class FileLister {
       add(
           Planner.files(scan.table, snapshot, scan.schema, pruning),
           scan.request.mode == ScanMode.CHANGELOG
-              ? part -> new Piece.Changed(Change.insert(part, 0, snapshot.snapshotId()))
-              : Piece.Rows::new,
+              ? part -> Change.insert(part, 0, snapshot.snapshotId())
+              : part -> part,
           files);
     }
     files.sort(Comparator.comparingLong(file -> file.piece.parts().get(0).sequenceNumber()));
@@ -67,13 +68,13 @@ final class FileLister {
       if (scan.request.mode == ScanMode.CHANGELOG) {
         List<Change> changes = planner.changelog(commit, ordinal);
         for (Change change : changes) {
-          files.add(new ListedFile(new Piece.Changed(change), 0, changedKeys()));
+          files.add(new ListedFile(change, 0, changedKeys()));
         }
         ordinal += changes.isEmpty() ? 0 : 1;
       } else if (planner.changesRows(commit)) {
         skipped.add(commit.snapshotId());
       } else {
-        add(planner.appended(commit), Piece.Rows::new, files);
+        add(planner.appended(commit), part -> part, files);
       }
     }
     return files;
@@ -93,31 +94,30 @@ final class FileLister {
     return narrowed.hasValues || narrowed.hasNulls ? narrowed : keys;
   }
 
+  /** Stops once the files so far are sure to hold Max Records rows. */
   private void add(
-      CloseableIterable<FileScanTask> found,
+      CloseableIterable<PlannedFile> found,
       Function<FilePart, Piece> piece,
       List<ListedFile> files) {
-    SplitKey key = scan.key;
     Long limit = scan.request.maxRecords;
-    long certainRows = 0;
-    try (CloseableIterable<FileScanTask> tasks = found) {
-      for (FileScanTask task : tasks) {
-        pace.check();
-        long rows = task.file().recordCount();
-        KeyBounds keys =
-            key == null ? wanted : narrow(KeyBounds.of(key, task.file(), task.spec()), key);
-        files.add(new ListedFile(piece.apply(FilePart.of(task)), rows, keys));
-        if (limit != null
-            && task.deletes().isEmpty()
-            && scan.filter.matchesEveryRow(task.file(), task.spec())) {
-          certainRows += rows;
-          if (certainRows >= limit) {
-            break;
-          }
-        }
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    AtomicLong certainRows = new AtomicLong();
+    Closing.anyMatch(
+        found,
+        planned -> {
+          pace.check();
+          long rows = planned.file().recordCount();
+          files.add(new ListedFile(piece.apply(FilePart.of(planned)), rows, keys(planned)));
+          return limit != null && givesEveryRow(planned) && certainRows.addAndGet(rows) >= limit;
+        });
+  }
+
+  private KeyBounds keys(PlannedFile planned) {
+    SplitKey key = scan.key;
+    return key == null ? wanted : narrow(KeyBounds.of(key, planned.file(), planned.spec()), key);
+  }
+
+  private boolean givesEveryRow(PlannedFile planned) {
+    return planned.deletes().isEmpty()
+        && scan.filter.matchesEveryRow(planned.file(), planned.spec());
   }
 }

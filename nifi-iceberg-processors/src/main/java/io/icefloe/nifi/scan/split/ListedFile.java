@@ -1,5 +1,7 @@
 package io.icefloe.nifi.scan.split;
 
+import io.icefloe.nifi.scan.Piece;
+
 /** A file to read, with the little that a plan keeps of its statistics. */
 final class ListedFile {
   final Piece piece;

@@ -26,12 +26,8 @@ public final class Pace {
     this.bytes = bytes;
   }
 
-  public boolean isRunning() {
-    return running.getAsBoolean();
-  }
-
   public void check() {
-    if (!isRunning()) {
+    if (!running.getAsBoolean()) {
       throw new CancellationException();
     }
   }

@@ -33,7 +33,7 @@ public final class Progress {
     progress.id = UUID.randomUUID().toString();
     progress.settings = settings;
     progress.plan = plan.fingerprint();
-    progress.request = Stored.write(request).length() <= MAX_STORED_REQUEST ? request : null;
+    progress.request = VersionedJson.write(request).length() <= MAX_STORED_REQUEST ? request : null;
     progress.scope = plan.scan().scope;
     return progress;
   }

@@ -15,14 +15,18 @@ final class RangeRouter {
   private final @Nullable Object lower;
   private final Object[] uppers;
 
-  RangeRouter(SplitKey key, List<KeyRange> ranges) {
+  RangeRouter(SplitKey key, List<SplitRange> ranges) {
     this.key = key;
     this.nullRange = Iterables.getLast(ranges).isNull() ? ranges.size() - 1 : NONE;
     this.valuedRanges = nullRange == NONE ? ranges.size() : nullRange;
     String least = ranges.get(0).lower();
     this.lower = least == null ? null : key.parse(least);
     this.uppers =
-        ranges.stream().map(KeyRange::upper).filter(text -> text != null).map(key::parse).toArray();
+        ranges.stream()
+            .map(SplitRange::upper)
+            .filter(text -> text != null)
+            .map(key::parse)
+            .toArray();
   }
 
   /** The range's place in the split for a row's value, or {@link #NONE}. */

@@ -10,6 +10,7 @@ import com.google.common.hash.Hashing;
 import com.google.common.math.LongMath;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.scan.FilePart;
+import io.icefloe.nifi.scan.Piece;
 import java.math.RoundingMode;
 import java.util.List;
 import org.apache.iceberg.expressions.Expressions;
@@ -83,7 +84,8 @@ public final class ScanPlan {
 
   /** Equal for two plans of one snapshot only if their fragments have the same rows. */
   String fingerprint() {
-    Hasher hasher = Hashing.sha256().newHasher().putString(Stored.write(scan.request), UTF_8);
+    Hasher hasher =
+        Hashing.sha256().newHasher().putString(VersionedJson.write(scan.request), UTF_8);
     for (Split split : splits) {
       hasher.putInt(split.firstFragment());
       split.ranges().forEach(range -> hasher.putString(range.toString(), UTF_8));
@@ -132,7 +134,7 @@ public final class ScanPlan {
   }
 
   private static List<Split> single(List<Piece> pieces) {
-    return ImmutableList.of(new Split(0, 0, pieces, ImmutableList.of(KeyRange.ALL)));
+    return ImmutableList.of(new Split(0, 0, pieces, ImmutableList.of(SplitRange.ALL)));
   }
 
   private static int fragments(List<Split> splits) {

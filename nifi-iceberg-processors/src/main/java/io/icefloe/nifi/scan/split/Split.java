@@ -1,5 +1,6 @@
 package io.icefloe.nifi.scan.split;
 
+import io.icefloe.nifi.scan.Piece;
 import java.util.List;
 
 /**
@@ -10,9 +11,9 @@ public final class Split {
   private final int index;
   private final int firstFragment;
   private final List<Piece> pieces;
-  private final List<KeyRange> ranges;
+  private final List<SplitRange> ranges;
 
-  Split(int index, int firstFragment, List<Piece> pieces, List<KeyRange> ranges) {
+  Split(int index, int firstFragment, List<Piece> pieces, List<SplitRange> ranges) {
     this.index = index;
     this.firstFragment = firstFragment;
     this.pieces = pieces;
@@ -37,7 +38,7 @@ public final class Split {
   }
 
   /** Adjacent ranges in rising order, then the null range if there is one. Never empty. */
-  public List<KeyRange> ranges() {
+  public List<SplitRange> ranges() {
     return ranges;
   }
 }

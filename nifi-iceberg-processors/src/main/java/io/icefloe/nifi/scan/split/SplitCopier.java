@@ -8,9 +8,11 @@ import io.icefloe.nifi.convert.out.AvroFormat;
 import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.scan.FilePart;
+import io.icefloe.nifi.scan.Piece;
 import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.scan.direct.DirectReader;
 import io.icefloe.nifi.scan.direct.DirectRows;
+import io.icefloe.nifi.scan.history.Change;
 import io.icefloe.nifi.scan.history.ChangeReader;
 import io.icefloe.nifi.scan.history.MetadataTable;
 import java.io.Closeable;
@@ -130,11 +132,11 @@ public final class SplitCopier implements Closeable {
     /** The one place where a part of a file goes to the outputs. */
     void piece(Piece piece) throws IOException {
       String path = piece.parts().get(0).path();
-      if (piece instanceof Piece.Changed) {
-        deal(requireNonNull(changes).read(((Piece.Changed) piece).change), path);
+      if (piece instanceof Change) {
+        deal(requireNonNull(changes).read((Change) piece), path);
         return;
       }
-      FilePart part = ((Piece.Rows) piece).part;
+      FilePart part = (FilePart) piece;
       try (DirectRows encoded =
           direct == null ? null : direct.open(part, SplitCopier.this::checkOpen)) {
         if (encoded == null) {

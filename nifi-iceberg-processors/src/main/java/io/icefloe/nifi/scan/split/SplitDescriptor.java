@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.scan.FilePart;
+import io.icefloe.nifi.scan.Piece;
 import io.icefloe.nifi.scan.history.Change;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +24,7 @@ public final class SplitDescriptor {
   private int index;
   private int firstFragment;
   private int fragmentCount;
-  private List<KeyRange> ranges = new ArrayList<>();
+  private List<SplitRange> ranges = new ArrayList<>();
   private List<JsonNode> files = new ArrayList<>();
 
   private SplitDescriptor() {}
@@ -41,11 +42,11 @@ public final class SplitDescriptor {
     if (!descriptor.request.isUndivided()) {
       descriptor.files = split.pieces().stream().map(Piece::toJson).collect(toList());
     }
-    return Stored.write(descriptor);
+    return VersionedJson.write(descriptor);
   }
 
   public static SplitDescriptor read(String json) {
-    SplitDescriptor descriptor = Stored.read(json, SplitDescriptor.class, WHAT, ADVICE);
+    SplitDescriptor descriptor = VersionedJson.read(json, SplitDescriptor.class, WHAT, ADVICE);
     if (descriptor.scanId.isEmpty()
         || descriptor.request.table.isEmpty()
         || descriptor.ranges.isEmpty()) {
@@ -68,7 +69,7 @@ public final class SplitDescriptor {
 
   /** Equal for descriptors that {@link #bind} to the same scan. */
   public String scanKey() {
-    return scanId + Stored.write(request) + Stored.write(scope);
+    return scanId + VersionedJson.write(request) + VersionedJson.write(scope);
   }
 
   public BoundScan bind(Table table) {
@@ -95,8 +96,8 @@ public final class SplitDescriptor {
     for (JsonNode file : files) {
       pieces.add(
           request.mode == ScanMode.CHANGELOG
-              ? new Piece.Changed(Change.fromJson(file, scan.table))
-              : new Piece.Rows(FilePart.fromJson(file, scan.table)));
+              ? Change.fromJson(file, scan.table)
+              : FilePart.fromJson(file, scan.table));
     }
     return new Split(index, firstFragment, pieces, ranges);
   }

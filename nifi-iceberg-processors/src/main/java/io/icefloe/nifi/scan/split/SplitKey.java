@@ -4,13 +4,13 @@ import static java.time.format.DateTimeFormatter.ISO_LOCAL_DATE_TIME;
 import static java.time.format.DateTimeFormatter.ISO_OFFSET_DATE_TIME;
 
 import io.icefloe.nifi.compat.Columns;
+import io.icefloe.nifi.compat.EpochMicros;
 import io.icefloe.nifi.fault.Fault;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
-import java.time.temporal.TemporalAccessor;
 import java.util.Comparator;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Comparators;
@@ -24,7 +24,6 @@ import org.apache.iceberg.types.Types.TimestampType;
  * type, a Long: the number itself, or days or microseconds from the epoch.
  */
 final class SplitKey implements Comparator<Object> {
-  private static final long MICROS_PER_SECOND = 1_000_000;
 
   private final NestedField column;
   private final TypeID type;
@@ -70,9 +69,9 @@ final class SplitKey implements Comparator<Object> {
     } else if (value instanceof LocalDate) {
       return ((LocalDate) value).toEpochDay();
     } else if (value instanceof LocalDateTime) {
-      return micros(((LocalDateTime) value).atOffset(ZoneOffset.UTC));
+      return EpochMicros.of((LocalDateTime) value);
     } else if (value instanceof OffsetDateTime) {
-      return micros((OffsetDateTime) value);
+      return EpochMicros.of(((OffsetDateTime) value).toInstant());
     }
     return value.toString();
   }
@@ -106,7 +105,8 @@ final class SplitKey implements Comparator<Object> {
       case DATE:
         return LocalDate.ofEpochDay((Long) key).toString();
       case TIMESTAMP:
-        return (isZoned() ? ISO_OFFSET_DATE_TIME : ISO_LOCAL_DATE_TIME).format(time((Long) key));
+        return (isZoned() ? ISO_OFFSET_DATE_TIME : ISO_LOCAL_DATE_TIME)
+            .format(EpochMicros.toLocal((Long) key).atOffset(ZoneOffset.UTC));
       default:
         return key.toString();
     }
@@ -129,15 +129,5 @@ final class SplitKey implements Comparator<Object> {
 
   private boolean isZoned() {
     return ((TimestampType) column.type()).shouldAdjustToUTC();
-  }
-
-  private static long micros(OffsetDateTime time) {
-    return time.toEpochSecond() * MICROS_PER_SECOND + time.getNano() / 1000;
-  }
-
-  private static TemporalAccessor time(long micros) {
-    long seconds = Math.floorDiv(micros, MICROS_PER_SECOND);
-    int nanos = (int) Math.floorMod(micros, MICROS_PER_SECOND) * 1000;
-    return LocalDateTime.ofEpochSecond(seconds, nanos, ZoneOffset.UTC).atOffset(ZoneOffset.UTC);
   }
 }

@@ -2,6 +2,7 @@ package io.icefloe.nifi.scan.split;
 
 import static java.util.Objects.requireNonNull;
 
+import io.icefloe.nifi.scan.Piece;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,7 +23,7 @@ final class SplitPacker {
   private final long splitSize;
   private final @Nullable SplitKey key;
   private final List<Object> boundaries;
-  private final List<KeyRange> ranges = new ArrayList<>();
+  private final List<SplitRange> ranges = new ArrayList<>();
   private final List<Placed> placed = new ArrayList<>();
 
   SplitPacker(
@@ -33,10 +34,10 @@ final class SplitPacker {
     String lower = null;
     for (Object boundary : boundaries) {
       String upper = requireNonNull(key).format(boundary);
-      ranges.add(new KeyRange(lower, upper, false));
+      ranges.add(new SplitRange(lower, upper, false));
       lower = upper;
     }
-    ranges.add(new KeyRange(lower, null, false));
+    ranges.add(new SplitRange(lower, null, false));
     files.forEach(this::place);
   }
 
@@ -82,7 +83,7 @@ final class SplitPacker {
         last = Math.max(last, one.last);
         nulls |= one.nulls;
       }
-      List<KeyRange> touched = new TouchedRanges(ranges, first, last, nulls);
+      List<SplitRange> touched = new TouchedRanges(ranges, first, last, nulls);
       splits.add(new Split(splits.size(), fragments, pieces, touched));
       fragments += touched.size();
       if (fragments < 0) {
@@ -128,18 +129,18 @@ final class SplitPacker {
   }
 
   /** A view, since a copy for each split would take memory for splits times ranges. */
-  private static final class TouchedRanges extends AbstractList<KeyRange> {
-    private final List<KeyRange> valued;
+  private static final class TouchedRanges extends AbstractList<SplitRange> {
+    private final List<SplitRange> valued;
     private final boolean nulls;
 
-    TouchedRanges(List<KeyRange> all, int first, int last, boolean nulls) {
+    TouchedRanges(List<SplitRange> all, int first, int last, boolean nulls) {
       this.valued = all.subList(first, Math.min(last + 1, all.size()));
       this.nulls = nulls;
     }
 
     @Override
-    public KeyRange get(int index) {
-      return nulls && index == valued.size() ? KeyRange.NULL : valued.get(index);
+    public SplitRange get(int index) {
+      return nulls && index == valued.size() ? SplitRange.NULL : valued.get(index);
     }
 
     @Override

@@ -1,12 +1,12 @@
 package io.icefloe.nifi.write.overwrite;
 
+import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.FilePart;
 import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.write.FileChanges;
-import io.icefloe.nifi.write.Rows;
 import io.icefloe.nifi.write.StoredFiles;
 import io.icefloe.nifi.write.StoredFiles.Stored;
 import io.icefloe.nifi.write.files.WriteOptions;
@@ -76,7 +76,7 @@ final class FilterScope implements Scope {
     }
     Predicate<Record> inOther = other.over(schema);
     try (RowReader reader = new RowReader(base, schema, filter)) {
-      Predicate<FilePart> holdsOne = part -> Rows.anyMatch(reader.read(part), inOther);
+      Predicate<FilePart> holdsOne = part -> Closing.anyMatch(reader.read(part), inOther);
       return plan(base).files().stream().map(Stored::part).anyMatch(holdsOne)
           || files.stream().map(file -> StoredFiles.part(base, file)).anyMatch(holdsOne);
     }
@@ -122,9 +122,9 @@ final class FilterScope implements Scope {
         for (Stored file : stored.files()) {
           if (file.isWhole()) {
             into.remove(file.file());
-          } else if (Rows.anyMatch(matching.read(file.part()), row -> true)) {
+          } else if (Closing.anyMatch(matching.read(file.part()), row -> true)) {
             into.remove(file.file());
-            Rows.forEach(
+            Closing.forEach(
                 all.read(file.part()),
                 row -> {
                   if (!inScope.test(row)) {

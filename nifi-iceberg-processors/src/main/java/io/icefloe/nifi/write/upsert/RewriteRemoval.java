@@ -1,10 +1,10 @@
 package io.icefloe.nifi.write.upsert;
 
 import com.google.common.base.Preconditions;
+import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.write.FileChanges;
-import io.icefloe.nifi.write.Rows;
 import io.icefloe.nifi.write.StoredFiles.Stored;
 import java.util.List;
 import java.util.PrimitiveIterator;
@@ -34,7 +34,7 @@ final class RewriteRemoval extends AddressRemoval {
   void remove(Stored file, PrimitiveIterator.OfLong positions, FileChanges changes) {
     int width = schema.columns().size();
     nextRemoved = positions.nextLong();
-    Rows.forEach(
+    Closing.forEach(
         reader.read(file.part()),
         row -> {
           if (row.get(width, Long.class) == nextRemoved) {

@@ -3,11 +3,11 @@ package io.icefloe.nifi.write.upsert;
 import com.google.common.hash.BloomFilter;
 import com.google.common.hash.Funnels;
 import com.google.common.primitives.Bytes;
+import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.spill.ExternalSorter;
-import io.icefloe.nifi.write.Rows;
 import io.icefloe.nifi.write.StoredFiles.Stored;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -71,7 +71,7 @@ final class StoredKeys {
     try (RowReader reader = new RowReader(table, projection, RowFilter.ALL)) {
       for (int i = 0; i < files.size(); i++) {
         int file = i;
-        Rows.forEach(
+        Closing.forEach(
             reader.read(files.get(file).part()),
             row -> {
               byte[] key = layout.key(row);

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.icefloe.nifi.catalog.Orders;
+import io.icefloe.nifi.catalog.storage.ActingFileIO;
 import io.icefloe.nifi.catalog.storage.Identity;
 import io.icefloe.nifi.catalog.storage.LocalFiles;
-import io.icefloe.nifi.catalog.storage.Storage;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.IOException;
@@ -43,7 +43,7 @@ class FolderOperationsTest {
           "write.metadata.previous-versions-max", "1");
 
   @TempDir java.nio.file.Path folder;
-  private final List<Storage> opened = new ArrayList<>();
+  private final List<ActingFileIO> opened = new ArrayList<>();
 
   /** A disk on which a rename is done, and then reported as a timeout. */
   public static final class LosesRenameReplies extends FilterFileSystem {
@@ -92,7 +92,7 @@ class FolderOperationsTest {
   }
 
   private FolderCatalog catalog(Class<?> disk) {
-    Storage storage = new Storage(disk(disk), Identity.simple("etl"));
+    ActingFileIO storage = new ActingFileIO(disk(disk), Identity.simple("etl"));
     opened.add(storage);
     return new FolderCatalog(storage, folder.toString());
   }
@@ -115,7 +115,7 @@ class FolderOperationsTest {
 
   @AfterEach
   void release() throws IOException {
-    for (Storage storage : opened) {
+    for (ActingFileIO storage : opened) {
       storage.release();
     }
   }

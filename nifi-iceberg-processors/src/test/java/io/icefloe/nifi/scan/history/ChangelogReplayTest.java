@@ -4,7 +4,7 @@ import static io.icefloe.nifi.scan.history.RandomHistory.SCHEMA;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefloe.nifi.filter.RowFilter;
-import io.icefloe.nifi.scan.Scans;
+import io.icefloe.nifi.testing.Scans;
 import io.icefloe.nifi.testing.Warehouse;
 import java.nio.file.Path;
 import java.util.List;

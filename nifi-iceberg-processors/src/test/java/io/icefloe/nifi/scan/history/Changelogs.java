@@ -1,7 +1,7 @@
 package io.icefloe.nifi.scan.history;
 
 import io.icefloe.nifi.filter.RowFilter;
-import io.icefloe.nifi.scan.Scans;
+import io.icefloe.nifi.testing.Scans;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.icefloe.nifi.scan.history;
 
-import static io.icefloe.nifi.scan.Scans.list;
-import static io.icefloe.nifi.scan.Scans.text;
+import static io.icefloe.nifi.testing.Scans.list;
+import static io.icefloe.nifi.testing.Scans.text;
 import static io.icefloe.nifi.testing.Warehouse.row;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
@@ -13,10 +13,11 @@ import com.google.common.collect.Iterables;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.FilePart;
+import io.icefloe.nifi.scan.PlannedFile;
 import io.icefloe.nifi.scan.RowReader;
-import io.icefloe.nifi.scan.Scans;
-import io.icefloe.nifi.scan.Writers;
+import io.icefloe.nifi.testing.Scans;
 import io.icefloe.nifi.testing.Warehouse;
+import io.icefloe.nifi.testing.Writers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,7 +31,6 @@ import java.util.stream.LongStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -180,7 +180,7 @@ class ChangesTest {
         .as("Iceberg's plan")
         .isEmpty();
     assertThat(planner().changesRows(table.currentSnapshot())).isFalse();
-    FileScanTask task = Iterables.getOnlyElement(list(planner().appended(table.currentSnapshot())));
+    PlannedFile task = Iterables.getOnlyElement(list(planner().appended(table.currentSnapshot())));
     try (RowReader reader = new RowReader(table, SCHEMA, RowFilter.ALL)) {
       assertThat(text(list(reader.read(FilePart.of(task))))).containsExactly("7,y");
     }

@@ -1,6 +1,6 @@
 package io.icefloe.nifi.scan.history;
 
-import static io.icefloe.nifi.scan.Scans.text;
+import static io.icefloe.nifi.testing.Scans.text;
 import static io.icefloe.nifi.testing.Warehouse.row;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
@@ -9,11 +9,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.filter.RowFilter;
-import io.icefloe.nifi.scan.Scans;
-import io.icefloe.nifi.scan.Writers;
 import io.icefloe.nifi.scan.files.FileRows;
 import io.icefloe.nifi.testing.RandomRows;
+import io.icefloe.nifi.testing.Scans;
 import io.icefloe.nifi.testing.Warehouse;
+import io.icefloe.nifi.testing.Writers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.LocalDate;

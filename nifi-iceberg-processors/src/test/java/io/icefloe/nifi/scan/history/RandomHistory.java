@@ -5,8 +5,8 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 
 import com.google.common.collect.Iterables;
-import io.icefloe.nifi.scan.Scans;
-import io.icefloe.nifi.scan.Writers;
+import io.icefloe.nifi.testing.Scans;
+import io.icefloe.nifi.testing.Writers;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.icefloe.nifi.scan.history;
 
-import static io.icefloe.nifi.scan.Scans.text;
+import static io.icefloe.nifi.testing.Scans.text;
 import static io.icefloe.nifi.testing.Warehouse.row;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
@@ -11,13 +11,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.icefloe.nifi.fault.Fault;
-import io.icefloe.nifi.scan.Scans;
-import io.icefloe.nifi.scan.Writers;
+import io.icefloe.nifi.testing.Scans;
 import io.icefloe.nifi.testing.Warehouse;
+import io.icefloe.nifi.testing.Writers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
@@ -29,14 +28,11 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class TableVersionTest {
   private static final Schema SCHEMA =
       new Schema(
           required(1, "id", Types.IntegerType.get()), optional(2, "name", Types.StringType.get()));
-  private static final ZoneId SHANGHAI = ZoneId.of("Asia/Shanghai");
 
   @TempDir Path folder;
 
@@ -128,31 +124,5 @@ class TableVersionTest {
     assertThatThrownBy(() -> TableVersion.asOf(table, 5)).hasMessageContaining("any other time");
     assertThatThrownBy(() -> TableVersion.ofRef(table, "v1"))
         .hasMessageContaining("no branch or tag \"v1\". Choose one of main");
-  }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "1709222400000",
-        " 2024-02-29T16:00:00Z ",
-        "2024-02-29t16:00:00.000z",
-        "2024-03-01T00:00:00+08:00",
-        "2024-03-01 00:00:00 +0800",
-        "2024-03-01T00:00+08",
-        "2024-02-29T17:00+01:00[Europe/Oslo]",
-        "2024-03-01 00:00",
-        "2024-03-01",
-        "20240301"
-      })
-  void readsTimesAsPeopleWriteThem(String text) {
-    assertThat(TableVersion.parseTime(text, SHANGHAI)).isEqualTo(1_709_222_400_000L);
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {"yesterday", "2024-02-30", "03/01/2024", "20241301", ""})
-  void refusesWhatIsNotATime(String text) {
-    assertThatThrownBy(() -> TableVersion.parseTime(text, SHANGHAI))
-        .isInstanceOf(Fault.class)
-        .hasMessageContaining("\"" + text + "\" is not a time");
   }
 }

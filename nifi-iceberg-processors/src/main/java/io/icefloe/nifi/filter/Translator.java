@@ -3,7 +3,7 @@ package io.icefloe.nifi.filter;
 import java.util.List;
 
 /** Translates a filter into something else. A bound filter is only checks, AND and OR. */
-public interface Folder<T> {
+public interface Translator<T> {
   T check(Check check);
 
   /** AND, which is true of no parts. */

@@ -1,4 +1,4 @@
-package io.icefloe.nifi.scan;
+package io.icefloe.nifi.testing;
 
 import static java.util.stream.Collectors.joining;
 
@@ -6,6 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Lists;
 import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.scan.FilePart;
+import io.icefloe.nifi.scan.PlannedFile;
+import io.icefloe.nifi.scan.Planner;
+import io.icefloe.nifi.scan.RowReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.ZoneOffset;
@@ -13,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -48,7 +51,7 @@ public final class Scans {
       Table table, Snapshot snapshot, Schema schema, Schema projection, RowFilter filter) {
     try (RowReader reader = new RowReader(table, schema, projection, filter)) {
       List<Record> rows = new ArrayList<>();
-      for (FileScanTask task : list(Planner.files(table, snapshot, schema, filter.pruning()))) {
+      for (PlannedFile task : list(Planner.files(table, snapshot, schema, filter.pruning()))) {
         rows.addAll(list(reader.read(FilePart.fromJson(sent(FilePart.of(task).toJson()), table))));
       }
       return rows;

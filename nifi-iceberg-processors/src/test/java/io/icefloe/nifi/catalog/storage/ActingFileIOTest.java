@@ -23,10 +23,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class StorageTest {
+class ActingFileIOTest {
   @TempDir java.nio.file.Path folder;
   private final Configuration conf = new Configuration(false);
-  private final Storage storage = new Storage(conf, Identity.simple("etl"));
+  private final ActingFileIO storage = new ActingFileIO(conf, Identity.simple("etl"));
 
   /** A disk that keeps its files and says so only by its result. */
   public static final class KeepsFiles extends FilterFileSystem {
@@ -48,7 +48,7 @@ class StorageTest {
     }
   }
 
-  StorageTest() {
+  ActingFileIOTest() {
     LocalFiles.install(conf);
   }
 

@@ -1,4 +1,4 @@
-package io.icefloe.nifi.write;
+package io.icefloe.nifi.compat;
 
 import com.google.common.collect.Iterables;
 import java.io.IOException;
@@ -7,9 +7,9 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.iceberg.io.CloseableIterable;
 
-/** Goes through what a reader or planner returns, and closes it. */
-public final class Rows {
-  private Rows() {}
+/** Goes through what a reader or planner returns, and closes it, which its own forEach does not. */
+public final class Closing {
+  private Closing() {}
 
   public static <T> void forEach(CloseableIterable<T> rows, Consumer<T> action) {
     anyMatch(

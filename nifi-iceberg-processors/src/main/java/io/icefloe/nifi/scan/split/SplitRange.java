@@ -3,22 +3,22 @@ package io.icefloe.nifi.scan.split;
 import javax.annotation.Nullable;
 
 /** The keys that one FlowFile holds, with the bounds as text. */
-public final class KeyRange {
+public final class SplitRange {
   /** Every row of a split that is not divided, or every key if there is just one range. */
-  static final KeyRange ALL = new KeyRange(null, null, false);
+  static final SplitRange ALL = new SplitRange(null, null, false);
 
-  static final KeyRange NULL = new KeyRange(null, null, true);
+  static final SplitRange NULL = new SplitRange(null, null, true);
 
   private final @Nullable String lower;
   private final @Nullable String upper;
   private final boolean isNull;
 
   /** For Jackson, which then sets the fields. */
-  KeyRange() {
+  SplitRange() {
     this(null, null, false);
   }
 
-  KeyRange(@Nullable String lower, @Nullable String upper, boolean isNull) {
+  SplitRange(@Nullable String lower, @Nullable String upper, boolean isNull) {
     this.lower = lower;
     this.upper = upper;
     this.isNull = isNull;

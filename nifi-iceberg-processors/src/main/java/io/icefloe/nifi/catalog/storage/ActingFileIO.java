@@ -27,14 +27,14 @@ import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 
 /** One service's files. They act as its user on any thread, in Parquet, ORC and Avro alike. */
-public final class Storage implements FileIO, SupportsPrefixOperations {
+public final class ActingFileIO implements FileIO, SupportsPrefixOperations {
   private static final long serialVersionUID = 1L;
 
   private final transient Mounts mounts;
   private final transient Map<String, FileSystem> byScheme = new ConcurrentHashMap<>();
 
   /** Connects to nothing until a file is used. */
-  public Storage(Configuration conf, Identity identity) {
+  public ActingFileIO(Configuration conf, Identity identity) {
     this.mounts = new Mounts(conf, identity);
     ActingFileSystem.register(mounts);
   }

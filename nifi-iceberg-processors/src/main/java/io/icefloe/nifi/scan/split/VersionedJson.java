@@ -12,7 +12,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.icefloe.nifi.fault.Fault;
 
 /** The versioned JSON of state and descriptors. The names of the fields are the stored format. */
-final class Stored {
+final class VersionedJson {
   private static final int VERSION = 1;
   private static final ObjectMapper MAPPER =
       new ObjectMapper()
@@ -21,7 +21,7 @@ final class Stored {
           .setDefaultSetterInfo(JsonSetter.Value.forValueNulls(Nulls.FAIL))
           .setSerializationInclusion(JsonInclude.Include.NON_NULL);
 
-  private Stored() {}
+  private VersionedJson() {}
 
   static String write(Object value) {
     ObjectNode fields = MAPPER.valueToTree(value);

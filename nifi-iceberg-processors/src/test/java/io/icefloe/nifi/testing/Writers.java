@@ -1,15 +1,16 @@
-package io.icefloe.nifi.scan;
+package io.icefloe.nifi.testing;
 
+import com.google.common.collect.Iterables;
+import io.icefloe.nifi.compat.ParquetUuidRows;
 import io.icefloe.nifi.scan.files.Projector;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.stream.IntStream;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -31,7 +32,6 @@ import org.apache.iceberg.encryption.EncryptedFiles;
 import org.apache.iceberg.encryption.EncryptedOutputFile;
 import org.apache.iceberg.encryption.EncryptionKeyMetadata;
 import org.apache.iceberg.io.DataWriter;
-import org.apache.iceberg.util.UUIDUtil;
 
 /** Writes data and delete files with Iceberg's own writers, as Spark and Flink do. */
 public final class Writers {
@@ -44,11 +44,14 @@ public final class Writers {
   }
 
   /** A file in the partition of the first row. */
-  public DataFile data(List<Record> rows) {
-    GenericAppenderFactory factory = new GenericAppenderFactory(table.schema(), table.spec());
+  public DataFile data(Iterable<Record> rows) {
+    StructLike partition = table.spec().isPartitioned() ? partition(Iterables.get(rows, 0)) : null;
     DataWriter<Record> writer =
-        factory.setAll(table.properties()).newDataWriter(file(), format, partition(rows.get(0)));
-    rows.forEach(row -> writer.write(storable(row)));
+        new GenericAppenderFactory(table.schema(), table.spec())
+            .setAll(table.properties())
+            .newDataWriter(file(), format, partition);
+    UnaryOperator<Record> storable = storable(table.schema());
+    rows.forEach(row -> writer.write(storable.apply(row)));
     close(writer);
     return writer.toDataFile();
   }
@@ -95,7 +98,7 @@ public final class Writers {
     EqualityDeleteWriter<Record> writer =
         new GenericAppenderFactory(schema, spec, ids, written, null)
             .newEqDeleteWriter(file(), format, partition);
-    rows.stream().map(Projector.of(schema, written)).map(this::storable).forEach(writer::write);
+    rows.stream().map(Projector.of(schema, written)).map(storable(written)).forEach(writer::write);
     close(writer);
     return writer.toDeleteFile();
   }
@@ -120,23 +123,8 @@ public final class Writers {
     return key;
   }
 
-  private Record storable(Record row) {
-    return format == FileFormat.PARQUET ? (Record) uuidsAsBytes(row) : row;
-  }
-
-  private static Object uuidsAsBytes(Object value) {
-    if (value instanceof Record row) {
-      Record copy = row.copy();
-      IntStream.range(0, row.size()).forEach(i -> copy.set(i, uuidsAsBytes(row.get(i))));
-      return copy;
-    } else if (value instanceof List<?> list) {
-      return list.stream().map(Writers::uuidsAsBytes).toList();
-    } else if (value instanceof Map<?, ?> map) {
-      Map<Object, Object> copy = new LinkedHashMap<>();
-      map.forEach((k, v) -> copy.put(uuidsAsBytes(k), uuidsAsBytes(v)));
-      return copy;
-    }
-    return value instanceof UUID uuid ? UUIDUtil.convert(uuid) : value;
+  private UnaryOperator<Record> storable(Schema schema) {
+    return format == FileFormat.PARQUET ? ParquetUuidRows.toBytes(schema) : row -> row;
   }
 
   private EncryptedOutputFile file() {

@@ -24,7 +24,7 @@ import org.apache.iceberg.util.ByteBuffers;
 import org.apache.iceberg.util.DateTimeUtil;
 
 /** A column that a filter names, and SQL's order of its stored values. */
-final class Column {
+final class BoundColumn {
   private static final String SETTING = "the filter";
   private static final Comparator<UUID> UNSIGNED_UUIDS =
       Comparator.comparing(UUID::getMostSignificantBits, Long::compareUnsigned)
@@ -35,17 +35,17 @@ final class Column {
   private final boolean nested;
   private final Comparator<Object> order;
 
-  private Column(Schema schema, NestedField field) {
+  private BoundColumn(Schema schema, NestedField field) {
     this.field = field;
     this.name = schema.findColumnName(field.fieldId());
     this.nested = schema.asStruct().field(field.fieldId()) == null;
     this.order = order(field.type());
   }
 
-  static Column find(Schema schema, List<String> path) {
+  static BoundColumn find(Schema schema, List<String> path) {
     NestedField dotted = Columns.find(schema.asStruct(), String.join(".", path));
     if (dotted != null) {
-      return new Column(schema, dotted);
+      return new BoundColumn(schema, dotted);
     }
     NestedField field = Columns.require(schema.asStruct(), path.get(0), SETTING);
     for (String part : path.subList(1, path.size())) {
@@ -57,7 +57,7 @@ final class Column {
       }
       field = Columns.require(field.type().asStructType(), part, SETTING);
     }
-    return new Column(schema, field);
+    return new BoundColumn(schema, field);
   }
 
   private static Comparator<Object> order(Type type) {
