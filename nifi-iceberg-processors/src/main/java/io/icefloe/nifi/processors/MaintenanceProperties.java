@@ -1,5 +1,6 @@
 package io.icefloe.nifi.processors;
 
+import io.icefloe.nifi.filter.TimeText;
 import static io.icefloe.nifi.processors.Descriptors.choice;
 import static io.icefloe.nifi.processors.Descriptors.expression;
 import static io.icefloe.nifi.processors.Descriptors.flag;
@@ -109,7 +110,7 @@ final class MaintenanceProperties {
           .description(
               "Returns to the snapshot that was current at this time: ISO-8601, or milliseconds since"
                   + " the epoch. Set this or Snapshot ID.")
-          .addValidator(Settings.validator(text -> TableVersion.parseTime(text, ZoneOffset.UTC)))
+          .addValidator(Settings.validator(text -> TimeText.epochMillis(text, ZoneOffset.UTC)))
           .build();
 
   static final PropertyDescriptor TIME_ZONE =

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.processors;
 
+import io.icefloe.nifi.filter.TimeText;
 import static io.icefloe.nifi.processors.Descriptors.invalid;
 import static io.icefloe.nifi.processors.MaintenanceOperation.COMPACT;
 import static io.icefloe.nifi.processors.MaintenanceOperation.EXPIRE_SNAPSHOTS;
@@ -115,7 +116,7 @@ final class MaintenanceSettings {
       return table -> TableVersion.ofId(table, Numerals.snapshotId(id));
     }
     String time = Settings.required(context, AS_OF_TIME, attributes);
-    long millis = TableVersion.parseTime(time, Settings.zone(context, TIME_ZONE));
+    long millis = TimeText.epochMillis(time, Settings.zone(context, TIME_ZONE));
     return table -> TableVersion.asOf(table, millis);
   }
 

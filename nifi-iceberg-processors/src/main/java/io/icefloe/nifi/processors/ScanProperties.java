@@ -1,5 +1,6 @@
 package io.icefloe.nifi.processors;
 
+import io.icefloe.nifi.filter.TimeText;
 import static io.icefloe.nifi.processors.Descriptors.choice;
 import static io.icefloe.nifi.processors.Descriptors.expression;
 import static io.icefloe.nifi.processors.Descriptors.invalid;
@@ -133,7 +134,7 @@ final class ScanProperties {
           .description(
               "Reads the table as it was at this time: ISO-8601, such as 2024-03-01T10:00:00+08:00,"
                   + " or milliseconds since the epoch. Without an offset it is in Time Zone.")
-          .addValidator(Settings.validator(text -> TableVersion.parseTime(text, ZoneOffset.UTC)))
+          .addValidator(Settings.validator(text -> TimeText.epochMillis(text, ZoneOffset.UTC)))
           .build();
 
   static final PropertyDescriptor TIME_ZONE =

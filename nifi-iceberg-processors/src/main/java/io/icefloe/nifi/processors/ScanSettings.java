@@ -1,5 +1,6 @@
 package io.icefloe.nifi.processors;
 
+import io.icefloe.nifi.filter.TimeText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hasher;
@@ -48,7 +49,7 @@ final class ScanSettings {
       String time = Settings.optional(context, ScanProperties.AS_OF_TIME, attributes);
       request.maxRecords = limit == null ? null : Numerals.maxRecords(limit);
       request.snapshotId = id == null ? null : Numerals.snapshotId(id);
-      request.asOfMillis = time == null ? null : TableVersion.parseTime(time, request.zone());
+      request.asOfMillis = time == null ? null : TimeText.epochMillis(time, request.zone());
       return request;
     }
     request.startFrom = Settings.choice(context, ScanProperties.START_FROM, StartFrom.class);

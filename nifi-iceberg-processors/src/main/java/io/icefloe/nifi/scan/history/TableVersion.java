@@ -1,18 +1,7 @@
 package io.icefloe.nifi.scan.history;
 
-import com.google.common.primitives.Longs;
 import io.icefloe.nifi.fault.Fault;
-import java.time.DateTimeException;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.ZoneId;
-import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.format.ResolverStyle;
-import java.time.temporal.TemporalAccessor;
-import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
 import javax.annotation.Nullable;
@@ -24,17 +13,6 @@ import org.apache.iceberg.Table;
 
 /** A snapshot to read, and the schema to read it under. */
 public final class TableVersion {
-  private static final DateTimeFormatter TIME =
-      new DateTimeFormatterBuilder()
-          .parseCaseInsensitive()
-          .append(DateTimeFormatter.ISO_LOCAL_DATE)
-          .optionalStart()
-          .appendLiteral('T')
-          .append(DateTimeFormatter.ISO_LOCAL_TIME)
-          .appendPattern("[ ][XXX][XX][X]['['VV']']")
-          .toFormatter(Locale.ROOT)
-          .withResolverStyle(ResolverStyle.STRICT);
-
   private final @Nullable Snapshot snapshot;
   private final Schema schema;
 
@@ -97,40 +75,6 @@ public final class TableVersion {
               "it has no branch or tag \"%s\". Choose one of %s.", name, String.join(", ", names)));
     }
     return ofId(table, ref.snapshotId());
-  }
-
-  /** Reads epoch milliseconds, or an ISO-8601 date or time, in {@code zone} if it has no offset. */
-  public static long parseTime(String text, ZoneId zone) {
-    String time = text.trim();
-    Long millis = Longs.tryParse(time);
-    // Eight digits are a date to whoever types them, and no table dates from January 1970.
-    if (millis != null && time.length() != 8) {
-      return millis;
-    }
-    try {
-      TemporalAccessor parsed =
-          millis != null
-              ? LocalDate.parse(time, DateTimeFormatter.BASIC_ISO_DATE)
-              : TIME.parseBest(
-                  time.replaceFirst(" +", "T"),
-                  ZonedDateTime::from,
-                  LocalDateTime::from,
-                  LocalDate::from);
-      return instant(parsed, zone).toEpochMilli();
-    } catch (DateTimeException | ArithmeticException e) {
-      throw Fault.permanent(
-          String.format(
-              "\"%s\" is not a time. Write it like 2024-03-01T10:00:00Z, or as epoch milliseconds.",
-              text),
-          e);
-    }
-  }
-
-  private static Instant instant(TemporalAccessor time, ZoneId zone) {
-    if (time instanceof LocalDate) {
-      return ((LocalDate) time).atStartOfDay(zone).toInstant();
-    }
-    return Instant.from(time instanceof LocalDateTime ? ((LocalDateTime) time).atZone(zone) : time);
   }
 
   /** Null if nothing has been written to the table yet. */
