@@ -208,6 +208,18 @@ class JobFlowTest {
   }
 
   @Test
+  void emptyHadoopConfigIsTheOtherSidesOnlyForTheSameMetastore() {
+    Script same = PLAIN.with("{\"io.a\": \"1\"}, \"catalogURI", "{}, \"catalogURI");
+    Script other =
+        same.with("{}, \"catalogURI\": \"thrift://here", "{}, \"catalogURI\": \"thrift://there");
+
+    assertThat(same.flow(folder).properties("Catalog")).containsEntry("io.a", "1");
+    assertThat(same.convert(folder).err())
+        .contains("writer.parameter.hadoopConfig: is empty, so that of the other side");
+    assertThat(other.flow(folder).properties("Target catalog")).doesNotContainKey("io.a");
+  }
+
+  @Test
   void jobsThatDifferOnlyInTheirCatalogDoNotShareParameters() {
     assertThat(PLAIN.flow(folder).json().findValue("parameterContextName"))
         .isNotEqualTo(

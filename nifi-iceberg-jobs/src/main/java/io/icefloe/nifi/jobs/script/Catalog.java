@@ -33,25 +33,37 @@ public final class Catalog {
     this.warehouse = warehouse;
   }
 
-  static Catalog read(Node plugin) {
+  static Catalog read(Node plugin, Node otherSide) {
     Node uri = plugin.get("catalogURI").required();
     Catalog catalog = new Catalog(address(uri), address(plugin.get("catalogWarehouseLocation")));
     if (!catalog.uri.regionMatches(true, 0, "thrift://", 0, "thrift://".length())) {
       uri.problem("must be the address of a Hive metastore, such as thrift://host:9083.");
     }
-    Node config = plugin.get("hadoopConfig");
-    if (config.isEmpty()) {
-      config.note(
-          "is empty. If the tables need the cluster's settings, name its site files in the parameters.");
-    }
     Set<String> keys = new HashSet<>();
-    for (Node setting : config.members()) {
+    for (Node setting : config(plugin, otherSide).members()) {
       if (!keys.add(setting.key())) {
         setting.problem("is given twice. Keep one.");
       }
       catalog.add(setting);
     }
     return catalog;
+  }
+
+  /** The tables of one metastore are on one cluster, whose settings a script often gives once. */
+  private static Node config(Node plugin, Node otherSide) {
+    Node own = plugin.get("hadoopConfig");
+    if (!own.isEmpty()) {
+      return own;
+    }
+    Node other = otherSide.get("hadoopConfig");
+    if (!other.isEmpty()
+        && plugin.get("catalogURI").text().equals(otherSide.get("catalogURI").text())) {
+      own.note("is empty, so that of the other side applies, as both name the same metastore.");
+      return other;
+    }
+    own.note(
+        "is empty. If the tables need the cluster's settings, name its site files in the parameters.");
+    return own;
   }
 
   private static String address(Node node) {

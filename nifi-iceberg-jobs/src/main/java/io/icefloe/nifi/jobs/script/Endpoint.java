@@ -6,8 +6,8 @@ public final class Endpoint {
   private final Template namespace;
   private final Template table;
 
-  Endpoint(Node plugin) {
-    catalog = Catalog.read(plugin);
+  Endpoint(Node plugin, Node otherSide) {
+    catalog = Catalog.read(plugin, otherSide);
     namespace = name(plugin.get("dbName"));
     table = name(plugin.get("tableName"));
   }

@@ -40,8 +40,8 @@ public final class Job {
               + " QueryRecord to the flow.");
     }
     Node writer = plugin(content.get("writer"), "icebergwriter");
-    source = new Endpoint(reader);
-    target = new Endpoint(writer);
+    source = new Endpoint(reader, writer);
+    target = new Endpoint(writer, reader);
     columns = new Columns(reader.get("column"), writer.get("column"));
     filter = Condition.readFilter(reader.get("filter"));
     Node split = reader.get("splitPk");
