@@ -1,6 +1,5 @@
 package io.icefloe.nifi.compat;
 
-
 import com.google.common.collect.ImmutableSet;
 import java.util.AbstractSet;
 import java.util.Collections;
