@@ -7,7 +7,6 @@ import io.icefloe.nifi.scan.split.Pace;
 import io.icefloe.nifi.scan.split.ScanMode;
 import io.icefloe.nifi.scan.split.ScanPlan;
 import java.util.Collection;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.annotation.Nullable;
@@ -138,7 +137,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
   }
 
   private void scanAsSource(ProcessContext context, ProcessSessionFactory sessions) {
-    String label = label(context, ImmutableMap.of());
+    String label = TableAddress.label(context, ImmutableMap.of());
     boolean full = ScanSettings.mode(context) == ScanMode.FULL;
     if (backoff.isWaiting(label) || (full && !interval.isDue(context))) {
       context.yield();
@@ -158,7 +157,13 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
       backoff.succeeded(label);
     } catch (RuntimeException e) {
       if (isScheduled()) {
-        retryLater(label, ScanFaults.of(e), trigger != null && trigger.isPinned() ? PINNED : "");
+        Fault fault = ScanFaults.of(e);
+        if (!fault.isTemporary() && trigger != null && trigger.isPinned()) {
+          fault = Fault.permanent(fault.getMessage() + PINNED, fault);
+        }
+        // With no FlowFile to fail, a permanent fault would otherwise recur at once.
+        backoff.failed(label);
+        new FaultRouter(getLogger(), FAILURE).route(session, null, label, fault);
       }
     }
     session.commitAsync();
@@ -167,7 +172,8 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
   private void scanForInput(ProcessContext context, ProcessSessionFactory sessions) {
     ProcessSession session = sessions.createSession();
     try (TableTurns.Turn turn =
-        turns.next(context, session, flowFile -> label(context, flowFile.getAttributes()))) {
+        turns.next(
+            context, session, flowFile -> TableAddress.label(context, flowFile.getAttributes()))) {
       if (turn.flowFile == null) {
         session.commitAsync();
       } else {
@@ -184,7 +190,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
       ProcessSessionFactory sessions,
       ProcessSession session,
       FlowFile input) {
-    String label = label(context, input.getAttributes());
+    String label = TableAddress.label(context, input.getAttributes());
     ScanTrigger trigger;
     try {
       trigger = new ScanTrigger(this, context, input);
@@ -195,7 +201,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
         return;
       }
     } catch (RuntimeException e) {
-      fail(session, input, label, e);
+      fail(session, input, label, ScanFaults.of(e));
       return;
     }
     FlowFile original = session.removeAttribute(input, Attributes.ERROR);
@@ -208,36 +214,15 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
     session.commitAsync(trigger::forgetScan);
   }
 
-  private void fail(ProcessSession session, FlowFile input, String label, RuntimeException e) {
-    Fault fault = ScanFaults.of(e);
+  private void fail(ProcessSession session, FlowFile input, String label, Fault fault) {
     if (!isScheduled()) {
       session.rollback();
-    } else if (fault.isTemporary()) {
-      retryLater(label, fault, "");
-      session.rollback();
-    } else {
-      getLogger().error("{}", fault.about(label), fault);
-      FlowFile failed = session.putAttribute(input, Attributes.ERROR, fault.about(label));
-      session.transfer(session.penalize(failed), FAILURE);
-      session.commitAsync();
+      return;
     }
-  }
-
-  private void retryLater(String label, Fault fault, String ifPermanent) {
-    backoff.failed(label);
     if (fault.isTemporary()) {
-      getLogger().warn("{} Trying again shortly.", fault.about(label), fault);
-    } else {
-      getLogger().error("{}", fault.about(label) + ifPermanent, fault);
+      backoff.failed(label);
     }
-  }
-
-  private static String label(ProcessContext context, Map<String, String> attributes) {
-    try {
-      return TableAddress.label(context, attributes);
-    } catch (RuntimeException e) {
-      // The scan evaluates the name again, and reports why that fails.
-      return context.getProperty(TableAddress.TABLE).getValue();
-    }
+    new FaultRouter(getLogger(), FAILURE).route(session, input, label, fault);
+    session.commitAsync();
   }
 }

@@ -137,18 +137,15 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
       session.adjustCounter("Splits Fetched", 1, false);
       backoff.succeeded(table(input));
     } catch (RuntimeException e) {
-      Fault fault = ScanFaults.of(e);
       if (!isScheduled()) {
         session.rollback();
-      } else if (fault.isTemporary()) {
-        getLogger().warn("{} Trying again shortly.", fault.about(label), fault);
-        backoff.failed(table(input));
-        session.rollback();
-      } else {
-        getLogger().error("{}", fault.about(label), fault);
-        FlowFile failed = session.putAttribute(input, Attributes.ERROR, fault.about(label));
-        session.transfer(session.penalize(failed), FAILURE);
+        return;
       }
+      Fault fault = ScanFaults.of(e);
+      if (fault.isTemporary()) {
+        backoff.failed(table(input));
+      }
+      new FaultRouter(getLogger(), FAILURE).route(session, input, label, fault);
     }
   }
 

@@ -1,14 +1,11 @@
 package io.icefloe.nifi.processors;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_TERMINATE;
-import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.REJECT_AND_CONTINUE;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Iterables;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.maintain.Maintenance;
 import java.util.Collection;
@@ -88,6 +85,7 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
 
   private final RunInterval interval = new RunInterval();
   private final Backoff backoff = new Backoff();
+  private final TableTurns turns = TableTurns.shared(backoff);
   private final AtomicBoolean runningUnprompted = new AtomicBoolean();
 
   @Override
@@ -124,7 +122,12 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
 
   @Override
   public void onTrigger(ProcessContext context, ProcessSession session) {
-    FlowFile trigger = context.hasIncomingConnection() ? nextTrigger(context, session) : null;
+    FlowFile trigger =
+        context.hasIncomingConnection()
+            ? turns.next(
+                    context, session, queued -> TableAddress.label(context, queued.getAttributes()))
+                .flowFile
+            : null;
     if (trigger != null) {
       maintain(context, session, trigger);
     } else if (context.hasIncomingConnection() && context.hasNonLoopConnection()) {
@@ -138,20 +141,10 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
     }
   }
 
-  private @Nullable FlowFile nextTrigger(ProcessContext context, ProcessSession session) {
-    return Iterables.getFirst(
-        session.get(
-            flowFile ->
-                backoff.isWaiting(label(context, flowFile.getAttributes()))
-                    ? REJECT_AND_CONTINUE
-                    : ACCEPT_AND_TERMINATE),
-        null);
-  }
-
   private void runIfDue(ProcessContext context, ProcessSession session) {
     if (!RunInterval.isPrimary(getNodeTypeProvider())
         || !interval.isDue(context)
-        || backoff.isWaiting(label(context, ImmutableMap.of()))) {
+        || backoff.isWaiting(TableAddress.label(context, ImmutableMap.of()))) {
       context.yield();
     } else if (maintain(context, session, null)) {
       interval.ran();
@@ -162,7 +155,7 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
   private boolean maintain(
       ProcessContext context, ProcessSession session, @Nullable FlowFile trigger) {
     Map<String, String> attributes = trigger == null ? ImmutableMap.of() : trigger.getAttributes();
-    String label = label(context, attributes);
+    String label = TableAddress.label(context, attributes);
     MaintenanceSettings settings = new MaintenanceSettings(context);
     TableIdentifier id;
     Table table;
@@ -183,7 +176,12 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
       session.rollback();
       return false;
     } catch (RuntimeException e) {
-      return fail(session, trigger, label, Fault.of(e));
+      Fault fault = Fault.of(e);
+      if (fault.isTemporary()) {
+        backoff.failed(label);
+      }
+      new FaultRouter(getLogger(), FAILURE).route(session, trigger, label, fault);
+      return !fault.isTemporary();
     }
     backoff.succeeded(label);
     emit(session, trigger, id, table, report);
@@ -225,32 +223,7 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
     session.transfer(output, SUCCESS);
   }
 
-  private boolean fail(
-      ProcessSession session, @Nullable FlowFile trigger, String label, Fault fault) {
-    if (fault.isTemporary()) {
-      getLogger().warn("{} It will be tried again.", fault.about(label), fault);
-      backoff.failed(label);
-      session.rollback();
-      return false;
-    }
-    getLogger().error("{}", fault.about(label), fault);
-    if (trigger != null) {
-      FlowFile failed = session.putAttribute(trigger, Attributes.ERROR, fault.about(label));
-      session.transfer(session.penalize(failed), FAILURE);
-    }
-    return true;
-  }
-
   private static Table load(ProcessContext context, Map<String, String> attributes) {
     return TableAddress.catalog(context).loadTable(TableAddress.identifier(context, attributes));
-  }
-
-  /** An expression that fails here fails again in the run, where the FlowFile can be routed. */
-  private static String label(ProcessContext context, Map<String, String> attributes) {
-    try {
-      return TableAddress.label(context, attributes);
-    } catch (RuntimeException e) {
-      return context.getProperty(TableAddress.TABLE).getValue();
-    }
   }
 }

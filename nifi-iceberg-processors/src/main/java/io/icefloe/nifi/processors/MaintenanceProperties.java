@@ -1,6 +1,5 @@
 package io.icefloe.nifi.processors;
 
-import io.icefloe.nifi.filter.TimeText;
 import static io.icefloe.nifi.processors.Descriptors.choice;
 import static io.icefloe.nifi.processors.Descriptors.expression;
 import static io.icefloe.nifi.processors.Descriptors.flag;
@@ -16,7 +15,7 @@ import static org.apache.nifi.processor.util.StandardValidators.TIME_PERIOD_VALI
 
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.filter.RowFilter;
-import io.icefloe.nifi.scan.history.TableVersion;
+import io.icefloe.nifi.filter.TimeText;
 import java.time.ZoneOffset;
 import java.util.List;
 import org.apache.nifi.components.PropertyDescriptor;

@@ -1,6 +1,5 @@
 package io.icefloe.nifi.processors;
 
-import io.icefloe.nifi.filter.TimeText;
 import static io.icefloe.nifi.processors.Descriptors.invalid;
 import static io.icefloe.nifi.processors.MaintenanceOperation.COMPACT;
 import static io.icefloe.nifi.processors.MaintenanceOperation.EXPIRE_SNAPSHOTS;
@@ -23,6 +22,7 @@ import static io.icefloe.nifi.processors.MaintenanceProperties.TIME_ZONE;
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.filter.TimeText;
 import io.icefloe.nifi.maintain.Maintenance;
 import io.icefloe.nifi.maintain.clean.Orphans;
 import io.icefloe.nifi.maintain.compact.CompactionOptions;

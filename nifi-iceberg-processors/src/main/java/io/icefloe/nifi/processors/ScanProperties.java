@@ -1,6 +1,5 @@
 package io.icefloe.nifi.processors;
 
-import io.icefloe.nifi.filter.TimeText;
 import static io.icefloe.nifi.processors.Descriptors.choice;
 import static io.icefloe.nifi.processors.Descriptors.expression;
 import static io.icefloe.nifi.processors.Descriptors.invalid;
@@ -10,7 +9,7 @@ import static java.util.stream.Collectors.toList;
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.convert.out.OutputColumns;
 import io.icefloe.nifi.filter.RowFilter;
-import io.icefloe.nifi.scan.history.TableVersion;
+import io.icefloe.nifi.filter.TimeText;
 import io.icefloe.nifi.scan.split.OnRowChanges;
 import io.icefloe.nifi.scan.split.ScanMode;
 import io.icefloe.nifi.scan.split.ScanPlan;

@@ -1,11 +1,10 @@
 package io.icefloe.nifi.processors;
 
-import io.icefloe.nifi.filter.TimeText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
-import io.icefloe.nifi.scan.history.TableVersion;
+import io.icefloe.nifi.filter.TimeText;
 import io.icefloe.nifi.scan.split.OnRowChanges;
 import io.icefloe.nifi.scan.split.ScanMode;
 import io.icefloe.nifi.scan.split.ScanRequest;
