@@ -40,6 +40,7 @@ public final class Ledger {
   }
 
   private final String writer;
+  private final AppliedScans scans;
   private final Cache<String, byte[]> files =
       CacheBuilder.newBuilder()
           .concurrencyLevel(1)
@@ -50,6 +51,7 @@ public final class Ledger {
 
   public Ledger(String writer) {
     this.writer = writer;
+    this.scans = new AppliedScans(writer);
   }
 
   /** The files that belong to a snapshot's marker, and that live as long as the snapshot does. */
@@ -60,6 +62,10 @@ public final class Ledger {
 
   public String writer() {
     return writer;
+  }
+
+  public AppliedScans scans() {
+    return scans;
   }
 
   /** Maps those of the identities that are committed to their snapshots' ids. */
@@ -90,13 +96,8 @@ public final class Ledger {
    *
    * @param change commits at most one snapshot to the table that it is given, through the marker
    */
-  public @Nullable Long commit(
-      Table table,
-      List<Identity> identities,
-      @Nullable Start start,
-      Map<String, String> properties,
-      BiConsumer<Table, Marker> change) {
-    Marker marker = new Marker(writer, identities, start, properties);
+  public @Nullable Long commit(Table table, LedgerEntry entry, BiConsumer<Table, Marker> change) {
+    Marker marker = new Marker(writer, entry);
     Snapshot[] before = new Snapshot[1];
     Snapshot after;
     try {
@@ -104,9 +105,10 @@ public final class Ledger {
           new Committer(table)
               .commit(
                   base -> {
-                    if (!find(base, identities).isEmpty()) {
+                    if (!find(base, entry.identities).isEmpty()) {
                       throw new AlreadyCommitted();
                     }
+                    scans.record(base, entry.scans);
                     before[0] = base.currentSnapshot();
                     change.accept(base, marker);
                   })

@@ -39,15 +39,11 @@ public final class Marker {
   private final @Nullable Start start;
   private final Map<String, String> summary;
 
-  Marker(
-      String writer,
-      List<Identity> identities,
-      @Nullable Start start,
-      Map<String, String> properties) {
+  Marker(String writer, LedgerEntry entry) {
     this.writer = writer;
-    this.identities = identities;
-    this.start = start;
-    this.summary = new HashMap<>(properties);
+    this.identities = entry.identities;
+    this.start = entry.start;
+    this.summary = new HashMap<>(entry.properties);
     summary.put(VERSION, CURRENT_VERSION);
     summary.put(WRITER, writer);
     if (start != null) {

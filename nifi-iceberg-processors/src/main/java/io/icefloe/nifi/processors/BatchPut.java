@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toList;
 import com.google.common.hash.HashCode;
 import io.icefloe.nifi.commit.Identity;
 import io.icefloe.nifi.commit.Ledger;
+import io.icefloe.nifi.commit.LedgerEntry;
+import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.commit.Start;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.write.Batch;
@@ -127,7 +129,9 @@ final class BatchPut {
       }
       Map<String, String> summary =
           settings.snapshotProperties(parcels.get(0).flowFile().getAttributes());
-      Long snapshotId = batch.commit(ledger, identities(parcels), start, summary);
+      Long snapshotId =
+          batch.commit(
+              ledger, new LedgerEntry(identities(parcels), start, scans(parcels), summary));
       long records = parcels.stream().mapToLong(parcel -> parcel.tally().records()).sum();
       parcels.forEach(parcel -> parcel.committed(snapshotId, records));
       return -1;
@@ -139,7 +143,24 @@ final class BatchPut {
         () -> {
           Tally tally = parcel.read(table, intent, sink);
           settings.input().checkLimit(tally.records(), tally.invalid(), tally.firstReason());
+          ScanNumber scan = settings.scanNumber(parcel.flowFile());
+          if (scan != null && tally.records() > 0) {
+            ledger.scans().refuseIfOvertaken(table, scan);
+          }
         });
+  }
+
+  /** Leaves out a scan without rows that is overtaken: with no snapshot, its replay looks so. */
+  private List<ScanNumber> scans(List<Parcel> parcels) {
+    List<ScanNumber> scans = new ArrayList<>();
+    for (Parcel parcel : parcels) {
+      ScanNumber scan = settings.scanNumber(parcel.flowFile());
+      if (scan != null
+          && (parcel.tally().records() > 0 || !ledger.scans().isOvertaken(table, scan))) {
+        scans.add(scan);
+      }
+    }
+    return scans;
   }
 
   private List<Identity> identities(List<Parcel> parcels) {

@@ -6,6 +6,8 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.commit.Identity;
 import io.icefloe.nifi.commit.Ledger;
+import io.icefloe.nifi.commit.LedgerEntry;
+import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.commit.Start;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.ChangeSink;
@@ -37,6 +39,7 @@ final class FragmentPut {
   private final Parcel parcel;
   private final Slot slot;
   private final List<Identity> identity;
+  private final List<ScanNumber> scan;
   private final StagingArea area;
 
   FragmentPut(
@@ -53,6 +56,8 @@ final class FragmentPut {
     this.parcel = parcel;
     this.slot = slot;
     this.identity = ImmutableList.of(slot.groupIdentity());
+    ScanNumber number = settings.scanNumber(parcel.flowFile());
+    this.scan = number == null ? ImmutableList.of() : ImmutableList.of(number);
     this.area = new StagingArea(table, ledger.writer());
   }
 
@@ -90,6 +95,7 @@ final class FragmentPut {
       parcel.committedEarlier(table, null);
       return;
     }
+    scan.forEach(number -> ledger.scans().refuseIfOvertaken(table, number));
     Fragment staged = group.admit();
     Fragment own = staged == null ? stage(group, intent) : recognise(staged, intent);
     try {
@@ -153,7 +159,7 @@ final class FragmentPut {
     group.beginCommit(fragments);
     Long snapshotId;
     try (Batch batch = intent.resume(table, settings.options(), payloads)) {
-      snapshotId = batch.commit(ledger, identity, start, summary);
+      snapshotId = batch.commit(ledger, new LedgerEntry(identity, start, scan, summary));
     }
     if (snapshotId == null) {
       group.finished();

@@ -1,17 +1,22 @@
 package io.icefloe.nifi.processors;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 
 import com.google.common.hash.HashCode;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import io.icefloe.nifi.commit.Identity;
+import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.write.staging.Slot;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.nifi.flowfile.FlowFile;
@@ -75,21 +80,46 @@ final class Lineage {
     return new Slot(identifier, place, size, flowFile.getEntryDate());
   }
 
-  /** Sorts by arrival; then those with a cdc.sequence.id trade places to be in its order. */
+  /** Null for a FlowFile without a number that can be read. */
+  static @Nullable ScanNumber scanNumber(FlowFile flowFile) {
+    return ScanNumber.tryParse(flowFile.getAttribute(Attributes.CHANGELOG_ORDER));
+  }
+
+  /**
+   * Sorts by arrival. Then those with a cdc.sequence.id trade places to be in its order, and so do
+   * the changelog scans of each source.
+   */
   static List<FlowFile> inOrder(List<FlowFile> flowFiles) {
     List<FlowFile> ordered = new ArrayList<>(flowFiles);
     ordered.sort(
         Comparator.comparing(FlowFile::getLastQueueDate)
             .thenComparingLong(FlowFile::getQueueDateIndex)
             .thenComparingLong(FlowFile::getId));
-    Iterator<FlowFile> events =
-        new ArrayList<>(ordered)
-            .stream()
-                .filter(flowFile -> cdcSequence(flowFile) != null)
-                .sorted(Comparator.comparingLong(event -> requireNonNull(cdcSequence(event))))
-                .iterator();
-    ordered.replaceAll(flowFile -> cdcSequence(flowFile) == null ? flowFile : events.next());
+    tradePlaces(ordered, Lineage::cdcSequence, sequence -> "", Long::compare);
+    tradePlaces(ordered, Lineage::scanNumber, ScanNumber::source, ScanNumber.ORDER);
     return ordered;
+  }
+
+  /**
+   * Sorts each series among the places that it has. A FlowFile without a rank stays where it is.
+   */
+  private static <R> void tradePlaces(
+      List<FlowFile> flowFiles,
+      Function<FlowFile, R> rankOf,
+      Function<R, String> seriesOf,
+      Comparator<R> order) {
+    List<FlowFile> before = new ArrayList<>(flowFiles);
+    List<R> ranks = before.stream().map(rankOf).collect(toList());
+    Map<String, List<Integer>> series =
+        IntStream.range(0, ranks.size())
+            .filter(place -> ranks.get(place) != null)
+            .boxed()
+            .collect(groupingBy(place -> seriesOf.apply(ranks.get(place))));
+    for (List<Integer> places : series.values()) {
+      Iterator<Integer> sorted =
+          places.stream().sorted(Comparator.comparing(ranks::get, order)).iterator();
+      places.forEach(place -> flowFiles.set(place, before.get(sorted.next())));
+    }
   }
 
   private static @Nullable Long cdcSequence(FlowFile flowFile) {

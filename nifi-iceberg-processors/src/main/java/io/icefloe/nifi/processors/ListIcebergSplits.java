@@ -61,6 +61,9 @@ import org.apache.nifi.processor.ProcessSession;
       attribute = Attributes.SNAPSHOT_ID,
       description = "The snapshot to read, or the last of them."),
   @WritesAttribute(
+      attribute = Attributes.CHANGELOG_ORDER,
+      description = "A changelog scan's number, by which PutIceberg applies scans in order."),
+  @WritesAttribute(
       attribute = "iceberg.split.*",
       description = "The key range, if the split touches just one."),
   @WritesAttribute(

@@ -61,6 +61,9 @@ import org.apache.nifi.processor.VerifiableProcessor;
   @ReadsAttribute(attribute = Attributes.FRAGMENT_INDEX, description = "Its place in the group."),
   @ReadsAttribute(attribute = Attributes.FRAGMENT_COUNT, description = "The size of the group."),
   @ReadsAttribute(attribute = Attributes.SCAN_ID, description = "Marks the output of a scan."),
+  @ReadsAttribute(
+      attribute = Attributes.CHANGELOG_ORDER,
+      description = "Orders the changelog scans of an upsert."),
   @ReadsAttribute(attribute = "cdc.sequence.id", description = "Orders the FlowFiles of a batch.")
 })
 @WritesAttributes({

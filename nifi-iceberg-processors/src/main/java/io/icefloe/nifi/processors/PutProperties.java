@@ -33,6 +33,14 @@ final class PutProperties {
     FILTER
   }
 
+  /** The values of {@link #MISSING_SCANS}. */
+  enum MissingScans implements Choice {
+    @Means("The scan stays in its queue until the ones before it are applied.")
+    WAIT,
+    @Means("The scan is applied. One before it that comes after all goes to failure.")
+    SKIP
+  }
+
   /** The values of {@link #BATCH_BY}. */
   enum BatchBy implements Choice {
     @Means("Fragments for an overwrite and for the output of a scan; otherwise Queue.")
@@ -76,6 +84,13 @@ final class PutProperties {
           .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name())
           .build();
 
+  static final PropertyDescriptor MISSING_SCANS =
+      choice("missing-scans", "Missing Changelog Scans", MissingScans.WAIT)
+          .description(
+              "What to do with a changelog scan of ScanIceberg or FetchIcebergSplit when an earlier"
+                  + " one has not come. With Batch By set to Queue, no scan waits.")
+          .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name())
+          .build();
   static final PropertyDescriptor BATCH_BY =
       choice("batch-by", "Batch By", BatchBy.AUTO)
           .description("Which FlowFiles are committed together, as one snapshot.")
@@ -153,6 +168,7 @@ final class PutProperties {
           InputProperties.CHANGE_FORMAT,
           InputProperties.OPERATION_FIELD,
           UPSERT_STRATEGY,
+          MISSING_SCANS,
           InputProperties.CREATE_TABLE,
           InputProperties.PARTITION_BY,
           InputProperties.SORT_BY,

@@ -5,16 +5,16 @@ import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.ACCE
 import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_TERMINATE;
 import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.REJECT_AND_CONTINUE;
 
+import com.google.common.collect.Multimap;
+import io.icefloe.nifi.commit.AppliedScans.Gap;
+import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.processors.PutProperties.BatchBy;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import javax.annotation.Nullable;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.DataUnit;
 import org.apache.nifi.processor.FlowFileFilter;
@@ -23,7 +23,6 @@ import org.apache.nifi.processor.ProcessSession;
 
 /**
  * Chooses what a task of PutIceberg takes from the queue: one fragment, or a batch for one table.
- * Once a table's FlowFile is passed over, so are its later ones, which keeps them in order.
  */
 final class PutQueue {
   private final ProcessContext context;
@@ -33,7 +32,7 @@ final class PutQueue {
   private final long maxBytes;
   private final long maxWaitMillis;
   private final Backoff backoff = new Backoff();
-  private final Set<String> busyTables = ConcurrentHashMap.newKeySet();
+  private final TableTurns turns = new TableTurns(backoff, this::needsOrder);
 
   PutQueue(ProcessContext context) {
     this.context = context;
@@ -51,9 +50,15 @@ final class PutQueue {
         limited ? context.getProperty(PutProperties.BATCH_MAX_WAIT).asTimePeriod(MILLISECONDS) : 0;
   }
 
-  /** Takes the next work. Close it once its FlowFiles are routed or back in the queue. */
-  Work take(ProcessSession session) {
-    Work work = new Work(maxWaitMillis > 0 ? stillFilling(session) : new HashSet<>());
+  /**
+   * Takes the next work, leaving the changelog scans that wait behind one of the {@code gaps},
+   * which are by table. Close it once its FlowFiles are routed or back in the queue.
+   */
+  Work take(ProcessSession session, Multimap<String, Gap> gaps) {
+    Work work = new Work(gaps);
+    if (maxWaitMillis > 0) {
+      stillFilling(session).forEach(work.turn::passOver);
+    }
     try {
       // Each call gives the FlowFiles of one incoming connection.
       List<FlowFile> taken;
@@ -132,16 +137,15 @@ final class PutQueue {
   /** What one task has taken. */
   final class Work implements AutoCloseable {
     private final List<FlowFile> flowFiles = new ArrayList<>();
-    private final Set<String> passedOver;
+    private final TableTurns.Turn turn = turns.begin();
+    private final Multimap<String, Gap> gaps;
     private final Load load = new Load();
     private String table = "";
     private boolean fragment;
     private boolean closed;
-    private @Nullable String claim;
-    private boolean metBusyTable;
 
-    private Work(Set<String> passedOver) {
-      this.passedOver = passedOver;
+    private Work(Multimap<String, Gap> gaps) {
+      this.gaps = gaps;
     }
 
     List<FlowFile> flowFiles() {
@@ -158,11 +162,11 @@ final class PutQueue {
 
     /** Whether FlowFiles were left only because another task has their table. */
     boolean metBusyTable() {
-      return metBusyTable;
+      return turn.metBusyTable();
     }
 
     boolean leftSome() {
-      return !passedOver.isEmpty();
+      return turn.passedSome() || !gaps.isEmpty();
     }
 
     void succeeded() {
@@ -175,18 +179,20 @@ final class PutQueue {
 
     @Override
     public void close() {
-      if (claim != null) {
-        busyTables.remove(claim);
-      }
+      turn.close();
     }
 
     private FlowFileFilter.FlowFileFilterResult offer(FlowFile flowFile) {
       String its = PutQueue.this.table(flowFile);
+      if (waitsBehindGap(flowFile, its)) {
+        return REJECT_AND_CONTINUE;
+      }
       if (load.count == 0) {
-        if (!start(flowFile, its)) {
-          passedOver.add(its);
+        if (!turn.startsWith(flowFile, its)) {
           return REJECT_AND_CONTINUE;
         }
+        table = its;
+        fragment = PutQueue.this.isFragment(flowFile);
       } else if (closed || !its.equals(table)) {
         closed |= its.equalsIgnoreCase(table);
         return REJECT_AND_CONTINUE;
@@ -199,22 +205,13 @@ final class PutQueue {
       return closed ? ACCEPT_AND_TERMINATE : ACCEPT_AND_CONTINUE;
     }
 
-    private boolean start(FlowFile flowFile, String its) {
-      if (passedOver.contains(its) || backoff.isWaiting(its)) {
+    /** Unlike any other wait, this one lets later FlowFiles by: the missing scan may be one. */
+    private boolean waitsBehindGap(FlowFile flowFile, String its) {
+      if (!gaps.containsKey(its) || !Lineage.isFromScan(flowFile)) {
         return false;
       }
-      if (needsOrder(flowFile)) {
-        // Hive ignores case, so two spellings may be one table.
-        String name = its.toLowerCase(Locale.ROOT);
-        if (!busyTables.add(name)) {
-          metBusyTable = true;
-          return false;
-        }
-        claim = name;
-      }
-      table = its;
-      fragment = PutQueue.this.isFragment(flowFile);
-      return true;
+      ScanNumber scan = Lineage.scanNumber(flowFile);
+      return scan != null && gaps.get(its).stream().anyMatch(gap -> gap.holdsUp(scan));
     }
   }
 }

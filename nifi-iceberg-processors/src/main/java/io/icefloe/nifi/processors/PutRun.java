@@ -2,11 +2,16 @@ package io.icefloe.nifi.processors;
 
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.Multimap;
+import io.icefloe.nifi.commit.AppliedScans.Gap;
 import io.icefloe.nifi.commit.Ledger;
 import io.icefloe.nifi.fault.Fault;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import javax.annotation.Nullable;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
@@ -23,6 +28,7 @@ final class PutRun implements AutoCloseable {
   private final PutQueue queue;
   private final Ledger ledger;
   private final GroupWatch watch;
+  private final GapLog gapLog;
 
   PutRun(ProcessContext context, String processorId, ComponentLog log) {
     this.context = context;
@@ -31,17 +37,25 @@ final class PutRun implements AutoCloseable {
     this.queue = new PutQueue(context);
     this.ledger = new Ledger(processorId);
     this.watch = new GroupWatch(context, ledger, log);
+    this.gapLog = new GapLog(log, Duration.ofMinutes(1));
     watch.start();
   }
 
+  /** Does one piece of work. A changelog scan that has to wait is put back, and does not count. */
   void trigger(ProcessSession session) {
-    try (PutQueue.Work work = queue.take(session)) {
-      if (!work.flowFiles().isEmpty()) {
-        putOrReturn(session, work);
-      } else if (work.metBusyTable()) {
-        LockSupport.parkNanos(BUSY_PAUSE_NANOS);
-      } else if (work.leftSome()) {
-        context.yield();
+    Multimap<String, Gap> gaps = ArrayListMultimap.create();
+    while (true) {
+      try (PutQueue.Work work = queue.take(session, gaps)) {
+        if (work.flowFiles().isEmpty()) {
+          pause(work);
+          return;
+        }
+        Gap gap = putOrReturn(session, work);
+        if (gap == null) {
+          return;
+        }
+        gapLog.met(work.table(), gap);
+        gaps.put(work.table(), gap);
       }
     }
   }
@@ -51,21 +65,35 @@ final class PutRun implements AutoCloseable {
     watch.close();
   }
 
-  /** Rolls back here, so the FlowFiles are in their places before another task has the table. */
-  private void putOrReturn(ProcessSession session, PutQueue.Work work) {
-    boolean routed = false;
+  private void pause(PutQueue.Work nothing) {
+    if (nothing.metBusyTable()) {
+      LockSupport.parkNanos(BUSY_PAUSE_NANOS);
+    } else if (nothing.leftSome()) {
+      context.yield();
+    }
+  }
+
+  /**
+   * Rolls back here, so the FlowFiles are in their places before another task has the table.
+   * Returns the gap that they wait behind, if that is why.
+   */
+  private @Nullable Gap putOrReturn(ProcessSession session, PutQueue.Work work) {
     try {
       put(session, work);
-      routed = true;
       work.succeeded();
+    } catch (Gap gap) {
+      session.rollback();
+      return gap;
     } catch (Fault temporary) {
       log.warn("{} The FlowFiles stay in their queue.", temporary.about(work.table()), temporary);
-    } finally {
-      if (!routed) {
-        work.backOff();
-        session.rollback();
-      }
+      work.backOff();
+      session.rollback();
+    } catch (RuntimeException | Error unexpected) {
+      work.backOff();
+      session.rollback();
+      throw unexpected;
     }
+    return null;
   }
 
   private void put(ProcessSession session, PutQueue.Work work) {
@@ -92,6 +120,8 @@ final class PutRun implements AutoCloseable {
       } else {
         task.putBatch(parcels);
       }
+    } catch (Gap gap) {
+      throw gap;
     } catch (RuntimeException e) {
       Fault fault = Fault.of(e);
       Parcel.open(parcels).forEach(parcel -> parcel.fail(fault));

@@ -2,6 +2,8 @@ package io.icefloe.nifi.processors;
 
 import static java.util.Objects.requireNonNull;
 
+import io.icefloe.nifi.commit.ScanNumber;
+import io.icefloe.nifi.processors.PutProperties.MissingScans;
 import io.icefloe.nifi.processors.PutProperties.OverwriteScope;
 import io.icefloe.nifi.write.Append;
 import io.icefloe.nifi.write.Intent;
@@ -12,9 +14,11 @@ import io.icefloe.nifi.write.upsert.Strategy;
 import io.icefloe.nifi.write.upsert.Upsert;
 import java.util.HashMap;
 import java.util.Map;
+import javax.annotation.Nullable;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Table;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.DataUnit;
 import org.apache.nifi.processor.ProcessContext;
@@ -50,6 +54,22 @@ final class PutSettings {
       default:
         return new Append();
     }
+  }
+
+  /**
+   * The number of the changelog scan that the FlowFile is from, where the order of scans counts.
+   */
+  @Nullable
+  ScanNumber scanNumber(FlowFile flowFile) {
+    String text = flowFile.getAttribute(Attributes.CHANGELOG_ORDER);
+    return text == null || mode != WriteMode.UPSERT
+        ? null
+        : ScanNumber.parse(text, "the attribute " + Attributes.CHANGELOG_ORDER);
+  }
+
+  boolean waitsForMissingScans() {
+    return Settings.choice(context, PutProperties.MISSING_SCANS, MissingScans.class)
+        == MissingScans.WAIT;
   }
 
   EmptyOverwrite whenEmpty() {

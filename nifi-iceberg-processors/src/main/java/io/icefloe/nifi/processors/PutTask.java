@@ -3,6 +3,7 @@ package io.icefloe.nifi.processors;
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.commit.Identity;
 import io.icefloe.nifi.commit.Ledger;
+import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.commit.Start;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.write.staging.Slot;
@@ -46,18 +47,18 @@ final class PutTask {
   void putFragment(Parcel parcel, Supplier<List<FlowFile>> others) {
     FlowFile flowFile = parcel.flowFile();
     Slot slot = Lineage.slot(flowFile, settings.mode());
+    ScanNumber scan = settings.scanNumber(flowFile);
+    if (scan != null && Lineage.isFromScan(flowFile) && settings.waitsForMissingScans()) {
+      ledger.scans().requirePredecessor(require(flowFile, others), scan);
+    }
     if (slot == null || slot.isWholeGroup()) {
       put(
           ImmutableList.of(parcel),
           only -> slot == null ? Lineage.identity(session, flowFile) : slot.groupIdentity(),
           new Start(flowFile.getEntryDate(), System.currentTimeMillis()));
-      return;
+    } else {
+      new FragmentPut(session, settings, ledger, require(flowFile, others), parcel, slot).put();
     }
-    Table opened = open(flowFile);
-    if (opened == null) {
-      throw createFromAnyOf(others.get());
-    }
-    new FragmentPut(session, settings, ledger, opened, parcel, slot).put();
   }
 
   private void put(
@@ -91,12 +92,18 @@ final class PutTask {
     return table;
   }
 
-  /** An empty fragment needs the table to be staged in, but may not overtake or be overtaken. */
-  private Fault createFromAnyOf(List<FlowFile> others) {
-    for (FlowFile other : others) {
+  /**
+   * Even an empty fragment needs the table to be noted in, but may not overtake or be overtaken.
+   */
+  private Table require(FlowFile fragment, Supplier<List<FlowFile>> others) {
+    Table opened = open(fragment);
+    if (opened != null) {
+      return opened;
+    }
+    for (FlowFile other : others.get()) {
       new Parcel(session, settings, other).survives(() -> open(other));
     }
-    return Fault.temporary(
+    throw Fault.temporary(
         table == null
             ? "it does not exist, and an empty fragment has no columns to create it from. The"
                 + " fragment waits for one with rows."

@@ -28,6 +28,7 @@ final class ScanAttributes {
           Attributes.ERROR,
           Attributes.SNAPSHOT_ID,
           Attributes.RECORD_COUNT,
+          Attributes.CHANGELOG_ORDER,
           "alternate.identifier",
           "discard.reason",
           "uuid");
@@ -47,6 +48,7 @@ final class ScanAttributes {
     common.put(Attributes.NAMESPACE, scan.request().namespace);
     common.put(Attributes.TABLE, scan.request().table);
     putIfSet(common, Attributes.SNAPSHOT_ID, scan.snapshotId());
+    putIfSet(common, Attributes.CHANGELOG_ORDER, scan.number());
     stem = scan.request().table + "-" + scanId + "-";
   }
 

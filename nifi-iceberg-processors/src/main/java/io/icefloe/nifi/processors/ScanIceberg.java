@@ -63,6 +63,9 @@ import org.apache.nifi.processor.ProcessSession;
       attribute = Attributes.SNAPSHOT_ID,
       description = "The snapshot that was read, or the last of them."),
   @WritesAttribute(
+      attribute = Attributes.CHANGELOG_ORDER,
+      description = "A changelog scan's number, by which PutIceberg applies scans in order."),
+  @WritesAttribute(
       attribute = ScanAttributes.LOWER,
       description = "The key range's inclusive lower bound, if it has one."),
   @WritesAttribute(

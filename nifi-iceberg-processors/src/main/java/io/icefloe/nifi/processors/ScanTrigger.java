@@ -3,6 +3,7 @@ package io.icefloe.nifi.processors;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
+import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.scan.split.Bookmark;
 import io.icefloe.nifi.scan.split.BoundScan;
@@ -32,6 +33,8 @@ import org.apache.nifi.processor.ProcessSessionFactory;
 final class ScanTrigger {
   /** How long a node must be silent before another takes over its scan of a table's commits. */
   private static final long LEASE_MILLIS = TimeUnit.MINUTES.toMillis(10);
+
+  private static final String IN_STATE = "a number in the processor's state";
 
   private final AbstractScanProcessor processor;
   private final ProcessContext context;
@@ -191,6 +194,9 @@ final class ScanTrigger {
   }
 
   private ScanRun begin(ScanPlan plan, ProcessSession session) {
+    if (request.mode == ScanMode.CHANGELOG) {
+      number(plan.scan());
+    }
     Progress progress = Progress.begin(plan, settings);
     bookmark.scan = progress;
     bookmark.table = plan.scan().request().label();
@@ -198,6 +204,16 @@ final class ScanTrigger {
     run.emitter.begin();
     session.adjustCounter("Splits Planned", plan.splits().size(), true);
     return run;
+  }
+
+  /** Until this scan is complete, the next one can only be one that takes its place. */
+  private void number(BoundScan scan) {
+    ScanNumber number =
+        bookmark.nextNumber == null
+            ? ScanNumber.first(processor.getIdentifier(), request.label(), request.ref)
+            : ScanNumber.parse(bookmark.nextNumber, IN_STATE);
+    scan.setNumber(number.toString());
+    bookmark.nextNumber = number.replacement().toString();
   }
 
   private boolean release(ScanRun run, ProcessSessionFactory sessions) {
@@ -238,6 +254,10 @@ final class ScanTrigger {
 
   /** Writes nothing when nothing has changed, since a quiet table is polled all day. */
   private void advance(BoundScan scan) {
+    String number = scan.number();
+    if (number != null) {
+      bookmark.nextNumber = ScanNumber.parse(number, IN_STATE).successor().toString();
+    }
     if (bookmark.scan != null
         || !scan.end().equals(bookmark.position)
         || !bookmark.table.equals(request.label())) {

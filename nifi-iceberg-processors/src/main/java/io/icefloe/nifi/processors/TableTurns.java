@@ -1,74 +1,99 @@
 package io.icefloe.nifi.processors;
 
+import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_TERMINATE;
+import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.REJECT_AND_CONTINUE;
+
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import javax.annotation.Nullable;
 import org.apache.nifi.flowfile.FlowFile;
-import org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 
-/** Takes FlowFiles one at a time, leaving those of a table that has to wait in their order. */
+/**
+ * Decides which table a task may work on. Once a table's FlowFile is passed over, so are its later
+ * ones, which keeps them in order.
+ */
 final class TableTurns {
   private final Backoff backoff;
-  private final boolean exclusive;
+  private final Predicate<FlowFile> exclusive;
   private final Set<String> busy = ConcurrentHashMap.newKeySet();
 
-  private TableTurns(Backoff backoff, boolean exclusive) {
+  /** A FlowFile that is {@code exclusive} waits while another such has its table. */
+  TableTurns(Backoff backoff, Predicate<FlowFile> exclusive) {
     this.backoff = backoff;
     this.exclusive = exclusive;
   }
 
   /** Any number of tasks may work on one table. */
   static TableTurns shared(Backoff backoff) {
-    return new TableTurns(backoff, false);
+    return new TableTurns(backoff, flowFile -> false);
   }
 
   /** A table also waits until the turn of the task that has it is closed. */
   static TableTurns exclusive(Backoff backoff) {
-    return new TableTurns(backoff, true);
+    return new TableTurns(backoff, flowFile -> true);
+  }
+
+  /** A turn that has no table yet, for a task that goes through the queue itself. */
+  Turn begin() {
+    return new Turn();
   }
 
   /** Takes the first FlowFile that may go, and yields if all that are queued must wait. */
   Turn next(ProcessContext context, ProcessSession session, Function<FlowFile, String> tableOf) {
-    Turn turn = new Turn();
-    Set<String> passed = new HashSet<>();
+    Turn turn = begin();
     try {
       session
           .get(
-              flowFile -> {
-                String table = tableOf.apply(flowFile);
-                if (passed.contains(table) || backoff.isWaiting(table) || !turn.claim(table)) {
-                  passed.add(table);
-                  return FlowFileFilterResult.REJECT_AND_CONTINUE;
-                }
-                return FlowFileFilterResult.ACCEPT_AND_TERMINATE;
-              })
+              f ->
+                  turn.startsWith(f, tableOf.apply(f)) ? ACCEPT_AND_TERMINATE : REJECT_AND_CONTINUE)
           .forEach(taken -> turn.flowFile = taken);
     } catch (RuntimeException e) {
       turn.close();
       throw e;
     }
-    if (turn.flowFile == null && !passed.isEmpty()) {
+    if (turn.flowFile == null && turn.passedSome()) {
       context.yield();
     }
     return turn;
   }
 
-  /** One task's FlowFile, or none. */
+  /** One task's time with one table. Close it once its FlowFiles are routed or put back. */
   final class Turn implements AutoCloseable {
+    /** What {@link TableTurns#next} took, if anything. */
     @Nullable FlowFile flowFile;
-    private @Nullable String claimed;
 
-    private boolean claim(String table) {
-      String name = table.toLowerCase(Locale.ROOT);
-      if (exclusive && busy.add(name)) {
-        claimed = name;
+    private final Set<String> passed = new HashSet<>();
+    private @Nullable String claimed;
+    private boolean metBusyTable;
+
+    /** Gives the turn to this FlowFile's table, unless that has to wait. */
+    boolean startsWith(FlowFile first, String table) {
+      if (passed.contains(table)
+          || backoff.isWaiting(table)
+          || (exclusive.test(first) && !claim(table))) {
+        passOver(table);
+        return false;
       }
-      return !exclusive || claimed != null;
+      return true;
+    }
+
+    void passOver(String table) {
+      passed.add(table);
+    }
+
+    boolean passedSome() {
+      return !passed.isEmpty();
+    }
+
+    /** Whether a table was passed over only because another task has it. */
+    boolean metBusyTable() {
+      return metBusyTable;
     }
 
     @Override
@@ -76,6 +101,17 @@ final class TableTurns {
       if (claimed != null) {
         busy.remove(claimed);
       }
+    }
+
+    private boolean claim(String table) {
+      // Hive ignores case, so two spellings may be one table.
+      String name = table.toLowerCase(Locale.ROOT);
+      if (busy.add(name)) {
+        claimed = name;
+      } else {
+        metBusyTable = true;
+      }
+      return claimed != null;
     }
   }
 }

@@ -1,13 +1,10 @@
 package io.icefloe.nifi.write;
 
-import io.icefloe.nifi.commit.Identity;
 import io.icefloe.nifi.commit.Ledger;
+import io.icefloe.nifi.commit.LedgerEntry;
 import io.icefloe.nifi.commit.Marker;
-import io.icefloe.nifi.commit.Start;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.fault.Fault;
-import java.util.List;
-import java.util.Map;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
@@ -38,15 +35,11 @@ public abstract class Batch implements AutoCloseable {
   public abstract ChangeSink sink(int place, int scanPlace);
 
   /** Returns the new snapshot's id, or null if there was nothing to commit. */
-  public final @Nullable Long commit(
-      Ledger ledger,
-      List<Identity> identities,
-      @Nullable Start start,
-      Map<String, String> properties) {
+  public final @Nullable Long commit(Ledger ledger, LedgerEntry entry) {
     finish();
     mayBeCommitted = true;
     try {
-      return ledger.commit(table, identities, start, properties, this::apply);
+      return ledger.commit(table, entry, this::apply);
     } catch (CommitStateUnknownException e) {
       throw Fault.temporary(
           "the catalog did not say whether the commit went through. The next try looks for it"

@@ -229,6 +229,9 @@ class ListAndFetchTest {
     attributes.keySet().removeAll(Set.of("uuid", "path"));
     attributes.replaceAll(
         (name, value) -> value.replace(flowFile.getAttribute("iceberg.scan.id"), "ID"));
+    // Each processor is a source of its own, with a count that began at its own time.
+    attributes.computeIfPresent(
+        "iceberg.changelog.order", (name, order) -> order.replaceAll("source=\\w+,since=\\d+", ""));
     return List.of(attributes, records(flowFile).toString());
   }
 }

@@ -10,6 +10,9 @@ public final class Bookmark {
   public @Nullable Position position;
   public @Nullable Progress scan;
 
+  /** The number that the next changelog scan gets; null before the first. */
+  public @Nullable String nextNumber;
+
   /** The node that runs the scan, where FlowFiles on several nodes could trigger it. */
   public @Nullable String node;
 

@@ -77,6 +77,15 @@ public final class BoundScan {
     return scope.snapshotId;
   }
 
+  /** A changelog scan's place among the scans of its table, by which a writer orders them. */
+  public @Nullable String number() {
+    return scope.number;
+  }
+
+  public void setNumber(String number) {
+    scope.number = number;
+  }
+
   /** Whether commits remain that another scan has to read. */
   public boolean isPartial() {
     return scope.partial;

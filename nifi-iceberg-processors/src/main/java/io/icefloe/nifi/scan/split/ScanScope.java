@@ -37,6 +37,9 @@ final class ScanScope {
   /** Whether the table had later commits, which are left for the next scan. */
   boolean partial;
 
+  /** A changelog scan's place among the scans of its table, given once it has splits. */
+  @Nullable String number;
+
   /** The scope of a scan that begins now; {@code position} is where the last one ended. */
   static ScanScope choose(Table table, ScanRequest request, @Nullable Position position) {
     if (request.metadataTable() != null

@@ -1,0 +1,31 @@
+package io.icefloe.nifi.commit;
+
+import java.util.List;
+import java.util.Map;
+import javax.annotation.Nullable;
+
+/** What the {@link Ledger} is to note of one batch, beside its rows. */
+public final class LedgerEntry {
+  final List<Identity> identities;
+  final @Nullable Start start;
+  final List<ScanNumber> scans;
+  final Map<String, String> properties;
+
+  /**
+   * Describes a batch.
+   *
+   * @param start when its group began, or null for a batch from the queue
+   * @param scans the changelog scans that it applies, in order
+   * @param properties what the user adds to the snapshot's summary
+   */
+  public LedgerEntry(
+      List<Identity> identities,
+      @Nullable Start start,
+      List<ScanNumber> scans,
+      Map<String, String> properties) {
+    this.identities = identities;
+    this.start = start;
+    this.scans = scans;
+    this.properties = properties;
+  }
+}
