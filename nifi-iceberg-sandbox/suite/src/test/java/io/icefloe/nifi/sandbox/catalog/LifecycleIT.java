@@ -1,5 +1,6 @@
 package io.icefloe.nifi.sandbox.catalog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.UnixOperatingSystemMXBean;
@@ -11,12 +12,18 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.nifi.util.MockFlowFile;
+import org.apache.nifi.util.MockProcessSession;
+import org.apache.nifi.util.SharedSessionState;
+import org.apache.nifi.util.TestRunner;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -27,6 +34,7 @@ import org.junit.jupiter.api.io.TempDir;
 class LifecycleIT {
   private static final int COMMITS = 10_000;
   private static final int SETTLING_ROUNDS = 6;
+  private static final int ROWS_KEPT = 25;
 
   /** Each of these takes four transactions in the sandbox metastore's Derby. */
   private static final int METASTORE_COMMITS = Integer.getInteger("metastore.commits", 100);
@@ -119,10 +127,38 @@ class LifecycleIT {
   @Test
   void commitsToAMetastoreOnHdfsLeaveNothingBehind() {
     TableIdentifier name = TableIdentifier.of("default", "busy");
-    Catalog catalog = services.enable(new HiveCatalogService(), Clusters.plain().byShortcut());
-    catalog.createTable(name, Orders.SCHEMA, null, FORGETFUL);
+    try (Flow put = Flow.put(name).on(Clusters.plain().byShortcut())) {
+      put.catalog().createTable(name, Orders.SCHEMA, null, FORGETFUL);
+      put.runner.run(0, false, true);
 
-    assertFlat("metastore commits", METASTORE_COMMITS, number -> commit(catalog, name, number));
+      assertFlat(
+          "metastore commits",
+          METASTORE_COMMITS,
+          number -> {
+            append(put.runner, number);
+            if ((number + 1) % ROWS_KEPT == 0) {
+              Table table = put.catalog().loadTable(name);
+              assertThat(Orders.ids(table)).isEqualTo(Flow.ids(number + 1 - ROWS_KEPT, number + 1));
+              table.newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
+              table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
+            }
+          });
+
+      put.runner.stop();
+    }
+  }
+
+  /** In a session of its own, since the runner keeps every session that it makes. */
+  private static void append(TestRunner runner, long id) {
+    var state = new SharedSessionState(runner.getProcessor(), new AtomicLong());
+    var session = new MockProcessSession(state, runner.getProcessor(), runner.getStateManager());
+    var row = new MockFlowFile(state.nextFlowFileId());
+    row.setData(Flow.csv(id, id + 1).getBytes(UTF_8));
+    state.getFlowFileQueue().offer(row);
+
+    runner.getProcessor().onTrigger(runner.getProcessContext(), () -> session);
+
+    session.assertAllFlowFilesTransferred("success", 1);
   }
 
   @Test
