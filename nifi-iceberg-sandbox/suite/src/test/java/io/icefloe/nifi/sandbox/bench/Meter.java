@@ -22,6 +22,8 @@ final class Meter {
           .filter(pool -> pool.getType() == MemoryType.HEAP)
           .map(MemoryPoolMXBean::getName)
           .collect(Collectors.toSet());
+  private static final int NAP_MILLIS = 40;
+  private static final int MOST_NAPS = 100;
   private static final AtomicLong PEAK = new AtomicLong();
 
   static {
@@ -37,9 +39,10 @@ final class Meter {
   private final long start;
 
   /** Starts to measure either this JVM or the servers that it has started. */
-  Meter(boolean inChild) {
+  Meter(boolean inChild) throws InterruptedException {
     System.gc();
     this.inChild = inChild;
+    awaitIdle();
     PEAK.set(ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed());
     cpu = cpuSeconds();
     start = System.nanoTime();
@@ -48,6 +51,17 @@ final class Meter {
   Reading stop() {
     double wall = (System.nanoTime() - start) / 1e9;
     return new Reading(cpuSeconds() - cpu, wall, PEAK.get() / 1e6);
+  }
+
+  /** The compiler goes on with one contender's code after its lap, and must not bill the next. */
+  private void awaitIdle() throws InterruptedException {
+    for (int nap = 0; nap < MOST_NAPS; nap++) {
+      double before = cpuSeconds();
+      Thread.sleep(NAP_MILLIS);
+      if (cpuSeconds() == before) {
+        return;
+      }
+    }
   }
 
   private double cpuSeconds() {
