@@ -51,17 +51,18 @@ public final class RecordLayout {
   /** An absent field takes the schema's default. Unlike in NiFi, an explicit null stays null. */
   public Fields arrange(Map<String, Object> record) {
     Object[] values = defaults.clone();
-    Map<String, Object> undeclared = null;
-    for (Map.Entry<String, Object> entry : record.entrySet()) {
-      Integer position = positions.get(entry.getKey());
-      if (position != null) {
-        values[position] = entry.getValue();
-      } else {
-        undeclared = undeclared == null ? new LinkedHashMap<>() : undeclared;
-        undeclared.put(entry.getKey(), entry.getValue());
-      }
-    }
-    if (undeclared == null) {
+    Map<String, Object> undeclared = new LinkedHashMap<>();
+    // NiFi's read-only view would wrap each entry for an iterator.
+    record.forEach(
+        (name, value) -> {
+          Integer position = positions.get(name);
+          if (position != null) {
+            values[position] = value;
+          } else {
+            undeclared.put(name, value);
+          }
+        });
+    if (undeclared.isEmpty()) {
       return new Fields(layout, values);
     }
     Object[] all = Arrays.copyOf(values, values.length + undeclared.size());

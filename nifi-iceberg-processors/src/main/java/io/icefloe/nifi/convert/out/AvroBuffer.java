@@ -10,6 +10,7 @@ import org.apache.avro.io.BinaryData;
 /** A growing array of values in Avro's binary encoding. */
 public final class AvroBuffer {
   private static final int MAX_NUMBER_SIZE = 10;
+  private static final int TWO_WORDS = 2 * Long.BYTES;
 
   private byte[] bytes = new byte[1024];
   private ByteBuffer view = littleEndian(bytes);
@@ -99,10 +100,16 @@ public final class AvroBuffer {
     size += length;
   }
 
-  /** The eight bytes from {@code offset}, lowest first; any past the content are arbitrary. */
-  public long word(int offset) {
-    reserve(Long.BYTES);
-    return view.getLong(offset);
+  /** Adds some of another buffer's bytes. Two words cost less than a call to copy them. */
+  public void append(AvroBuffer source, int offset, int length) {
+    if (length > TWO_WORDS || offset > source.bytes.length - TWO_WORDS) {
+      append(source.bytes, offset, length);
+      return;
+    }
+    reserve(TWO_WORDS);
+    view.putLong(size, source.view.getLong(offset));
+    view.putLong(size + Long.BYTES, source.view.getLong(offset + Long.BYTES));
+    size += length;
   }
 
   private void reserve(int more) {

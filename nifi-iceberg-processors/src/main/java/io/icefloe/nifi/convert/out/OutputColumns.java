@@ -150,8 +150,8 @@ public final class OutputColumns {
     int[] positions = Ints.toArray(found);
     MappedType mapped = MappedType.of(output.source().type(), mapping);
     return row -> {
-      Object value = row;
-      for (int i = 0; i < positions.length && value != null; i++) {
+      Object value = row.get(positions[0]);
+      for (int i = 1; i < positions.length && value != null; i++) {
         value = ((Record) value).get(positions[i]);
       }
       return mapped.convert(value);

@@ -29,7 +29,7 @@ final class SqlTimes {
   private final String column;
   private final ZoneId zone;
   private final TimeZone writersRules;
-  private final Map<LocalDate, Date> dates = new HashMap<>();
+  private final Map<Long, Date> dates = new HashMap<>();
 
   SqlTimes(String column, ZoneId zone) {
     this.column = column;
@@ -39,7 +39,8 @@ final class SqlTimes {
 
   /** Making a date takes slow calendar arithmetic, and a column has few distinct ones. */
   Date date(LocalDate day) {
-    Date date = dates.get(day);
+    // By number, as the hash codes of LocalDate collide.
+    Date date = dates.get(day.toEpochDay());
     if (date == null) {
       if (day.isBefore(GREGORIAN)) {
         throw julian(day);
@@ -49,7 +50,7 @@ final class SqlTimes {
         throw refused(day, "which the JVM's time zone skipped");
       }
       if (dates.size() < MAX_REMEMBERED_DATES) {
-        dates.put(day, date);
+        dates.put(day.toEpochDay(), date);
       }
     }
     return date;

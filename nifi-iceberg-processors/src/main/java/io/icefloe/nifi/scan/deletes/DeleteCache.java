@@ -43,6 +43,7 @@ public final class DeleteCache implements Closeable {
   private final AtomicInteger numbers = new AtomicInteger(PATH_SPACE);
   private final Map<String, CachedFile> files = new ConcurrentHashMap<>();
   private final Map<List<Integer>, Integer> keySpaces = new ConcurrentHashMap<>();
+  private final Map<List<Integer>, Schema> knownSchemas = new ConcurrentHashMap<>();
 
   /**
    * Uses up to {@code memory} bytes of heap for contents, and a temporary file for the rest. {@code
@@ -87,6 +88,10 @@ public final class DeleteCache implements Closeable {
     return new RowDeletes(positions, keys);
   }
 
+  private Schema keySchema(List<Integer> keyIds) {
+    return knownSchemas.computeIfAbsent(keyIds, ids -> keySchemas.apply(new HashSet<>(ids)));
+  }
+
   private int keySpace(List<Integer> keyIds) {
     return keySpaces.computeIfAbsent(keyIds, ids -> numbers.incrementAndGet());
   }
@@ -119,7 +124,7 @@ public final class DeleteCache implements Closeable {
       if (loaded) {
         return;
       }
-      Schema schema = keyIds.isEmpty() ? POSITIONS : keySchemas.apply(new HashSet<>(keyIds));
+      Schema schema = keyIds.isEmpty() ? POSITIONS : keySchema(keyIds);
       InputFile input = io.newInputFile(file.path().toString());
       try (CloseableIterable<Record> rows =
           new FileRows(input, file.fileSizeInBytes(), file.format(), schema).read()) {

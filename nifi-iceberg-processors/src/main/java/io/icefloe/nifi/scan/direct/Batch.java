@@ -3,7 +3,6 @@ package io.icefloe.nifi.scan.direct;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
-import io.icefloe.nifi.convert.out.AvroEncoders;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,8 +30,7 @@ final class Batch {
   /** Adds a column that the file lacks, or that its partition fixes. */
   void addConstant(NestedField field, @Nullable Object value) {
     Cells constant = new Cells(field);
-    AvroEncoders.of(field).encode(value, constant.heap());
-    Arrays.fill(constant.rows, constant.seal(0));
+    Arrays.fill(constant.rows, constant.constant(value));
     constant.keepHeap();
     cells.put(field.fieldId(), constant);
   }

@@ -19,7 +19,7 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ByteBuffers;
 
-/** Turns cells back into objects, for the few columns that a filter or a key looks at. */
+/** Turns cells back into objects, for a filter, a key or a Record Writer. */
 final class CellValues {
   private CellValues() {}
 
@@ -50,21 +50,32 @@ final class CellValues {
         while (avro[start - 1] < 0) {
           start++;
         }
-        return ofBytes(type, Arrays.copyOfRange(avro, start, start + (int) number(avro, offset)));
+        return ofBytes(type, avro, start, (int) number(avro, offset));
     }
   }
 
-  private static Object ofBytes(Type type, byte[] bytes) {
+  private static Object ofBytes(Type type, byte[] avro, int start, int length) {
     switch (type.typeId()) {
       case STRING:
-        return new String(bytes, UTF_8);
+        return new String(avro, start, length, UTF_8);
       case UUID:
-        return UUID.fromString(new String(bytes, UTF_8));
+        return UUID.fromString(new String(avro, start, length, UTF_8));
       case DECIMAL:
-        return new BigDecimal(new BigInteger(bytes), ((Types.DecimalType) type).scale());
+        return decimal(avro, start, length, ((Types.DecimalType) type).scale());
       default:
-        return ByteBuffer.wrap(bytes);
+        return ByteBuffer.wrap(Arrays.copyOfRange(avro, start, start + length));
     }
+  }
+
+  private static BigDecimal decimal(byte[] avro, int start, int length, int scale) {
+    if (length == 0 || length > Long.BYTES) {
+      return new BigDecimal(new BigInteger(Arrays.copyOfRange(avro, start, start + length)), scale);
+    }
+    long unscaled = avro[start];
+    for (int i = 1; i < length; i++) {
+      unscaled = unscaled << Byte.SIZE | (avro[start + i] & 0xFF);
+    }
+    return BigDecimal.valueOf(unscaled, scale);
   }
 
   private static long number(byte[] avro, int offset) {

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.scan.direct;
 
 import io.icefloe.nifi.convert.out.AvroBuffer;
+import io.icefloe.nifi.convert.out.AvroEncoders;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -21,6 +22,7 @@ import org.apache.iceberg.types.Types.NestedField;
 final class Cells {
   private static final int LENGTH_SHIFT = 56;
   private static final int MEMO_BITS = 12;
+  private static final int PRESENT = 2;
 
   /** The first branch of a union, which is one zero byte. */
   static final long NULL = 1L << LENGTH_SHIFT;
@@ -28,6 +30,7 @@ final class Cells {
   final long[] rows = new long[Batch.MAX_ROWS];
 
   private final NestedField field;
+  private final boolean optional;
   private final AvroBuffer heap = new AvroBuffer();
   private final AvroBuffer scratch = new AvroBuffer();
   private final List<long[]> memos = new ArrayList<>();
@@ -35,26 +38,73 @@ final class Cells {
 
   Cells(NestedField field) {
     this.field = field;
+    this.optional = field.isOptional();
   }
 
   NestedField field() {
     return field;
   }
 
-  /** Where values are encoded before they are {@linkplain #seal sealed}. */
-  AvroBuffer heap() {
-    return heap;
+  /** Makes a cell of an int or a long. */
+  long number(long value) {
+    long zigzag = (value << 1) ^ (value >> 63);
+    if (zigzag >>> LENGTH_SHIFT != 0) {
+      int start = begin();
+      heap.writeLong(value);
+      return onHeap(start);
+    }
+    // Seven bits to each byte, and the top bit set in all but the last.
+    long word = (zigzag & 0x0FFFFFFFL) | (zigzag & 0x00FFFFFFF0000000L) << 4;
+    word = (word & 0x00003FFF00003FFFL) | (word & 0x0FFFC0000FFFC000L) << 2;
+    word = (word & 0x007F007F007F007FL) | (word & 0x3F803F803F803F80L) << 1;
+    int last = (Long.SIZE - 1 - Long.numberOfLeadingZeros(word | 1)) / Byte.SIZE;
+    return word(word | (0x8080808080808080L & ((1L << (last * Byte.SIZE)) - 1)), last + 1);
   }
 
-  /** Makes a cell of what was written to the heap from {@code start} on. */
-  long seal(int start) {
-    int length = heap.size() - start;
-    if (length >= Long.BYTES) {
-      return Long.MIN_VALUE | ((long) start << Integer.SIZE) | length;
+  /** Makes a cell of a word's lowest bytes, lowest first. Its other bytes must be zero. */
+  long word(long word, int length) {
+    if (optional && length + 1 < Long.BYTES) {
+      return (length + 1L) << LENGTH_SHIFT | word << Byte.SIZE | PRESENT;
     }
-    long bytes = heap.word(start) & ((1L << (length * Byte.SIZE)) - 1);
-    heap.truncate(start);
-    return ((long) length << LENGTH_SHIFT) | bytes;
+    if (!optional && length < Long.BYTES) {
+      return (long) length << LENGTH_SHIFT | word;
+    }
+    int start = begin();
+    heap.appendWord(word, length);
+    return onHeap(start);
+  }
+
+  /** Makes a cell of text or bytes. */
+  long bytes(byte[] source, int offset, int length) {
+    if (length < Long.BYTES - 1) {
+      long word = 0;
+      for (int i = length - 1; i >= 0; i--) {
+        word = word << Byte.SIZE | (source[offset + i] & 0xFF);
+      }
+      return word(word << Byte.SIZE | 2L * length, length + 1);
+    }
+    int start = begin();
+    heap.writeBytes(source, offset, length);
+    return onHeap(start);
+  }
+
+  /** Makes a cell of a generic value. */
+  long constant(@Nullable Object value) {
+    int start = heap.size();
+    AvroEncoders.of(field).encode(value, heap);
+    return value == null ? NULL : onHeap(start);
+  }
+
+  private int begin() {
+    int start = heap.size();
+    if (optional) {
+      heap.writePresence(true);
+    }
+    return start;
+  }
+
+  private long onHeap(int start) {
+    return Long.MIN_VALUE | (long) start << Integer.SIZE | (heap.size() - start);
   }
 
   void startRowGroup() {
@@ -63,7 +113,7 @@ final class Cells {
     memos.forEach(keys -> Arrays.fill(keys, 0));
   }
 
-  /** Keeps the cells that were sealed so far valid until the next row group. */
+  /** Keeps the cells that were made so far valid until the next row group. */
   void keepHeap() {
     kept = heap.size();
   }
@@ -77,7 +127,7 @@ final class Cells {
     if (cell >= 0) {
       out.appendWord(cell, (int) (cell >>> LENGTH_SHIFT));
     } else {
-      out.append(heap.array(), offset(cell), (int) cell);
+      out.append(heap, offset(cell), (int) cell);
     }
   }
 
@@ -93,9 +143,9 @@ final class Cells {
     return CellValues.stored(field, scratch.array(), 0);
   }
 
-  /** The generic value of each row. */
-  IntFunction<Object> generic() {
-    return row -> CellValues.generic(field.type(), stored(row));
+  @Nullable
+  Object generic(int row) {
+    return CellValues.generic(field.type(), stored(row));
   }
 
   /** A function of each row's stored value that seldom runs twice for the same value. */

@@ -2,6 +2,7 @@ package io.icefloe.nifi.scan.direct;
 
 import com.google.common.collect.Sets;
 import io.icefloe.nifi.convert.out.AvroFormat;
+import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.FilePart;
 import io.icefloe.nifi.scan.RowReader;
@@ -21,9 +22,9 @@ import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Types.NestedField;
 
 /**
- * The fast path of a scan: decodes Parquet pages straight into the built-in Avro output, with no
- * object per value. It gives the same bytes as {@link RowReader}, which remains for other formats
- * and for nested columns. Thread-safe.
+ * The fast path of a scan: decodes Parquet pages straight into Avro's encoding, with no object per
+ * value unless one is asked for. It gives the same rows as {@link RowReader}, which remains for ORC
+ * and Avro files and for nested columns. Thread-safe.
  */
 public final class DirectReader {
   private final FileIO io;
@@ -32,11 +33,11 @@ public final class DirectReader {
   private final Schema scanSchema;
   private final RowFilter filter;
   private final Expression pruning;
-  private final AvroFormat format;
+  private final boolean refusesStrayNulls;
 
   /** Reads what {@code general} reads, which has the same schema and filter, with its deletes. */
   public DirectReader(
-      Table table, Schema scanSchema, RowFilter filter, RowReader general, AvroFormat format) {
+      Table table, Schema scanSchema, RowFilter filter, RowReader general, OutputFormat format) {
     this.io = table.io();
     String names = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
     this.mapping = names == null ? null : NameMappingParser.fromJson(names);
@@ -44,7 +45,8 @@ public final class DirectReader {
     this.scanSchema = scanSchema;
     this.filter = filter;
     this.pruning = filter.readerPruningWithTimestamps();
-    this.format = format;
+    // Only Avro has no way to write a null that a file holds in a required column.
+    this.refusesStrayNulls = format instanceof AvroFormat;
   }
 
   /**
@@ -69,8 +71,7 @@ public final class DirectReader {
         Expression usable =
             Pushdown.keep(pruning, scanSchema, field -> batch.hasUsableStatistics(field.fieldId()));
         file.select(batch.descriptors(), scanSchema, usable);
-        rows =
-            new DirectRows(file, batch, new Survivors(batch, filter, deletes), format, checkpoint);
+        rows = new DirectRows(file, batch, new Survivors(batch, filter, deletes), checkpoint);
       }
       return rows;
     } finally {
@@ -80,16 +81,16 @@ public final class DirectReader {
     }
   }
 
-  private static @Nullable Batch batch(
-      Schema schema, Map<Integer, Object> constants, RowGroups file) {
+  private @Nullable Batch batch(Schema schema, Map<Integer, Object> constants, RowGroups file) {
     Batch batch = new Batch();
     for (NestedField field : schema.columns()) {
+      NestedField decoded = refusesStrayNulls ? field : field.asOptional();
       if (constants.containsKey(field.fieldId())) {
-        batch.addConstant(field, constants.get(field.fieldId()));
+        batch.addConstant(decoded, constants.get(field.fieldId()));
       } else if (!file.has(field.fieldId()) && field.isOptional()) {
         batch.addConstant(field, null);
       } else {
-        StoredColumn stored = StoredColumn.of(field, file.descriptor(field.fieldId()));
+        StoredColumn stored = StoredColumn.of(decoded, file.descriptor(field.fieldId()));
         if (stored == null) {
           return null;
         }

@@ -1,27 +1,23 @@
 package io.icefloe.nifi.scan.direct;
 
-import io.icefloe.nifi.convert.out.AvroBuffer;
-import io.icefloe.nifi.convert.out.AvroEncoder;
 import io.icefloe.nifi.convert.out.AvroFormat;
 import io.icefloe.nifi.convert.out.EncodedRow;
 import io.icefloe.nifi.fault.Fault;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import javax.annotation.Nullable;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
 import org.apache.parquet.column.page.PageReadStore;
 
 /** A cursor over the live rows of a Parquet file that pass the filter. For one thread. */
-public final class DirectRows implements EncodedRow, Closeable {
+public final class DirectRows implements Closeable {
   private final RowGroups file;
   private final Batch batch;
   private final Survivors survivors;
   private final Runnable checkpoint;
-  private final Cells[] outputs;
-  private final Conversion[] conversions;
 
   private long position;
   private long groupEnd;
@@ -29,24 +25,11 @@ public final class DirectRows implements EncodedRow, Closeable {
   private int next;
   private int row;
 
-  DirectRows(
-      RowGroups file, Batch batch, Survivors survivors, AvroFormat format, Runnable checkpoint) {
+  DirectRows(RowGroups file, Batch batch, Survivors survivors, Runnable checkpoint) {
     this.file = file;
     this.batch = batch;
     this.survivors = survivors;
     this.checkpoint = checkpoint;
-    this.outputs = new Cells[format.sources().size()];
-    List<Conversion> needed = new ArrayList<>();
-    for (int i = 0; i < outputs.length; i++) {
-      outputs[i] = batch.cells(format.sources().get(i).fieldId());
-      AvroEncoder encoder = format.conversion(i);
-      if (encoder != null) {
-        Conversion conversion = new Conversion(outputs[i], encoder);
-        needed.add(conversion);
-        outputs[i] = conversion.cells();
-      }
-    }
-    this.conversions = needed.toArray(new Conversion[0]);
   }
 
   /** Moves to the next row, if there is one. */
@@ -73,9 +56,6 @@ public final class DirectRows implements EncodedRow, Closeable {
     }
     int size = decode(pages);
     count = survivors.select(position, size);
-    for (Conversion conversion : conversions) {
-      conversion.convert(survivors, count);
-    }
     position += size;
     next = 0;
     return true;
@@ -102,15 +82,26 @@ public final class DirectRows implements EncodedRow, Closeable {
 
   /** Gives a column's generic value in whichever row is current. */
   public Supplier<Object> column(int fieldId) {
-    IntFunction<Object> values = batch.cells(fieldId).generic();
-    return () -> values.apply(row);
+    Cells cells = batch.cells(fieldId);
+    return () -> cells.generic(row);
   }
 
-  @Override
-  public void writeTo(AvroBuffer out) {
-    for (Cells cells : outputs) {
-      cells.writeTo(row, out);
-    }
+  /** Writes whichever row is current. */
+  public EncodedRow avro(AvroFormat format) {
+    return new AvroRow(batch, format, () -> row);
+  }
+
+  /** Gives whichever row is current, always in the same record. */
+  public Supplier<Record> records(Schema projection) {
+    Cells[] columns =
+        projection.columns().stream().map(c -> batch.cells(c.fieldId())).toArray(Cells[]::new);
+    GenericRecord record = GenericRecord.create(projection);
+    return () -> {
+      for (int i = 0; i < columns.length; i++) {
+        record.set(i, columns[i].generic(row));
+      }
+      return record;
+    };
   }
 
   @Override

@@ -3,7 +3,6 @@ package io.icefloe.nifi.scan.direct;
 import static java.util.Objects.requireNonNull;
 
 import io.icefloe.nifi.compat.ParquetFiles;
-import io.icefloe.nifi.convert.out.AvroBuffer;
 import io.icefloe.nifi.convert.out.AvroEncoders;
 import java.io.IOException;
 import javax.annotation.Nullable;
@@ -109,14 +108,8 @@ final class StoredColumn {
   }
 
   private void encode(Values values, long[] into, int count) {
-    AvroBuffer heap = cells.heap();
     for (int i = 0; i < count; i++) {
-      int start = heap.size();
-      if (optional) {
-        heap.writePresence(true);
-      }
-      transcoder.copy(values, heap);
-      into[i] = cells.seal(start);
+      into[i] = transcoder.cell(values, cells);
     }
   }
 

@@ -6,8 +6,8 @@ import io.icefloe.nifi.filter.Check;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.filter.Translator;
 import io.icefloe.nifi.scan.deletes.RowDeletes;
+import java.util.Arrays;
 import java.util.List;
-import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import org.apache.iceberg.Schema;
@@ -28,14 +28,13 @@ final class Survivors {
   }
 
   private static IntPredicate byKey(Batch batch, RowDeletes deletes) {
-    List<Cells> columns = deletes.keyIds().stream().map(batch::cells).collect(toList());
-    List<IntFunction<Object>> values = columns.stream().map(Cells::generic).collect(toList());
-    Schema keySchema = new Schema(columns.stream().map(Cells::field).collect(toList()));
+    Cells[] columns = deletes.keyIds().stream().map(batch::cells).toArray(Cells[]::new);
+    Schema keySchema = new Schema(Arrays.stream(columns).map(Cells::field).collect(toList()));
     Predicate<Record> deleted = deletes.deletesKey(keySchema);
-    Record key = GenericRecord.create(keySchema);
+    GenericRecord key = GenericRecord.create(keySchema);
     return row -> {
-      for (int i = 0; i < values.size(); i++) {
-        key.set(i, values.get(i).apply(row));
+      for (int i = 0; i < columns.length; i++) {
+        key.set(i, columns[i].generic(row));
       }
       return deleted.test(key);
     };

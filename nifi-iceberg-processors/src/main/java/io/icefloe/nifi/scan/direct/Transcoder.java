@@ -1,9 +1,7 @@
 package io.icefloe.nifi.scan.direct;
 
-import io.icefloe.nifi.convert.out.AvroBuffer;
-
-/** Copies one value from Parquet's encoding to Avro's. */
+/** Takes one value from Parquet's encoding to a cell in Avro's. */
 @FunctionalInterface
 interface Transcoder {
-  void copy(Values from, AvroBuffer to);
+  long cell(Values from, Cells to);
 }

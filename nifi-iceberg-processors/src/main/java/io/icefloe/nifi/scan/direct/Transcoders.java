@@ -1,6 +1,7 @@
 package io.icefloe.nifi.scan.direct;
 
 import static io.icefloe.nifi.compat.ParquetFiles.hasForeignUnit;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.BINARY;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.BOOLEAN;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.DOUBLE;
@@ -10,8 +11,8 @@ import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.INT32;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.INT64;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.INT96;
 
+import com.google.common.primitives.Longs;
 import io.icefloe.nifi.compat.ParquetFiles;
-import io.icefloe.nifi.convert.out.AvroBuffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.UUID;
@@ -32,8 +33,8 @@ final class Transcoders {
   private static final long JULIAN_DAY_OF_1970 = 2_440_588;
   private static final int UUID_LENGTH = 16;
 
-  private static final Transcoder INTS = (from, to) -> to.writeLong(from.nextInt());
-  private static final Transcoder LONGS = (from, to) -> to.writeLong(from.nextLong());
+  private static final Transcoder INTS = (from, to) -> to.number(from.nextInt());
+  private static final Transcoder LONGS = (from, to) -> to.number(from.nextLong());
 
   private Transcoders() {}
 
@@ -43,7 +44,7 @@ final class Transcoders {
     LogicalTypeAnnotation logical = stored.getLogicalTypeAnnotation();
     switch (type.typeId()) {
       case BOOLEAN:
-        return physical == BOOLEAN ? (from, to) -> to.writeBoolean(from.nextBoolean()) : null;
+        return physical == BOOLEAN ? (from, to) -> to.word(from.nextBoolean() ? 1 : 0, 1) : null;
       case INTEGER:
         return physical == INT32 && isSigned(logical) ? INTS : null;
       case LONG:
@@ -51,12 +52,12 @@ final class Transcoders {
             ? null
             : physical == INT32 ? INTS : physical == INT64 ? LONGS : null;
       case FLOAT:
-        return physical == FLOAT ? (from, to) -> to.writeFloat(from.nextFloat()) : null;
+        return physical == FLOAT ? Transcoders::ofFloat : null;
       case DOUBLE:
         if (physical == FLOAT) {
-          return (from, to) -> to.writeDouble(from.nextFloat());
+          return (from, to) -> ofDouble(from.nextFloat(), to);
         }
-        return physical == DOUBLE ? (from, to) -> to.writeDouble(from.nextDouble()) : null;
+        return physical == DOUBLE ? (from, to) -> ofDouble(from.nextDouble(), to) : null;
       case DATE:
         return LogicalTypeAnnotation.dateType().equals(logical) ? INTS : null;
       case TIME:
@@ -97,20 +98,29 @@ final class Transcoders {
       return null;
     }
     if (ParquetFiles.unit(stored) == LogicalTypeAnnotation.TimeUnit.MILLIS) {
-      return (from, to) -> to.writeLong(from.nextLong() * 1000);
+      return (from, to) -> to.number(from.nextLong() * 1000);
     }
     return hasForeignUnit(stored) ? null : LONGS;
   }
 
-  private static void int96(Values from, AvroBuffer to) {
-    ByteBuffer value = next(from).order(ByteOrder.LITTLE_ENDIAN);
-    long micros = Math.floorDiv(value.getLong(), 1000L);
-    to.writeLong(TimeUnit.DAYS.toMicros(value.getInt() - JULIAN_DAY_OF_1970) + micros);
+  private static long ofFloat(Values from, Cells to) {
+    return to.word(Integer.toUnsignedLong(Float.floatToRawIntBits(from.nextFloat())), Float.BYTES);
   }
 
-  private static void uuid(Values from, AvroBuffer to) {
+  private static long ofDouble(double value, Cells to) {
+    return to.word(Double.doubleToRawLongBits(value), Double.BYTES);
+  }
+
+  private static long int96(Values from, Cells to) {
+    ByteBuffer value = next(from).order(ByteOrder.LITTLE_ENDIAN);
+    long micros = Math.floorDiv(value.getLong(), 1000L);
+    return to.number(TimeUnit.DAYS.toMicros(value.getInt() - JULIAN_DAY_OF_1970) + micros);
+  }
+
+  private static long uuid(Values from, Cells to) {
     ByteBuffer value = next(from);
-    to.writeString(new UUID(value.getLong(), value.getLong()).toString());
+    byte[] text = new UUID(value.getLong(), value.getLong()).toString().getBytes(UTF_8);
+    return to.bytes(text, 0, text.length);
   }
 
   private static ByteBuffer next(Values from) {
@@ -118,9 +128,9 @@ final class Transcoders {
     return ByteBuffer.wrap(from.array, from.offset, length);
   }
 
-  private static void bytes(Values from, AvroBuffer to) {
+  private static long bytes(Values from, Cells to) {
     int length = from.nextBytes();
-    to.writeBytes(from.array, from.offset, length);
+    return to.bytes(from.array, from.offset, length);
   }
 
   private static Transcoder decimal(PrimitiveTypeName physical) {
@@ -131,19 +141,22 @@ final class Transcoders {
   }
 
   /** Writes the shortest big-endian two's complement, as {@code BigInteger} would. */
-  private static void unscaled(long value, AvroBuffer to) {
+  private static long unscaled(long value, Cells to) {
     int length = (Long.SIZE - Long.numberOfLeadingZeros(value ^ (value >> 63))) / Byte.SIZE + 1;
-    to.writeLong(length);
-    to.appendWord(Long.reverseBytes(value) >>> (Long.SIZE - length * Byte.SIZE), length);
+    if (length == Long.BYTES) {
+      return to.bytes(Longs.toByteArray(value), 0, length);
+    }
+    long digits = Long.reverseBytes(value) >>> (Long.SIZE - length * Byte.SIZE);
+    return to.word(digits << Byte.SIZE | 2L * length, length + 1);
   }
 
-  private static void unscaled(Values from, AvroBuffer to) {
+  private static long unscaled(Values from, Cells to) {
     int length = from.nextBytes();
     int start = from.offset;
     while (length > 1 && from.array[start] == from.array[start + 1] >> 7) {
       start++;
       length--;
     }
-    to.writeBytes(from.array, start, length);
+    return to.bytes(from.array, start, length);
   }
 }

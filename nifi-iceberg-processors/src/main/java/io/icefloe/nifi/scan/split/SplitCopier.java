@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Iterables;
 import com.google.common.io.Closer;
 import io.icefloe.nifi.convert.out.AvroFormat;
+import io.icefloe.nifi.convert.out.EncodedRow;
 import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.scan.FilePart;
@@ -66,9 +67,7 @@ public final class SplitCopier implements Closeable {
           readers.register(new ChangeReader(scan.table, scan.schema, projection, scan.filter));
     } else if (scan.request.metadataTable() == null) {
       rows = readers.register(new RowReader(scan.table, scan.schema, projection, scan.filter));
-      if (format instanceof AvroFormat) {
-        direct = new DirectReader(scan.table, scan.schema, scan.filter, rows, (AvroFormat) format);
-      }
+      direct = new DirectReader(scan.table, scan.schema, scan.filter, rows, format);
     }
   }
 
@@ -157,10 +156,17 @@ public final class SplitCopier implements Closeable {
       }
     }
 
-    private void deal(DirectRows row, String source) throws IOException {
-      Supplier<Object> key = scan.key == null ? null : row.column(scan.key.column().fieldId());
-      for (; remaining > 0 && row.next(); remaining--) {
-        outputs.write(key == null ? 0 : range(key.get(), source), row);
+    private void deal(DirectRows found, String source) throws IOException {
+      Supplier<Object> key = scan.key == null ? null : found.column(scan.key.column().fieldId());
+      EncodedRow avro = format instanceof AvroFormat ? found.avro((AvroFormat) format) : null;
+      Supplier<Record> record = found.records(projection);
+      for (; remaining > 0 && found.next(); remaining--) {
+        int range = key == null ? 0 : range(key.get(), source);
+        if (avro != null) {
+          outputs.write(range, avro);
+        } else {
+          outputs.write(range, record.get());
+        }
       }
     }
 

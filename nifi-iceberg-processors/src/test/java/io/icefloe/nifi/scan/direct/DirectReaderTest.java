@@ -6,8 +6,10 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.primitives.Bytes;
 import io.icefloe.nifi.convert.out.AvroFormat;
 import io.icefloe.nifi.convert.out.AvroOutput;
+import io.icefloe.nifi.convert.out.EncodedRow;
 import io.icefloe.nifi.convert.out.OutputColumns;
 import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.convert.out.TypeMapping;
@@ -28,8 +30,10 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +50,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.parquet.GenericParquetWriter;
 import org.apache.iceberg.expressions.Expressions;
@@ -54,7 +59,10 @@ import org.apache.iceberg.mapping.MappingUtil;
 import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.UUIDUtil;
+import org.apache.nifi.csv.CSVRecordSetWriter;
+import org.apache.nifi.util.MockComponentLog;
 import org.apache.parquet.column.ParquetProperties.WriterVersion;
 import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.example.data.simple.SimpleGroup;
@@ -68,8 +76,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** The fast path must give the very bytes that the general path gives. */
+/** The fast path must give the very bytes and values that the general path gives. */
 class DirectReaderTest {
   private static final Schema FLAT = new Schema(RandomRows.EVERY_TYPE.columns().subList(0, 16));
   private static final Map<String, String> ATTRIBUTES = Map.of("fragment.identifier", "scan");
@@ -234,6 +243,43 @@ class DirectReaderTest {
     assertThat(agreedRows("*", "price < 100")).isEqualTo(1000);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void agreesOnValuesOfEveryEncodedLength(boolean optional) throws IOException {
+    Schema schema =
+        new Schema(
+            NestedField.of(1, optional, "number", Types.LongType.get()),
+            NestedField.of(2, optional, "narrow", Types.DecimalType.of(18, 2)),
+            NestedField.of(3, optional, "broad", Types.DecimalType.of(38, 2)),
+            NestedField.of(4, optional, "text", Types.StringType.get()));
+    create(schema, PartitionSpec.unpartitioned(), Map.of());
+    List<Record> rows = new ArrayList<>();
+    for (int bits = 0; bits < Long.SIZE; bits++) {
+      for (long n : new long[] {1L << bits, (1L << bits) - 1, -1L << bits, (-1L << bits) - 1}) {
+        BigDecimal narrow = BigDecimal.valueOf(n % 1_000_000_000_000_000_000L, 2);
+        BigDecimal broad = BigDecimal.valueOf(n, 2).multiply(BigDecimal.valueOf(bits));
+        rows.add(row(schema, n, narrow, broad, "é".repeat(bits / 2) + "x".repeat(bits % 2)));
+      }
+    }
+    new Writers(table, FileFormat.PARQUET).append(rows);
+
+    assertThat(agreedRows("*", RowFilter.ALL, TypeMapping.NATIVE)).isEqualTo(rows.size());
+  }
+
+  @Test
+  void nullInARequiredColumnReachesARecordWriterButNotAvro() throws IOException {
+    Schema schema = new Schema(optional(1, "id", Types.LongType.get()));
+    create(schema, PartitionSpec.unpartitioned(), Map.of());
+    new Writers(table, FileFormat.PARQUET).append(List.of(GenericRecord.create(schema)));
+    table.updateSchema().allowIncompatibleChanges().requireColumn("id").commit();
+    FilePart part = Scans.parts(table, Expressions.alwaysTrue()).get(0);
+
+    try (Both both = new Both("id", RowFilter.ALL, TypeMapping.NATIVE)) {
+      assertThat(both.directValues(part)).containsExactly(Collections.singletonList(null));
+    }
+    assertThatThrownBy(() -> ids(part, RowFilter.ALL)).hasMessageContaining("required");
+  }
+
   @Test
   void skipsRowGroupsByTimestampAndCanBeStoppedBetweenMatches() throws IOException {
     create(FLAT, PartitionSpec.unpartitioned(), Map.of("write.parquet.row-group-size-bytes", "1"));
@@ -372,12 +418,23 @@ class DirectReaderTest {
     final AvroFormat format;
     final RowReader general;
     final DirectReader direct;
+    final DirectReader forWriters;
+    final Schema projection;
 
     Both(String names, RowFilter filter, TypeMapping mapping) {
       OutputColumns columns = OutputColumns.parse(names, table.schema());
       format = (AvroFormat) OutputFormat.avro(columns, mapping);
       general = new RowReader(table, columns.projection(), filter);
       direct = new DirectReader(table, table.schema(), filter, general, format);
+      projection = columns.projection();
+      OutputFormat records =
+          OutputFormat.records(
+              new CSVRecordSetWriter(),
+              new MockComponentLog("scan", this),
+              columns,
+              mapping,
+              ZoneOffset.UTC);
+      forWriters = new DirectReader(table, table.schema(), filter, general, records);
     }
 
     int agreedRows(FilePart part) throws IOException {
@@ -390,13 +447,33 @@ class DirectReaderTest {
       ByteArrayOutputStream actual = new ByteArrayOutputStream();
       AvroOutput fast = format.open(actual, ATTRIBUTES);
       try (DirectRows rows = direct.open(part, () -> {})) {
+        EncodedRow row = rows.avro(format);
         while (rows.next()) {
-          fast.write(rows);
+          fast.write(row);
         }
       }
       fast.finish();
       assertThat(actual.toByteArray()).isEqualTo(expected.toByteArray());
+      assertThat(directValues(part))
+          .containsExactlyElementsOf(records.stream().map(Both::values).toList());
       return records.size();
+    }
+
+    private List<List<Object>> directValues(FilePart part) throws IOException {
+      List<List<Object>> found = new ArrayList<>();
+      try (DirectRows rows = forWriters.open(part, () -> {})) {
+        Supplier<Record> record = rows.records(projection);
+        while (rows.next()) {
+          found.add(values(record.get()));
+        }
+      }
+      return found;
+    }
+
+    private static List<Object> values(Record row) {
+      return IntStream.range(0, row.size())
+          .mapToObj(i -> row.get(i) instanceof byte[] bytes ? Bytes.asList(bytes) : row.get(i))
+          .toList();
     }
 
     @Override

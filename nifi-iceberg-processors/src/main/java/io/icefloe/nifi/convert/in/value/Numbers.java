@@ -9,6 +9,7 @@ import java.math.BigInteger;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.Locale;
+import java.util.stream.DoubleStream;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.types.Types.DecimalType;
@@ -21,6 +22,8 @@ public final class Numbers {
   private static final int SURE_FLOAT_DIGITS = 6;
   private static final int SURE_DOUBLE_DIGITS = 15;
   private static final int SURE_LONG_DIGITS = 18;
+  private static final double[] POWERS_OF_TEN =
+      DoubleStream.iterate(1, power -> power * 10).limit(SURE_DOUBLE_DIGITS + 1).toArray();
 
   private Numbers() {}
 
@@ -43,7 +46,8 @@ public final class Numbers {
     if (Values.isBlank(value)) {
       return null;
     }
-    BigDecimal number = exact(value);
+    BigDecimal number = value instanceof Double ? fewDigits((Double) value, type.scale()) : null;
+    number = number == null ? exact(value) : number;
     if (number == null) {
       throw Values.reject(value, "is not a " + type);
     }
@@ -97,6 +101,21 @@ public final class Numbers {
     return number == null || number.scale() > MAX_DIGITS || number.scale() < -MAX_DIGITS
         ? null
         : number;
+  }
+
+  /**
+   * What {@link #exact} finds, without printing the double, if that has at most fifteen digits at
+   * this scale; else null. No two such numbers are the same double.
+   */
+  private static @Nullable BigDecimal fewDigits(double value, int scale) {
+    if (scale < 0 || scale >= POWERS_OF_TEN.length) {
+      return null;
+    }
+    double unscaled = Math.rint(value * POWERS_OF_TEN[scale]);
+    return Math.abs(unscaled) < POWERS_OF_TEN[SURE_DOUBLE_DIGITS]
+            && unscaled / POWERS_OF_TEN[scale] == value
+        ? BigDecimal.valueOf((long) unscaled, scale)
+        : null;
   }
 
   private static @Nullable BigDecimal parse(String text) {

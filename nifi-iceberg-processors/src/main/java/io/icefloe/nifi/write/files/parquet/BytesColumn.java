@@ -115,7 +115,7 @@ final class BytesColumn extends Column {
 
   @Override
   void drain(Statistics<?> statistics, @Nullable int[] ids) {
-    if (ids != null) {
+    if (ids != null && count > 0) {
       Dictionary known = Objects.requireNonNull(dictionary);
       boolean[] seen = new boolean[known.size];
       Bounds bounds = new Bounds(known.plain, known.offset(ids[0]));

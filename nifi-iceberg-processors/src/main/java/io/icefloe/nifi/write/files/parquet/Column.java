@@ -128,7 +128,8 @@ abstract class Column {
       putLevels(page, rows);
     }
     int[] ids = pages.numbers(count);
-    boolean byId = count > 0 && triesDictionary && putIds(page, ids);
+    // A page of nulls keeps to a dictionary that is in use: readers prune only by a complete one.
+    boolean byId = triesDictionary && (count > 0 || entriesInUse > 0) && putIds(page, ids);
     if (!byId) {
       putPlain(page);
     }

@@ -123,6 +123,23 @@ class FlatAppenderTest {
   }
 
   @Test
+  void pagesOfNullsKeepAChunkInItsDictionary() throws Exception {
+    Schema schema = FLAT.select("id", "text");
+    List<Record> rows =
+        LongStream.range(0, 500)
+            .mapToObj(i -> Warehouse.row(schema, 1L, i / 100 % 2 == 0 ? "a" : null))
+            .toList();
+    Path file = folder.resolve("file");
+    Map<String, String> properties = Map.of("write.parquet.page-row-limit", "100");
+
+    write(new FlatAppender(localOutput(file.toFile()), schema, properties), rows);
+
+    assertThat(read(file, schema)).isEqualTo(rows.stream().map(RandomRows::comparable).toList());
+    assertThat(chunks(file))
+        .noneMatch(chunk -> chunk.getEncodingStats().hasNonDictionaryEncodedPages());
+  }
+
+  @Test
   void refusesWhatItsColumnCannotHold() {
     Schema schema = FLAT.select("id", "price");
     FlatAppender appender =

@@ -2,15 +2,26 @@ package io.icefloe.nifi.sandbox.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icefloe.nifi.convert.out.OutputColumns;
+import io.icefloe.nifi.convert.out.OutputFormat;
+import io.icefloe.nifi.convert.out.TypeMapping;
+import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.sandbox.MockFlow;
 import io.icefloe.nifi.sandbox.Scratch;
 import io.icefloe.nifi.sandbox.SharedMetastore;
+import io.icefloe.nifi.scan.RowReader;
+import io.icefloe.nifi.scan.Scans;
+import io.icefloe.nifi.scan.direct.DirectReader;
+import io.icefloe.nifi.scan.direct.DirectRows;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.nifi.util.TestRunner;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -57,14 +68,8 @@ class SparkIT {
     MockFlow source = create("from_" + format, EVERY_TYPE, layout);
     MockFlow target = create("to_" + format, EVERY_TYPE, layout);
     spark.sql("INSERT INTO %s VALUES %s", source.table(), EVERY_VALUE);
-    TestRunner put = target.avroWriter(Map.of());
+    copy(source, target);
 
-    source
-        .splits(Map.of())
-        .forEach(split -> put.enqueue(split.toByteArray(), split.getAttributes()));
-    MockFlow.drain(put);
-
-    assertThat(MockFlow.succeeded(put)).isNotEmpty();
     assertThat(sparkRows(target)).hasSize(2).containsExactlyInAnyOrderElementsOf(sparkRows(source));
     // Spark prunes by our partition values and column bounds.
     assertThat(
@@ -73,6 +78,41 @@ class SparkIT {
                     + " AND total = 1234567890123456.7891 AND name = 'größe'",
                 target.table()))
         .containsExactly("{\"id\":1}");
+  }
+
+  @Test
+  void fastPathsTakeSparksPagesAndWritePagesThatItsVectorisedReaderTakes() throws IOException {
+    String columns =
+        "(id bigint, flag boolean, few int, score double, price decimal(9,2), total decimal(20,4),"
+            + " city string, note string, day date, seen timestamp)";
+    String layout =
+        "TBLPROPERTIES ('write.parquet.page-row-limit'='100', 'write.parquet.dict-size-bytes'='4000')";
+    MockFlow source = create("flat_from", columns, layout);
+    MockFlow target = create("flat_to", columns, layout);
+    // In n, whole pages are null, and so are single values.
+    spark.sql(
+        """
+        INSERT INTO %s SELECT id, n > 900, mod(n, 5), n / 7, n / 4, -n * 1234567890123.4567,
+          concat('é', mod(n, 3)), concat('note ', n div 2), date_from_unix_date(int(mod(n, 9) - 4)),
+          timestamp_micros(n * 1000003 - 99)
+        FROM (SELECT id, if(mod(id div 250, 3) = 1 OR mod(id, 11) = 0, null, id) AS n
+              FROM range(0, 3000, 1, 1))""",
+        source.table());
+
+    copy(source, target);
+
+    assertThat(sparkRows(target)).hasSize(3000).isEqualTo(sparkRows(source));
+    assertThat(spark.sql("EXPLAIN SELECT * FROM %s", target.table()).get(0))
+        .contains("ColumnarToRow");
+    Table written = SharedMetastore.get().catalog().loadTable(source.table());
+    OutputFormat avro =
+        OutputFormat.avro(OutputColumns.parse(null, written.schema()), TypeMapping.NATIVE);
+    try (RowReader general = new RowReader(written, written.schema(), RowFilter.ALL);
+        DirectRows direct =
+            new DirectReader(written, written.schema(), RowFilter.ALL, general, avro)
+                .open(Scans.parts(written, Expressions.alwaysTrue()).get(0), () -> {})) {
+      assertThat(direct).as("the fast path's reader of Spark's file").isNotNull();
+    }
   }
 
   @ParameterizedTest
@@ -192,6 +232,15 @@ class SparkIT {
     TableIdentifier table = TableIdentifier.of("beside_spark", name.toLowerCase(Locale.ROOT));
     spark.sql("CREATE TABLE %s %s USING iceberg %s", table, columns, layout);
     return new MockFlow(table);
+  }
+
+  private static void copy(MockFlow source, MockFlow target) {
+    TestRunner put = target.avroWriter(Map.of());
+    source
+        .splits(Map.of())
+        .forEach(split -> put.enqueue(split.toByteArray(), split.getAttributes()));
+    MockFlow.drain(put);
+    assertThat(MockFlow.succeeded(put)).isNotEmpty();
   }
 
   private static void assertBothSee(MockFlow flow, String... rows) {
