@@ -136,6 +136,7 @@ final class ClusterSettings {
           "HDFS Nameservice and HDFS NameNodes go together. Set both or neither.");
     }
     Nameservices.complete(conf);
+    ClosePolling.quicken(conf);
     authenticate(context, conf);
     LocalFiles.install(conf);
     String sockets = "hadoop.rpc.socket.factory.class.default";
