@@ -69,10 +69,10 @@ public final class Ledger {
   }
 
   /** Maps those of the identities that are committed to their snapshots' ids. */
-  public Map<HashCode, Long> find(Table table, List<Identity> identities) {
+  public Map<HashCode, Long> find(Table table, List<InputIdentity> identities) {
     Set<HashCode> wanted = new HashSet<>();
     NavigableSet<Long> dates = new TreeSet<>();
-    for (Identity identity : identities) {
+    for (InputIdentity identity : identities) {
       wanted.add(identity.id());
       dates.add(identity.entryDate());
     }
@@ -80,8 +80,8 @@ public final class Ledger {
     int age = 0;
     for (Snapshot snapshot : Marker.snapshotsOf(writer, table)) {
       byte[] ids = ids(table, snapshot, dates, age++ < RECENT_SNAPSHOTS);
-      for (int at = 0; at < ids.length; at += Identity.BYTES) {
-        HashCode id = HashCode.fromBytes(Arrays.copyOfRange(ids, at, at + Identity.BYTES));
+      for (int at = 0; at < ids.length; at += InputIdentity.BYTES) {
+        HashCode id = HashCode.fromBytes(Arrays.copyOfRange(ids, at, at + InputIdentity.BYTES));
         if (wanted.contains(id)) {
           found.put(id, snapshot.snapshotId());
         }

@@ -6,7 +6,7 @@ import javax.annotation.Nullable;
 
 /** What the {@link Ledger} is to note of one batch, beside its rows. */
 public final class LedgerEntry {
-  final List<Identity> identities;
+  final List<InputIdentity> identities;
   final @Nullable Start start;
   final List<ScanNumber> scans;
   final Map<String, String> properties;
@@ -19,7 +19,7 @@ public final class LedgerEntry {
    * @param properties what the user adds to the snapshot's summary
    */
   public LedgerEntry(
-      List<Identity> identities,
+      List<InputIdentity> identities,
       @Nullable Start start,
       List<ScanNumber> scans,
       Map<String, String> properties) {

@@ -35,7 +35,7 @@ public final class Marker {
   private static final String CURRENT_VERSION = "1";
 
   private final String writer;
-  private final List<Identity> identities;
+  private final List<InputIdentity> identities;
   private final @Nullable Start start;
   private final Map<String, String> summary;
 
@@ -103,10 +103,10 @@ public final class Marker {
   }
 
   private void writeFile(Table table) {
-    ByteBuffer ids = ByteBuffer.allocate(identities.size() * Identity.BYTES);
+    ByteBuffer ids = ByteBuffer.allocate(identities.size() * InputIdentity.BYTES);
     identities.forEach(identity -> ids.put(identity.id().asBytes()));
     LongSummaryStatistics dates =
-        identities.stream().mapToLong(Identity::entryDate).summaryStatistics();
+        identities.stream().mapToLong(InputIdentity::entryDate).summaryStatistics();
     String file = Storage.ownFolder(table) + "/commits/" + UUID.randomUUID() + ".ids";
     summary.put(FILE, file);
     summary.put(EARLIEST, Long.toString(dates.getMin()));

@@ -3,14 +3,14 @@ package io.icefloe.nifi.processors;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.hash.HashCode;
-import io.icefloe.nifi.commit.Identity;
+import io.icefloe.nifi.commit.InputIdentity;
 import io.icefloe.nifi.commit.Ledger;
 import io.icefloe.nifi.commit.LedgerEntry;
 import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.commit.Start;
 import io.icefloe.nifi.convert.ChangeSink;
-import io.icefloe.nifi.write.Batch;
 import io.icefloe.nifi.write.Intent;
+import io.icefloe.nifi.write.WriteBatch;
 import io.icefloe.nifi.write.staging.Tally;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,7 +28,7 @@ final class BatchPut {
   private final PutSettings settings;
   private final Ledger ledger;
   private final Table table;
-  private final Function<Parcel, Identity> identity;
+  private final Function<Parcel, InputIdentity> identity;
   private final @Nullable Start start;
 
   /** {@code start} is when the group began, or null for a batch from the queue. */
@@ -37,9 +37,9 @@ final class BatchPut {
       PutSettings settings,
       Ledger ledger,
       Table table,
-      Function<Parcel, Identity> identity,
+      Function<Parcel, InputIdentity> identity,
       @Nullable Start start) {
-    Map<Parcel, Identity> known = new HashMap<>();
+    Map<Parcel, InputIdentity> known = new HashMap<>();
     this.session = session;
     this.settings = settings;
     this.ledger = ledger;
@@ -117,7 +117,7 @@ final class BatchPut {
    * Commits all of the parcels and returns -1, or none and returns the place of one that failed.
    */
   private int write(Intent intent, List<Parcel> parcels) {
-    try (Batch batch = intent.begin(table, settings.options())) {
+    try (WriteBatch batch = intent.begin(table, settings.options())) {
       Map<String, Integer> scanPlaces = new HashMap<>();
       for (int place = 0; place < parcels.size(); place++) {
         Parcel parcel = parcels.get(place);
@@ -163,7 +163,7 @@ final class BatchPut {
     return scans;
   }
 
-  private List<Identity> identities(List<Parcel> parcels) {
+  private List<InputIdentity> identities(List<Parcel> parcels) {
     return parcels.stream().map(identity).collect(toList());
   }
 }

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
-import io.icefloe.nifi.commit.Identity;
+import io.icefloe.nifi.commit.InputIdentity;
 import io.icefloe.nifi.commit.Ledger;
 import io.icefloe.nifi.commit.LedgerEntry;
 import io.icefloe.nifi.commit.ScanNumber;
@@ -12,8 +12,8 @@ import io.icefloe.nifi.commit.Start;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.fault.Fault;
-import io.icefloe.nifi.write.Batch;
 import io.icefloe.nifi.write.Intent;
+import io.icefloe.nifi.write.WriteBatch;
 import io.icefloe.nifi.write.staging.Fragment;
 import io.icefloe.nifi.write.staging.Group;
 import io.icefloe.nifi.write.staging.Payload;
@@ -38,7 +38,7 @@ final class FragmentPut {
   private final Table table;
   private final Parcel parcel;
   private final Slot slot;
-  private final List<Identity> identity;
+  private final List<InputIdentity> identity;
   private final List<ScanNumber> scan;
   private final StagingArea area;
 
@@ -158,7 +158,7 @@ final class FragmentPut {
     List<Payload> payloads = fragments.stream().map(Fragment::payload).collect(toList());
     group.beginCommit(fragments);
     Long snapshotId;
-    try (Batch batch = intent.resume(table, settings.options(), payloads)) {
+    try (WriteBatch batch = intent.resume(table, settings.options(), payloads)) {
       snapshotId = batch.commit(ledger, new LedgerEntry(identity, start, scan, summary));
     }
     if (snapshotId == null) {

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toList;
 import com.google.common.hash.HashCode;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
-import io.icefloe.nifi.commit.Identity;
+import io.icefloe.nifi.commit.InputIdentity;
 import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.write.staging.Slot;
@@ -38,7 +38,7 @@ final class Lineage {
    * A FlowFile keeps its uuid round a loop, so the content counts too. A scan's split gets a new
    * uuid when it is emitted again, so there its index counts instead.
    */
-  static Identity identity(ProcessSession session, FlowFile flowFile) {
+  static InputIdentity identity(ProcessSession session, FlowFile flowFile) {
     String index = flowFile.getAttribute(Attributes.FRAGMENT_INDEX);
     boolean split = isFromScan(flowFile) && index != null;
     String name =
@@ -48,7 +48,7 @@ final class Lineage {
     HashCode[] content = new HashCode[1];
     session.read(
         flowFile, in -> content[0] = split ? ContentHash.ofRows(in) : ContentHash.ofBytes(in));
-    return new Identity(flowFile.getEntryDate(), "flowfile", name, content[0].toString());
+    return new InputIdentity(flowFile.getEntryDate(), "flowfile", name, content[0].toString());
   }
 
   /** Returns the FlowFile's place in its group, or null if it has no fragment attributes. */

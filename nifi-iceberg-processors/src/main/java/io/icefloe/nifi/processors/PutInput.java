@@ -7,10 +7,10 @@ import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.convert.in.Fields;
+import io.icefloe.nifi.convert.in.change.ChangeConverter;
 import io.icefloe.nifi.convert.in.change.ChangeDecoder;
 import io.icefloe.nifi.convert.in.change.ChangeFormat;
-import io.icefloe.nifi.convert.in.change.Changes;
-import io.icefloe.nifi.convert.in.change.Conversion;
+import io.icefloe.nifi.convert.in.change.RawChangeSink;
 import io.icefloe.nifi.convert.in.source.RecordSource;
 import io.icefloe.nifi.convert.in.source.Sources;
 import io.icefloe.nifi.convert.in.value.Rules;
@@ -62,7 +62,7 @@ final class PutInput {
   private final Times utcTimes;
   private final InvalidLimit limit;
   private final @Nullable RecordSetWriterFactory invalidWriter;
-  private final Cache<List<Object>, Conversion> conversions =
+  private final Cache<List<Object>, ChangeConverter> conversions =
       CacheBuilder.newBuilder().maximumSize(1000).expireAfterAccess(1, TimeUnit.HOURS).build();
 
   PutInput(ProcessContext context, ComponentLog log) {
@@ -156,7 +156,7 @@ final class PutInput {
     try {
       try (RecordSource source = source(session, flowFile)) {
         Times times = times(source);
-        Changes changes =
+        RawChangeSink changes =
             conversion(table.name(), schema, flowFile.getAttributes(), times).into(sink);
         ChangeDecoder decoder =
             format.decoder(operationField, source.schema(), schema.asStruct(), times);
@@ -209,7 +209,7 @@ final class PutInput {
     }
   }
 
-  private Conversion conversion(
+  private ChangeConverter conversion(
       String table, Schema schema, Map<String, String> attributes, Times times) {
     RowKey key = upsert ? key(schema, attributes) : null;
     List<Object> identity =
@@ -223,7 +223,8 @@ final class PutInput {
         .computeIfAbsent(
             identity,
             unused ->
-                new Conversion(schema.asStruct(), key, format.consumed(operationField), rules));
+                new ChangeConverter(
+                    schema.asStruct(), key, format.consumed(operationField), rules));
   }
 
   private RowKey key(Schema schema, Map<String, String> attributes) {

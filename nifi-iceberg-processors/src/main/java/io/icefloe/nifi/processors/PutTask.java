@@ -1,7 +1,7 @@
 package io.icefloe.nifi.processors;
 
 import com.google.common.collect.ImmutableList;
-import io.icefloe.nifi.commit.Identity;
+import io.icefloe.nifi.commit.InputIdentity;
 import io.icefloe.nifi.commit.Ledger;
 import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.commit.Start;
@@ -62,7 +62,7 @@ final class PutTask {
   }
 
   private void put(
-      List<Parcel> parcels, Function<Parcel, Identity> identity, @Nullable Start start) {
+      List<Parcel> parcels, Function<Parcel, InputIdentity> identity, @Nullable Start start) {
     for (Parcel parcel : parcels) {
       if (!settings.input().createsTable()) {
         open(parcel.flowFile());

@@ -14,7 +14,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 
 /** A batch of new data files: those that it writes, and those of staged fragments. */
-public abstract class FileBatch extends Batch {
+public abstract class FileBatch extends WriteBatch {
   private final Table table;
   private final int specId;
   private final TableWriter writer;

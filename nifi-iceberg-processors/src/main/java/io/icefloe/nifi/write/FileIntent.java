@@ -19,7 +19,7 @@ public interface FileIntent extends Intent {
   }
 
   @Override
-  default Batch resume(Table table, WriteOptions options, List<Payload> payloads) {
+  default WriteBatch resume(Table table, WriteOptions options, List<Payload> payloads) {
     FileBatch batch = begin(table, options);
     batch.adopt(payloads);
     return batch;

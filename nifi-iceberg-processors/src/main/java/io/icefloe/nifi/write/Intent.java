@@ -22,11 +22,11 @@ public interface Intent {
     return StorableRows.guard(sink, table, options, null);
   }
 
-  Batch begin(Table table, WriteOptions options);
+  WriteBatch begin(Table table, WriteOptions options);
 
   /** Starts to write one fragment, invisibly; {@code path} is where its payload goes. */
   PayloadWriter stage(Table table, WriteOptions options, String path);
 
   /** Adds staged fragments, in order, to a batch of this intent. */
-  Batch resume(Table table, WriteOptions options, List<Payload> payloads);
+  WriteBatch resume(Table table, WriteOptions options, List<Payload> payloads);
 }

@@ -147,7 +147,7 @@ public final class Encoding {
   public static Encoding list(Encoding element) {
     UnaryOperator<Object> decoder =
         raw -> {
-          List<?> list = Values.list(raw);
+          List<?> list = RawValues.list(raw);
           return list == null ? raw : list.stream().map(element::decode).collect(toList());
         };
     return new Encoding(ListType.ofOptional(0, element.type), element.isPlain() ? null : decoder);
@@ -156,7 +156,7 @@ public final class Encoding {
   public static Encoding map(Encoding value) {
     UnaryOperator<Object> decoder =
         raw -> {
-          Map<?, ?> map = Values.map(raw);
+          Map<?, ?> map = RawValues.map(raw);
           if (map == null) {
             return raw;
           }
@@ -195,7 +195,7 @@ public final class Encoding {
 
   private static Object unscaled(Object raw, int scale) {
     byte[] bytes =
-        raw instanceof String ? Base64.getDecoder().decode((String) raw) : Values.bytes(raw);
+        raw instanceof String ? Base64.getDecoder().decode((String) raw) : RawValues.bytes(raw);
     if (bytes == null) {
       return raw;
     }

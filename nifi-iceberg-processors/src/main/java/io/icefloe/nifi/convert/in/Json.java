@@ -24,7 +24,7 @@ public final class Json {
       new ObjectMapper(
               JsonFactory.builder()
                   .streamReadConstraints(
-                      StreamReadConstraints.builder().maxNestingDepth(Values.MAX_DEPTH).build())
+                      StreamReadConstraints.builder().maxNestingDepth(RawValues.MAX_DEPTH).build())
                   .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
                   .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
                   .build())
@@ -38,7 +38,7 @@ public final class Json {
     try {
       return StringUtils.isBlank(text) ? null : MAPPER.readValue(text, Object.class);
     } catch (JsonProcessingException e) {
-      throw Values.reject(text, "is not JSON (" + e.getOriginalMessage() + ")");
+      throw RawValues.reject(text, "is not JSON (" + e.getOriginalMessage() + ")");
     }
   }
 
@@ -55,10 +55,10 @@ public final class Json {
 
   private static void write(@Nullable Object value, JsonGenerator out, int depth)
       throws IOException {
-    Values.checkDepth(depth);
-    byte[] bytes = Values.bytes(value);
-    List<?> list = Values.list(value);
-    Map<?, ?> map = Values.map(value);
+    RawValues.checkDepth(depth);
+    byte[] bytes = RawValues.bytes(value);
+    List<?> list = RawValues.list(value);
+    Map<?, ?> map = RawValues.map(value);
     if (value == null || value instanceof Number || value instanceof Boolean) {
       out.writeObject(value);
     } else if (bytes != null) {

@@ -66,7 +66,7 @@ public final class Layout {
       throw Fault.permanent(
           String.format(
               "the records have the single field %s. Set the reader's Value Separator to %s",
-              Values.show(header),
+              RawValues.show(header),
               header.charAt(at) == '\t' ? "\\t." : "\"" + header.charAt(at) + "\"."));
     }
   }

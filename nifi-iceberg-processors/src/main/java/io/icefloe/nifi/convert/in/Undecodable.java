@@ -20,7 +20,7 @@ public final class Undecodable {
   }
 
   BadRecord rejection() {
-    return Values.reject(raw, predicate);
+    return RawValues.reject(raw, predicate);
   }
 
   @Override

@@ -16,8 +16,8 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 
 /**
- * One run of compaction: {@link FileChooser} picks groups, a {@link Batch} rewrites some of them,
- * {@link Swap} commits it, and last {@link SpentDeletes} go.
+ * One run of compaction: {@link FileChooser} picks groups, a {@link RewriteBatch} rewrites some of
+ * them, {@link Swap} commits it, and last {@link SpentDeletes} go.
  */
 public final class Compaction {
   private static final int MOST_PASSES = 3;
@@ -83,14 +83,14 @@ public final class Compaction {
     List<List<Input>> left = chooser.choose();
     long before = groups;
     while (!left.isEmpty()) {
-      int size = Batch.sizeOfNext(left, options.threads);
-      land(new Batch(seen, left.subList(0, size), options, checkpoint), seen, chooser);
+      int size = RewriteBatch.sizeOfNext(left, options.threads);
+      land(new RewriteBatch(seen, left.subList(0, size), options, checkpoint), seen, chooser);
       left = left.subList(size, left.size());
     }
     untidy = chooser.takesAnotherPass() && groups > before;
   }
 
-  private void land(Batch batch, Table seen, FileChooser chooser) {
+  private void land(RewriteBatch batch, Table seen, FileChooser chooser) {
     Set<Rewrite> kept = new HashSet<>();
     try {
       batch.run();

@@ -1,6 +1,6 @@
 package io.icefloe.nifi.write.schema;
 
-import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.value.Numbers;
 import io.icefloe.nifi.convert.in.value.Times;
 import java.math.BigDecimal;
@@ -58,7 +58,7 @@ final class Samples {
 
   /** Notes a value for a column that is yet to be made; {@code text} says that it is a CSV cell. */
   void add(Object value, boolean text, Times times) {
-    if (kinds.contains(Kind.TEXT) || Values.isBlank(value)) {
+    if (kinds.contains(Kind.TEXT) || RawValues.isBlank(value)) {
       return;
     }
     Kind kind = kind(value, text, times);
@@ -154,7 +154,7 @@ final class Samples {
     if (value instanceof UUID) {
       return Kind.UUID;
     }
-    if (Values.bytes(value) != null) {
+    if (RawValues.bytes(value) != null) {
       return Kind.BYTES;
     }
     Temporal time = times.recognize(value);

@@ -3,7 +3,7 @@ package io.icefloe.nifi.write.schema;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.convert.in.Json;
 import io.icefloe.nifi.convert.in.Layout;
-import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.value.Times;
 import io.icefloe.nifi.fault.Fault;
 import java.util.ArrayList;
@@ -46,7 +46,7 @@ final class Shape {
    * @param text whether values are CSV cells, in which to recognize numbers and booleans
    */
   Shape(@Nullable Type column, Times times, boolean text, int depth) {
-    Values.checkDepth(depth);
+    RawValues.checkDepth(depth);
     this.column = column;
     this.times = times;
     this.text = text;
@@ -99,8 +99,8 @@ final class Shape {
       return;
     }
     Object parsed = column != null && value instanceof String ? Json.read((String) value) : value;
-    Map<?, ?> map = Values.map(parsed);
-    List<?> list = Values.bytes(parsed) == null ? Values.list(parsed) : null;
+    Map<?, ?> map = RawValues.map(parsed);
+    List<?> list = RawValues.bytes(parsed) == null ? RawValues.list(parsed) : null;
     if (map != null && isMap()) {
       map.values().forEach(ensureItem()::observe);
     } else if (map != null) {

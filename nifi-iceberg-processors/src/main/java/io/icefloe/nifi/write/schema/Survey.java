@@ -7,7 +7,7 @@ import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.Fields;
 import io.icefloe.nifi.convert.in.Layout;
 import io.icefloe.nifi.convert.in.change.ChangeDecoder;
-import io.icefloe.nifi.convert.in.change.Changes;
+import io.icefloe.nifi.convert.in.change.RawChangeSink;
 import io.icefloe.nifi.convert.in.source.RecordSource;
 import io.icefloe.nifi.convert.in.source.SourceSchema;
 import io.icefloe.nifi.convert.in.value.Times;
@@ -100,8 +100,8 @@ public final class Survey {
   }
 
   private void read(RecordSource source, ChangeDecoder decoder) {
-    Changes observer =
-        new Changes() {
+    RawChangeSink observer =
+        new RawChangeSink() {
           private @Nullable StructType declared;
 
           @Override

@@ -1,6 +1,6 @@
 package io.icefloe.nifi.write.staging;
 
-import io.icefloe.nifi.commit.Identity;
+import io.icefloe.nifi.commit.InputIdentity;
 
 /** A fragment's place in its group. */
 public final class Slot {
@@ -17,8 +17,8 @@ public final class Slot {
   }
 
   /** The identity of the whole group, which is committed all at once or not at all. */
-  public Identity groupIdentity() {
-    return new Identity(entryDate, "group", identifier, Integer.toString(count));
+  public InputIdentity groupIdentity() {
+    return new InputIdentity(entryDate, "group", identifier, Integer.toString(count));
   }
 
   public boolean isWholeGroup() {

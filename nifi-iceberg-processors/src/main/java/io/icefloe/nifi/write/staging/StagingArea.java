@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toList;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import com.google.common.collect.Multimaps;
-import io.icefloe.nifi.commit.Identity;
+import io.icefloe.nifi.commit.InputIdentity;
 import io.icefloe.nifi.compat.Storage;
 import java.util.HashSet;
 import java.util.List;
@@ -95,6 +95,6 @@ public final class StagingArea {
   }
 
   private static String hash(String... parts) {
-    return new Identity(0, parts).id().toString();
+    return new InputIdentity(0, parts).id().toString();
   }
 }

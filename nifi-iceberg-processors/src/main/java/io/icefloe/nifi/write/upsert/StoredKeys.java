@@ -28,7 +28,7 @@ final class StoredKeys {
   /** What a look-up finds. */
   interface Outcome {
     /** A change that takes effect; {@code stored} tells whether its key has a row now. */
-    void wins(Change change, boolean stored);
+    void wins(KeyChange change, boolean stored);
 
     /** The address of a row that a change replaces or deletes. */
     void displaces(byte[] address);
@@ -49,7 +49,7 @@ final class StoredKeys {
     this.memory = memory;
   }
 
-  void lookUp(Changes changes, List<Stored> files, Outcome outcome) {
+  void lookUp(SortedChanges changes, List<Stored> files, Outcome outcome) {
     try (ExternalSorter found = new ExternalSorter(memory / 2)) {
       if (!files.isEmpty()) {
         collect(changes, files, found);
@@ -61,7 +61,7 @@ final class StoredKeys {
   }
 
   /** Sorts only the stored rows that a filter of the batch's keys lets through. */
-  private void collect(Changes changes, List<Stored> files, ExternalSorter found) {
+  private void collect(SortedChanges changes, List<Stored> files, ExternalSorter found) {
     // About ten bits a key; a batch of more keys than fit only lets more rows through.
     BloomFilter<byte[]> wanted =
         BloomFilter.create(
@@ -86,7 +86,7 @@ final class StoredKeys {
   }
 
   /** Appends may have left several rows with one key; a change replaces all of them or none. */
-  private static void merge(Change change, Sorted stored, Outcome outcome) {
+  private static void merge(KeyChange change, Sorted stored, Outcome outcome) {
     List<byte[]> addresses = new ArrayList<>();
     boolean wins = true;
     stored.skipTo(change.key);

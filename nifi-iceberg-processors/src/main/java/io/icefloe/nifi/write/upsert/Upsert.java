@@ -6,8 +6,8 @@ import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.compat.Columns;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.convert.RowKey;
-import io.icefloe.nifi.write.Batch;
 import io.icefloe.nifi.write.Intent;
+import io.icefloe.nifi.write.WriteBatch;
 import io.icefloe.nifi.write.files.StorableRows;
 import io.icefloe.nifi.write.files.WriteOptions;
 import io.icefloe.nifi.write.staging.Payload;
@@ -49,7 +49,7 @@ public final class Upsert implements Intent {
   }
 
   @Override
-  public Batch begin(Table table, WriteOptions options) {
+  public WriteBatch begin(Table table, WriteOptions options) {
     return resume(table, options, ImmutableList.of());
   }
 
@@ -61,7 +61,7 @@ public final class Upsert implements Intent {
   }
 
   @Override
-  public Batch resume(Table table, WriteOptions options, List<Payload> payloads) {
+  public WriteBatch resume(Table table, WriteOptions options, List<Payload> payloads) {
     return new UpsertBatch(table, key, strategy, options, payloads);
   }
 }

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.icefloe.nifi.commit.Marker;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.convert.RowKey;
-import io.icefloe.nifi.write.Batch;
 import io.icefloe.nifi.write.FileChanges;
 import io.icefloe.nifi.write.StoredFiles;
 import io.icefloe.nifi.write.StoredFiles.Stored;
+import io.icefloe.nifi.write.WriteBatch;
 import io.icefloe.nifi.write.files.WriteOptions;
 import io.icefloe.nifi.write.staging.Payload;
 import io.icefloe.nifi.write.staging.StagedChanges;
@@ -22,14 +22,14 @@ import org.apache.iceberg.data.Record;
  * Turns changes into files at the commit, against the very rows that it replaces. After contention
  * the files are kept if the rows that they were worked out from are still the same.
  */
-final class UpsertBatch extends Batch {
+final class UpsertBatch extends WriteBatch {
   private final Table table;
   private final RowKey key;
   private final Strategy strategy;
   private final WriteOptions options;
   private final List<Payload> staged;
   private final KeyLayout layout;
-  private final Changes changes;
+  private final SortedChanges changes;
   private @Nullable Tactic tactic;
   private @Nullable FileChanges files;
 
@@ -42,7 +42,7 @@ final class UpsertBatch extends Batch {
     this.options = options;
     this.staged = staged;
     this.layout = new KeyLayout(table.schema(), key);
-    this.changes = new Changes(table.schema(), layout, options.memory() / 4);
+    this.changes = new SortedChanges(table.schema(), layout, options.memory() / 4);
   }
 
   @Override
@@ -101,7 +101,7 @@ final class UpsertBatch extends Batch {
       StoredKeys.Outcome outcome =
           new StoredKeys.Outcome() {
             @Override
-            public void wins(Change change, boolean isStored) {
+            public void wins(KeyChange change, boolean isStored) {
               Record row = changes.row(change);
               if (isStored) {
                 removal.key(row);

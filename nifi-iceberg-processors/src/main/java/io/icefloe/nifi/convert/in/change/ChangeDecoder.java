@@ -11,5 +11,5 @@ public interface ChangeDecoder {
    * @return false if it stands for none, like a tombstone or the end of a transaction
    * @throws io.icefloe.nifi.convert.BadRecord if it is not an event that can be applied
    */
-  boolean decode(Fields record, Changes changes);
+  boolean decode(Fields record, RawChangeSink changes);
 }

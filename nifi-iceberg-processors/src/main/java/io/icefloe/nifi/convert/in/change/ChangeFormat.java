@@ -32,7 +32,7 @@ public enum ChangeFormat implements Choice {
   /** The fields beside a row's own that are not columns. */
   public Set<String> consumed(String operationField) {
     return this == FIELD
-        ? ImmutableSet.of(operationField, FieldChanges.ORDINAL, FieldChanges.SNAPSHOT)
+        ? ImmutableSet.of(operationField, FieldDecoder.ORDINAL, FieldDecoder.SNAPSHOT)
         : ImmutableSet.of();
   }
 
@@ -41,13 +41,13 @@ public enum ChangeFormat implements Choice {
       String operationField, SourceSchema schema, StructType table, Times times) {
     switch (this) {
       case FIELD:
-        return new FieldChanges(operationField);
+        return new FieldDecoder(operationField);
       case DEBEZIUM:
       case DEBEZIUM_INFERRED:
-        return new DebeziumChanges(
+        return new DebeziumDecoder(
             schema, new DebeziumValues(table, times, this == DEBEZIUM_INFERRED));
       case NIFI_MYSQL:
-        return new MySqlChanges(table, new MySqlValues(times.zone()));
+        return new MySqlDecoder(table, new MySqlValues(times.zone()));
       default:
         return (record, changes) -> {
           changes.put(record, null, null);

@@ -4,7 +4,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.primitives.Ints;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.Encoding;
-import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.convert.in.RawValues;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +35,7 @@ final class ConnectSchema {
   }
 
   private static Encoding describe(@Nullable Object schema, int depth) {
-    Values.checkDepth(depth);
+    RawValues.checkDepth(depth);
     String name = text(schema, "name");
     if (name.equals(DECIMAL)) {
       return decimal(member(schema, "parameters"));
@@ -90,7 +90,7 @@ final class ConnectSchema {
   }
 
   private static List<?> fields(@Nullable Object schema) {
-    List<?> fields = Values.list(member(schema, "fields"));
+    List<?> fields = RawValues.list(member(schema, "fields"));
     return fields == null ? ImmutableList.of() : fields;
   }
 
@@ -99,7 +99,7 @@ final class ConnectSchema {
   }
 
   private static @Nullable Object member(@Nullable Object node, String name) {
-    Map<?, ?> members = Values.map(node);
+    Map<?, ?> members = RawValues.map(node);
     return members == null ? null : members.get(name);
   }
 }

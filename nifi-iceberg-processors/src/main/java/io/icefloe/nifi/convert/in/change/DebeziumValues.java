@@ -9,8 +9,8 @@ import io.icefloe.nifi.convert.in.Encoding;
 import io.icefloe.nifi.convert.in.EpochUnit;
 import io.icefloe.nifi.convert.in.Fields;
 import io.icefloe.nifi.convert.in.Layout;
+import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.Undecodable;
-import io.icefloe.nifi.convert.in.Values;
 import io.icefloe.nifi.convert.in.value.Numbers;
 import io.icefloe.nifi.convert.in.value.Times;
 import java.math.BigDecimal;
@@ -88,10 +88,10 @@ final class DebeziumValues {
     if (value instanceof String) {
       return UNAVAILABLE_TEXTS.contains(value);
     }
-    List<?> list = Values.list(value);
+    List<?> list = RawValues.list(value);
     if (list != null && list.size() == 1) {
       Object only = list.get(0);
-      return Values.list(only) == null && isUnavailable(only);
+      return RawValues.list(only) == null && isUnavailable(only);
     }
     if (list != null) {
       // An array of numbers holds the placeholder's bytes.
@@ -99,10 +99,10 @@ final class DebeziumValues {
           && IntStream.range(0, list.size())
               .allMatch(i -> String.valueOf(list.get(i)).equals("" + UNAVAILABLE_BYTES[i]));
     }
-    Map<?, ?> map = Values.map(value);
+    Map<?, ?> map = RawValues.map(value);
     return map != null
         ? map.containsKey(UNAVAILABLE)
-        : Arrays.equals(Values.bytes(value), UNAVAILABLE_BYTES);
+        : Arrays.equals(RawValues.bytes(value), UNAVAILABLE_BYTES);
   }
 
   Fields decode(Fields raw) {

@@ -3,7 +3,7 @@ package io.icefloe.nifi.convert.in.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.ByteStreams;
-import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.fault.Fault;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
@@ -105,7 +105,7 @@ final class AvroContainer {
       case DataFileConstants.SNAPPY_CODEC:
         return snappy(stored);
       default:
-        throw new IOException("its codec " + Values.show(codec) + " is unknown");
+        throw new IOException("its codec " + RawValues.show(codec) + " is unknown");
     }
   }
 

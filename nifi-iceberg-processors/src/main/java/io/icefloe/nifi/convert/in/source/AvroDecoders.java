@@ -6,7 +6,7 @@ import com.google.common.collect.Lists;
 import io.icefloe.nifi.convert.in.Encoding;
 import io.icefloe.nifi.convert.in.Fields;
 import io.icefloe.nifi.convert.in.Layout;
-import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.convert.in.RawValues;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -116,7 +116,7 @@ final class AvroDecoders {
     Decoder[] decoders = new Decoder[fields.size()];
     Decoder record =
         in -> {
-          Values.checkDepth(in.depth++);
+          RawValues.checkDepth(in.depth++);
           Object[] values = new Object[decoders.length];
           for (int i = 0; i < values.length; i++) {
             values[i] = decoders[i].read(in);

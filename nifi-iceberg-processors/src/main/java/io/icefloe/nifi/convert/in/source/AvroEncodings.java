@@ -6,7 +6,7 @@ import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import io.icefloe.nifi.convert.in.Encoding;
-import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.convert.in.RawValues;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -71,7 +71,7 @@ final class AvroEncodings {
   }
 
   private Encoding describe(Schema schema, int depth) {
-    Values.checkDepth(depth);
+    RawValues.checkDepth(depth);
     Encoding named = named(schema);
     if (named != null) {
       // A reader has decoded the standard types, or else left text and numbers as they were typed.

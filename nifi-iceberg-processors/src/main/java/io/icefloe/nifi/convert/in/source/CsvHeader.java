@@ -6,7 +6,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
 import com.google.common.io.ByteStreams;
 import com.google.common.primitives.Bytes;
-import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.fault.Fault;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -40,17 +40,17 @@ final class CsvHeader {
   private CsvHeader(List<String> cells) {
     Set<String> names = new HashSet<>();
     for (String name : cells) {
-      if (!Values.isBlank(name) && !names.add(name)) {
+      if (!RawValues.isBlank(name) && !names.add(name)) {
         throw Fault.permanent(
             String.format(
                 "the header has the name %s twice. Rename one, and check that the first line is"
                     + " the header.",
-                Values.show(name)));
+                RawValues.show(name)));
       }
     }
     width = cells.size();
     named = names.size();
-    padded = width > named + 1 && cells.subList(named, width).stream().allMatch(Values::isBlank);
+    padded = width > named + 1 && cells.subList(named, width).stream().allMatch(RawValues::isBlank);
   }
 
   /** Knows nothing if the reader takes no names from the content, or its text is not like ASCII. */
@@ -90,7 +90,7 @@ final class CsvHeader {
     }
     Map<String, Object> cells = new LinkedHashMap<>(row);
     Map<String, Object> padding = Maps.filterKeys(cells, name -> name.startsWith(EXTRA_CELL));
-    if (padding.values().stream().allMatch(Values::isBlank)) {
+    if (padding.values().stream().allMatch(RawValues::isBlank)) {
       padding.clear();
     }
     return cells;

@@ -11,8 +11,8 @@ import com.google.common.collect.Sets;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.Fields;
 import io.icefloe.nifi.convert.in.Layout;
+import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.RecordLayout;
-import io.icefloe.nifi.convert.in.Values;
 import io.icefloe.nifi.fault.Fault;
 import java.io.InputStream;
 import java.util.HashMap;
@@ -109,7 +109,7 @@ final class CsvRecords implements RecordSource {
   public void check() {
     for (Map.Entry<String, Object> cell : cells.entrySet()) {
       if (((CsvContent) reader.content()).isGarbled(cell.getValue())) {
-        throw Values.reject(cell.getValue(), "is garbled; set the reader's Character Set")
+        throw RawValues.reject(cell.getValue(), "is garbled; set the reader's Character Set")
             .within(cell.getKey());
       }
     }
@@ -167,7 +167,7 @@ final class CsvRecords implements RecordSource {
 
   private boolean isEmptyRow() {
     for (Object cell : cells.values()) {
-      if (!Values.isBlank(cell)) {
+      if (!RawValues.isBlank(cell)) {
         return false;
       }
     }

@@ -1,7 +1,7 @@
 package io.icefloe.nifi.convert.in.source;
 
 import com.google.common.base.Throwables;
-import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.fault.Fault;
 import java.io.EOFException;
 import java.io.InterruptedIOException;
@@ -27,7 +27,7 @@ final class Unreadable {
     if (thrown instanceof StackOverflowError) {
       return Fault.permanent(
           "a record is nested more than "
-              + Values.MAX_DEPTH
+              + RawValues.MAX_DEPTH
               + " levels deep. Flatten it upstream.");
     }
     return worded(

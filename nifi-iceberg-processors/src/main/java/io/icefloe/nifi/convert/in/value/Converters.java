@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toList;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.Fields;
 import io.icefloe.nifi.convert.in.Json;
-import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.convert.in.RawValues;
 import java.util.AbstractMap.SimpleImmutableEntry;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -75,9 +75,9 @@ final class Converters {
   private static Converter list(ListType type, String path, Rules rules, Times times) {
     Converter element = of(type.elementType(), path, rules, times);
     return value -> {
-      List<?> elements = Values.list(value);
+      List<?> elements = RawValues.list(value);
       if (elements == null) {
-        throw Values.reject(value, "is not a list");
+        throw RawValues.reject(value, "is not a list");
       }
       List<Object> list = new ArrayList<>(elements.size());
       for (Object raw : elements) {
@@ -104,7 +104,7 @@ final class Converters {
           }
           map.put(key, member(values, entry.getValue(), type.isValueRequired()));
         } catch (BadRecord bad) {
-          throw bad.within("[" + Values.show(entry.getKey()) + "]");
+          throw bad.within("[" + RawValues.show(entry.getKey()) + "]");
         }
       }
       return map;
@@ -112,13 +112,13 @@ final class Converters {
   }
 
   private static Collection<? extends Map.Entry<?, ?>> entries(Object value) {
-    Map<?, ?> map = Values.map(value);
+    Map<?, ?> map = RawValues.map(value);
     if (map != null) {
       return map.entrySet();
     }
-    List<?> pairs = Values.list(value);
+    List<?> pairs = RawValues.list(value);
     if (pairs == null) {
-      throw Values.reject(value, "is not a map");
+      throw RawValues.reject(value, "is not a map");
     }
     // Avro and Kafka Connect write a map whose keys are not text as a list of pairs.
     return pairs.stream().map(Converters::entry).collect(toList());
@@ -129,11 +129,11 @@ final class Converters {
     if (named != null && named.size() == 2 && named.has("key") && named.has("value")) {
       return new SimpleImmutableEntry<>(named.get("key"), named.get("value"));
     }
-    List<?> ordered = Values.list(pair);
+    List<?> ordered = RawValues.list(pair);
     if (ordered != null && ordered.size() == 2) {
       return new SimpleImmutableEntry<>(ordered.get(0), ordered.get(1));
     }
-    throw Values.reject(pair, "is not the key and value of a map entry");
+    throw RawValues.reject(pair, "is not the key and value of a map entry");
   }
 
   private static @Nullable Object member(

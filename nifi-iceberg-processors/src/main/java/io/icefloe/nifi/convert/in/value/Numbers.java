@@ -3,7 +3,7 @@ package io.icefloe.nifi.convert.in.value;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import com.google.common.base.CharMatcher;
 import com.google.common.primitives.Longs;
-import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.convert.in.RawValues;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
@@ -33,7 +33,7 @@ public final class Numbers {
     }
     Long whole = whole(value, "an int");
     if (whole != null && whole.longValue() != whole.intValue()) {
-      throw Values.reject(value, "does not fit an int");
+      throw RawValues.reject(value, "does not fit an int");
     }
     return whole == null ? null : Integer.valueOf(whole.intValue());
   }
@@ -43,21 +43,21 @@ public final class Numbers {
   }
 
   static @Nullable Object toDecimal(Object value, DecimalType type) {
-    if (Values.isBlank(value)) {
+    if (RawValues.isBlank(value)) {
       return null;
     }
     BigDecimal number = value instanceof Double ? fewDigits((Double) value, type.scale()) : null;
     number = number == null ? exact(value) : number;
     if (number == null) {
-      throw Values.reject(value, "is not a " + type);
+      throw RawValues.reject(value, "is not a " + type);
     }
     requireSureDigits(value, number, type.scale());
     if (number.scale() > type.scale() && number.stripTrailingZeros().scale() > type.scale()) {
-      throw Values.reject(value, "has more decimal places than a " + type);
+      throw RawValues.reject(value, "has more decimal places than a " + type);
     }
     BigDecimal scaled = number.setScale(type.scale(), RoundingMode.UNNECESSARY);
     if (scaled.precision() > type.precision()) {
-      throw Values.reject(value, "does not fit a " + type);
+      throw RawValues.reject(value, "does not fit a " + type);
     }
     return scaled;
   }
@@ -69,14 +69,14 @@ public final class Numbers {
     if (value instanceof Float) {
       return ((Float) value).doubleValue();
     }
-    return Values.isBlank(value) ? null : floating(value, false);
+    return RawValues.isBlank(value) ? null : floating(value, false);
   }
 
   static @Nullable Object toFloat(Object value) {
     if (value instanceof Float) {
       return value;
     }
-    return Values.isBlank(value) ? null : (float) floating(value, true);
+    return RawValues.isBlank(value) ? null : (float) floating(value, true);
   }
 
   /**
@@ -139,16 +139,16 @@ public final class Numbers {
         return plain;
       }
     }
-    if (Values.isBlank(value)) {
+    if (RawValues.isBlank(value)) {
       return null;
     }
     BigDecimal number = exact(value);
     if (number == null || number.stripTrailingZeros().scale() > 0) {
-      throw Values.reject(value, "is not " + type);
+      throw RawValues.reject(value, "is not " + type);
     }
     requireSureDigits(value, number, 0);
     if (number.toBigInteger().bitLength() >= Long.SIZE) {
-      throw Values.reject(value, "does not fit " + type);
+      throw RawValues.reject(value, "does not fit " + type);
     }
     return number.longValue();
   }
@@ -164,7 +164,7 @@ public final class Numbers {
     if (number.precision() > sure
         && number.stripTrailingZeros().precision() > sure
         && step > Math.pow(10, -scale)) {
-      throw Values.reject(
+      throw RawValues.reject(
           value, "came as a floating-point number, which may have lost digits; send it as text");
     }
   }
@@ -179,16 +179,16 @@ public final class Numbers {
     // From the text where there is one, since a BigDecimal has no negative zero.
     String text = spelled ? StringUtils.strip(value.toString()) : number.toString();
     if (!CharMatcher.ascii().matchesAllOf(text)) {
-      throw Values.reject(value, "is not " + type);
+      throw RawValues.reject(value, "is not " + type);
     }
     double result = single ? Float.parseFloat(text) : Double.parseDouble(text);
     if (Double.isInfinite(result) || (result == 0 && number.signum() != 0)) {
-      throw Values.reject(value, "does not fit " + type);
+      throw RawValues.reject(value, "does not fit " + type);
     }
     boolean rounds =
         value instanceof Double || (spelled && number.scale() != 0 && isDouble(number));
     if (!rounds && !holds(result, number)) {
-      throw Values.reject(value, "has more digits than " + type + " holds");
+      throw RawValues.reject(value, "has more digits than " + type + " holds");
     }
     return result;
   }
@@ -226,7 +226,7 @@ public final class Numbers {
       case "-infinity":
         return Double.NEGATIVE_INFINITY;
       default:
-        throw Values.reject(value, "is not " + type);
+        throw RawValues.reject(value, "is not " + type);
     }
   }
 }

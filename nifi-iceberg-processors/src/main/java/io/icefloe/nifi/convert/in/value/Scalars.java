@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.io.BaseEncoding;
 import io.icefloe.nifi.convert.in.Json;
+import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.Undecodable;
-import io.icefloe.nifi.convert.in.Values;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -33,12 +33,12 @@ final class Scalars {
     if (value instanceof Boolean) {
       return value;
     }
-    if (Values.isBlank(value)) {
+    if (RawValues.isBlank(value)) {
       return null;
     }
     String word = value.toString().trim().toLowerCase(Locale.ROOT);
     if (!TRUE.contains(word) && !FALSE.contains(word)) {
-      throw Values.reject(value, "is not a boolean");
+      throw RawValues.reject(value, "is not a boolean");
     }
     return TRUE.contains(word);
   }
@@ -51,16 +51,16 @@ final class Scalars {
     if (value instanceof UUID) {
       return value;
     }
-    if (Values.isBlank(value)) {
+    if (RawValues.isBlank(value)) {
       return null;
     }
-    byte[] bytes = Values.bytes(value);
+    byte[] bytes = RawValues.bytes(value);
     String text = value instanceof String ? ((String) value).trim() : "";
     if (UUID_TEXT.matcher(text).matches()) {
       bytes = BaseEncoding.base16().ignoreCase().decode(StringUtils.remove(text, '-'));
     }
     if (bytes == null || bytes.length != UUID_BYTES) {
-      throw Values.reject(value, "is not a uuid");
+      throw RawValues.reject(value, "is not a uuid");
     }
     ByteBuffer halves = ByteBuffer.wrap(bytes);
     return new UUID(halves.getLong(), halves.getLong());
@@ -69,7 +69,7 @@ final class Scalars {
   static @Nullable Object toFixed(Object value, int length) {
     byte[] bytes = toBytes(value);
     if (bytes != null && bytes.length != length) {
-      throw Values.reject(value, "is " + bytes.length + " bytes long, not " + length);
+      throw RawValues.reject(value, "is " + bytes.length + " bytes long, not " + length);
     }
     return bytes;
   }
@@ -81,21 +81,21 @@ final class Scalars {
   }
 
   private static @Nullable byte[] toBytes(Object value) {
-    byte[] typed = Values.bytes(value);
-    if (typed != null || Values.isBlank(value)) {
+    byte[] typed = RawValues.bytes(value);
+    if (typed != null || RawValues.isBlank(value)) {
       return typed;
     }
     if (value instanceof String) {
       try {
         return Base64.getDecoder().decode(((String) value).trim());
       } catch (IllegalArgumentException e) {
-        throw Values.reject(value, "is not Base64");
+        throw RawValues.reject(value, "is not Base64");
       }
     }
     // NiFi's JSON writer spells bytes as a list of numbers.
-    List<?> numbers = Values.list(value);
+    List<?> numbers = RawValues.list(value);
     if (numbers == null || !numbers.stream().allMatch(Scalars::isByte)) {
-      throw Values.reject(value, "is neither bytes nor Base64");
+      throw RawValues.reject(value, "is neither bytes nor Base64");
     }
     byte[] bytes = new byte[numbers.size()];
     for (int i = 0; i < bytes.length; i++) {
@@ -112,21 +112,21 @@ final class Scalars {
     if (value instanceof Integer || value instanceof Long) {
       return value.toString();
     }
-    byte[] bytes = Values.bytes(value);
+    byte[] bytes = RawValues.bytes(value);
     if (bytes != null) {
       try {
         return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
       } catch (CharacterCodingException e) {
-        throw Values.reject(value, "(in Base64) is not UTF-8 text");
+        throw RawValues.reject(value, "(in Base64) is not UTF-8 text");
       }
     }
     if (value instanceof BigDecimal && Numbers.exact(value) != null) {
       return ((BigDecimal) value).toPlainString();
     }
     if (value instanceof Undecodable) {
-      throw Values.reject(value, "is not what its schema says");
+      throw RawValues.reject(value, "is not what its schema says");
     }
-    if (value instanceof Number || Values.list(value) != null || Values.map(value) != null) {
+    if (value instanceof Number || RawValues.list(value) != null || RawValues.map(value) != null) {
       return StringUtils.strip(wellFormed(Json.write(value)), "\"");
     }
     Temporal time = times.typed(value);
@@ -138,7 +138,7 @@ final class Scalars {
     for (int i = 0; i < text.length(); i++) {
       if (Character.isSurrogate(text.charAt(i))) {
         if (!UTF_8.newEncoder().canEncode(text)) {
-          throw Values.reject(text, "holds half of a Unicode surrogate pair");
+          throw RawValues.reject(text, "holds half of a Unicode surrogate pair");
         }
         break;
       }

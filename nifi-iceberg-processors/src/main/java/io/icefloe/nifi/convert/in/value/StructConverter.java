@@ -6,7 +6,7 @@ import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.convert.in.Fields;
 import io.icefloe.nifi.convert.in.Layout;
-import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.convert.in.RawValues;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Function;
@@ -59,7 +59,7 @@ public final class StructConverter implements Converter {
   public Record convert(Object value) {
     Fields fields = Fields.of(value);
     if (fields == null) {
-      throw Values.reject(value, "is not a struct");
+      throw RawValues.reject(value, "is not a struct");
     }
     return plan(fields.layout()).apply(fields);
   }

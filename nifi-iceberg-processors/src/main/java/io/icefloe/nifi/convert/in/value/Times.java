@@ -3,7 +3,7 @@ package io.icefloe.nifi.convert.in.value;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.primitives.Longs;
 import io.icefloe.nifi.convert.in.EpochUnit;
-import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.convert.in.RawValues;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -138,7 +138,7 @@ public final class Times {
     if (time instanceof OffsetDateTime && LocalTime.from(time).equals(LocalTime.MIDNIGHT)) {
       return LocalDate.from(time);
     }
-    throw Values.reject(value, "has a time of day, which a date cannot hold");
+    throw RawValues.reject(value, "has a time of day, which a date cannot hold");
   }
 
   @Nullable
@@ -148,7 +148,7 @@ public final class Times {
             ? checked(value, (LocalTime) value)
             : read(value, timeFormat, this::countedTime, "a time", TIME_FORMAT);
     if (time != null && !(time instanceof LocalTime)) {
-      throw Values.reject(value, "has a date, which a time cannot hold");
+      throw RawValues.reject(value, "has a date, which a time cannot hold");
     }
     return (LocalTime) time;
   }
@@ -170,7 +170,7 @@ public final class Times {
     }
     LocalDateTime local = local(value, time);
     if (!(time instanceof LocalDate) && zone.getRules().getTransition(local) != null) {
-      throw Values.reject(
+      throw RawValues.reject(
           value, "is skipped or repeated in " + zone + "; give it an offset, or change Time Zone");
     }
     return local.atZone(zone).toOffsetDateTime().withOffsetSameInstant(ZoneOffset.UTC);
@@ -222,12 +222,12 @@ public final class Times {
     if (time instanceof LocalDate) {
       return ((LocalDate) time).atStartOfDay();
     }
-    throw Values.reject(value, "is a time without a date");
+    throw RawValues.reject(value, "is a time without a date");
   }
 
   private @Nullable Temporal read(
       Object value, TimeFormat format, Counter counter, String type, String setting) {
-    if (Values.isBlank(value)) {
+    if (RawValues.isBlank(value)) {
       return null;
     }
     Temporal time =
@@ -235,7 +235,7 @@ public final class Times {
             ? spelled(value, format, counter)
             : typed(value);
     if (time == null) {
-      throw Values.reject(
+      throw RawValues.reject(
           value,
           format.pattern() == null
               ? "is not " + type + "; write it as ISO-8601, or set " + setting
@@ -283,7 +283,7 @@ public final class Times {
     EpochUnit unit = timeFormat.unit();
     if (unit == null && TimeZone.getTimeZone(readerZone).getOffset(0) != 0) {
       // NiFi's text writers count from midnight in UTC to the time in their JVM's zone.
-      throw Values.reject(
+      throw RawValues.reject(
           value,
           "may count from midnight in UTC or in "
               + readerZone
@@ -292,7 +292,7 @@ public final class Times {
     if (unit == null
         && value instanceof String
         && COMPACT_TIME.matcher(((String) value).trim()).matches()) {
-      throw Values.reject(
+      throw RawValues.reject(
           value, "may not be milliseconds; set Time Format to HHmm, HHmmss or EPOCH_MILLIS");
     }
     return (unit == null ? EpochUnit.EPOCH_MILLIS : unit).time(count);
@@ -305,7 +305,7 @@ public final class Times {
     boolean couldBeSeconds = count >= 100_000_000L && count <= 4_200_000_000L;
     boolean couldBeYearOrDay = value instanceof String && count > 0 && count < MAX_SERIAL_DAY;
     if (couldBeSeconds || couldBeYearOrDay || COMPACT.matcher(Long.toString(count)).matches()) {
-      throw Values.reject(
+      throw RawValues.reject(
           value,
           "may not be milliseconds; set Timestamp Format to EPOCH_SECONDS, EPOCH_MILLIS or a pattern");
     }
@@ -324,10 +324,10 @@ public final class Times {
 
   private static Temporal checked(Object value, Temporal time) {
     if (!(time instanceof LocalDate) && time.get(ChronoField.NANO_OF_SECOND) % 1000 != 0) {
-      throw Values.reject(value, "is finer than the microseconds that Iceberg keeps");
+      throw RawValues.reject(value, "is finer than the microseconds that Iceberg keeps");
     }
     if (!(time instanceof LocalTime) && Math.abs(time.get(ChronoField.YEAR)) > MAX_YEAR) {
-      throw Values.reject(value, "is outside the years that Iceberg keeps");
+      throw RawValues.reject(value, "is outside the years that Iceberg keeps");
     }
     return time;
   }

@@ -11,8 +11,8 @@ import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.convert.PackedRow;
 import io.icefloe.nifi.convert.in.Fields;
-import io.icefloe.nifi.convert.in.change.Changes;
-import io.icefloe.nifi.convert.in.change.Conversion;
+import io.icefloe.nifi.convert.in.change.ChangeConverter;
+import io.icefloe.nifi.convert.in.change.RawChangeSink;
 import io.icefloe.nifi.convert.in.value.Rules;
 import io.icefloe.nifi.convert.in.value.TimeFormat;
 import io.icefloe.nifi.convert.in.value.Times;
@@ -147,7 +147,7 @@ class AvroPackerTest {
       throws IOException {
     List<Object> outcomes = new ArrayList<>();
     ChangeSink sink = ChangeSink.rows(outcomes::add);
-    Changes changes = new Conversion(table.asStruct(), null, Set.of(), RULES).into(sink);
+    RawChangeSink changes = new ChangeConverter(table.asStruct(), null, Set.of(), RULES).into(sink);
     try (AvroSource source = new AvroSource(new ByteArrayInputStream(content), content.length)) {
       for (Fields record = source.next(); record != null; record = source.next()) {
         try {

@@ -15,21 +15,21 @@ import org.apache.iceberg.expressions.Expression;
  * A batch's changes, reduced to the one that wins for each key. They are sorted by key, on disk if
  * need be, since deletes never affect the rows of their own commit.
  */
-final class Changes implements AutoCloseable {
+final class SortedChanges implements AutoCloseable {
   /** After the key: the FlowFile's place, the changelog ordinal, and deletes before the rest. */
   private static final int ORDER_BYTES = Integer.BYTES + Long.BYTES + 1;
 
   private final KeyLayout layout;
   private final RowCodec codec;
   private final ExternalSorter sorter;
-  private final KeyBounds bounds;
+  private final KeyPruning bounds;
   private long count;
 
-  Changes(Schema schema, KeyLayout layout, long memory) {
+  SortedChanges(Schema schema, KeyLayout layout, long memory) {
     this.layout = layout;
     this.codec = new RowCodec(schema);
     this.sorter = new ExternalSorter(memory);
-    this.bounds = new KeyBounds(layout.keySchema());
+    this.bounds = new KeyPruning(layout.keySchema());
   }
 
   ChangeSink sink(int place, int scanPlace) {
@@ -55,20 +55,20 @@ final class Changes implements AutoCloseable {
     return bounds.pruning();
   }
 
-  Record row(Change change) {
+  Record row(KeyChange change) {
     return codec.decode(change.row);
   }
 
   /** Hands over each key's winning change, in key order. */
-  void forEachWinner(Consumer<Change> action) {
+  void forEachWinner(Consumer<KeyChange> action) {
     try (Sorted entries = new Sorted(sorter)) {
       while (entries.hasNext()) {
-        Change winner = decode(entries.next());
+        KeyChange winner = decode(entries.next());
         // A delete without a sequence value takes the stored row out, whatever follows it.
         boolean unconditional = false;
         while (entries.nextStartsWith(winner.key)) {
           unconditional |= winner.sequence.length == 0;
-          Change later = decode(entries.next());
+          KeyChange later = decode(entries.next());
           if (later.beats(winner.sequence)) {
             winner = later;
           }
@@ -104,14 +104,14 @@ final class Changes implements AutoCloseable {
     count++;
   }
 
-  private static Change decode(ExternalSorter.Entry entry) {
+  private static KeyChange decode(ExternalSorter.Entry entry) {
     ByteBuffer value = ByteBuffer.wrap(entry.value());
     boolean delete = value.get() == 1;
     byte[] sequence = new byte[value.getInt()];
     value.get(sequence);
     byte[] row = new byte[value.remaining()];
     value.get(row);
-    return new Change(
+    return new KeyChange(
         Arrays.copyOf(entry.key(), entry.key().length - ORDER_BYTES), sequence, delete, row);
   }
 }

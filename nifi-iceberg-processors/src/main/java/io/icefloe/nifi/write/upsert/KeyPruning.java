@@ -18,7 +18,7 @@ import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Gathers a batch's keys into a condition that rules out partitions and files without them. */
-final class KeyBounds {
+final class KeyPruning {
   /** Only listed values rule out buckets; past this many, the range has to do. */
   private static final int MOST_VALUES = 10_000;
 
@@ -29,7 +29,7 @@ final class KeyBounds {
   private final InternalRecordWrapper wrapper;
   private final List<Column> columns = new ArrayList<>();
 
-  KeyBounds(Schema keySchema) {
+  KeyPruning(Schema keySchema) {
     this.wrapper = new InternalRecordWrapper(keySchema.asStruct());
     for (int i = 0; i < keySchema.columns().size(); i++) {
       NestedField field = keySchema.columns().get(i);

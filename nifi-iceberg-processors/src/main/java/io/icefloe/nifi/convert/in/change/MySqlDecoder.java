@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.Fields;
 import io.icefloe.nifi.convert.in.Layout;
-import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.fault.Fault;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -20,7 +20,7 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
 /** Reads the events of NiFi's CaptureChangeMySQL, in which a row is a list of columns. */
-final class MySqlChanges implements ChangeDecoder {
+final class MySqlDecoder implements ChangeDecoder {
   private static final Pattern COMMENT = Pattern.compile("/\\*.*?\\*/", Pattern.DOTALL);
   private static final Pattern REMOVES_ROWS =
       Pattern.compile(
@@ -30,13 +30,13 @@ final class MySqlChanges implements ChangeDecoder {
   private final StructType table;
   private final MySqlValues values;
 
-  MySqlChanges(StructType table, MySqlValues values) {
+  MySqlDecoder(StructType table, MySqlValues values) {
     this.table = table;
     this.values = values;
   }
 
   @Override
-  public boolean decode(Fields event, Changes changes) {
+  public boolean decode(Fields event, RawChangeSink changes) {
     Object type = event.get("type");
     switch (String.valueOf(type).toLowerCase(Locale.ROOT)) {
       case "insert":
@@ -54,24 +54,24 @@ final class MySqlChanges implements ChangeDecoder {
       case "ddl":
         String query = COMMENT.matcher(String.valueOf(event.get("query"))).replaceAll(" ");
         if (REMOVES_ROWS.matcher(query).find()) {
-          throw Values.reject(
+          throw RawValues.reject(
               query, "removed rows at the source; do the same here, then pass over the event");
         }
         return false;
       default:
-        throw Values.reject(type, "is not an event type of CaptureChangeMySQL").within("type");
+        throw RawValues.reject(type, "is not an event type of CaptureChangeMySQL").within("type");
     }
   }
 
-  private Fields row(Fields event, String valueField, Changes changes) {
-    List<?> columns = Values.list(event.get("columns"));
+  private Fields row(Fields event, String valueField, RawChangeSink changes) {
+    List<?> columns = RawValues.list(event.get("columns"));
     if (columns == null) {
       throw new BadRecord(null, "the event has no list of columns");
     }
     List<NestedField> declared = new ArrayList<>();
     Map<String, Object> row = new LinkedHashMap<>();
     for (Object element : columns) {
-      Map<?, ?> column = Values.map(element);
+      Map<?, ?> column = RawValues.map(element);
       Object field = column == null ? null : column.get("name");
       if (column == null || field == null) {
         throw Fault.permanent(

@@ -15,19 +15,20 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
 /** Turns changes into the rows and keys of one table schema. Thread-safe, and meant to be kept. */
-public final class Conversion {
+public final class ChangeConverter {
   private final StructConverter rows;
   private final @Nullable Keys keys;
 
   /** {@code key} is null where there are only inserts; {@code consumed} fields need no column. */
-  public Conversion(StructType table, @Nullable RowKey key, Set<String> consumed, Rules rules) {
+  public ChangeConverter(
+      StructType table, @Nullable RowKey key, Set<String> consumed, Rules rules) {
     this.rows = StructConverter.rows(table, key, consumed, rules);
     this.keys = key == null ? null : new Keys(table, key, rules);
   }
 
   /** Changes that go to {@code sink}, which sees nothing of a record that is rejected here. */
-  public Changes into(ChangeSink sink) {
-    return new Changes() {
+  public RawChangeSink into(ChangeSink sink) {
+    return new RawChangeSink() {
       @Override
       public void put(Fields fields, @Nullable Fields before, @Nullable Long ordinal) {
         Record row = rows.convert(fields);

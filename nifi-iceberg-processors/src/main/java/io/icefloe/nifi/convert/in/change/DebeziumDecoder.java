@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.Encoding;
 import io.icefloe.nifi.convert.in.Fields;
-import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.source.SourceSchema;
 import java.util.Locale;
 import java.util.stream.IntStream;
@@ -14,12 +14,12 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.StructType;
 
 /** Reads Debezium's envelopes. */
-final class DebeziumChanges implements ChangeDecoder {
+final class DebeziumDecoder implements ChangeDecoder {
   private final boolean describedByAvro;
   private final @Nullable StructType declaredRow;
   private final DebeziumValues undescribed;
 
-  DebeziumChanges(SourceSchema schema, DebeziumValues undescribed) {
+  DebeziumDecoder(SourceSchema schema, DebeziumValues undescribed) {
     this.describedByAvro = schema.isFromConnect();
     StructType payload = child(schema.types(), "payload");
     this.declaredRow = child(payload == null ? schema.types() : payload, "after");
@@ -27,7 +27,7 @@ final class DebeziumChanges implements ChangeDecoder {
   }
 
   @Override
-  public boolean decode(Fields record, Changes changes) {
+  public boolean decode(Fields record, RawChangeSink changes) {
     Fields event = record;
     Encoding encoding = null;
     if (record.get("op") == null && record.get("payload") != null) {
@@ -63,7 +63,7 @@ final class DebeziumChanges implements ChangeDecoder {
       default:
         throw operation == null
             ? new BadRecord(null, "the record has no op, so it is not a Debezium change event")
-            : Values.reject(operation, "is not a Debezium operation").within("op");
+            : RawValues.reject(operation, "is not a Debezium operation").within("op");
     }
   }
 

@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.apache.iceberg.Table;
 
 /** The groups that are rewritten side by side, and then committed together. */
-final class Batch {
+final class RewriteBatch {
   /** About the most work that a stop or a fault loses. */
   private static final long BYTES = 1L << 30;
 
@@ -28,7 +28,8 @@ final class Batch {
   private final Runnable checkpoint;
   private final AtomicReference<Throwable> failure = new AtomicReference<>();
 
-  Batch(Table table, List<List<Input>> groups, CompactionOptions options, Runnable checkpoint) {
+  RewriteBatch(
+      Table table, List<List<Input>> groups, CompactionOptions options, Runnable checkpoint) {
     this.table = table;
     this.checkpoint = checkpoint;
     this.options = options;

@@ -5,7 +5,7 @@ import javax.annotation.Nullable;
 import org.apache.iceberg.types.Types.StructType;
 
 /** Takes the changes that records stand for, before their values are converted. */
-public interface Changes {
+public interface RawChangeSink {
 
   /** Takes a row to write; {@code before} is the row that an update replaces, if known. */
   void put(Fields row, @Nullable Fields before, @Nullable Long ordinal);

@@ -6,7 +6,7 @@ import com.google.common.hash.Hashing;
 import java.util.Arrays;
 
 /** What tells one FlowFile, or one group of fragments, from every other. */
-public final class Identity {
+public final class InputIdentity {
   static final int BYTES = 16;
 
   private final HashCode id;
@@ -17,7 +17,7 @@ public final class Identity {
    *
    * @param entryDate when it entered the flow, which narrows the search for an earlier commit
    */
-  public Identity(long entryDate, String... parts) {
+  public InputIdentity(long entryDate, String... parts) {
     Hasher hasher = Hashing.sha256().newHasher();
     for (String part : parts) {
       hasher.putInt(part.length()).putUnencodedChars(part);

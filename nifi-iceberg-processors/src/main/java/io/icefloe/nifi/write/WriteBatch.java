@@ -13,13 +13,13 @@ import org.apache.iceberg.exceptions.CommitStateUnknownException;
  * Rows on their way into one snapshot. Closing a batch deletes the files that it wrote, unless they
  * may have been committed.
  */
-public abstract class Batch implements AutoCloseable {
+public abstract class WriteBatch implements AutoCloseable {
   private final Table table;
   private final int schemaId;
   private final int specId;
   private boolean mayBeCommitted;
 
-  protected Batch(Table table) {
+  protected WriteBatch(Table table) {
     this.table = table;
     this.schemaId = table.schema().schemaId();
     this.specId = table.spec().specId();

@@ -4,7 +4,7 @@ import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.Fields;
 import io.icefloe.nifi.convert.in.Layout;
-import io.icefloe.nifi.convert.in.Values;
+import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.value.Numbers;
 import io.icefloe.nifi.fault.Fault;
 import java.util.Locale;
@@ -12,7 +12,7 @@ import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 
 /** Reads flat records, one of whose fields names the operation. */
-final class FieldChanges implements ChangeDecoder {
+final class FieldDecoder implements ChangeDecoder {
   static final String ORDINAL = "_change_ordinal";
   static final String SNAPSHOT = "_commit_snapshot_id";
 
@@ -26,12 +26,12 @@ final class FieldChanges implements ChangeDecoder {
   private int operationAt;
   private int ordinalAt;
 
-  FieldChanges(String operationField) {
+  FieldDecoder(String operationField) {
     this.operationField = operationField;
   }
 
   @Override
-  public boolean decode(Fields record, Changes changes) {
+  public boolean decode(Fields record, RawChangeSink changes) {
     if (!record.layout().equals(layout)) {
       locate(record.layout());
     }
@@ -43,7 +43,7 @@ final class FieldChanges implements ChangeDecoder {
     } else if (DELETES.contains(name)) {
       changes.delete(record, ordinal(record));
     } else {
-      throw Values.reject(operation, "is not an insert, an update or a delete")
+      throw RawValues.reject(operation, "is not an insert, an update or a delete")
           .within(operationField);
     }
     return true;

@@ -12,13 +12,13 @@ import org.apache.iceberg.util.ByteBuffers;
 import org.apache.nifi.serialization.record.Record;
 
 /** Views the several Java types in which readers hand over lists, maps and bytes. */
-public final class Values {
+public final class RawValues {
   /** How deep structs, lists and maps may nest. */
   public static final int MAX_DEPTH = 100;
 
   private static final int SHOWN_CHARACTERS = 60;
 
-  private Values() {}
+  private RawValues() {}
 
   public static @Nullable List<?> list(@Nullable Object value) {
     if (value instanceof Object[]) {
