@@ -20,11 +20,10 @@ import java.util.Map;
 import java.util.function.Function;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
-import org.apache.nifi.processor.ProcessSession;
 
 /** Commits FlowFiles that are all at hand: a batch from the queue, or a group of one. */
 final class BatchPut {
-  private final ProcessSession session;
+
   private final PutSettings settings;
   private final Ledger ledger;
   private final Table table;
@@ -33,18 +32,16 @@ final class BatchPut {
 
   /** {@code start} is when the group began, or null for a batch from the queue. */
   BatchPut(
-      ProcessSession session,
       PutSettings settings,
       Ledger ledger,
       Table table,
       Function<Parcel, InputIdentity> identity,
       @Nullable Start start) {
-    Map<Parcel, InputIdentity> known = new HashMap<>();
-    this.session = session;
+
     this.settings = settings;
     this.ledger = ledger;
     this.table = table;
-    this.identity = parcel -> known.computeIfAbsent(parcel, identity);
+    this.identity = identity;
     this.start = start;
   }
 
@@ -58,7 +55,7 @@ final class BatchPut {
       }
     }
     List<Parcel> fresh = withoutReplays(new ArrayList<>(originals.values()));
-    fresh.removeIf(p -> !p.survives(() -> settings.input().evolve(session, p.flowFile(), table)));
+    fresh.removeIf(parcel -> !parcel.survives(() -> parcel.evolve(table)));
     bySignature(fresh).forEach(this::putTogether);
     if (!twins.isEmpty()) {
       put(twins);
@@ -83,6 +80,7 @@ final class BatchPut {
       Map<String, String> attributes = parcel.flowFile().getAttributes();
       parcel.survives(
           () -> {
+            // A value that is missing is to fail this FlowFile alone.
             settings.snapshotProperties(attributes);
             String signature = settings.intent(table, attributes).signature();
             batches.computeIfAbsent(signature, unused -> new ArrayList<>()).add(parcel);
@@ -142,7 +140,7 @@ final class BatchPut {
     return parcel.survives(
         () -> {
           Tally tally = parcel.read(table, intent, sink);
-          settings.input().checkLimit(tally.records(), tally.invalid(), tally.firstReason());
+          settings.input().limit().check(tally);
           ScanNumber scan = settings.scanNumber(parcel.flowFile());
           if (scan != null && tally.records() > 0) {
             ledger.scans().refuseIfOvertaken(table, scan);

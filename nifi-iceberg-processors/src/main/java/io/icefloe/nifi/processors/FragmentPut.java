@@ -25,14 +25,10 @@ import java.util.List;
 import java.util.Map;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
-import org.apache.nifi.processor.ProcessSession;
 
 /** Stages one fragment of a group, and commits the group if that completes it. */
 final class FragmentPut {
-  /** So many good records that only a count, and no percentage, can be past its limit. */
-  private static final long PLENTY = Long.MAX_VALUE >> 10;
 
-  private final ProcessSession session;
   private final PutSettings settings;
   private final Ledger ledger;
   private final Table table;
@@ -42,14 +38,8 @@ final class FragmentPut {
   private final List<ScanNumber> scan;
   private final StagingArea area;
 
-  FragmentPut(
-      ProcessSession session,
-      PutSettings settings,
-      Ledger ledger,
-      Table table,
-      Parcel parcel,
-      Slot slot) {
-    this.session = session;
+  FragmentPut(PutSettings settings, Ledger ledger, Table table, Parcel parcel, Slot slot) {
+
     this.settings = settings;
     this.ledger = ledger;
     this.table = table;
@@ -88,7 +78,7 @@ final class FragmentPut {
   private void stageAndCommit() {
     Map<String, String> attributes = parcel.flowFile().getAttributes();
     Map<String, String> summary = settings.snapshotProperties(attributes);
-    settings.input().evolve(session, parcel.flowFile(), table);
+    parcel.evolve(table);
     Intent intent = settings.intent(table, attributes);
     Group group = area.group(slot, intent.signature());
     if (group.isFinished()) {
@@ -119,8 +109,10 @@ final class FragmentPut {
     try {
       Tally tally = parcel.read(table, intent, writer.sink());
       if (tally.invalid() > 0) {
-        long invalid = group.invalidInOthers() + tally.invalid();
-        settings.input().checkLimit(PLENTY, invalid, tally.firstReason());
+        settings
+            .input()
+            .limit()
+            .checkSoFar(tally.plus(new Tally(0, group.invalidInOthers(), null)));
       }
       payload = writer.finish();
     } catch (Fault fault) {
@@ -153,7 +145,7 @@ final class FragmentPut {
   private void commit(
       Group group, Intent intent, List<Fragment> fragments, Map<String, String> summary) {
     Tally total = fragments.stream().map(Fragment::tally).reduce(Tally::plus).get();
-    settings.input().checkLimit(total.records(), total.invalid(), total.firstReason());
+    settings.input().limit().check(total);
     Start start = fragments.stream().map(Fragment::start).min(Start.ORDER).get();
     List<Payload> payloads = fragments.stream().map(Fragment::payload).collect(toList());
     group.beginCommit(fragments);

@@ -4,7 +4,9 @@ import com.google.common.primitives.Longs;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.value.Numbers;
 import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.write.staging.Tally;
 import java.math.BigDecimal;
+import java.util.Objects;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 
@@ -41,15 +43,16 @@ final class InvalidLimit {
   }
 
   /** Fails as soon as no number of good records could make up for the bad ones. */
-  void checkSoFar(long invalid, @Nullable String firstReason) {
+  void checkSoFar(Tally tally) {
     if (percent == null || percent.signum() == 0) {
-      check(0, invalid, firstReason);
+      check(tally);
     }
   }
 
   /** The fault's direct cause is a {@link BadRecord}, which tells it from unreadable content. */
-  void check(long good, long invalid, @Nullable String firstReason) {
-    long total = good + invalid;
+  void check(Tally tally) {
+    long invalid = tally.invalid();
+    long total = tally.records() + invalid;
     boolean within =
         percent == null
             ? invalid <= count
@@ -58,7 +61,7 @@ final class InvalidLimit {
     if (within) {
       return;
     }
-    String first = firstReason == null ? "a record is bad" : firstReason;
+    String first = Objects.toString(tally.firstReason(), "a record is bad");
     String setting = percent == null ? "Max Invalid Records" : "Max Invalid Percent";
     String message;
     if (!allowsAny()) {

@@ -7,6 +7,7 @@ import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.Fields;
 import io.icefloe.nifi.convert.in.Json;
 import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.write.staging.Tally;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -48,6 +49,7 @@ final class InvalidRecords {
   private @Nullable OutputStream out;
   private @Nullable RecordSetWriter writer;
   private long count;
+  private @Nullable String firstReason;
 
   InvalidRecords(
       ProcessSession session,
@@ -60,7 +62,18 @@ final class InvalidRecords {
     this.log = log;
   }
 
-  void add(Fields record, long number, BadRecord bad) {
+  /** Apart from {@link #write}, so that the record that passes the limit is not written. */
+  void count(long number, BadRecord bad) {
+    if (count++ == 0) {
+      firstReason = "record " + number + (bad.column() == null ? ": " : ", ") + bad.getMessage();
+    }
+  }
+
+  Tally tally(long goodRecords) {
+    return new Tally(goodRecords, count, firstReason);
+  }
+
+  void write(Fields record, long number, BadRecord bad) {
     Map<String, Object> entry = new LinkedHashMap<>();
     entry.put(RECORD, factory == null ? record : Json.write(record));
     entry.put(NUMBER, number);
@@ -73,7 +86,7 @@ final class InvalidRecords {
       } else {
         writer.write(new MapRecord(SCHEMA, entry));
       }
-      count++;
+
     } catch (IOException | SchemaNotFoundException e) {
       throw unwritable(e);
     }

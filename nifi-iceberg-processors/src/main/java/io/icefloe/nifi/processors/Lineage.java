@@ -1,31 +1,19 @@
 package io.icefloe.nifi.processors;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
-
 import com.google.common.hash.HashCode;
 import com.google.common.primitives.Ints;
-import com.google.common.primitives.Longs;
 import io.icefloe.nifi.commit.InputIdentity;
 import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.write.staging.Slot;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.Iterator;
-import java.util.List;
-import java.util.Map;
-import java.util.function.Function;
-import java.util.stream.IntStream;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.flowfile.attributes.CoreAttributes;
 import org.apache.nifi.processor.ProcessSession;
 
-/** What a FlowFile's attributes say about which it is, which group it is in, and its turn. */
+/** What a FlowFile's attributes say about which it is, and which group and scan it is in. */
 final class Lineage {
-  private static final String CDC_SEQUENCE = "cdc.sequence.id";
 
   private Lineage() {}
 
@@ -83,47 +71,6 @@ final class Lineage {
   /** Null for a FlowFile without a number that can be read. */
   static @Nullable ScanNumber scanNumber(FlowFile flowFile) {
     return ScanNumber.tryParse(flowFile.getAttribute(Attributes.CHANGELOG_ORDER));
-  }
-
-  /**
-   * Sorts by arrival. Then those with a cdc.sequence.id trade places to be in its order, and so do
-   * the changelog scans of each source.
-   */
-  static List<FlowFile> inOrder(List<FlowFile> flowFiles) {
-    List<FlowFile> ordered = new ArrayList<>(flowFiles);
-    ordered.sort(
-        Comparator.comparing(FlowFile::getLastQueueDate)
-            .thenComparingLong(FlowFile::getQueueDateIndex)
-            .thenComparingLong(FlowFile::getId));
-    tradePlaces(ordered, Lineage::cdcSequence, sequence -> "", Long::compare);
-    tradePlaces(ordered, Lineage::scanNumber, ScanNumber::source, ScanNumber.ORDER);
-    return ordered;
-  }
-
-  /**
-   * Sorts each series among the places that it has. A FlowFile without a rank stays where it is.
-   */
-  private static <R> void tradePlaces(
-      List<FlowFile> flowFiles,
-      Function<FlowFile, R> rankOf,
-      Function<R, String> seriesOf,
-      Comparator<R> order) {
-    List<FlowFile> before = new ArrayList<>(flowFiles);
-    List<R> ranks = before.stream().map(rankOf).collect(toList());
-    Map<String, List<Integer>> series =
-        IntStream.range(0, ranks.size())
-            .filter(place -> ranks.get(place) != null)
-            .boxed()
-            .collect(groupingBy(place -> seriesOf.apply(ranks.get(place))));
-    for (List<Integer> places : series.values()) {
-      Iterator<Integer> sorted =
-          places.stream().sorted(Comparator.comparing(ranks::get, order)).iterator();
-      places.forEach(place -> flowFiles.set(place, before.get(sorted.next())));
-    }
-  }
-
-  private static @Nullable Long cdcSequence(FlowFile flowFile) {
-    return Longs.tryParse(StringUtils.trimToEmpty(flowFile.getAttribute(CDC_SEQUENCE)));
   }
 
   private static String quoted(@Nullable String value) {

@@ -167,7 +167,7 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
                 + " Connect one to this processor.");
       }
       id = TableAddress.identifier(context, attributes);
-      table = load(context, attributes);
+      table = TableAddress.catalog(context).loadTable(id);
       report.put("table", id.toString()).put("operation", settings.operation().name());
       report.setAll(
           new Maintenance(table, settings.isDryRun(), () -> !isScheduled())
@@ -221,9 +221,5 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
         .getProvenanceReporter()
         .invokeRemoteProcess(output, table.location(), report.get("operation").asText());
     session.transfer(output, SUCCESS);
-  }
-
-  private static Table load(ProcessContext context, Map<String, String> attributes) {
-    return TableAddress.catalog(context).loadTable(TableAddress.identifier(context, attributes));
   }
 }

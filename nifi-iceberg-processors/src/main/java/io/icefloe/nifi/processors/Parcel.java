@@ -2,6 +2,7 @@ package io.icefloe.nifi.processors;
 
 import static java.util.stream.Collectors.toList;
 
+import io.icefloe.nifi.commit.InputIdentity;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.write.Intent;
@@ -31,6 +32,7 @@ final class Parcel {
   private final ProcessSession session;
   private final PutSettings settings;
   private final FlowFile flowFile;
+  private @Nullable InputIdentity identity;
   private Fate fate = Fate.OPEN;
   private Tally tally = UNREAD;
   private @Nullable FlowFile invalidRecords;
@@ -48,13 +50,25 @@ final class Parcel {
     return parcels.stream().filter(parcel -> parcel.fate == Fate.OPEN).collect(toList());
   }
 
+  /** The FlowFile's own identity, for which its content is read once. */
+  InputIdentity identity() {
+    if (identity == null) {
+      identity = Lineage.identity(session, flowFile);
+    }
+    return identity;
+  }
+
+  void evolve(Table table) {
+    settings.tables().evolve(session, flowFile, table);
+  }
+
   /** Reads the FlowFile into the sink, in the place of any earlier reading. */
   Tally read(Table table, Intent intent, ChangeSink sink) {
     forgetReading();
     ChangeSink guarded = intent.guard(sink, table, settings.options());
     PutInput.Reading reading = settings.input().read(session, flowFile, table, guarded);
-    invalidRecords = reading.invalidRecords();
-    tally = new Tally(reading.records(), reading.invalid(), reading.firstReason());
+    invalidRecords = reading.invalidRecords;
+    tally = reading.tally;
     return tally;
   }
 

@@ -19,13 +19,11 @@ import io.icefloe.nifi.convert.in.value.Rules.UnmatchedField;
 import io.icefloe.nifi.convert.in.value.TimeFormat;
 import io.icefloe.nifi.convert.in.value.Times;
 import io.icefloe.nifi.fault.Fault;
-import io.icefloe.nifi.write.schema.Evolution;
-import io.icefloe.nifi.write.schema.NewTable;
 import io.icefloe.nifi.write.schema.Survey;
+import io.icefloe.nifi.write.staging.Tally;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,11 +31,7 @@ import java.util.concurrent.TimeUnit;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.types.Types.StructType;
-import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
@@ -45,10 +39,7 @@ import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.serialization.RecordReaderFactory;
 import org.apache.nifi.serialization.RecordSetWriterFactory;
 
-/**
- * The input side of PutIceberg: finds, creates or evolves the table, and turns a FlowFile into its
- * rows. Thread-safe; one serves a whole scheduling.
- */
+/** Turns a FlowFile into rows for PutIceberg. Thread-safe; one serves a whole scheduling. */
 final class PutInput {
   private final ProcessContext context;
   private final ComponentLog log;
@@ -62,7 +53,7 @@ final class PutInput {
   private final Times utcTimes;
   private final InvalidLimit limit;
   private final @Nullable RecordSetWriterFactory invalidWriter;
-  private final Cache<List<Object>, ChangeConverter> conversions =
+  private final Cache<List<Object>, ChangeConverter> converters =
       CacheBuilder.newBuilder().maximumSize(1000).expireAfterAccess(1, TimeUnit.HOURS).build();
 
   PutInput(ProcessContext context, ComponentLog log) {
@@ -107,41 +98,16 @@ final class PutInput {
             .asControllerService(RecordSetWriterFactory.class);
   }
 
-  boolean createsTable() {
-    return context.getProperty(InputProperties.CREATE_TABLE).asBoolean();
+  /** The key of an upsert. */
+  RowKey key(Schema schema, Map<String, String> attributes) {
+    return RowKey.of(
+        schema,
+        Settings.optional(context, InputProperties.KEY_COLUMNS, attributes),
+        Settings.optional(context, InputProperties.SEQUENCE_COLUMN, attributes));
   }
 
-  /** Loads the table or creates it; null if it is missing and the FlowFile has nothing to go by. */
-  @Nullable
-  Table open(ProcessSession session, FlowFile flowFile, TableIdentifier name) {
-    Catalog catalog = TableAddress.catalog(context);
-    try {
-      return catalog.loadTable(name);
-    } catch (NoSuchTableException missing) {
-      if (!createsTable()) {
-        throw missing;
-      }
-    }
-    Survey survey = survey(session, flowFile, StructType.of());
-    if (survey.isEmpty()) {
-      return null;
-    }
-    Map<String, String> attributes = flowFile.getAttributes();
-    return newTable(attributes)
-        .create(catalog, name, survey, upsert ? schema -> key(schema, attributes) : null);
-  }
-
-  /** Gives the table the columns that the FlowFile needs, if it is set to evolve. */
-  void evolve(ProcessSession session, FlowFile flowFile, Table table) {
-    if (unmatchedField == UnmatchedField.EVOLVE) {
-      Evolution.apply(table, survey(session, flowFile, table.schema().asStruct()));
-    }
-  }
-
-  /** The upsert key, or null in the other modes. */
-  @Nullable
-  RowKey key(Table table, Map<String, String> attributes) {
-    return upsert ? key(table.schema(), attributes) : null;
+  InvalidLimit limit() {
+    return limit;
   }
 
   /**
@@ -152,51 +118,38 @@ final class PutInput {
   Reading read(ProcessSession session, FlowFile flowFile, Table table, ChangeSink sink) {
     Schema schema = table.schema();
     InvalidRecords invalid = new InvalidRecords(session, flowFile, invalidWriter, log);
-    Reading reading = new Reading();
+    long records = 0;
     try {
       try (RecordSource source = source(session, flowFile)) {
         Times times = times(source);
         RawChangeSink changes =
-            conversion(table.name(), schema, flowFile.getAttributes(), times).into(sink);
+            converter(table.name(), schema, flowFile.getAttributes(), times).into(sink);
         ChangeDecoder decoder =
             format.decoder(operationField, source.schema(), schema.asStruct(), times);
         for (Fields record = source.next(); record != null; record = source.next()) {
           try {
             source.check();
-            reading.records += decoder.decode(record, changes) ? 1 : 0;
+            records += decoder.decode(record, changes) ? 1 : 0;
           } catch (BadRecord bad) {
-            reading.reject(source.number(), bad);
-            limit.checkSoFar(reading.invalid, reading.firstReason);
-            invalid.add(record, source.number(), bad);
+            invalid.count(source.number(), bad);
+            limit.checkSoFar(invalid.tally(records));
+            invalid.write(record, source.number(), bad);
           }
           if (!upsert) {
             boolean silent = unmatchedColumn == UnmatchedColumn.IGNORE_UNMATCHED_COLUMN;
-            reading.records += source.passRows(schema.asStruct(), silent, sink);
+            records += source.passRows(schema.asStruct(), silent, sink);
           }
         }
       }
-      reading.invalidRecords = invalid.finish();
-      return reading;
+      return new Reading(invalid.tally(records), invalid.finish());
     } catch (RuntimeException e) {
       invalid.discard(e);
       throw e;
     }
   }
 
-  /** Throws a fault, whose direct cause is a {@link BadRecord}, if too many records are bad. */
-  void checkLimit(long good, long invalid, @Nullable String firstReason) {
-    limit.check(good, invalid, firstReason);
-  }
-
-  private RecordSource source(ProcessSession session, FlowFile flowFile) {
-    return sources.open(() -> session.read(flowFile), flowFile.getSize(), flowFile.getAttributes());
-  }
-
-  private Times times(RecordSource source) {
-    return source.countsInUtc() ? utcTimes : textTimes;
-  }
-
-  private Survey survey(ProcessSession session, FlowFile flowFile, StructType table) {
+  /** Reads the FlowFile for the columns that it needs, beside those of {@code table}. */
+  Survey survey(ProcessSession session, FlowFile flowFile, StructType table) {
     // Even with no Change Format, a changelog's fields must not become columns of a replica.
     Set<String> notColumns =
         upsert && format == ChangeFormat.NONE
@@ -209,7 +162,15 @@ final class PutInput {
     }
   }
 
-  private ChangeConverter conversion(
+  private RecordSource source(ProcessSession session, FlowFile flowFile) {
+    return sources.open(() -> session.read(flowFile), flowFile.getSize(), flowFile.getAttributes());
+  }
+
+  private Times times(RecordSource source) {
+    return source.countsInUtc() ? utcTimes : textTimes;
+  }
+
+  private ChangeConverter converter(
       String table, Schema schema, Map<String, String> attributes, Times times) {
     RowKey key = upsert ? key(schema, attributes) : null;
     List<Object> identity =
@@ -218,7 +179,7 @@ final class PutInput {
             : Arrays.asList(table, times, schema.asStruct(), key.columns(), key.sequence());
     Rules rules =
         new Rules(unmatchedField, unmatchedColumn, times, text -> log.warn("{}: {}", table, text));
-    return conversions
+    return converters
         .asMap()
         .computeIfAbsent(
             identity,
@@ -227,59 +188,16 @@ final class PutInput {
                     schema.asStruct(), key, format.consumed(operationField), rules));
   }
 
-  private RowKey key(Schema schema, Map<String, String> attributes) {
-    return RowKey.of(
-        schema,
-        Settings.optional(context, InputProperties.KEY_COLUMNS, attributes),
-        Settings.optional(context, InputProperties.SEQUENCE_COLUMN, attributes));
-  }
-
-  private NewTable newTable(Map<String, String> attributes) {
-    Map<String, String> properties = new HashMap<>();
-    for (PropertyDescriptor property : context.getProperties().keySet()) {
-      if (property.getName().startsWith(InputProperties.TABLE_PROPERTY)) {
-        properties.put(
-            property.getName().substring(InputProperties.TABLE_PROPERTY.length()),
-            Settings.required(context, property, attributes));
-      }
-    }
-    return new NewTable(
-        Settings.optional(context, InputProperties.PARTITION_BY, attributes),
-        Settings.optional(context, InputProperties.SORT_BY, attributes),
-        properties);
-  }
-
   /** What reading one FlowFile came to. */
   static final class Reading {
-    private long records;
-    private long invalid;
-    private @Nullable FlowFile invalidRecords;
-    private @Nullable String firstReason;
-
-    /** How many records were passed on as changes. */
-    long records() {
-      return records;
-    }
-
-    long invalid() {
-      return invalid;
-    }
+    final Tally tally;
 
     /** The bad records, in a new FlowFile that the caller transfers or removes. */
-    @Nullable
-    FlowFile invalidRecords() {
-      return invalidRecords;
-    }
+    final @Nullable FlowFile invalidRecords;
 
-    @Nullable
-    String firstReason() {
-      return firstReason;
-    }
-
-    private void reject(long number, BadRecord bad) {
-      if (invalid++ == 0) {
-        firstReason = "record " + number + (bad.column() == null ? ": " : ", ") + bad.getMessage();
-      }
+    private Reading(Tally tally, @Nullable FlowFile invalidRecords) {
+      this.tally = tally;
+      this.invalidRecords = invalidRecords;
     }
   }
 }

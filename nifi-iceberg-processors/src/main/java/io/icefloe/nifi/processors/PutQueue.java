@@ -112,12 +112,7 @@ final class PutQueue {
   }
 
   private String table(FlowFile flowFile) {
-    try {
-      return TableAddress.label(context, flowFile.getAttributes());
-    } catch (RuntimeException e) {
-      // Taken by itself, it meets the same exception again and goes to failure.
-      return "FlowFile " + flowFile.getId();
-    }
+    return TableAddress.label(context, flowFile.getAttributes());
   }
 
   private final class Load {

@@ -99,7 +99,7 @@ final class PutRun implements AutoCloseable {
   private void put(ProcessSession session, PutQueue.Work work) {
     PutRouter router = new PutRouter(context, session, log, work.table());
     List<Parcel> parcels =
-        Lineage.inOrder(work.flowFiles()).stream()
+        BatchOrder.of(work.flowFiles()).stream()
             .map(flowFile -> new Parcel(session, settings, flowFile))
             .collect(toList());
     try {

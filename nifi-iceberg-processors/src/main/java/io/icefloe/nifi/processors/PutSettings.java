@@ -1,7 +1,5 @@
 package io.icefloe.nifi.processors;
 
-import static java.util.Objects.requireNonNull;
-
 import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.processors.PutProperties.MissingScans;
 import io.icefloe.nifi.processors.PutProperties.OverwriteScope;
@@ -27,16 +25,22 @@ import org.apache.nifi.processor.ProcessContext;
 final class PutSettings {
   private final ProcessContext context;
   private final PutInput input;
+  private final PutTables tables;
   private final WriteMode mode;
 
   PutSettings(ProcessContext context, ComponentLog log) {
     this.context = context;
     this.input = new PutInput(context, log);
+    this.tables = new PutTables(context, input);
     this.mode = WriteMode.of(context);
   }
 
   PutInput input() {
     return input;
+  }
+
+  PutTables tables() {
+    return tables;
   }
 
   WriteMode mode() {
@@ -47,7 +51,7 @@ final class PutSettings {
     switch (mode) {
       case UPSERT:
         return new Upsert(
-            requireNonNull(input.key(table, attributes)),
+            input.key(table.schema(), attributes),
             Settings.choice(context, PutProperties.UPSERT_STRATEGY, Strategy.class));
       case OVERWRITE:
         return overwrite(table, attributes);
@@ -86,15 +90,23 @@ final class PutSettings {
   }
 
   Map<String, String> snapshotProperties(Map<String, String> attributes) {
-    Map<String, String> summary = new HashMap<>();
+    return prefixed(context, PutProperties.SNAPSHOT_PROPERTY, attributes);
+  }
+
+  /**
+   * The values of the dynamic properties that begin with {@code prefix}, by the rest of the name.
+   */
+  static Map<String, String> prefixed(
+      ProcessContext context, String prefix, Map<String, String> attributes) {
+    Map<String, String> values = new HashMap<>();
     for (PropertyDescriptor property : context.getProperties().keySet()) {
-      if (property.getName().startsWith(PutProperties.SNAPSHOT_PROPERTY)) {
-        summary.put(
-            property.getName().substring(PutProperties.SNAPSHOT_PROPERTY.length()),
+      if (property.getName().startsWith(prefix)) {
+        values.put(
+            property.getName().substring(prefix.length()),
             Settings.required(context, property, attributes));
       }
     }
-    return summary;
+    return values;
   }
 
   private Intent overwrite(Table table, Map<String, String> attributes) {

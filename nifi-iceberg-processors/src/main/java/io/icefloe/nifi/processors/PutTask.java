@@ -40,7 +40,7 @@ final class PutTask {
   }
 
   void putBatch(List<Parcel> parcels) {
-    put(parcels, parcel -> Lineage.identity(session, parcel.flowFile()), null);
+    put(parcels, Parcel::identity, null);
   }
 
   /** {@code others} are the table's other waiting FlowFiles, asked for only if it is missing. */
@@ -54,17 +54,17 @@ final class PutTask {
     if (slot == null || slot.isWholeGroup()) {
       put(
           ImmutableList.of(parcel),
-          only -> slot == null ? Lineage.identity(session, flowFile) : slot.groupIdentity(),
+          only -> slot == null ? only.identity() : slot.groupIdentity(),
           new Start(flowFile.getEntryDate(), System.currentTimeMillis()));
     } else {
-      new FragmentPut(session, settings, ledger, require(flowFile, others), parcel, slot).put();
+      new FragmentPut(settings, ledger, require(flowFile, others), parcel, slot).put();
     }
   }
 
   private void put(
       List<Parcel> parcels, Function<Parcel, InputIdentity> identity, @Nullable Start start) {
     for (Parcel parcel : parcels) {
-      if (!settings.input().createsTable()) {
+      if (!settings.tables().createsMissing()) {
         open(parcel.flowFile());
       } else if (table == null) {
         parcel.survives(() -> open(parcel.flowFile()));
@@ -72,19 +72,19 @@ final class PutTask {
     }
     List<Parcel> open = Parcel.open(parcels);
     if (table != null) {
-      new BatchPut(session, settings, ledger, table, identity, start).put(open);
+      new BatchPut(settings, ledger, table, identity, start).put(open);
       return;
     }
     // No table, and only FlowFiles with neither rows nor a schema to create it from.
     if (settings.mode() == WriteMode.OVERWRITE) {
-      settings.whenEmpty().truncates();
+      settings.whenEmpty().requireAllowed();
     }
     open.forEach(parcel -> parcel.committed(null, 0));
   }
 
   private @Nullable Table open(FlowFile flowFile) {
     if (table == null) {
-      table = settings.input().open(session, flowFile, name);
+      table = settings.tables().open(session, flowFile, name);
       if (table != null) {
         onOpen.accept(table);
       }

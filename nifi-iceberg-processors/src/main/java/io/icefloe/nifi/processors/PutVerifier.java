@@ -32,7 +32,7 @@ final class PutVerifier {
           try {
             found.set(TableAddress.catalog(context).loadTable(name));
           } catch (NoSuchTableException e) {
-            if (!settings.input().createsTable()) {
+            if (!settings.tables().createsMissing()) {
               throw e;
             }
             return name + " does not exist yet. It will be created from the first FlowFile.";

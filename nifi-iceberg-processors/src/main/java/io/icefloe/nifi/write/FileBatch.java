@@ -15,16 +15,14 @@ import org.apache.iceberg.Table;
 
 /** A batch of new data files: those that it writes, and those of staged fragments. */
 public abstract class FileBatch extends WriteBatch {
-  private final Table table;
-  private final int specId;
+
   private final TableWriter writer;
   private final List<Payload> staged = new ArrayList<>();
   private final List<DataFile> files = new ArrayList<>();
 
   protected FileBatch(Table table, WriteOptions options) {
     super(table);
-    this.table = table;
-    this.specId = table.spec().specId();
+
     this.writer = new TableWriter(table, options);
   }
 

@@ -14,9 +14,9 @@ import org.apache.iceberg.exceptions.CommitStateUnknownException;
  * may have been committed.
  */
 public abstract class WriteBatch implements AutoCloseable {
-  private final Table table;
+  protected final Table table;
   private final int schemaId;
-  private final int specId;
+  protected final int specId;
   private boolean mayBeCommitted;
 
   protected WriteBatch(Table table) {

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.processors;
 
+import static io.icefloe.nifi.processors.InputRig.avroSchema;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;
@@ -26,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class InputAvroTest {
   private static final org.apache.avro.Schema NUMBERED =
-      schema("{'name':'id','type':'long'},{'name':'name','type':'string'}");
+      avroSchema("{'name':'id','type':'long'},{'name':'name','type':'string'}");
 
   @TempDir Path folder;
   private InputRig rig;
@@ -104,7 +105,7 @@ class InputAvroTest {
   @Test
   void enumsBytesAndUnionsConvertWithAndWithoutAReader() {
     var schema =
-        schema(
+        avroSchema(
             """
             {'name':'suit','type':{'type':'enum','name':'e','symbols':['A','B']}},
             {'name':'raw','type':'bytes'},
@@ -127,7 +128,7 @@ class InputAvroTest {
 
   @Test
   void noBytesFromTheAvroReaderAreEmptyTextNotAnEmptyList() {
-    var schema = schema("{'name':'v','type':'bytes'}");
+    var schema = avroSchema("{'name':'v','type':'bytes'}");
     var record = new GenericRecordBuilder(schema).set("v", ByteBuffer.allocate(0)).build();
     byte[] file = InputRig.avroFile(schema, CodecFactory.nullCodec(), List.of(record));
 
@@ -151,7 +152,7 @@ class InputAvroTest {
 
   @Test
   void recursiveRecordBecomesJsonText() {
-    var schema = schema("{'name':'id','type':'int'},{'name':'next','type':['null','r']}");
+    var schema = avroSchema("{'name':'id','type':'int'},{'name':'next','type':['null','r']}");
     var tail = new GenericRecordBuilder(schema).set("id", 2).set("next", null).build();
     var head = new GenericRecordBuilder(schema).set("id", 1).set("next", tail).build();
     rig.set("create-table", "true");
@@ -164,7 +165,7 @@ class InputAvroTest {
   @Test
   void debeziumsAvroIsDecodedByItsConnectNames() {
     var schema =
-        schema(
+        avroSchema(
             """
             {'name':'op','type':'string'},
             {'name':'after','type':['null',{'type':'record','name':'Value','fields':[
@@ -194,9 +195,5 @@ class InputAvroTest {
                         .build())
             .toList();
     return InputRig.avroFile(NUMBERED, CodecFactory.fromString(codec), records);
-  }
-
-  private static org.apache.avro.Schema schema(String fields) {
-    return new org.apache.avro.Schema.Parser().parse(InputMatchingTest.explicit(fields)[3]);
   }
 }

@@ -43,7 +43,7 @@ class InputCsvTest {
   @ValueSource(strings = {"true", "false"})
   void wrongSeparatorIsNamedUnderAnExplicitSchemaToo(String hasHeader) {
     String[] schema =
-        InputMatchingTest.explicit("{'name':'code','type':'string'},{'name':'id','type':'int'}");
+        InputRig.explicit("{'name':'code','type':'string'},{'name':'id','type':'int'}");
     rig.csv(ArrayUtils.addAll(schema, "Skip Header Line", hasHeader))
         .set("unmatched-field-behavior", "IGNORE");
 
@@ -71,7 +71,7 @@ class InputCsvTest {
   @Test
   void badCellUnderAnExplicitSchemaIsABadRecord() {
     String[] schema =
-        InputMatchingTest.explicit("{'name':'id','type':'int'},{'name':'code','type':'string'}");
+        InputRig.explicit("{'name':'id','type':'int'},{'name':'code','type':'string'}");
     rig.csv(ArrayUtils.addAll(schema, "Skip Header Line", "true")).set("max-invalid-records", "1");
 
     var outcome = rig.put("code,id\na,1\nb,x\nc,3\n").ok();

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.processors;
 
+import static io.icefloe.nifi.processors.InputRig.explicit;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -167,13 +168,6 @@ class InputMatchingTest {
     assertThat(rig.put("{'v':" + "[".repeat(150) + "]".repeat(150) + "}").error())
         .contains("more than 100 levels");
     assertThat(rig.put("{'v':" + "[".repeat(100_000)).error()).containsIgnoringCase("nest");
-  }
-
-  static String[] explicit(String fields) {
-    String schema = "{'type':'record','name':'r','fields':[" + fields + "]}";
-    return new String[] {
-      "schema-access-strategy", "schema-text-property", "schema-text", schema.replace('\'', '"')
-    };
   }
 
   private void nestedTable() {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.testing.RandomRows;
+import io.icefloe.nifi.testing.Runners;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -43,7 +44,6 @@ import org.apache.nifi.processor.AbstractProcessor;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
-import org.apache.nifi.reporting.InitializationException;
 import org.apache.nifi.util.MockFlowFile;
 import org.apache.nifi.util.TestRunner;
 import org.apache.nifi.util.TestRunners;
@@ -95,6 +95,21 @@ final class InputRig {
         .replaceAll("\\b\\d+: ", "")
         .replace("optional ", "")
         .replaceAll("required (\\w+)", "$1!");
+  }
+
+  /** A reader's settings for an explicit schema with these fields, in which ' stands for ". */
+  static String[] explicit(String fields) {
+    return new String[] {
+      "schema-access-strategy", "schema-text-property", "schema-text", avroSchemaText(fields)
+    };
+  }
+
+  static org.apache.avro.Schema avroSchema(String fields) {
+    return new org.apache.avro.Schema.Parser().parse(avroSchemaText(fields));
+  }
+
+  private static String avroSchemaText(String fields) {
+    return ("{'type':'record','name':'r','fields':[" + fields + "]}").replace('\'', '"');
   }
 
   static byte[] avroFile(org.apache.avro.Schema schema, CodecFactory codec, List<?> records) {
@@ -169,11 +184,7 @@ final class InputRig {
       String property,
       ControllerService service,
       String... settings) {
-    try {
-      runner.addControllerService(id, service);
-    } catch (InitializationException e) {
-      throw new IllegalStateException(e);
-    }
+    Runners.add(runner, id, service);
     for (int i = 0; i < settings.length; i += 2) {
       runner.setProperty(service, settings[i], settings[i + 1]);
     }
@@ -240,14 +251,15 @@ final class InputRig {
       FlowFile flowFile = session.get();
       PutInput input = new PutInput(context, getLogger());
       try {
-        Table table = input.open(session, flowFile, TableAddress.identifier(context, Map.of()));
+        PutTables tables = new PutTables(context, input);
+        Table table = tables.open(session, flowFile, TableAddress.identifier(context, Map.of()));
         if (table != null) {
-          input.evolve(session, flowFile, table);
+          tables.evolve(session, flowFile, table);
           PutInput.Reading reading = input.read(session, flowFile, table, this);
-          if (reading.invalidRecords() != null) {
-            session.transfer(reading.invalidRecords(), INVALID);
+          if (reading.invalidRecords != null) {
+            session.transfer(reading.invalidRecords, INVALID);
           }
-          input.checkLimit(reading.records(), reading.invalid(), reading.firstReason());
+          input.limit().check(reading.tally);
         }
       } catch (Fault e) {
         fault = e;

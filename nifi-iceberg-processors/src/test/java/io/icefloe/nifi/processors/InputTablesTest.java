@@ -99,7 +99,7 @@ class InputTablesTest {
   @Test
   void explicitSchemaChoosesTheTypes() {
     rig.json(
-            InputMatchingTest.explicit(
+            InputRig.explicit(
                 """
                 {'name':'id','type':'int'},
                 {'name':'m','type':{'type':'map','values':'float'}},

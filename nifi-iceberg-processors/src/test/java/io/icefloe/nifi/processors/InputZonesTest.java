@@ -58,7 +58,7 @@ class InputZonesTest {
 
   @Test
   void isoTextThroughInferredAndExplicitSchemas() {
-    String[] explicit = InputMatchingTest.explicit(FIELDS);
+    String[] explicit = InputRig.explicit(FIELDS);
 
     assertThat(rig.csv().changes(CSV)).containsExactly(ROW);
     assertThat(rig.json().changes(JSON)).containsExactly(ROW);
@@ -83,7 +83,7 @@ class InputZonesTest {
 
   @Test
   void avroDirectlyAndThroughTheAvroReader() {
-    var schema = new org.apache.avro.Schema.Parser().parse(InputMatchingTest.explicit(FIELDS)[3]);
+    var schema = InputRig.avroSchema(FIELDS);
     var record =
         new GenericRecordBuilder(schema)
             .set("d", 19792)

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Maps;
 import io.icefloe.nifi.compat.Closing;
+import io.icefloe.nifi.compat.Specs;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.scan.deletes.DeleteCache;
@@ -89,10 +90,7 @@ final class LateDeletes {
           if (deleted[input].test(inputPosition)) {
             DataFile file = Objects.requireNonNull(outputs.get(output));
             writer.position(
-                Objects.requireNonNull(base.specs().get(file.specId())),
-                file.partition(),
-                output,
-                outputPosition);
+                Specs.of(base, file.specId()), file.partition(), output, outputPosition);
           }
         });
   }

@@ -6,14 +6,13 @@ import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.write.files.TableWriter;
 import io.icefloe.nifi.write.files.WriteOptions;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.TypeUtil;
 
 /** Copies the live rows of one group of files into new files. */
 final class Rewrite {
@@ -43,9 +42,7 @@ final class Rewrite {
 
   /** What the reader must project: the table's columns, and last the row's position. */
   static Schema projection(Table table) {
-    List<NestedField> columns = new ArrayList<>(table.schema().columns());
-    columns.add(MetadataColumns.ROW_POSITION);
-    return new Schema(columns);
+    return TypeUtil.join(table.schema(), new Schema(MetadataColumns.ROW_POSITION));
   }
 
   void run(RowReader reader) {

@@ -12,13 +12,12 @@ public enum EmptyOverwrite implements Choice {
   @Means("Routes the FlowFile to success and keeps the table's rows.")
   SKIP;
 
-  /** Whether an overwrite with no rows goes ahead; under {@link #FAIL} it is a fault. */
-  public boolean truncates() {
+  /** Called for an overwrite with no rows; under {@link #FAIL} that is a fault. */
+  public void requireAllowed() {
     if (this == FAIL) {
       throw Fault.permanent(
           "the overwrite has no rows, so nothing was replaced. If that is expected, set Empty"
               + " Overwrite to Truncate or Skip.");
     }
-    return this == TRUNCATE;
   }
 }

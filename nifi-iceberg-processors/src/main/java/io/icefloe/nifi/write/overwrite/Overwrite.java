@@ -73,8 +73,11 @@ public final class Overwrite implements FileIntent {
 
     @Override
     protected void apply(Table base, Marker marker) {
-      if (files().isEmpty() && !whenEmpty.truncates()) {
-        return;
+      if (files().isEmpty()) {
+        whenEmpty.requireAllowed();
+        if (whenEmpty == EmptyOverwrite.SKIP) {
+          return;
+        }
       }
       BinaryPartitions.checkRewritable(base);
       requireSameShape(base);

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.write.overwrite;
 
+import io.icefloe.nifi.commit.Marker;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.write.files.WriteOptions;
 import java.util.List;
@@ -12,7 +13,7 @@ import org.apache.iceberg.Table;
 /** Which stored rows an overwrite replaces. */
 interface Scope {
   /** The summary key under which a snapshot keeps the {@link #signature} of its scope. */
-  String SUMMARY_KEY = "nifi.batch.scope";
+  String SUMMARY_KEY = Marker.PREFIX + "scope";
 
   String signature();
 

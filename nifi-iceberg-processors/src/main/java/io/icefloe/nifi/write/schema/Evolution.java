@@ -21,7 +21,6 @@ import org.apache.iceberg.types.Types.StructType;
 
 /** Adds the columns that a FlowFile's rows need, and widens those that are too narrow. */
 public final class Evolution {
-  private static final int MAX_PRECISION = 38;
 
   private final Schema schema;
   private final List<Consumer<UpdateSchema>> steps = new ArrayList<>();
@@ -92,7 +91,8 @@ public final class Evolution {
     if (column instanceof DecimalType && needed instanceof DecimalType) {
       DecimalType has = (DecimalType) column;
       DecimalType wants = (DecimalType) needed;
-      int precision = Math.min(wants.precision() - wants.scale() + has.scale(), MAX_PRECISION);
+      int precision =
+          Math.min(wants.precision() - wants.scale() + has.scale(), Samples.MAX_PRECISION);
       return precision > has.precision() ? DecimalType.of(precision, has.scale()) : has;
     }
     return needed.isPrimitiveType() && TypeUtil.isPromotionAllowed(column, needed.asPrimitiveType())

@@ -29,7 +29,7 @@ import org.apache.iceberg.types.Types.UUIDType;
 
 /** What the values of one field have been, to choose a primitive type that holds them all. */
 final class Samples {
-  private static final int MAX_PRECISION = 38;
+  static final int MAX_PRECISION = 38;
   private static final int SURE_DOUBLE_DIGITS = 15;
 
   /** No leading zero or plus sign, which mark a code, and no exponent that could be a letter. */

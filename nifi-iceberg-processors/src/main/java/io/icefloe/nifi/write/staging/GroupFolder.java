@@ -34,6 +34,10 @@ final class GroupFolder {
     return files.stream().filter(file -> file.endsWith(RECORD)).sorted().collect(toList());
   }
 
+  static List<String> locations(List<FileInfo> files) {
+    return files.stream().map(FileInfo::location).collect(toList());
+  }
+
   static int indexOf(String record) {
     return Integer.parseInt(namePart(record, 0));
   }
@@ -137,7 +141,7 @@ final class GroupFolder {
   }
 
   private List<String> list(String folder) {
-    return Storage.list(table.io(), folder).stream().map(FileInfo::location).collect(toList());
+    return locations(Storage.list(table.io(), folder));
   }
 
   private static String namePart(String record, int part) {

@@ -1,7 +1,5 @@
 package io.icefloe.nifi.write.staging;
 
-import static java.util.stream.Collectors.toList;
-
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import com.google.common.collect.Multimaps;
@@ -37,7 +35,7 @@ public final class StagingArea {
   /** The files of all writers' staged fragments, data files included. */
   public static Set<String> filesInUse(Table table) {
     GroupFolder reader = new GroupFolder(table, root(table));
-    List<String> files = locations(Storage.list(table.io(), root(table)));
+    List<String> files = GroupFolder.locations(Storage.list(table.io(), root(table)));
     Set<String> inUse = new HashSet<>(files);
     for (String record : GroupFolder.recordsAmong(files)) {
       Fragment fragment = reader.read(record);
@@ -84,10 +82,6 @@ public final class StagingArea {
       groups.put(StringUtils.substringBefore(below, "/"), file);
     }
     return Multimaps.asMap(groups);
-  }
-
-  static List<String> locations(List<FileInfo> files) {
-    return files.stream().map(FileInfo::location).collect(toList());
   }
 
   private static String root(Table table) {

@@ -46,7 +46,7 @@ public final class Sweep {
               long latest = files.stream().mapToLong(FileInfo::createdAtMillis).max().orElse(0);
               Duration idle = Duration.ofMillis(System.currentTimeMillis() - latest);
               if (idle.compareTo(quiet) > 0) {
-                visit(area, area.folder(group), StagingArea.locations(files), idle);
+                visit(area, area.folder(group), GroupFolder.locations(files), idle);
               }
             });
   }

@@ -23,7 +23,7 @@ import org.apache.iceberg.data.Record;
  * the files are kept if the rows that they were worked out from are still the same.
  */
 final class UpsertBatch extends WriteBatch {
-  private final Table table;
+
   private final RowKey key;
   private final Strategy strategy;
   private final WriteOptions options;
@@ -36,7 +36,7 @@ final class UpsertBatch extends WriteBatch {
   UpsertBatch(
       Table table, RowKey key, Strategy strategy, WriteOptions options, List<Payload> staged) {
     super(table);
-    this.table = table;
+
     this.key = key;
     this.strategy = strategy;
     this.options = options;
