@@ -366,8 +366,8 @@ class ChangelogOrderTest {
     flow.set("change-format", "FIELD", "create-table", "true");
     ScanNumber number = ScanNumber.first("scanner", "sales.source", null);
     for (String content : List.of(json(), json("INSERT 1,eu,a"))) {
-      Map<String, String> attributes = PutFlow.fragmentAttributes("" + number, 0, 1);
-      attributes.putAll(Map.of("iceberg.scan.id", "" + number, ORDER, "" + number));
+      Map<String, String> attributes = PutFlow.splitAttributes("" + number, 0, 1);
+      attributes.put(ORDER, "" + number);
       flow.runner.enqueue(content, attributes);
       number = number.successor();
     }

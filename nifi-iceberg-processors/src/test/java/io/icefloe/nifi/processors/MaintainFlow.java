@@ -1,12 +1,10 @@
 package io.icefloe.nifi.processors;
 
 import static io.icefloe.nifi.processors.PutFlow.ORDERS;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.google.common.collect.Lists;
 import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.compat.Storage;
 import io.icefloe.nifi.testing.Saboteur;
@@ -39,35 +37,20 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.types.Types.NestedField;
 import org.apache.nifi.util.LogMessage;
-import org.apache.nifi.util.TestRunner;
-import org.apache.nifi.util.TestRunners;
 
 /**
  * A MaintainIceberg on the table sales.orders, and another writer that commits to that table
- * through Iceberg's own API. Rows are spelled "1,eu,a".
+ * through Iceberg's own API.
  */
-final class MaintainFlow {
+final class MaintainFlow extends OrdersFlow<MaintainFlow> {
   private static final WriteOptions OPTIONS = new WriteOptions(null, null, 64 << 20);
 
-  final Warehouse warehouse;
-  final TestRunner runner = TestRunners.newTestRunner(MaintainIceberg.class);
   final Saboteur saboteur;
 
   MaintainFlow(Path folder) {
-    warehouse = new Warehouse(folder);
-    warehouse.register(runner);
+    super(MaintainIceberg.class, folder);
     saboteur = new Saboteur(runner);
-    set("table-name", "orders");
-  }
-
-  /** Sets properties, given as names and values in turn. */
-  MaintainFlow set(String... properties) {
-    for (int i = 0; i < properties.length; i += 2) {
-      runner.setProperty(properties[i], properties[i + 1]);
-    }
-    return this;
   }
 
   /** Runs an operation, which must succeed, and returns its report. */
@@ -105,25 +88,14 @@ final class MaintainFlow {
   JsonNode report() {
     runner.assertTransferCount("success", 1);
     try {
-      return new ObjectMapper()
-          .readTree(runner.getFlowFilesForRelationship("success").get(0).toByteArray());
+      return new ObjectMapper().readTree(out("success").get(0).toByteArray());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  List<String> errors() {
-    return runner.getFlowFilesForRelationship("failure").stream()
-        .map(flowFile -> flowFile.getAttribute("iceberg.error"))
-        .toList();
-  }
-
   Table create(PartitionSpec spec) {
     return warehouse.create("orders", ORDERS, spec, Map.of("format-version", "2"));
-  }
-
-  Table table() {
-    return warehouse.load("orders");
   }
 
   long current() {
@@ -174,10 +146,6 @@ final class MaintainFlow {
     commit(table, writer);
   }
 
-  List<String> rows() {
-    return Warehouse.rows(table()).stream().map(MaintainFlow::spell).toList();
-  }
-
   /** The sorted rows of every retained snapshot, as Iceberg's own reader sees them. */
   Map<Long, List<String>> rowsBySnapshot() {
     Table table = table();
@@ -196,10 +164,6 @@ final class MaintainFlow {
     return rows;
   }
 
-  List<Snapshot> snapshots() {
-    return Lists.newArrayList(table().snapshots());
-  }
-
   List<DataFile> dataFiles() {
     List<DataFile> files = new ArrayList<>();
     Table table = table();
@@ -207,19 +171,6 @@ final class MaintainFlow {
       Closing.forEach(ManifestFiles.read(manifest, table.io()), files::add);
     }
     return files;
-  }
-
-  Path root() {
-    return warehouse.folder().resolve("sales/orders");
-  }
-
-  /** The files under one folder of the table. */
-  List<Path> files(String folder) {
-    try (Stream<Path> paths = Files.walk(root().resolve(folder))) {
-      return paths.filter(Files::isRegularFile).sorted().toList();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   /** Makes every file of the table look a week old. */
@@ -249,15 +200,6 @@ final class MaintainFlow {
   static Record row(String spelled) {
     String[] values = spelled.split(",", -1);
     return Warehouse.row(ORDERS, Long.valueOf(values[0]), values[1], values[2]);
-  }
-
-  /** Iceberg's reader appends the row's position where position deletes apply. */
-  private static String spell(Record row) {
-    return row.struct().fields().stream()
-        .map(NestedField::name)
-        .filter(name -> !name.equals("_pos"))
-        .map(name -> String.valueOf(row.getField(name)))
-        .collect(joining(","));
   }
 
   private static void commit(Table table, DeleteWriter writer) {

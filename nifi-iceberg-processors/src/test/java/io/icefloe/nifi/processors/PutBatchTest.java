@@ -256,8 +256,7 @@ class PutBatchTest {
   @Test
   void splitThatAScanEmitsAgainIsNotWrittenAgain() {
     flow.set("batch-by", "QUEUE");
-    Map<String, String> split = PutFlow.fragmentAttributes("scan", 0, 2);
-    split.put("iceberg.scan.id", "scan");
+    Map<String, String> split = PutFlow.splitAttributes("scan", 0, 2);
     flow.runner.enqueue(json("1,eu,a"), split);
     flow.runner.enqueue(json("1,eu,a"), split);
     flow.run();

@@ -207,8 +207,7 @@ class PutFaultsTest {
   void batchThatAnotherNodeCommitsMeanwhileIsCaughtAtTheSwap(String batchBy) {
     PutFlow flow = start(Way.APPEND, batchBy);
     reset(flow);
-    Map<String, String> last = PutFlow.fragmentAttributes("scan", 1, 2);
-    last.put("iceberg.scan.id", "scan");
+    Map<String, String> last = PutFlow.splitAttributes("scan", 1, 2);
     flow.fragment("scan", 0, 2, json("1,eu,new"));
     flow.run();
     // A second task of the same processor stands in for the node, and gets in first.
@@ -217,10 +216,7 @@ class PutFaultsTest {
             Saboteur.COMMIT,
             () -> {
               flow.runner.enqueue(json("3,eu,new"), last);
-              flow.runner
-                  .getProcessor()
-                  .onTrigger(
-                      flow.runner.getProcessContext(), flow.runner.getProcessSessionFactory());
+              flow.runAnotherTask();
             });
     flow.runner.enqueue(json("3,eu,new"), last);
     flow.run();

@@ -4,14 +4,11 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icefloe.nifi.testing.Runners;
 import io.icefloe.nifi.testing.Warehouse;
 import io.icefloe.nifi.write.files.TableWriter;
 import io.icefloe.nifi.write.files.WriteOptions;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,19 +17,14 @@ import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.json.JsonTreeReader;
-import org.apache.nifi.reporting.InitializationException;
 import org.apache.nifi.util.MockFlowFile;
 import org.apache.nifi.util.MockProcessContext;
-import org.apache.nifi.util.TestRunner;
-import org.apache.nifi.util.TestRunners;
 
-/** A PutIceberg that reads JSON into the table sales.orders. Rows are spelled "1,eu,a". */
-final class PutFlow {
+/** A PutIceberg that reads JSON into the table sales.orders. */
+final class PutFlow extends OrdersFlow<PutFlow> {
   static final Schema ORDERS =
       new Schema(
           required(1, "id", Types.LongType.get()),
@@ -43,28 +35,10 @@ final class PutFlow {
       PartitionSpec.builderFor(ORDERS).identity("region").build();
   static final PartitionSpec BY_ID = PartitionSpec.builderFor(ORDERS).bucket("id", 2).build();
 
-  final Warehouse warehouse;
-  final TestRunner runner = TestRunners.newTestRunner(PutIceberg.class);
-
   PutFlow(Path folder) {
-    warehouse = new Warehouse(folder);
-    warehouse.register(runner);
-    JsonTreeReader reader = new JsonTreeReader();
-    try {
-      runner.addControllerService("json", reader);
-    } catch (InitializationException e) {
-      throw new IllegalStateException(e);
-    }
-    runner.enableControllerService(reader);
-    set("record-reader", "json", "table-name", "orders", "time-zone", "UTC");
-  }
-
-  /** Sets properties, given as names and values in turn. */
-  PutFlow set(String... properties) {
-    for (int i = 0; i < properties.length; i += 2) {
-      runner.setProperty(properties[i], properties[i + 1]);
-    }
-    return this;
+    super(PutIceberg.class, folder);
+    Runners.enable(runner, "record-reader", new JsonTreeReader());
+    set("time-zone", "UTC");
   }
 
   boolean isValid() {
@@ -73,10 +47,6 @@ final class PutFlow {
 
   Table create(PartitionSpec spec, int formatVersion) {
     return warehouse.create("orders", ORDERS, spec, Map.of("format-version", "" + formatVersion));
-  }
-
-  Table table() {
-    return warehouse.load("orders");
   }
 
   /** Appends rows with Iceberg's own commit, as a writer in another process would. */
@@ -126,40 +96,22 @@ final class PutFlow {
             "fragment.count", "" + count));
   }
 
+  /** The attributes of a fragment that comes straight from a scan. */
+  static Map<String, String> splitAttributes(String scan, int index, int count) {
+    Map<String, String> attributes = fragmentAttributes(scan, index, count);
+    attributes.put("iceberg.scan.id", scan);
+    return attributes;
+  }
+
   /** Forgets earlier output, then starts, triggers once for each waiting FlowFile, and stops. */
   void run() {
     runner.clearTransferState();
     runner.run(Math.max(1, Math.min(runner.getQueueSize().getObjectCount(), 1000)));
   }
 
-  List<MockFlowFile> out(String relationship) {
-    return runner.getFlowFilesForRelationship(relationship);
-  }
-
-  List<String> errors() {
-    return out("failure").stream().map(flowFile -> flowFile.getAttribute("iceberg.error")).toList();
-  }
-
-  List<String> rows() {
-    Table table = table();
-    int width = table.schema().columns().size();
-    return Warehouse.rows(table).stream().map(row -> spell(row, width)).toList();
-  }
-
-  List<Snapshot> snapshots() {
-    List<Snapshot> snapshots = new ArrayList<>();
-    table().snapshots().forEach(snapshots::add);
-    return snapshots;
-  }
-
-  /** The files under one folder of the table. */
-  List<Path> files(String folder) {
-    Path root = warehouse.folder().resolve("sales/orders").resolve(folder);
-    try (Stream<Path> paths = Files.exists(root) ? Files.walk(root) : Stream.empty()) {
-      return paths.filter(Files::isRegularFile).sorted().toList();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  /** Runs a second task of the started processor, as if the one under way had paused here. */
+  void runAnotherTask() {
+    runner.getProcessor().onTrigger(runner.getProcessContext(), runner.getProcessSessionFactory());
   }
 
   /** A row that starts with an operation, as in "DELETE 1" or "+U 1,eu,a", is a change event. */
@@ -179,14 +131,5 @@ final class PutFlow {
       array.add(object.toString());
     }
     return array.toString();
-  }
-
-  /** Iceberg's reader adds a row's position where there are position deletes. */
-  private static String spell(Record row, int width) {
-    StringJoiner values = new StringJoiner(",");
-    for (int i = 0; i < width; i++) {
-      values.add(String.valueOf(row.get(i)));
-    }
-    return values.toString();
   }
 }

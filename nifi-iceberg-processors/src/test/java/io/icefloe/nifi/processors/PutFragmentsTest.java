@@ -106,8 +106,7 @@ class PutFragmentsTest {
     flow.set("write-mode", "APPEND");
     assertThat(send(0, 2, "1,eu,a")).isEqualTo("success");
 
-    Map<String, String> split = PutFlow.fragmentAttributes("scan", 0, 2);
-    split.put("iceberg.scan.id", "scan");
+    Map<String, String> split = PutFlow.splitAttributes("scan", 0, 2);
     split.put("iceberg.snapshot.id", "42");
     flow.runner.enqueue(json("2,eu,b"), split);
     flow.run();
@@ -230,9 +229,7 @@ class PutFragmentsTest {
           if (flow.files("_nifi").stream().anyMatch(f -> ("" + f).contains("committing"))) {
             saboteur.mend();
             flow.fragment("g", 0, 2, json());
-            flow.runner
-                .getProcessor()
-                .onTrigger(flow.runner.getProcessContext(), flow.runner.getProcessSessionFactory());
+            flow.runAnotherTask();
           }
         });
 

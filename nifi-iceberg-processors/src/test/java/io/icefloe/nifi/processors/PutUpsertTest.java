@@ -250,13 +250,7 @@ class PutUpsertTest {
     flow.runner.enqueue(json("1,eu,first"));
     flow.runner.enqueue(json("1,eu,second"));
     // A second task is triggered while the first is between taking its batch and committing it.
-    saboteur.before(
-        "loadTable",
-        () ->
-            flow.runner
-                .getProcessor()
-                .onTrigger(
-                    flow.runner.getProcessContext(), flow.runner.getProcessSessionFactory()));
+    saboteur.before("loadTable", flow::runAnotherTask);
     flow.run();
 
     assertThat(flow.rows()).containsExactly("1,eu,second");
