@@ -10,8 +10,6 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.TimeZone;
 
 /**
@@ -24,12 +22,10 @@ final class SqlTimes {
   private static final LocalDate GREGORIAN = LocalDate.of(1582, 10, 15);
 
   private static final Instant GREGORIAN_EVERYWHERE = Instant.parse("1582-10-16T00:00:00Z");
-  private static final int MAX_REMEMBERED_DATES = 8192;
 
   private final String column;
   private final ZoneId zone;
   private final TimeZone writersRules;
-  private final Map<Long, Date> dates = new HashMap<>();
 
   SqlTimes(String column, ZoneId zone) {
     this.column = column;
@@ -37,21 +33,13 @@ final class SqlTimes {
     this.writersRules = TimeZone.getTimeZone(zone.normalized());
   }
 
-  /** Making a date takes slow calendar arithmetic, and a column has few distinct ones. */
   Date date(LocalDate day) {
-    // By number, as the hash codes of LocalDate collide.
-    Date date = dates.get(day.toEpochDay());
-    if (date == null) {
-      if (day.isBefore(GREGORIAN)) {
-        throw julian(day);
-      }
-      date = Date.valueOf(day);
-      if (!date.toLocalDate().equals(day)) {
-        throw refused(day, "which the JVM's time zone skipped");
-      }
-      if (dates.size() < MAX_REMEMBERED_DATES) {
-        dates.put(day.toEpochDay(), date);
-      }
+    if (day.isBefore(GREGORIAN)) {
+      throw julian(day);
+    }
+    Date date = Date.valueOf(day);
+    if (!date.toLocalDate().equals(day)) {
+      throw refused(day, "which the JVM's time zone skipped");
     }
     return date;
   }

@@ -16,21 +16,13 @@ import java.util.UUID;
 import javax.annotation.Nullable;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
-import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ByteBuffers;
 
 /** Turns cells back into objects, for a filter, a key or a Record Writer. */
 final class CellValues {
   private CellValues() {}
 
-  static @Nullable Object stored(NestedField field, byte[] avro, int offset) {
-    if (field.isRequired()) {
-      return stored(field.type(), avro, offset);
-    }
-    return avro[offset] == 0 ? null : stored(field.type(), avro, offset + 1);
-  }
-
-  private static Object stored(Type type, byte[] avro, int offset) {
+  static Object stored(Type type, byte[] avro, int offset) {
     switch (type.typeId()) {
       case BOOLEAN:
         return avro[offset] != 0;

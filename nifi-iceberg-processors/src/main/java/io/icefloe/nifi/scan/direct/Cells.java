@@ -136,11 +136,18 @@ final class Cells {
   Object stored(int row) {
     long cell = rows[row];
     if (cell < 0) {
-      return CellValues.stored(field, heap.array(), offset(cell));
+      return stored(heap.array(), offset(cell));
     }
     scratch.clear();
     scratch.appendWord(cell, Long.BYTES);
-    return CellValues.stored(field, scratch.array(), 0);
+    return stored(scratch.array(), 0);
+  }
+
+  private @Nullable Object stored(byte[] avro, int offset) {
+    if (optional && avro[offset] == 0) {
+      return null;
+    }
+    return CellValues.stored(field.type(), avro, optional ? offset + 1 : offset);
   }
 
   @Nullable

@@ -1,10 +1,13 @@
 package io.icefloe.nifi.scan.direct;
 
+import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.convert.out.AvroFormat;
 import io.icefloe.nifi.convert.out.EncodedRow;
 import io.icefloe.nifi.fault.Fault;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.Supplier;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
@@ -14,6 +17,9 @@ import org.apache.parquet.column.page.PageReadStore;
 
 /** A cursor over the live rows of a Parquet file that pass the filter. For one thread. */
 public final class DirectRows implements Closeable {
+  /** Enough to make values a column at a time, and few enough to keep them in the cache. */
+  private static final int RECORDS_AT_ONCE = 32;
+
   private final RowGroups file;
   private final Batch batch;
   private final Survivors survivors;
@@ -91,17 +97,23 @@ public final class DirectRows implements Closeable {
     return new AvroRow(batch, format, () -> row);
   }
 
-  /** Gives whichever row is current, always in the same record. */
-  public Supplier<Record> records(Schema projection) {
-    Cells[] columns =
-        projection.columns().stream().map(c -> batch.cells(c.fieldId())).toArray(Cells[]::new);
-    GenericRecord record = GenericRecord.create(projection);
-    return () -> {
-      for (int i = 0; i < columns.length; i++) {
-        record.set(i, columns[i].generic(row));
+  /** Moves past the next few rows, and returns them as records; none at the end. */
+  public List<Record> nextRecords(Schema projection) throws IOException {
+    if (!next()) {
+      return ImmutableList.of();
+    }
+    int first = next - 1;
+    next = Math.min(count, first + RECORDS_AT_ONCE);
+    GenericRecord empty = GenericRecord.create(projection);
+    GenericRecord[] records = new GenericRecord[next - first];
+    Arrays.setAll(records, i -> empty.copy());
+    for (int column = 0; column < empty.size(); column++) {
+      Cells cells = batch.cells(projection.columns().get(column).fieldId());
+      for (int i = 0; i < records.length; i++) {
+        records[i].set(column, cells.generic(survivors.row(first + i)));
       }
-      return record;
-    };
+    }
+    return Arrays.asList(records);
   }
 
   @Override

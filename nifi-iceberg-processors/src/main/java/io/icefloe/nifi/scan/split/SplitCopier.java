@@ -136,12 +136,14 @@ public final class SplitCopier implements Closeable {
         return;
       }
       FilePart part = (FilePart) piece;
-      try (DirectRows encoded =
+      try (DirectRows found =
           direct == null ? null : direct.open(part, SplitCopier.this::checkOpen)) {
-        if (encoded == null) {
+        if (found == null) {
           deal(requireNonNull(rows).read(part), path);
+        } else if (format instanceof AvroFormat) {
+          dealAvro(found, path);
         } else {
-          deal(encoded, path);
+          dealRecords(found, path);
         }
       }
     }
@@ -156,17 +158,21 @@ public final class SplitCopier implements Closeable {
       }
     }
 
-    private void deal(DirectRows found, String source) throws IOException {
+    private void dealAvro(DirectRows found, String source) throws IOException {
       Supplier<Object> key = scan.key == null ? null : found.column(scan.key.column().fieldId());
-      EncodedRow avro = format instanceof AvroFormat ? found.avro((AvroFormat) format) : null;
-      Supplier<Record> record = found.records(projection);
+      EncodedRow row = found.avro((AvroFormat) format);
       for (; remaining > 0 && found.next(); remaining--) {
-        int range = key == null ? 0 : range(key.get(), source);
-        if (avro != null) {
-          outputs.write(range, avro);
-        } else {
-          outputs.write(range, record.get());
+        outputs.write(key == null ? 0 : range(key.get(), source), row);
+      }
+    }
+
+    private void dealRecords(DirectRows found, String source) throws IOException {
+      while (remaining > 0) {
+        List<Record> records = found.nextRecords(projection);
+        if (records.isEmpty()) {
+          return;
         }
+        deal(CloseableIterable.withNoopClose(records), source);
       }
     }
 

@@ -462,10 +462,11 @@ class DirectReaderTest {
     private List<List<Object>> directValues(FilePart part) throws IOException {
       List<List<Object>> found = new ArrayList<>();
       try (DirectRows rows = forWriters.open(part, () -> {})) {
-        Supplier<Record> record = rows.records(projection);
-        while (rows.next()) {
-          found.add(values(record.get()));
-        }
+        List<Record> records;
+        do {
+          records = rows.nextRecords(projection);
+          records.forEach(record -> found.add(values(record)));
+        } while (!records.isEmpty());
       }
       return found;
     }
