@@ -7,7 +7,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.util.Objects;
 import javax.annotation.Nullable;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
@@ -22,14 +21,12 @@ final class BytesColumn extends Column {
   private final int fixed;
 
   private final boolean decimal;
-  private final @Nullable Dictionary dictionary;
   private Buffer values = new Buffer();
 
   BytesColumn(NestedField field, ColumnDescriptor descriptor, Pages pages, int fixed) {
     super(field, descriptor, pages);
     this.fixed = fixed;
     this.decimal = field.type().typeId() == Type.TypeID.DECIMAL;
-    this.dictionary = fixed > 0 ? null : new Dictionary(pages.dictionaryBytes);
   }
 
   @Override
@@ -88,18 +85,11 @@ final class BytesColumn extends Column {
   }
 
   @Override
-  @Nullable
-  Dictionary dictionary() {
-    return dictionary;
-  }
-
-  @Override
   boolean lookUp(int[] ids) {
-    Dictionary known = Objects.requireNonNull(dictionary);
     ByteBuffer view = ByteBuffer.wrap(values.bytes).order(ByteOrder.LITTLE_ENDIAN);
     for (int i = 0, at = 0; i < count; i++) {
       int length = Integer.BYTES + view.getInt(at);
-      ids[i] = known.id(values.bytes, view, at, length);
+      ids[i] = dictionary.id(values.bytes, view, at, length);
       if (ids[i] == Dictionary.FULL) {
         return false;
       }
@@ -116,13 +106,12 @@ final class BytesColumn extends Column {
   @Override
   void drain(Statistics<?> statistics, @Nullable int[] ids) {
     if (ids != null && count > 0) {
-      Dictionary known = Objects.requireNonNull(dictionary);
-      boolean[] seen = new boolean[known.size];
-      Bounds bounds = new Bounds(known.plain, known.offset(ids[0]));
+      boolean[] seen = new boolean[dictionary.size];
+      Bounds bounds = new Bounds(dictionary.plain, dictionary.offset(ids[0]));
       for (int i = 0; i < count; i++) {
         if (!seen[ids[i]]) {
           seen[ids[i]] = true;
-          bounds.include(known.offset(ids[i]));
+          bounds.include(dictionary.offset(ids[i]));
         }
       }
       bounds.noteIn(statistics);

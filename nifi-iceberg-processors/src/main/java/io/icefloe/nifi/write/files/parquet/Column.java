@@ -19,6 +19,7 @@ import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageWriter;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
 /**
  * One column of a flat file. It only gathers values until a page is full, and then encodes them in
@@ -35,11 +36,13 @@ abstract class Column {
 
   final NestedField field;
   final Pages pages;
+  final Dictionary dictionary;
 
   /** How many values, not counting nulls, the open page has. */
   int count;
 
   private final ColumnDescriptor descriptor;
+  private final boolean mayHaveDictionary;
   private final BitSet nullRows = new BitSet();
   private int nulls;
   private @Nullable PageWriter chunk;
@@ -51,6 +54,10 @@ abstract class Column {
   private int bytesInUse;
 
   Column(NestedField field, ColumnDescriptor descriptor, Pages pages) {
+    PrimitiveTypeName stored = descriptor.getPrimitiveType().getPrimitiveTypeName();
+    this.mayHaveDictionary =
+        stored != PrimitiveTypeName.BOOLEAN && stored != PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY;
+    this.dictionary = new Dictionary(pages.dictionaryBytes);
     this.field = field;
     this.descriptor = descriptor;
     this.pages = pages;
@@ -64,9 +71,6 @@ abstract class Column {
 
   /** The size of the open page's values in plain encoding. */
   abstract int plainSize();
-
-  /** Null if the type has none. */
-  abstract @Nullable Dictionary dictionary();
 
   /** Finds the id of each value, unless the dictionary outgrows its limit. */
   abstract boolean lookUp(int[] ids);
@@ -99,20 +103,17 @@ abstract class Column {
 
   final void startChunk(ColumnChunkPageWriteStore store) {
     chunk = store.getPageWriter(descriptor);
-    triesDictionary = dictionary() != null;
+    triesDictionary = mayHaveDictionary;
   }
 
   final void endChunk() throws IOException {
     endPage();
-    Dictionary dictionary = dictionary();
-    if (dictionary != null) {
-      if (entriesInUse > 0) {
-        BytesInput entries = BytesInput.from(dictionary.plain.bytes, 0, bytesInUse);
-        Objects.requireNonNull(chunk)
-            .writeDictionaryPage(new DictionaryPage(entries, entriesInUse, DICTIONARY));
-      }
-      dictionary.clear();
+    if (entriesInUse > 0) {
+      BytesInput entries = BytesInput.from(dictionary.plain.bytes, 0, bytesInUse);
+      Objects.requireNonNull(chunk)
+          .writeDictionaryPage(new DictionaryPage(entries, entriesInUse, DICTIONARY));
     }
+    dictionary.clear();
     entriesInUse = 0;
     bytesInUse = 0;
   }
@@ -185,7 +186,6 @@ abstract class Column {
   }
 
   private boolean putIds(Buffer page, int[] ids) {
-    Dictionary dictionary = Objects.requireNonNull(dictionary());
     triesDictionary = lookUp(ids);
     int bits = Math.max(1, Integer.SIZE - Integer.numberOfLeadingZeros(dictionary.size - 1));
     if (entriesInUse == 0) {

@@ -7,7 +7,6 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.util.Arrays;
-import java.util.Objects;
 import java.util.stream.Stream;
 import javax.annotation.Nullable;
 import org.apache.iceberg.DoubleFieldMetrics;
@@ -23,7 +22,6 @@ import org.apache.parquet.column.statistics.Statistics;
 final class NumberColumn extends Column {
   private final Type.TypeID type;
   private final int width;
-  private final @Nullable Dictionary dictionary;
   private final FloatFieldMetrics.Builder floats;
   private final DoubleFieldMetrics.Builder doubles;
   private long[] values = new long[16];
@@ -33,7 +31,6 @@ final class NumberColumn extends Column {
     super(field, descriptor, pages);
     this.type = field.type().typeId();
     this.width = width;
-    this.dictionary = width == 0 ? null : new Dictionary(pages.dictionaryBytes);
     this.floats = new FloatFieldMetrics.Builder(field.fieldId());
     this.doubles = new DoubleFieldMetrics.Builder(field.fieldId());
   }
@@ -87,16 +84,9 @@ final class NumberColumn extends Column {
   }
 
   @Override
-  @Nullable
-  Dictionary dictionary() {
-    return dictionary;
-  }
-
-  @Override
   boolean lookUp(int[] ids) {
-    Dictionary known = Objects.requireNonNull(dictionary);
     for (int i = 0; i < count; i++) {
-      ids[i] = known.id(values[i], width);
+      ids[i] = dictionary.id(values[i], width);
       if (ids[i] == Dictionary.FULL) {
         return false;
       }

@@ -75,7 +75,9 @@ public final class Benchmark {
   private static void tenfold(Bench bench, String table) throws Exception {
     Workload workload = workload(bench.options, table, 10);
     Table source = Tables.fill(bench.tables.empty(workload.schema()), workload, FILES);
-    new ScanCases(bench, workload, source).builtInAvro("scan, 10 x " + table);
+    ScanCases scan = new ScanCases(bench, workload, source);
+    scan.builtInAvro("scan, 10 x " + table);
+    scan.twoThreads("scan-threads, 10 x " + table);
     new PutCases(bench, workload, source).builtInAvro("put, 10 x " + table);
   }
 

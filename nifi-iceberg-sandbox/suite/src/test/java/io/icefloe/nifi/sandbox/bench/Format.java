@@ -24,6 +24,20 @@ enum Format {
   static final Service<AvroRecordSetWriter> AVRO_WRITER =
       new Service<>(AvroRecordSetWriter::new, Map.of());
 
+  /** Hands over cells as text, which only the bundle can take: it converts them by itself. */
+  static final Service<CSVReader> CSV_AS_TEXT =
+      new Service<>(
+          CSVReader::new,
+          Map.of(
+              "schema-access-strategy",
+              "csv-header-derived",
+              "Skip Header Line",
+              "true",
+              "Trim Fields",
+              "false",
+              "Null String",
+              "NULL"));
+
   Service<? extends ControllerService> reader(Schema schema) {
     Map<String, String> text = new HashMap<>();
     text.put("schema-access-strategy", "schema-text-property");

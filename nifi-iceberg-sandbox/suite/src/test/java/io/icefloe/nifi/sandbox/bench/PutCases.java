@@ -17,6 +17,7 @@ import org.apache.nifi.serialization.RecordReaderFactory;
 record PutCases(Bench bench, Workload workload, Table table) {
   private static final int SMALL_FLOWFILES = 200;
   private static final int SMALL_ROWS = 100;
+  private static final String AS_TEXT = "bundle, as text";
 
   void builtInAvro(String title) throws Exception {
     List<Path> input = List.of(avro());
@@ -38,6 +39,9 @@ record PutCases(Bench bench, Workload workload, Table table) {
                 ours(
                     List.of(input),
                     rig -> rig.set("record-reader", format.reader(table.schema()))));
+    if (format == Format.CSV) {
+      race.add(AS_TEXT, ours(List.of(input), rig -> rig.set("record-reader", Format.CSV_AS_TEXT)));
+    }
     if (format != Format.AVRO) {
       race.add(Race.DUCKDB, duck(Duck.text(input, format, table.schema())));
     }
@@ -45,7 +49,7 @@ record PutCases(Bench bench, Workload workload, Table table) {
         .report
         .add(title, race.run())
         .beatsBaseline(format == Format.CSV ? 1 : 1.25)
-        .beside(Race.DUCKDB);
+        .beside(AS_TEXT, Race.DUCKDB);
   }
 
   void smallFlowFiles(String title) throws Exception {

@@ -44,7 +44,7 @@ final class SparkRival implements AutoCloseable {
       spark.sql("SET spark.sql.catalog.bench = org.apache.iceberg.spark.SparkCatalog");
       spark.sql("SET spark.sql.catalog.bench.type = hadoop");
       spark.sql("SET spark.sql.catalog.bench.warehouse = %s", warehouse.folder());
-      spark.sql("SET spark.sql.iceberg.aggregate-push-down.enabled = false");
+      spark.sql("SET `spark.sql.iceberg.aggregate-push-down.enabled` = false");
     }
     return spark;
   }
