@@ -41,8 +41,8 @@
     <avro.version>1.11.5</avro.version>
     <jackson.version>2.18.2</jackson.version>
     <slf4j.version>1.7.36</slf4j.version>
-    <!-- Tests tagged "full" are the slow suites; -Pfull lets them in. -->
-    <excluded.tags>full</excluded.tags>
+    <!-- Tests tagged "full" are the slow suites; -Pfull lets them in. ./runtimes runs the others. -->
+    <excluded.tags>full,runtimes</excluded.tags>
     <!-- So that -Dtest and -Dit.test can name a test of one module. -->
     <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
     <failsafe.failIfNoSpecifiedTests>false</failsafe.failIfNoSpecifiedTests>
@@ -152,7 +152,7 @@
     <profile>
       <id>full</id>
       <properties>
-        <excluded.tags>none</excluded.tags>
+        <excluded.tags>runtimes</excluded.tags>
       </properties>
     </profile>
 

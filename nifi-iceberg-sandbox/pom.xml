@@ -66,5 +66,12 @@
         <module>spark</module>
       </modules>
     </profile>
+    <profile>
+      <id>runtimes</id>
+      <modules>
+        <module>nifi2</module>
+        <module>zookeeper</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

@@ -164,6 +164,12 @@
       <version>1.4.4.0</version>
       <scope>test</scope>
     </dependency>
+    <!-- ./runtimes starts its tests with this, since Maven cannot download in their network. -->
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-console</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -172,7 +178,7 @@
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
-            <id>benchmark-class-path</id>
+            <id>test-class-path</id>
             <phase>package</phase>
             <goals>
               <goal>build-classpath</goal>
@@ -223,6 +229,29 @@
         <dependency>
           <groupId>io.icefloe</groupId>
           <artifactId>nifi-iceberg-sandbox-spark</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>runtimes</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.icefloe</groupId>
+          <artifactId>nifi-iceberg-sandbox-nifi2</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.icefloe</groupId>
+          <artifactId>nifi-iceberg-sandbox-zookeeper</artifactId>
           <version>${project.version}</version>
           <type>pom</type>
           <exclusions>

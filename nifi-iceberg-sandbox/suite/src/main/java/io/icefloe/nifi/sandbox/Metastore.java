@@ -1,5 +1,8 @@
 package io.icefloe.nifi.sandbox;
 
+import io.icefloe.nifi.flow.Flow;
+import io.icefloe.nifi.flow.Kind;
+import io.icefloe.nifi.flow.Service;
 import io.icefloe.nifi.sandbox.launcher.Checkout;
 import io.icefloe.nifi.sandbox.launcher.Loopback;
 import io.icefloe.nifi.sandbox.launcher.ServerJvm;
@@ -54,6 +57,13 @@ public final class Metastore implements AutoCloseable {
 
   public String warehouse() {
     return warehouse;
+  }
+
+  /** Adds the catalog service for this metastore to a flow. */
+  public Service catalogService(Flow flow) {
+    return flow.service("Hive metastore", Kind.HIVE_CATALOG)
+        .set("hive-metastore-uri", uri())
+        .set("warehouse-location", warehouse);
   }
 
   /** Iceberg's own client, to make and judge tables without the bundle's code. */

@@ -6,18 +6,26 @@ import io.icefloe.nifi.flow.Kind;
 import io.icefloe.nifi.flow.Processor;
 import io.icefloe.nifi.flow.Service;
 import io.icefloe.nifi.sandbox.nifi.NiFi;
+import io.icefloe.nifi.sandbox.nifi.Platform;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Map;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /** A NiFi and a metastore for it to use, with their files in one folder. */
 public record Sandbox(Path folder, NiFi nifi, Metastore metastore) implements AutoCloseable {
-  /** Boots both at once. The settings go into nifi.properties. */
-  public static Sandbox start(Path folder, Map<String, String> settings) throws IOException {
-    NiFi nifi = new NiFi(folder.resolve("nifi"), settings).launch();
-    Metastore metastore = new Metastore(folder.resolve("metastore")).start();
-    return new Sandbox(folder, nifi.awaitReady(), metastore);
+  /** Boots both at once. If either fails, neither is left running. */
+  public static Sandbox start(Path folder, Platform platform) throws IOException {
+    Metastore metastore = new Metastore(folder.resolve("metastore"));
+    Sandbox sandbox = new Sandbox(folder, new NiFi(folder.resolve("nifi"), platform), metastore);
+    try {
+      sandbox.nifi.launch();
+      metastore.start();
+      sandbox.nifi.awaitReady();
+      return sandbox;
+    } catch (RuntimeException e) {
+      sandbox.close();
+      throw e;
+    }
   }
 
   /** Adds a processor that works on a table, with a queue for its failures beside it. */
@@ -30,13 +38,6 @@ public record Sandbox(Path folder, NiFi nifi, Metastore metastore) implements Au
             .set("table-name", table.name());
     flow.collect(processor, "failure", cell.right());
     return processor;
-  }
-
-  /** Adds the catalog service for this metastore to a flow. */
-  public Service catalogService(Flow flow) {
-    return flow.service("Hive metastore", Kind.HIVE_CATALOG)
-        .set("hive-metastore-uri", metastore.uri())
-        .set("warehouse-location", metastore.warehouse());
   }
 
   @Override

@@ -1,10 +1,13 @@
 package io.icefloe.nifi.sandbox;
 
+import com.google.common.collect.Iterables;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -36,8 +39,27 @@ public final class Tables {
     return table;
   }
 
+  /** How many snapshots a table has, which is none while it does not exist. */
+  public static int snapshots(HiveCatalog catalog, TableIdentifier name) {
+    return catalog.tableExists(name) ? Iterables.size(catalog.loadTable(name).snapshots()) : 0;
+  }
+
   /** One file in one snapshot. */
   public static void append(Table table, Collection<List<Object>> rows) throws IOException {
+    appendFiles(table, List.of(rows));
+  }
+
+  /** Several files in one snapshot. */
+  public static void appendFiles(Table table, List<? extends Collection<List<Object>>> files)
+      throws IOException {
+    AppendFiles append = table.newAppend();
+    for (Collection<List<Object>> rows : files) {
+      append.appendFile(write(table, rows));
+    }
+    append.commit();
+  }
+
+  private static DataFile write(Table table, Collection<List<Object>> rows) throws IOException {
     String file = table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet");
     DataWriter<Record> writer =
         Parquet.writeData(table.io().newOutputFile(file))
@@ -53,6 +75,6 @@ public final class Tables {
         writer.write(record);
       }
     }
-    table.newAppend().appendFile(writer.toDataFile()).commit();
+    return writer.toDataFile();
   }
 }

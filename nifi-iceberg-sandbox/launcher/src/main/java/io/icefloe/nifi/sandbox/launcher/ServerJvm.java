@@ -20,15 +20,17 @@ import javax.annotation.Nullable;
  * to {@link #log()}, and can be started again after it was killed.
  */
 public final class ServerJvm implements AutoCloseable {
+  public static final Path OWN_JAVA_HOME = Paths.get(System.getProperty("java.home"));
+
   private static final int LOG_TAIL_CHARS = 4000;
 
   private final Path folder;
   private final String classPath;
   private final String mainClass;
   private final List<String> arguments = new ArrayList<>();
-
   private final List<String> options = new ArrayList<>();
 
+  private Path javaHome = OWN_JAVA_HOME;
   @Nullable private Process process;
 
   public ServerJvm(Path folder, String classPath, String mainClass) {
@@ -39,6 +41,11 @@ public final class ServerJvm implements AutoCloseable {
     if (!Boolean.getBoolean("sandbox.peak")) {
       Collections.addAll(options, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
     }
+  }
+
+  public ServerJvm javaHome(Path home) {
+    javaHome = home.toAbsolutePath();
+    return this;
   }
 
   public ServerJvm options(String... more) {
@@ -65,7 +72,7 @@ public final class ServerJvm implements AutoCloseable {
       throw new IllegalStateException(mainClass + " is already running");
     }
     List<String> command = new ArrayList<>();
-    command.add(Paths.get(System.getProperty("java.home"), "bin", "java").toString());
+    command.add(javaHome.resolve("bin").resolve("java").toString());
     command.addAll(options);
     Collections.addAll(command, "-cp", Checkout.launcher() + File.pathSeparator + classPath);
     Collections.addAll(command, Tether.class.getName(), mainClass);

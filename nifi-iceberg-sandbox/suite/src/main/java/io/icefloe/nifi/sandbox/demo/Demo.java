@@ -4,12 +4,12 @@ import io.icefloe.nifi.jobs.script.Job;
 import io.icefloe.nifi.jobs.script.Refused;
 import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.Scratch;
+import io.icefloe.nifi.sandbox.nifi.Platform;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /** What {@code ./demo} runs. It exits with 0 if all is right, 1 if not, and 2 for bad input. */
 public final class Demo {
@@ -47,7 +47,7 @@ public final class Demo {
     Path folder = Scratch.folder("demo");
     console.say("Tables and logs go to " + folder);
     console.begin("Starting a Hive metastore and NiFi");
-    try (Sandbox sandbox = Sandbox.start(folder, Map.of())) {
+    try (Sandbox sandbox = Sandbox.start(folder, Platform.DEFAULT)) {
       console.end();
       boolean passed = play(scenario, sandbox, console);
       if (keep) {

@@ -64,7 +64,7 @@ final class FileDemo implements Scenario {
 
   private static Flow flow(Sandbox sandbox, Inbox inbox, Path outbox) {
     Flow flow = new Flow("Your file");
-    Service catalog = sandbox.catalogService(flow);
+    Service catalog = sandbox.metastore().catalogService(flow);
     Service writer = flow.service("CSV out", Kind.CSV_WRITER).set("CSV Format", "rfc-4180");
     Processor load =
         onTable(flow, "Load the file", PUT_ICEBERG, catalog, TABLE, Cell.at(0, 1))

@@ -4,7 +4,6 @@ import static io.icefloe.nifi.flow.Kind.PUT_ICEBERG;
 import static io.icefloe.nifi.flow.Kind.SCAN_ICEBERG;
 import static io.icefloe.nifi.sandbox.Sandbox.onTable;
 
-import com.google.common.collect.Iterables;
 import io.icefloe.nifi.flow.Cell;
 import io.icefloe.nifi.flow.Flow;
 import io.icefloe.nifi.flow.Processor;
@@ -12,6 +11,7 @@ import io.icefloe.nifi.flow.Service;
 import io.icefloe.nifi.sandbox.Inbox;
 import io.icefloe.nifi.sandbox.Rows;
 import io.icefloe.nifi.sandbox.Sandbox;
+import io.icefloe.nifi.sandbox.Tables;
 import io.icefloe.nifi.sandbox.nifi.Group;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -51,7 +51,7 @@ final class OrdersDemo implements Scenario {
 
     console.begin("Loading %,d rows of CSV into a new table, %s".formatted(orders.size(), ORDERS));
     loads.deliver("orders.csv", Order.COLUMNS, values(orders));
-    group.await("the load is committed", () -> snapshots(catalog, ORDERS) >= 1);
+    group.await("the load is committed", () -> Tables.snapshots(catalog, ORDERS) >= 1);
     console.end();
 
     console.begin("Copying a filtered scan, split by key, to " + COPY);
@@ -60,7 +60,7 @@ final class OrdersDemo implements Scenario {
 
     console.begin("Upserting %,d inserts, updates and deletes".formatted(changes.events().size()));
     upserts.deliver("changes.csv", ChangeSet.COLUMNS, changes.events());
-    group.await("the upsert is committed", () -> snapshots(catalog, ORDERS) >= 2);
+    group.await("the upsert is committed", () -> Tables.snapshots(catalog, ORDERS) >= 2);
     console.end();
 
     console.begin("Overwriting the copy with a new scan");
@@ -75,7 +75,7 @@ final class OrdersDemo implements Scenario {
 
   private static Flow flow(Sandbox sandbox, Inbox loads, Inbox upserts) {
     Flow flow = new Flow("TPC-H orders");
-    Service catalog = sandbox.catalogService(flow);
+    Service catalog = sandbox.metastore().catalogService(flow);
     Service typed =
         Inbox.reader(flow, "Orders CSV")
             .set("schema-access-strategy", "schema-text-property")
@@ -116,7 +116,7 @@ final class OrdersDemo implements Scenario {
     Table table = catalog.loadTable(name);
     List<List<Object>> rows = Rows.of(table);
     Rows.requireSame(name.toString(), values(expected), rows);
-    int snapshots = Iterables.size(table.snapshots());
+    int snapshots = Tables.snapshots(catalog, name);
     if (snapshots != 2) {
       throw new IllegalStateException(
           "%s has %d snapshots, but its two writes should make one each."
@@ -127,9 +127,5 @@ final class OrdersDemo implements Scenario {
 
   private static List<List<Object>> values(Collection<Order> orders) {
     return orders.stream().map(Order::values).toList();
-  }
-
-  private static int snapshots(HiveCatalog catalog, TableIdentifier name) {
-    return catalog.tableExists(name) ? Iterables.size(catalog.loadTable(name).snapshots()) : 0;
   }
 }

@@ -1,20 +1,19 @@
 package io.icefloe.nifi.sandbox.nifi;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.icefloe.nifi.sandbox.launcher.ServerJvm;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /** An uploaded flow. Processors go by their names, and queues by source and relationship. */
 public final class Group {
+  private final NiFi nifi;
   private final Rest rest;
-  private final ServerJvm jvm;
   private final String id;
 
-  Group(Rest rest, ServerJvm jvm, String id) {
-    this.rest = rest;
-    this.jvm = jvm;
+  Group(NiFi nifi, String id) {
+    this.nifi = nifi;
+    this.rest = nifi.rest();
     this.id = id;
   }
 
@@ -23,11 +22,11 @@ public final class Group {
     String services = "/flow/process-groups/" + id + "/controller-services";
     requireValid(services);
     rest.put(services, Map.of("id", id, "state", "ENABLED"));
-    jvm.await(
+    nifi.await(
         "the services are enabled",
         () -> components(services).stream().allMatch(s -> has(s, "state", "ENABLED")));
     // NiFi validates processors in the background, so their verdict lags the services' state.
-    jvm.await(
+    nifi.await(
         "the processors have seen their services",
         () -> errors(processors()).stream().noneMatch(e -> e.matches(".*(disabled|Enabling).*")));
     requireValid(processors());
@@ -42,7 +41,7 @@ public final class Group {
   /** Returns once the processor's threads have ended. */
   public void stop(String name) {
     setState(name, "STOPPED");
-    jvm.await(
+    nifi.await(
         name + " has stopped",
         () -> processor(name).at("/status/aggregateSnapshot/activeThreadCount").asInt() == 0);
   }
@@ -83,7 +82,7 @@ public final class Group {
 
   /** Waits for the flow, and fails as soon as a FlowFile has failed or an error is posted. */
   public void await(String what, BooleanSupplier condition) {
-    jvm.await(
+    nifi.await(
         what,
         () -> {
           requireNoFailure();
@@ -118,13 +117,13 @@ public final class Group {
     String queue = "/flowfile-queues/" + queueId;
     String requestId = rest.post(queue + "/listing-requests", Map.of()).findValue("id").asText();
     String listing = queue + "/listing-requests/" + requestId;
-    jvm.await("the queue is listed", () -> rest.get(listing).findValue("finished").asBoolean());
+    nifi.await("the queue is listed", () -> rest.get(listing).findValue("finished").asBoolean());
     String flowFile = queue + "/flowfiles/" + rest.get(listing).findValue("uuid").asText();
-    return rest.get(flowFile).findPath("iceberg.error").asText("see " + jvm.log());
+    return rest.get(flowFile).findPath("iceberg.error").asText("see " + nifi.log());
   }
 
   private void requireValid(String path) {
-    jvm.await(
+    nifi.await(
         "the flow is validated",
         () -> components(path).stream().noneMatch(c -> has(c, "validationStatus", "VALIDATING")));
     List<String> errors = errors(path);

@@ -15,11 +15,11 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Lays out a NiFi home folder, with the bundle in {@code lib} as a user would install it. */
-public final class Installation {
+final class Installation {
   private Installation() {}
 
   /** The NAR that the build made. */
-  public static Path bundle() throws IOException {
+  private static Path bundle() throws IOException {
     Path target = Checkout.root().resolve("nifi-iceberg-nar/target");
     List<Path> nars = list(target).stream().filter(f -> f.toString().endsWith(".nar")).toList();
     if (nars.size() != 1) {
@@ -28,11 +28,11 @@ public final class Installation {
     return nars.get(0);
   }
 
-  static void create(Path home, int port, Map<String, String> settings) throws IOException {
+  static void create(Path home, Platform platform, int port) throws IOException {
     for (String folder : List.of("lib", "conf", "extensions", "docs")) {
       Files.createDirectories(home.resolve(folder));
     }
-    Path parts = Checkout.target("nifi").resolve("nifi");
+    Path parts = Checkout.target(platform.module()).resolve("nifi");
     for (Path library : list(parts.resolve("lib"))) {
       Files.createSymbolicLink(home.resolve("lib").resolve(library.getFileName()), library);
     }
@@ -43,7 +43,7 @@ public final class Installation {
     try (OutputStream out = Files.newOutputStream(home.resolve("conf/logback.xml"))) {
       Resources.copy(Resources.getResource(Installation.class, "logback.xml"), out);
     }
-    configure(home.resolve("conf/nifi.properties"), port, settings);
+    configure(home.resolve("conf/nifi.properties"), port, platform.settings());
   }
 
   private static void configure(Path file, int port, Map<String, String> settings)

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -29,12 +30,13 @@ public final class NiFi implements AutoCloseable {
   private final Path home;
   private final ServerJvm jvm;
 
-  /** Installs NiFi in an empty folder. The settings go into nifi.properties. */
-  public NiFi(Path home, Map<String, String> settings) throws IOException {
+  /** Installs NiFi in an empty folder. */
+  public NiFi(Path home, Platform platform) throws IOException {
     this.home = home;
-    Installation.create(home, port, settings);
+    Installation.create(home, platform, port);
     jvm =
         new ServerJvm(home, "conf" + File.pathSeparator + "lib/*", "org.apache.nifi.NiFi")
+            .javaHome(platform.javaHome())
             .options("-Xms512m", "-Xmx1g", "-XX:MetaspaceSize=256m")
             .property("java.awt.headless", true)
             .property("nifi.properties.file.path", "conf/nifi.properties");
@@ -49,8 +51,15 @@ public final class NiFi implements AutoCloseable {
   public NiFi awaitReady() {
     jvm.awaitPort(port);
     // The port opens before the flow is loaded, and until then this call is refused.
-    jvm.await("NiFi has loaded its flow", () -> rest.answers("/flow/process-groups/root/status"));
+    await(
+        "NiFi has loaded its flow",
+        () -> rest.find("/flow/process-groups/root/status").isPresent());
     return this;
+  }
+
+  /** Waits for something that NiFi does, and fails if it exits first. */
+  public void await(String what, BooleanSupplier condition) {
+    jvm.await(what, condition);
   }
 
   public void awaitExit() {
@@ -79,7 +88,11 @@ public final class NiFi implements AutoCloseable {
             "file", definition);
     String id =
         rest.postForm("/process-groups/root/process-groups/upload", form).get("id").asText();
-    return new Group(rest, jvm, id);
+    return new Group(this, id);
+  }
+
+  public int port() {
+    return port;
   }
 
   public Rest rest() {

@@ -12,6 +12,7 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 
 /** JSON over HTTP to NiFi's API. An answer other than success is an exception with its text. */
@@ -28,15 +29,22 @@ public final class Rest {
   }
 
   public JsonNode get(String path) {
-    return json(request(path).GET());
+    return json(send(request(path).GET()));
+  }
+
+  /** Empty while NiFi refuses the question, as it does until it is ready. */
+  public Optional<JsonNode> find(String path) {
+    return Optional.of(send(request(path).GET()))
+        .filter(response -> response.statusCode() == 200)
+        .map(Rest::json);
   }
 
   public JsonNode put(String path, Map<String, ?> body) {
-    return json(withBody("PUT", path, "application/json", JSON.valueToTree(body).toString()));
+    return submit("PUT", path, "application/json", JSON.valueToTree(body).toString());
   }
 
   public JsonNode post(String path, Map<String, ?> body) {
-    return json(withBody("POST", path, "application/json", JSON.valueToTree(body).toString()));
+    return submit("POST", path, "application/json", JSON.valueToTree(body).toString());
   }
 
   JsonNode postForm(String path, Map<String, String> fields) {
@@ -48,24 +56,22 @@ public final class Rest {
                 "--%s\r\nContent-Disposition: form-data; name=\"%s\"\r\n\r\n%s\r\n"
                     .formatted(boundary, name, value)));
     body.append("--").append(boundary).append("--\r\n");
-    return json(
-        withBody("POST", path, "multipart/form-data; boundary=" + boundary, body.toString()));
-  }
-
-  boolean answers(String path) {
-    return send(request(path).GET()).statusCode() == 200;
+    return submit("POST", path, "multipart/form-data; boundary=" + boundary, body.toString());
   }
 
   private HttpRequest.Builder request(String path) {
     return HttpRequest.newBuilder(URI.create(base + path)).timeout(TIMEOUT);
   }
 
-  private HttpRequest.Builder withBody(String method, String path, String type, String body) {
-    return request(path).header("Content-Type", type).method(method, BodyPublishers.ofString(body));
+  private JsonNode submit(String method, String path, String type, String body) {
+    return json(
+        send(
+            request(path)
+                .header("Content-Type", type)
+                .method(method, BodyPublishers.ofString(body))));
   }
 
-  private JsonNode json(HttpRequest.Builder request) {
-    HttpResponse<String> response = send(request);
+  private static JsonNode json(HttpResponse<String> response) {
     if (response.statusCode() >= 300) {
       throw new IllegalStateException(response + ": " + response.body());
     }

@@ -9,6 +9,7 @@ import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.catalog.HadoopCluster;
 import io.icefloe.nifi.sandbox.nifi.Group;
 import io.icefloe.nifi.sandbox.nifi.NiFi;
+import io.icefloe.nifi.sandbox.nifi.Platform;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -29,7 +30,7 @@ record ClusterCase(Bench bench, Workload workload) {
   private static final Namespace NAMESPACE = Namespace.of("bench");
 
   void run() throws Exception {
-    try (NiFi nifi = new NiFi(bench.folder.resolve("nifi"), Map.of()).launch();
+    try (NiFi nifi = new NiFi(bench.folder.resolve("nifi"), Platform.DEFAULT).launch();
         HadoopCluster cluster = HadoopCluster.plain()) {
       HiveCatalog catalog = catalog(cluster);
       catalog.createNamespace(NAMESPACE);

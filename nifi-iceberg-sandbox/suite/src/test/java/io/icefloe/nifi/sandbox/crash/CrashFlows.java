@@ -35,7 +35,7 @@ final class CrashFlows {
     sources = Inbox.create(sandbox.folder().resolve("inbox/sources"));
     Flow flow = new Flow("Crash");
     // The lock of a killed writer is taken over after this long. Hive's default is five minutes.
-    Service catalog = sandbox.catalogService(flow).set("hive.txn.timeout", "10s");
+    Service catalog = sandbox.metastore().catalogService(flow).set("hive.txn.timeout", "10s");
     Service reader = Inbox.reader(flow, "CSV");
     Processor append = onTable(flow, "Append", PUT_ICEBERG, catalog, BY_FILENAME, Cell.at(0, 1));
     Processor upsert =

@@ -9,7 +9,9 @@ import com.google.common.collect.TreeMultiset;
 import io.icefloe.nifi.sandbox.Rows;
 import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.Scratch;
+import io.icefloe.nifi.sandbox.Tables;
 import io.icefloe.nifi.sandbox.launcher.Wait;
+import io.icefloe.nifi.sandbox.nifi.Platform;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -42,7 +44,7 @@ class CrashIT {
 
   @BeforeEach
   void start() throws IOException, TException {
-    sandbox = Sandbox.start(Scratch.folder("crash"), Map.of());
+    sandbox = Sandbox.start(Scratch.folder("crash"), Platform.DEFAULT);
     catalog = sandbox.metastore().catalog();
     catalog.createNamespace(Namespace.of(Round.NAMESPACE));
     watch = new MetastoreWatch(sandbox.metastore());
@@ -108,8 +110,12 @@ class CrashIT {
     boolean replaced = Iterables.size(copy.snapshots()) == round.number();
     Rows.requireSame("The copy", replaced ? round.appended() : oldCopy, Rows.of(copy));
     count("kills before the overwrite had committed", !replaced);
-    count("kills before the append had finished", snapshots(round.table("append")) < COMMITS);
-    count("kills before the upsert had finished", snapshots(round.table("upsert")) < COMMITS);
+    count(
+        "kills before the append had finished",
+        Tables.snapshots(catalog, round.table("append")) < COMMITS);
+    count(
+        "kills before the upsert had finished",
+        Tables.snapshots(catalog, round.table("upsert")) < COMMITS);
     count("kills that left a lock in the metastore", watch.holdsLock());
   }
 
@@ -121,7 +127,9 @@ class CrashIT {
         .group()
         .await(
             "the flows have finished",
-            () -> flows.group().isDrained() && snapshots(CrashFlows.COPY) >= round.number());
+            () ->
+                flows.group().isDrained()
+                    && Tables.snapshots(catalog, CrashFlows.COPY) >= round.number());
     List<JsonNode> counters = sandbox.nifi().rest().get("/counters").findValues("name");
     count(REPLAYS, counters.stream().anyMatch(name -> name.asText().equals("Replays skipped")));
   }
@@ -130,7 +138,9 @@ class CrashIT {
     Rows.requireSame("The append", round.appended(), rows(round.table("append")));
     Rows.requireSame("The upsert", round.upserted(), rows(round.table("upsert")));
     Rows.requireSame("The copy", round.appended(), rows(CrashFlows.COPY));
-    assertThat(snapshots(CrashFlows.COPY)).as("overwrites").isEqualTo(round.number());
+    assertThat(Tables.snapshots(catalog, CrashFlows.COPY))
+        .as("overwrites")
+        .isEqualTo(round.number());
   }
 
   private void count(String what, boolean happened) {
@@ -139,9 +149,5 @@ class CrashIT {
 
   private List<List<Object>> rows(TableIdentifier name) {
     return Rows.of(catalog.loadTable(name));
-  }
-
-  private int snapshots(TableIdentifier name) {
-    return Iterables.size(catalog.loadTable(name).snapshots());
   }
 }

@@ -2,31 +2,26 @@ package io.icefloe.nifi.sandbox.demo;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.collect.Streams;
 import io.icefloe.nifi.flow.Cell;
 import io.icefloe.nifi.flow.Flow;
 import io.icefloe.nifi.flow.Kind;
 import io.icefloe.nifi.flow.Service;
 import io.icefloe.nifi.jobs.script.Job;
 import io.icefloe.nifi.jobs.script.Refused;
+import io.icefloe.nifi.sandbox.Components;
 import io.icefloe.nifi.sandbox.Inbox;
 import io.icefloe.nifi.sandbox.Rows;
 import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.Scratch;
-import io.icefloe.nifi.sandbox.launcher.Checkout;
 import io.icefloe.nifi.sandbox.nifi.Group;
+import io.icefloe.nifi.sandbox.nifi.Platform;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.nifi.controller.ControllerService;
-import org.apache.nifi.processor.Processor;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -40,7 +35,7 @@ class DemoIT {
 
   @BeforeAll
   static void start() throws IOException {
-    sandbox = Sandbox.start(Scratch.folder("demo-test"), Map.of());
+    sandbox = Sandbox.start(Scratch.folder("demo-test"), Platform.DEFAULT);
   }
 
   @AfterEach
@@ -55,8 +50,12 @@ class DemoIT {
 
   @Test
   void everyComponentIsOnOfferWithItsUsagePage() throws IOException {
-    requireOffered(Processor.class, "/flow/processor-types");
-    requireOffered(ControllerService.class, "/flow/controller-service-types");
+    assertThat(Components.offeredBy(sandbox.nifi())).hasSameElementsAs(Components.declared());
+    for (String className : Components.declared()) {
+      assertThat(sandbox.nifi().usagePage(className))
+          .as(className)
+          .contains("Properties", "additionalDetails.html");
+    }
   }
 
   @Test
@@ -121,24 +120,5 @@ class DemoIT {
 
     TableIdentifier target = TableIdentifier.of("reports", "watched_shipments");
     assertThat(sandbox.metastore().catalog().loadTable(target).snapshots()).hasSize(2);
-  }
-
-  private static void requireOffered(Class<?> kind, String listing) throws IOException {
-    Path services =
-        Checkout.root().resolve("nifi-iceberg-processors/src/main/resources/META-INF/services");
-    List<String> declared =
-        Files.readAllLines(services.resolve(kind.getName())).stream()
-            .filter(line -> line.startsWith("io.icefloe"))
-            .toList();
-    JsonNode offered = sandbox.nifi().rest().get(listing + "?bundleGroupFilter=io.icefloe");
-
-    assertThat(Streams.stream(offered.iterator().next()).map(type -> type.get("type").asText()))
-        .isNotEmpty()
-        .containsAll(declared);
-    for (String className : declared) {
-      assertThat(sandbox.nifi().usagePage(className))
-          .as(className)
-          .contains("Properties", "additionalDetails.html");
-    }
   }
 }

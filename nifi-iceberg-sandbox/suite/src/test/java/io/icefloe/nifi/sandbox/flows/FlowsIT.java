@@ -15,12 +15,14 @@ import io.icefloe.nifi.jobs.JobFlow;
 import io.icefloe.nifi.jobs.Variables;
 import io.icefloe.nifi.jobs.script.Job;
 import io.icefloe.nifi.jobs.script.Refused;
+import io.icefloe.nifi.sandbox.Definition;
 import io.icefloe.nifi.sandbox.Inbox;
 import io.icefloe.nifi.sandbox.Rows;
 import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.Scratch;
 import io.icefloe.nifi.sandbox.Tables;
 import io.icefloe.nifi.sandbox.nifi.Group;
+import io.icefloe.nifi.sandbox.nifi.Platform;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,7 +66,7 @@ class FlowsIT {
 
   @BeforeAll
   static void boot() throws IOException {
-    sandbox = Sandbox.start(Scratch.folder("flows"), Map.of());
+    sandbox = Sandbox.start(Scratch.folder("flows"), Platform.DEFAULT);
     catalog = sandbox.metastore().catalog();
   }
 
@@ -247,7 +249,7 @@ class FlowsIT {
   }
 
   private void start(Definition definition) {
-    group = sandbox.nifi().upload(definition.name(), definition.json().toString());
+    group = definition.uploadTo(sandbox.nifi());
     uploaded = group.download();
     written = definition.json();
     group.enable().start();

@@ -1,4 +1,4 @@
-package io.icefloe.nifi.sandbox.flows;
+package io.icefloe.nifi.sandbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,17 +7,19 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Streams;
 import io.icefloe.nifi.sandbox.launcher.Checkout;
+import io.icefloe.nifi.sandbox.nifi.Group;
+import io.icefloe.nifi.sandbox.nifi.NiFi;
 import java.io.IOException;
 import java.util.List;
 
 /** A flow definition, with parameters to fill in as a user would. */
-record Definition(JsonNode json) {
-  static Definition shipped(String file) throws IOException {
+public record Definition(JsonNode json) {
+  public static Definition shipped(String file) throws IOException {
     return new Definition(
         new ObjectMapper().readTree(Checkout.root().resolve("flows").resolve(file).toFile()));
   }
 
-  Definition set(String parameter, Object value) {
+  public Definition set(String parameter, Object value) {
     List<JsonNode> named =
         json.findValues("parameters").stream()
             .flatMap(Streams::stream)
@@ -28,11 +30,11 @@ record Definition(JsonNode json) {
     return this;
   }
 
-  Definition table(String role, String namespace) {
+  public Definition table(String role, String namespace) {
     return set(role + ".namespace", namespace).set(role + ".table", role);
   }
 
-  String name() {
-    return json.at("/flowContents/name").asText();
+  public Group uploadTo(NiFi nifi) {
+    return nifi.upload(json.at("/flowContents/name").asText(), json.toString());
   }
 }

@@ -1,0 +1,24 @@
+package io.icefloe.nifi.sandbox.runtimes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.icefloe.nifi.sandbox.nifi.Platform;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** What {@code ./runtimes nifi2} runs. */
+class NiFi2IT extends PlatformChecks {
+  @Override
+  Platform platform(Path jdk) {
+    // The stock settings are those of NiFi 1, which kept its flow as XML.
+    return new Platform(
+        "nifi2", jdk, Map.of("nifi.flow.configuration.file", "./conf/flow.json.gz"));
+  }
+
+  @Test
+  void runsNiFi2OnJava21() {
+    assertThat(reported("niFiVersion")).isEqualTo("2.3.0");
+    assertThat(reported("javaVersion")).startsWith("21.");
+  }
+}
