@@ -69,6 +69,7 @@
     <profile>
       <id>runtimes</id>
       <modules>
+        <module>hdfs</module>
         <module>nifi2</module>
         <module>zookeeper</module>
       </modules>

@@ -68,8 +68,15 @@ public final class Metastore implements AutoCloseable {
 
   /** Iceberg's own client, to make and judge tables without the bundle's code. */
   public HiveCatalog catalog() {
+    return catalog(Map.of());
+  }
+
+  /** The same, with the Hadoop settings that a warehouse on HDFS needs. */
+  public HiveCatalog catalog(Map<String, String> settings) {
+    Configuration conf = new Configuration();
+    settings.forEach(conf::set);
     HiveCatalog catalog = new HiveCatalog();
-    catalog.setConf(new Configuration());
+    catalog.setConf(conf);
     catalog.initialize(
         "sandbox",
         Map.of(CatalogProperties.URI, uri(), CatalogProperties.WAREHOUSE_LOCATION, warehouse));

@@ -29,8 +29,9 @@ public final class Components {
   /** What the canvas lists. NiFi leaves out a component that it cannot load. */
   public static List<String> offeredBy(NiFi nifi) {
     return Stream.of("/flow/processor-types", "/flow/controller-service-types")
-        .map(listing -> nifi.rest().get(listing + "?bundleGroupFilter=io.icefloe"))
+        .map(listing -> nifi.rest().get(listing))
         .flatMap(answer -> Streams.stream(answer.iterator().next()))
+        .filter(type -> type.at("/bundle/group").asText().equals("io.icefloe"))
         .map(type -> type.get("type").asText())
         .toList();
   }

@@ -55,13 +55,29 @@ public record MockFlow(TableIdentifier table) {
 
   /** What went to success, provided that nothing failed or is still waiting. */
   public static List<MockFlowFile> succeeded(TestRunner runner) {
-    assertThat(runner.getFlowFilesForRelationship("failure"))
-        .map(flowFile -> flowFile.getAttribute("iceberg.error"))
-        .isEmpty();
+    assertThat(errors(runner)).isEmpty();
     assertThat(runner.isQueueEmpty())
         .as("queue is empty; logged %s", runner.getLogger().getWarnMessages())
         .isTrue();
     return runner.getFlowFilesForRelationship("success");
+  }
+
+  /** Why each FlowFile in failure is there. */
+  public static List<String> errors(TestRunner runner) {
+    return runner.getFlowFilesForRelationship("failure").stream()
+        .map(flowFile -> flowFile.getAttribute("iceberg.error"))
+        .toList();
+  }
+
+  public static void enable(
+      TestRunner runner, String id, ControllerService service, Map<String, String> settings) {
+    try {
+      runner.addControllerService(id, service);
+    } catch (InitializationException e) {
+      throw new IllegalStateException(e);
+    }
+    settings.forEach((name, value) -> runner.setProperty(service, name, value));
+    runner.enableControllerService(service);
   }
 
   /** Triggers the processor until it has taken all its input, without stopping it in between. */
@@ -98,13 +114,7 @@ public record MockFlow(TableIdentifier table) {
 
   private static void attach(
       TestRunner runner, String property, ControllerService service, Map<String, String> settings) {
-    try {
-      runner.addControllerService(property, service);
-    } catch (InitializationException e) {
-      throw new IllegalStateException(e);
-    }
-    settings.forEach((name, value) -> runner.setProperty(service, name, value));
-    runner.enableControllerService(service);
+    enable(runner, property, service, settings);
     runner.setProperty(property, property);
   }
 }

@@ -111,8 +111,9 @@ class HighAvailabilityIT {
   void aWriteOutlivesTheActiveNameNode() throws Exception {
     Table table = catalog(cluster.byShortcut()).createTable(name, Orders.SCHEMA);
     int rows = 400_000;
-    try (Flow put = Flow.put(name).on(cluster.byShortcut()).set("maximum-file-size", "64 KB")) {
-      var sent = CompletableFuture.supplyAsync(() -> put.send(Flow.csv(0, rows)));
+    try (CsvFlow put =
+        CsvFlow.put(name).on(cluster.byShortcut()).set("maximum-file-size", "64 KB")) {
+      var sent = CompletableFuture.supplyAsync(() -> put.send(CsvFlow.csv(0, rows)));
       while (!sent.isDone() && !table.io().newInputFile(table.location() + "/data").exists()) {
         Wait.pause(Duration.ofMillis(5));
       }
@@ -122,13 +123,13 @@ class HighAvailabilityIT {
       assertThat(sent.get()).hasSize(1);
       assertThat(put.bulletins()).isEmpty();
     }
-    assertThat(Orders.ids(table)).isEqualTo(Flow.ids(0, rows));
+    assertThat(Orders.ids(table)).isEqualTo(CsvFlow.ids(0, rows));
   }
 
   @Test
   void aScanOutlivesTheActiveNameNode() {
     Table table = catalog(cluster.byShortcut()).createTable(name, Orders.SCHEMA);
-    Flow.ids(0, 8).forEach(id -> Orders.append(table, id));
+    CsvFlow.ids(0, 8).forEach(id -> Orders.append(table, id));
     AtomicInteger splits = new AtomicInteger();
     var writer =
         new CSVRecordSetWriter() {
@@ -143,11 +144,11 @@ class HighAvailabilityIT {
           }
         };
 
-    try (Flow scan = Flow.scan(name).on(cluster.byShortcut())) {
+    try (CsvFlow scan = CsvFlow.scan(name).on(cluster.byShortcut())) {
       scan.add("failing-over", writer, Map.of()).set("record-writer", "failing-over");
       scan.set("split-size", "1 B").set("read-threads", "2");
 
-      assertThat(scan.scanIds()).isEqualTo(Flow.ids(0, 8));
+      assertThat(scan.scanIds()).isEqualTo(CsvFlow.ids(0, 8));
     }
     assertThat(splits).hasValueGreaterThan(3);
   }
@@ -226,10 +227,10 @@ class HighAvailabilityIT {
       catalog(cluster.byShortcut()).createTable(name, Orders.SCHEMA);
 
       for (String format : List.of("PARQUET", "ORC", "AVRO")) {
-        try (Flow put = Flow.put(name).on(cluster.byShortcut());
-            Flow scan = Flow.scan(name).on(cluster.byShortcut())) {
-          put.set("file-format", format).set("write-mode", "OVERWRITE").send(Flow.csv(0, 100));
-          assertThat(scan.scanIds()).isEqualTo(Flow.ids(0, 100));
+        try (CsvFlow put = CsvFlow.put(name).on(cluster.byShortcut());
+            CsvFlow scan = CsvFlow.scan(name).on(cluster.byShortcut())) {
+          put.set("file-format", format).set("write-mode", "OVERWRITE").send(CsvFlow.csv(0, 100));
+          assertThat(scan.scanIds()).isEqualTo(CsvFlow.ids(0, 100));
         }
       }
       var files = hdfs.listFiles(new Path(zone, "data"), true);

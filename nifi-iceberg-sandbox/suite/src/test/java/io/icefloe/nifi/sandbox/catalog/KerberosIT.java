@@ -110,12 +110,12 @@ class KerberosIT {
     UserGroupInformation.reset();
   }
 
-  private static Flow as(Keytab user, Flow flow, Map<String, String> properties) {
+  private static CsvFlow as(Keytab user, CsvFlow flow, Map<String, String> properties) {
     properties.put("kerberos-user-service", "keytab");
     return flow.add("keytab", user, Map.of()).on(properties);
   }
 
-  private static Flow as(String user, Flow flow) {
+  private static CsvFlow as(String user, CsvFlow flow) {
     return as(new Keytab(user, user), flow, secured.bySiteFiles());
   }
 
@@ -123,16 +123,16 @@ class KerberosIT {
   void twoPrincipalsEachActAsThemselves() {
     TableIdentifier own = TableIdentifier.of("alices", "orders");
     TableIdentifier other = TableIdentifier.of("default", "bobs");
-    try (Flow alice = as("alice", Flow.put(own));
-        Flow bob = as("bob", Flow.put(other));
-        Flow intruder = as("bob", Flow.put(own))) {
+    try (CsvFlow alice = as("alice", CsvFlow.put(own));
+        CsvFlow bob = as("bob", CsvFlow.put(other));
+        CsvFlow intruder = as("bob", CsvFlow.put(own))) {
       // The metastore makes this folder as its caller, writable by nobody else.
       ((SupportsNamespaces) alice.catalog()).createNamespace(own.namespace());
       Table hers = alice.catalog().createTable(own, Orders.SCHEMA);
       Table his = bob.catalog().createTable(other, Orders.SCHEMA);
-      alice.send(Flow.csv(0, 10));
-      bob.send(Flow.csv(10, 20));
-      intruder.runner.enqueue(Flow.csv(20, 30));
+      alice.send(CsvFlow.csv(0, 10));
+      bob.send(CsvFlow.csv(10, 20));
+      intruder.runner.enqueue(CsvFlow.csv(20, 30));
       intruder.runner.run();
 
       assertThat(owners(hers)).containsOnly("alice");
@@ -141,7 +141,7 @@ class KerberosIT {
           .singleElement()
           .asString()
           .contains(own + ": permission was denied", "user=bob");
-      assertThat(Orders.ids(hers)).isEqualTo(Flow.ids(0, 10));
+      assertThat(Orders.ids(hers)).isEqualTo(CsvFlow.ids(0, 10));
     }
   }
 
@@ -161,11 +161,11 @@ class KerberosIT {
     reconnecting.put("ipc.client.connection.maxidletime", "200");
     try (MetastoreProxy proxy = new MetastoreProxy(secured.metastore())) {
       reconnecting.put("hive-metastore-uri", proxy.uri());
-      try (Flow put = as(alice, Flow.put(name), reconnecting);
-          Flow scan = as(new Keytab("alice", "alice"), Flow.scan(name), reconnecting)) {
+      try (CsvFlow put = as(alice, CsvFlow.put(name), reconnecting);
+          CsvFlow scan = as(new Keytab("alice", "alice"), CsvFlow.scan(name), reconnecting)) {
         Table table = put.catalog().createTable(name, Orders.SCHEMA);
-        put.send(Flow.csv(0, 10));
-        assertThat(scan.scanIds()).isEqualTo(Flow.ids(0, 10));
+        put.send(CsvFlow.csv(0, 10));
+        assertThat(scan.scanIds()).isEqualTo(CsvFlow.ids(0, 10));
         PositionOutputStream open = table.io().newOutputFile(table.location() + "/open").create();
         Instant end = alice.lastTicketEnds();
         assertThat(end).isBefore(Instant.now().plusSeconds(11));
@@ -176,9 +176,9 @@ class KerberosIT {
 
         open.write(1);
         open.close();
-        put.send(Flow.csv(10, 20));
+        put.send(CsvFlow.csv(10, 20));
         assertThat(scan.set("split-size", "1 KB").set("read-threads", "2").scanIds())
-            .isEqualTo(Flow.ids(0, 20));
+            .isEqualTo(CsvFlow.ids(0, 20));
       }
     }
   }
@@ -193,12 +193,12 @@ class KerberosIT {
     kerberos.put("dfs.namenode.kerberos.principal", Kdc.HDFS + "@" + Kdc.REALM);
     kerberos.put("dfs.data.transfer.protection", "authentication");
 
-    try (Flow scan =
-        securedFirst ? as(alice, Flow.scan(name), kerberos) : Flow.scan(name).on(plain)) {
+    try (CsvFlow scan =
+        securedFirst ? as(alice, CsvFlow.scan(name), kerberos) : CsvFlow.scan(name).on(plain)) {
       Table source = scan.catalog().createTable(name, Orders.SCHEMA);
       Orders.append(source, 1);
-      try (Flow put =
-          securedFirst ? Flow.put(name).on(plain) : as(alice, Flow.put(name), kerberos)) {
+      try (CsvFlow put =
+          securedFirst ? CsvFlow.put(name).on(plain) : as(alice, CsvFlow.put(name), kerberos)) {
         Table target = put.catalog().createTable(name, Orders.SCHEMA);
         Orders.append(target, 2);
 
@@ -226,7 +226,7 @@ class KerberosIT {
   @Test
   void verifyLogsInAndOutAgain() {
     Keytab alice = new Keytab("alice", "alice");
-    try (Flow flow = as(alice, Flow.put(name), secured.bySiteFiles())) {
+    try (CsvFlow flow = as(alice, CsvFlow.put(name), secured.bySiteFiles())) {
       List<ConfigVerificationResult> steps = flow.verifyCatalog();
 
       assertThat(steps).hasSize(4).allMatch(step -> step.getOutcome() == Outcome.SUCCESSFUL);
@@ -237,7 +237,7 @@ class KerberosIT {
 
   @Test
   void aWrongKeytabIsNamedAndFailsNoFlowFile() {
-    try (Flow flow = as(new Keytab("alice", "bob"), Flow.put(name), secured.bySiteFiles())) {
+    try (CsvFlow flow = as(new Keytab("alice", "bob"), CsvFlow.put(name), secured.bySiteFiles())) {
       assertThat(flow.verifyCatalog())
           .singleElement()
           .matches(step -> step.getExplanation().contains("login of alice@EXAMPLE.COM failed"));

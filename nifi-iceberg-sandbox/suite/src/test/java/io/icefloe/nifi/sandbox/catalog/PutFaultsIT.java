@@ -31,8 +31,8 @@ class PutFaultsIT {
   @AutoClose private final MetastoreProxy proxy = new MetastoreProxy(metastore);
 
   @AutoClose
-  private final Flow put =
-      Flow.put(name)
+  private final CsvFlow put =
+      CsvFlow.put(name)
           .on(
               Map.of(
                   "hive-metastore-uri", proxy.uri(),
@@ -56,13 +56,13 @@ class PutFaultsIT {
 
   private void assertWrittenOnce() {
     put.runner.assertAllFlowFilesTransferred("success", 1);
-    assertThat(stored()).isEqualTo(Flow.ids(0, 100));
+    assertThat(stored()).isEqualTo(CsvFlow.ids(0, 100));
     assertThat(metastore.catalog().loadTable(name).snapshots()).hasSize(1);
     assertThat(Hive.locks(metastore, name)).isEmpty();
   }
 
-  private static void assertFlowFileWaits(Flow flow, String why) {
-    flow.runner.enqueue(Flow.csv(0, 100));
+  private static void assertFlowFileWaits(CsvFlow flow, String why) {
+    flow.runner.enqueue(CsvFlow.csv(0, 100));
     flow.runner.run();
     flow.runner.assertTransferCount("success", 0);
     flow.runner.assertTransferCount("failure", 0);
@@ -74,7 +74,7 @@ class PutFaultsIT {
   void writesEachRowOnceWhenTheCommitsReplyIsLost() {
     proxy.loseReply(ALTER);
 
-    put.send(Flow.csv(0, 100));
+    put.send(CsvFlow.csv(0, 100));
 
     assertThat(proxy.alters()).isEqualTo(1);
     assertWrittenOnce();
@@ -99,7 +99,7 @@ class PutFaultsIT {
     put.runner.run();
 
     put.runner.assertAllFlowFilesTransferred("success", 1);
-    assertThat(stored()).isEqualTo(Flow.ids(0, 100));
+    assertThat(stored()).isEqualTo(CsvFlow.ids(0, 100));
     assertThat(proxy.alters()).isEqualTo(1);
     // It could not be released during the outage, and would keep other engines waiting.
     assertThat(Hive.locks(metastore, name)).isEmpty();
@@ -109,7 +109,7 @@ class PutFaultsIT {
   void writesEachRowOnceWhenTheCommitItselfIsLost() {
     proxy.loseRequest(ALTER);
 
-    put.send(Flow.csv(0, 100));
+    put.send(CsvFlow.csv(0, 100));
 
     assertWrittenOnce();
   }
@@ -129,8 +129,8 @@ class PutFaultsIT {
   @Test
   void returnsItsThreadWhenTheMetastoreNeverAnswers() throws IOException {
     try (ServerSocket silent = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
-        Flow flow =
-            Flow.put(name)
+        CsvFlow flow =
+            CsvFlow.put(name)
                 .on(
                     Map.of(
                         "hive-metastore-uri",

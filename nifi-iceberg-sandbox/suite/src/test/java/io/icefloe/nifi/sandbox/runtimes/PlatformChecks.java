@@ -20,6 +20,7 @@ import io.icefloe.nifi.sandbox.Rows;
 import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.Scratch;
 import io.icefloe.nifi.sandbox.Tables;
+import io.icefloe.nifi.sandbox.catalog.HadoopCluster;
 import io.icefloe.nifi.sandbox.nifi.Group;
 import io.icefloe.nifi.sandbox.nifi.Platform;
 import io.icefloe.nifi.testing.Warehouse;
@@ -117,6 +118,7 @@ abstract class PlatformChecks {
             .enable()
             .start();
     group.await("the target is replaced", () -> Tables.snapshots(catalog, name(target)) == 2);
+    group.stop();
 
     Rows.requireSame("target", rows(0, ROWS, "new"), Rows.of(target));
   }
@@ -194,6 +196,28 @@ abstract class PlatformChecks {
         Stream.concat(rows(0, 500, "old").stream(), rows(500, ROWS, "new").stream()).toList(),
         Rows.of(target));
     assertThat(target.snapshots()).map(Snapshot::operation).contains("overwrite", "replace");
+  }
+
+  @Test
+  void tableOnHdfsIsScannedAndWritten() throws IOException {
+    try (HadoopCluster cluster = HadoopCluster.plain()) {
+      HiveCatalog judge = cluster.metastore().catalog(cluster.byDynamicProperties());
+      TableIdentifier source = TableIdentifier.of("hdfs", "source");
+      TableIdentifier target = TableIdentifier.of("hdfs", "target");
+      Tables.create(judge, source, SCHEMA, rows(0, ROWS, "a"));
+      Flow flow = new Flow("HDFS");
+      Service hive = flow.service("Hive metastore", Kind.HIVE_CATALOG);
+      cluster.byShortcut().forEach(hive::set);
+
+      run(
+          flow,
+          onTable(flow, "Scan", SCAN_ICEBERG, hive, source, Cell.at(0, 0)),
+          onTable(flow, LAST, PUT_ICEBERG, hive, target, Cell.at(0, 1))
+              .set("create-table", "true"));
+
+      assertThat(judge.loadTable(target).location()).startsWith(HadoopCluster.WAREHOUSE);
+      Rows.requireSame("target", rows(0, ROWS, "a"), Rows.of(judge.loadTable(target)));
+    }
   }
 
   /** Joins the steps in a row, and runs them until a FlowFile has come out of the last. */

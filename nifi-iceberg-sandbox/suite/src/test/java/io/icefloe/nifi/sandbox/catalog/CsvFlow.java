@@ -1,11 +1,9 @@
 package io.icefloe.nifi.sandbox.catalog;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.icefloe.nifi.catalog.HiveCatalogService;
 import io.icefloe.nifi.processors.PutIceberg;
 import io.icefloe.nifi.processors.ScanIceberg;
-import io.icefloe.nifi.sandbox.launcher.Wait;
+import io.icefloe.nifi.sandbox.MockFlow;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -22,56 +20,49 @@ import org.apache.nifi.controller.ControllerService;
 import org.apache.nifi.csv.CSVReader;
 import org.apache.nifi.csv.CSVRecordSetWriter;
 import org.apache.nifi.processor.Processor;
-import org.apache.nifi.reporting.InitializationException;
 import org.apache.nifi.util.MockConfigurationContext;
 import org.apache.nifi.util.MockFlowFile;
 import org.apache.nifi.util.TestRunner;
 import org.apache.nifi.util.TestRunners;
 
 /** One processor with a Hive catalog service of its own, moving orders as CSV. */
-final class Flow implements AutoCloseable {
+final class CsvFlow implements AutoCloseable {
   final TestRunner runner;
   private final HiveCatalogService service = new HiveCatalogService();
   private Map<String, String> catalogProperties = Map.of();
 
-  private Flow(Class<? extends Processor> type, TableIdentifier table) {
+  private CsvFlow(Class<? extends Processor> type, TableIdentifier table) {
     runner = TestRunners.newTestRunner(type);
     runner.setProperty("catalog-namespace", table.namespace().toString());
     runner.setProperty("table-name", table.name());
   }
 
-  static Flow put(TableIdentifier table) {
-    return new Flow(PutIceberg.class, table).with("record-reader", new CSVReader(), Map.of());
+  static CsvFlow put(TableIdentifier table) {
+    return new CsvFlow(PutIceberg.class, table).with("record-reader", new CSVReader(), Map.of());
   }
 
-  static Flow scan(TableIdentifier table) {
-    return new Flow(ScanIceberg.class, table)
+  static CsvFlow scan(TableIdentifier table) {
+    return new CsvFlow(ScanIceberg.class, table)
         .with("record-writer", new CSVRecordSetWriter(), Map.of());
   }
 
-  Flow on(Map<String, String> properties) {
+  CsvFlow on(Map<String, String> properties) {
     catalogProperties = Map.copyOf(properties);
     return with("catalog-service", service, catalogProperties);
   }
 
   /** Adds and enables a service, whose identifier is the property's name. */
-  Flow with(String property, ControllerService added, Map<String, String> properties) {
+  CsvFlow with(String property, ControllerService added, Map<String, String> properties) {
     add(property, added, properties);
     return set(property, property);
   }
 
-  Flow add(String identifier, ControllerService added, Map<String, String> properties) {
-    try {
-      runner.addControllerService(identifier, added);
-    } catch (InitializationException e) {
-      throw new IllegalStateException(e);
-    }
-    properties.forEach((name, value) -> runner.setProperty(added, name, value));
-    runner.enableControllerService(added);
+  CsvFlow add(String identifier, ControllerService added, Map<String, String> properties) {
+    MockFlow.enable(runner, identifier, added, properties);
     return this;
   }
 
-  Flow set(String property, String value) {
+  CsvFlow set(String property, String value) {
     runner.setProperty(property, value);
     return this;
   }
@@ -103,18 +94,8 @@ final class Flow implements AutoCloseable {
   List<MockFlowFile> send(String content) {
     runner.clearTransferState();
     runner.enqueue(content);
-    runner.run(1, false, true);
-    Wait.until(
-        "the FlowFile has left its queue",
-        () -> {
-          if (!runner.isQueueEmpty()) {
-            runner.run(1, false, false);
-          }
-          return runner.isQueueEmpty();
-        });
-    runner.stop();
-    assertThat(errors()).isEmpty();
-    return runner.getFlowFilesForRelationship("success");
+    MockFlow.drain(runner);
+    return MockFlow.succeeded(runner);
   }
 
   /** Triggers one scan. */
@@ -127,9 +108,7 @@ final class Flow implements AutoCloseable {
   }
 
   List<String> errors() {
-    return runner.getFlowFilesForRelationship("failure").stream()
-        .map(flowFile -> flowFile.getAttribute("iceberg.error"))
-        .toList();
+    return MockFlow.errors(runner);
   }
 
   /** What the canvas would show as bulletins. */
