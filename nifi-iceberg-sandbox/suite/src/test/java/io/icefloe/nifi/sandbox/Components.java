@@ -31,7 +31,7 @@ public final class Components {
     return Stream.of("/flow/processor-types", "/flow/controller-service-types")
         .map(listing -> nifi.rest().get(listing))
         .flatMap(answer -> Streams.stream(answer.iterator().next()))
-        .filter(type -> type.at("/bundle/group").asText().equals("io.icefloe"))
+        .filter(type -> type.at("/bundle/artifact").asText().equals("nifi-iceberg-nar"))
         .map(type -> type.get("type").asText())
         .toList();
   }
