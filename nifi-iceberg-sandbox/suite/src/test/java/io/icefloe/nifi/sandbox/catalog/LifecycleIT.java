@@ -127,7 +127,7 @@ class LifecycleIT {
   @Test
   void commitsToAMetastoreOnHdfsLeaveNothingBehind() {
     TableIdentifier name = TableIdentifier.of("default", "busy");
-    try (Flow put = Flow.put(name).on(Clusters.plain().byShortcut())) {
+    try (CsvFlow put = CsvFlow.put(name).on(Clusters.plain().byShortcut())) {
       put.catalog().createTable(name, Orders.SCHEMA, null, FORGETFUL);
       put.runner.run(0, false, true);
 
@@ -138,7 +138,8 @@ class LifecycleIT {
             append(put.runner, number);
             if ((number + 1) % ROWS_KEPT == 0) {
               Table table = put.catalog().loadTable(name);
-              assertThat(Orders.ids(table)).isEqualTo(Flow.ids(number + 1 - ROWS_KEPT, number + 1));
+              assertThat(Orders.ids(table))
+                  .isEqualTo(CsvFlow.ids(number + 1 - ROWS_KEPT, number + 1));
               table.newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
               table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
             }
@@ -153,7 +154,7 @@ class LifecycleIT {
     var state = new SharedSessionState(runner.getProcessor(), new AtomicLong());
     var session = new MockProcessSession(state, runner.getProcessor(), runner.getStateManager());
     var row = new MockFlowFile(state.nextFlowFileId());
-    row.setData(Flow.csv(id, id + 1).getBytes(UTF_8));
+    row.setData(CsvFlow.csv(id, id + 1).getBytes(UTF_8));
     state.getFlowFileQueue().offer(row);
 
     runner.getProcessor().onTrigger(runner.getProcessContext(), () -> session);
