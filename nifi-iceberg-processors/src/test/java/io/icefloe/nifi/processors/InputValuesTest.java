@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import org.apache.commons.lang3.ArrayUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -145,6 +146,24 @@ class InputValuesTest {
     var rows = rig("double").put(records.formatted(value, new BigDecimal(value))).ok().rows();
 
     assertThat(rows).extracting(row -> row.get(0)).containsExactly(value, value, value);
+  }
+
+  @Test
+  void dayThatTheMonthLacksIsRefusedOnlyIfTheFormatIsNotTheReaders() {
+    var rig = rig("date").set("date-format", "dd/MM/yyyy");
+    assertThat(rig.put("{'v':'30/02/2023'}").error()).contains("column v");
+
+    assertThat(
+            rig.json("Date Format", "dd/MM/yyyy").changes("{'v':'28/02/2023'}{'v':'30/02/2023'}"))
+        .containsExactly("+[2023-02-28]", "+[2023-02-28]");
+    String[] schema = InputRig.explicit("{'name':'v','type':{'type':'int','logicalType':'date'}}");
+    assertThat(
+            rig.json(ArrayUtils.addAll(schema, "Date Format", "dd/MM/yyyy"))
+                .changes("{'v':'30/02/2023'}"))
+        .containsExactly("+[2023-02-28]");
+    assertThat(
+            rig.csv(ArrayUtils.addAll(schema, "Date Format", "dd/MM/yyyy")).changes("30/02/2023"))
+        .containsExactly("+[2023-02-28]");
   }
 
   @Test
