@@ -1,6 +1,7 @@
 package io.icefloe.nifi.processors;
 
 import io.icefloe.nifi.convert.in.value.Rules.UnmatchedField;
+import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.write.schema.Evolution;
 import io.icefloe.nifi.write.schema.NewTable;
 import io.icefloe.nifi.write.schema.Survey;
@@ -37,7 +38,8 @@ final class PutTables {
       return catalog.loadTable(name);
     } catch (NoSuchTableException missing) {
       if (!createsMissing()) {
-        throw missing;
+        throw Fault.permanent(
+            Fault.of(missing).getMessage() + " To have it made, turn on Create Table.", missing);
       }
     }
     Survey survey = input.survey(session, flowFile, StructType.of());

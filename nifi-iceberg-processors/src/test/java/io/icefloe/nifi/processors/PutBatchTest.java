@@ -170,7 +170,8 @@ class PutBatchTest {
     assertThat(Warehouse.rows(flow.warehouse.load("returns"))).hasSize(1);
     assertThat(flow.errors())
         .satisfiesExactly(
-            error -> assertThat(error).startsWith("sales.ordres: ").contains("orders"),
+            error ->
+                assertThat(error).startsWith("sales.ordres: ").contains("orders", "Create Table"),
             error -> assertThat(error).contains("Table Name", "evaluates to nothing"));
   }
 

@@ -7,6 +7,7 @@ import static io.icefloe.nifi.processors.PutFlow.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefloe.nifi.testing.Saboteur;
+import io.icefloe.nifi.write.upsert.Strategy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -109,11 +110,12 @@ class PutUpsertTest {
     "EQUALITY_DELETES,1,format version 1",
     "POSITION_DELETES,1,format version 1"
   })
-  void strategyThatWouldBeWrongIsRefused(String strategy, int version, String reason) {
+  void strategyThatWouldBeWrongIsRefused(Strategy strategy, int version, String reason) {
     flow.create(BY_REGION, version);
-    flow.set("upsert-strategy", strategy);
+    flow.set("upsert-strategy", strategy.name());
 
-    assertThat(flow.refuse(json("1,eu,a"))).contains(strategy, reason, "Choose AUTO");
+    assertThat(flow.refuse(json("1,eu,a")))
+        .contains(strategy.getDisplayName(), reason, "Choose Auto");
     assertThat(flow.files("data")).isEmpty();
   }
 
@@ -267,7 +269,7 @@ class PutUpsertTest {
         .extracting(ConfigVerificationResult::getExplanation)
         .satisfiesExactly(
             table -> assertThat(table).contains("id long", "region string"),
-            plan -> assertThat(plan).contains("POSITION_DELETES", "another partition"));
+            plan -> assertThat(plan).contains("Position deletes", "another partition"));
     assertThat(flow.snapshots()).isEmpty();
   }
 

@@ -93,7 +93,7 @@ final class Tactic {
   }
 
   String explain() {
-    return strategy.name() + ", because " + reason;
+    return strategy.getDisplayName() + ", because " + reason;
   }
 
   boolean sameAs(Tactic other) {
@@ -104,8 +104,8 @@ final class Tactic {
     if (wanted != Strategy.AUTO) {
       throw Fault.permanent(
           String.format(
-              "Upsert Strategy %s cannot be used, because %s. Choose AUTO or %s.",
-              wanted, reason, correct));
+              "Upsert Strategy %s cannot be used, because %s. Choose Auto or %s.",
+              wanted.getDisplayName(), reason, correct.getDisplayName()));
     }
     return new Tactic(correct, reason, null);
   }
