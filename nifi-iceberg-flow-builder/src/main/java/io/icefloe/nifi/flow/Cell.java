@@ -9,38 +9,57 @@ public final class Cell {
   static final int FUNNEL_SIZE = 48;
 
   private static final int WIDTH = 640;
-  private static final int HEIGHT = 240;
-  private static final int LINE_HEIGHT = 18;
+  private static final int HEIGHT = 216;
 
-  /** The canvas's palettes cover what lies left of this. */
-  private static final int MARGIN = 400;
+  /** From a processor's center to that of a funnel beside it. */
+  private static final int ASIDE = 488;
 
-  private final int column;
+  /**
+   * The canvas opens with its palettes over whatever is leftmost, so a caption takes that place.
+   */
+  private static final int PALETTES = 440;
+
+  private static final int CAPTION_WIDTH = PALETTES + ASIDE + (PROCESSOR_WIDTH + FUNNEL_SIZE) / 2;
+  private static final int LINE_HEIGHT = 17;
+
+  private final int x;
   private final int row;
+  private final int side;
 
-  private Cell(int column, int row) {
-    this.column = column;
+  private Cell(int x, int row, int side) {
+    this.x = x;
     this.row = row;
+    this.side = side;
   }
 
   public static Cell at(int column, int row) {
-    return new Cell(column, row);
+    return new Cell(column * WIDTH, row, 1);
   }
 
-  public Cell right() {
-    return at(column + 1, row);
+  /** The same place, with {@link #beside} on its left instead of its right. */
+  public Cell mirrored() {
+    return new Cell(x, row, -side);
   }
 
-  static void above(ObjectNode label, int lines) {
-    int height = (lines + 1) * LINE_HEIGHT;
-    label.put("width", WIDTH + PROCESSOR_WIDTH).put("height", height);
-    label.putObject("position").put("x", MARGIN).put("y", -height);
+  /** The place for a funnel that collects from this cell. */
+  public Cell beside() {
+    return new Cell(x + side * ASIDE, row, side);
+  }
+
+  int row() {
+    return row;
+  }
+
+  /** Has two lines to spare, as the canvas's breadcrumbs may cover its foot. */
+  static void caption(ObjectNode label, int row, int lines) {
+    label.put("width", CAPTION_WIDTH).put("height", (lines + 2) * LINE_HEIGHT);
+    label.putObject("position").put("x", -PALETTES).put("y", row * HEIGHT + HEIGHT / 8);
   }
 
   void center(ObjectNode component, int width, int height) {
     component
         .putObject("position")
-        .put("x", MARGIN + column * WIDTH + (PROCESSOR_WIDTH - width) / 2)
+        .put("x", x + (PROCESSOR_WIDTH - width) / 2)
         .put("y", row * HEIGHT + (HEIGHT - height) / 2);
   }
 }

@@ -18,6 +18,7 @@ public final class Flow {
   private final ObjectNode group = root.putObject("flowContents");
   private final Set<String> identifiers = new HashSet<>();
   private final String name;
+  private int rows;
 
   public Flow(String name) {
     this.name = name;
@@ -41,12 +42,13 @@ public final class Flow {
     }
   }
 
-  /** Puts a label above the first row. Lines of up to 140 characters fit. */
+  /** Puts a label below all that has been placed. Lines of up to 150 characters fit. */
   public void explain(String text) {
     ObjectNode label = add("labels", "LABEL", "Explanation").put("label", text).put("zIndex", 0);
     label.remove(Arrays.asList("name", "comments"));
     label.putObject("style").put("font-size", "14px");
-    Cell.above(label, text.split("\n", -1).length);
+    // The canvas gives an empty line no room.
+    Cell.caption(label, rows, text.split("\n+", -1).length);
   }
 
   public Service service(String serviceName, Kind kind) {
@@ -54,6 +56,7 @@ public final class Flow {
   }
 
   public Processor processor(String processorName, Kind kind, Cell cell) {
+    rows = Math.max(rows, cell.row() + 1);
     return new Processor(add("processors", "PROCESSOR", processorName), kind, cell);
   }
 
@@ -65,6 +68,7 @@ public final class Flow {
   public Connection collect(Processor source, String relationship, Cell cell) {
     ObjectNode funnel = add("funnels", "FUNNEL", source.name() + "/" + relationship);
     funnel.put("name", "Funnel");
+    rows = Math.max(rows, cell.row() + 1);
     cell.center(funnel, Cell.FUNNEL_SIZE, Cell.FUNNEL_SIZE);
     return connect(source, relationship, funnel);
   }

@@ -14,7 +14,18 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
 
 /** Tables in a folder. */
-@Tags({"iceberg", "catalog", "hadoop", "hdfs", "local", "kerberos"})
+@Tags({
+  "iceberg",
+  "lakehouse",
+  "catalog",
+  "hadoop",
+  "warehouse",
+  "folder",
+  "directory",
+  "local",
+  "hdfs",
+  "kerberos"
+})
 @CapabilityDescription(
     "An Iceberg catalog that is just a folder, on the local disk or on HDFS, with a subfolder for"
         + " each namespace and table. It needs no server, so it is the quickest way to start.")

@@ -17,7 +17,7 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
 
 /** Tables in a Hive metastore. */
-@Tags({"iceberg", "catalog", "hive", "metastore", "hdfs", "kerberos"})
+@Tags({"iceberg", "lakehouse", "catalog", "hive", "metastore", "hms", "thrift", "hdfs", "kerberos"})
 @CapabilityDescription(
     "An Iceberg catalog in a Hive metastore, shared with Spark, Trino, Flink and Hive. It fails"
         + " over between metastores and between NameNodes, and has a user of its own, with or"

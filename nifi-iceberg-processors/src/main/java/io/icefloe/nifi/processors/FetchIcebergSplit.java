@@ -39,7 +39,7 @@ import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.VerifiableProcessor;
 
 /** Reads the split that a descriptor names. */
-@Tags({"iceberg", "table", "fetch", "split", "read", "record", "cluster"})
+@Tags({"iceberg", "lakehouse", "table", "record", "fetch", "split", "read", "scan", "cluster"})
 @CapabilityDescription(
     "Reads one split of an Apache Iceberg table, as described by ListIcebergSplits, and emits the"
         + " record FlowFiles that ScanIceberg would have emitted for it. Raise Concurrent Tasks to"

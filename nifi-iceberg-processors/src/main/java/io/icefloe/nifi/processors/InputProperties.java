@@ -5,7 +5,7 @@ import static io.icefloe.nifi.processors.Descriptors.expression;
 import static io.icefloe.nifi.processors.Descriptors.flag;
 import static io.icefloe.nifi.processors.Descriptors.invalid;
 import static io.icefloe.nifi.processors.Descriptors.property;
-import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
@@ -33,8 +33,9 @@ final class InputProperties {
   static final PropertyDescriptor READER =
       property("record-reader", "Record Reader")
           .description(
-              "Reads the content. Leave it unset for an Avro container file, such as ScanIceberg's"
-                  + " own output: that is the fastest way, and keeps microseconds.")
+              "Reads the content: a CSVReader or JsonTreeReader, for example. Unset: the content must"
+                  + " be an Avro file with its schema, as ScanIceberg writes by default. That is the"
+                  + " fastest input, and keeps microseconds.")
           .identifiesControllerService(RecordReaderFactory.class)
           .build();
 
@@ -82,14 +83,17 @@ final class InputProperties {
 
   static final PropertyDescriptor PARTITION_BY =
       expression("partition-by", "Partition By")
-          .description("The partitioning of a new table, such as: day(ts), bucket(16, id)")
+          .description(
+              "The partitioning of a new table, such as: region, day(ts), bucket(16, id). The other"
+                  + " transforms are year, month, hour and truncate. An existing table keeps its own.")
           .addValidator(Settings.validator(text -> new NewTable(text, null, ImmutableMap.of())))
           .dependsOn(CREATE_TABLE, "true")
           .build();
 
   static final PropertyDescriptor SORT_BY =
       expression("sort-by", "Sort By")
-          .description("The sort order of a new table, such as: ts DESC, id")
+          .description(
+              "The sort order of a new table, such as: ts DESC, id. An existing table keeps its own.")
           .addValidator(Settings.validator(text -> new NewTable(null, text, ImmutableMap.of())))
           .dependsOn(CREATE_TABLE, "true")
           .build();
@@ -111,8 +115,9 @@ final class InputProperties {
   static final PropertyDescriptor MAX_INVALID_RECORDS =
       property("max-invalid-records", "Max Invalid Records")
           .description(
-              "How many records of a FlowFile, or of a group of fragments, may be bad. They go to"
-                  + " the invalid relationship; with more, nothing of it is written.")
+              "How many records of a FlowFile, or of a group of fragments, may be bad. With more,"
+                  + " nothing of it is written. Above 0, the processor gains the relationship invalid,"
+                  + " where the bad records go.")
           .addValidator(Settings.validator(InvalidLimit::parseCount))
           .defaultValue("0")
           .required(true)
@@ -120,23 +125,26 @@ final class InputProperties {
 
   static final PropertyDescriptor MAX_INVALID_PERCENT =
       property("max-invalid-percent", "Max Invalid Percent")
-          .description("The same limit as a share from 0 to 100, which replaces the count.")
+          .description(
+              "The share of records that may be bad, from 0 to 100. When set, it takes the place of"
+                  + " Max Invalid Records.")
           .addValidator(Settings.validator(InvalidLimit::parsePercent))
           .build();
 
   static final PropertyDescriptor INVALID_WRITER =
       property("invalid-record-writer", "Invalid Record Writer")
           .description(
-              "Writes bad records, with the fields record (as JSON text), record_number, column"
-                  + " and reason. Unset: JSON Lines.")
+              "Writes the bad records that go to invalid, with the fields record (as JSON text),"
+                  + " record_number, column and reason. Unset: JSON Lines.")
           .identifiesControllerService(RecordSetWriterFactory.class)
           .build();
 
   static final PropertyDescriptor TIME_ZONE =
       property("time-zone", "Time Zone")
           .description(
-              "The zone of text without an offset that goes into a timestamptz, and of instants"
-                  + " that go into a column without a zone. Unset: the JVM's.")
+              "Such as Asia/Shanghai or +08:00. The zone of text without an offset that goes into a"
+                  + " timestamptz or Overwrite Filter, and of instants that go into a column without a"
+                  + " zone. Unset: the JVM's.")
           .addValidator(Settings.TIME_ZONE)
           .build();
 
@@ -157,20 +165,21 @@ final class InputProperties {
 
   /** Refuses settings that only an upsert obeys, so that no one appends by mistake. */
   static List<ValidationResult> validate(ValidationContext context) {
-    if (WriteMode.UPSERT.name().equals(context.getProperty(WriteMode.PROPERTY).getValue())) {
+    String changed =
+        Stream.of(KEY_COLUMNS, SEQUENCE_COLUMN, CHANGE_FORMAT)
+            .filter(p -> !Objects.equals(context.getProperty(p).getValue(), p.getDefaultValue()))
+            .map(PropertyDescriptor::getDisplayName)
+            .collect(joining(", "));
+    if (changed.isEmpty()
+        || WriteMode.UPSERT.name().equals(context.getProperty(WriteMode.PROPERTY).getValue())) {
       return ImmutableList.of();
     }
-    return Stream.of(KEY_COLUMNS, SEQUENCE_COLUMN, CHANGE_FORMAT)
-        .filter(p -> !Objects.equals(context.getProperty(p).getValue(), p.getDefaultValue()))
-        .map(
-            property ->
-                invalid(
-                    WriteMode.PROPERTY.getDisplayName(),
-                    String.format(
-                        "%1$s is set, and only an upsert obeys it. Choose Upsert; or, to keep"
-                            + " this mode, choose Upsert to show %1$s, clear it and change back",
-                        property.getDisplayName())))
-        .collect(toList());
+    return ImmutableList.of(
+        invalid(
+            WriteMode.PROPERTY.getDisplayName(),
+            "it would ignore settings that are now hidden: "
+                + changed
+                + ". Choose Upsert to use them, or to reset them before you change the mode."));
   }
 
   static boolean changesInvalidLimit(PropertyDescriptor property) {

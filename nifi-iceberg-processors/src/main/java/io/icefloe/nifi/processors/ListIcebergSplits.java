@@ -28,7 +28,18 @@ import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 
 /** Plans a scan and emits a descriptor for each split. */
-@Tags({"iceberg", "table", "list", "split", "scan", "cluster", "incremental", "changelog"})
+@Tags({
+  "iceberg",
+  "lakehouse",
+  "table",
+  "list",
+  "split",
+  "read",
+  "scan",
+  "cluster",
+  "incremental",
+  "changelog"
+})
 @CapabilityDescription(
     "Plans a scan of an Apache Iceberg table as ScanIceberg does, but emits a small JSON descriptor"
         + " for each split instead of its rows. Connect it to FetchIcebergSplit through a"
@@ -76,9 +87,7 @@ public class ListIcebergSplits extends AbstractScanProcessor {
   private static final List<PropertyDescriptor> PROPERTIES =
       ImmutableList.<PropertyDescriptor>builder()
           .addAll(ScanProperties.TABLE)
-          .addAll(ScanProperties.ROWS)
-          .addAll(ScanProperties.SPLITS)
-          .addAll(ScanProperties.TIME)
+          .addAll(ScanProperties.PLAN)
           .build();
 
   @Override

@@ -40,7 +40,20 @@ import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.VerifiableProcessor;
 
 /** Runs one maintenance operation per incoming FlowFile, or at intervals when it has no input. */
-@Tags({"iceberg", "table", "maintenance", "compact", "expire", "orphan", "rollback"})
+@Tags({
+  "iceberg",
+  "lakehouse",
+  "table",
+  "maintenance",
+  "compaction",
+  "optimize",
+  "expire",
+  "snapshot",
+  "vacuum",
+  "cleanup",
+  "orphan",
+  "rollback"
+})
 @CapabilityDescription(
     "Keeps an Iceberg table healthy while it is being written: compacts small files and deletes,"
         + " merges manifests, expires snapshots, removes orphan files or rolls the table back."

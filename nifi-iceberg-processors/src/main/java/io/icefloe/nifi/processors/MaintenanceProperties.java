@@ -7,6 +7,7 @@ import static io.icefloe.nifi.processors.Descriptors.property;
 import static io.icefloe.nifi.processors.MaintenanceOperation.COMPACT;
 import static io.icefloe.nifi.processors.MaintenanceOperation.EXPIRE_SNAPSHOTS;
 import static io.icefloe.nifi.processors.MaintenanceOperation.REMOVE_ORPHANS;
+import static io.icefloe.nifi.processors.MaintenanceOperation.REWRITE_MANIFESTS;
 import static io.icefloe.nifi.processors.MaintenanceOperation.ROLLBACK;
 import static io.icefloe.nifi.processors.MaintenanceOperation.ROUTINE;
 import static org.apache.nifi.expression.ExpressionLanguageScope.FLOWFILE_ATTRIBUTES;
@@ -31,6 +32,18 @@ final class MaintenanceProperties {
   static final PropertyDescriptor DRY_RUN =
       flag("dry-run", "Dry Run")
           .description("Only reports what the operation would do, and changes nothing.")
+          .build();
+
+  static final PropertyDescriptor RUN_INTERVAL =
+      new PropertyDescriptor.Builder()
+          .fromPropertyDescriptor(RunInterval.PROPERTY)
+          .dependsOn(
+              OPERATION,
+              ROUTINE.name(),
+              COMPACT.name(),
+              REWRITE_MANIFESTS.name(),
+              EXPIRE_SNAPSHOTS.name(),
+              REMOVE_ORPHANS.name())
           .build();
 
   static final PropertyDescriptor FILTER =
@@ -73,7 +86,8 @@ final class MaintenanceProperties {
   static final PropertyDescriptor MAX_SNAPSHOT_AGE =
       forExpiry("max-snapshot-age", "Max Snapshot Age")
           .description(
-              "Older snapshots expire. Keep it above the longest scan, and the longest time for which"
+              "Older snapshots expire, and time travel to them ends. Give a period such as 7 days,"
+                  + " above the longest scan and the longest time for which"
                   + " an incremental scan or PutIceberg may be down. Unset: the table's"
                   + " history.expire.max-snapshot-age-ms, or 5 days.")
           .addValidator(TIME_PERIOD_VALIDATOR)
@@ -115,7 +129,8 @@ final class MaintenanceProperties {
   static final PropertyDescriptor TIME_ZONE =
       property("time-zone", "Time Zone")
           .description(
-              "The zone of times without an offset in Filter and As of Time. Unset: the JVM's.")
+              "Such as Asia/Shanghai or +08:00. The zone of times without an offset in Filter and As"
+                  + " of Time. Unset: the JVM's.")
           .addValidator(Settings.TIME_ZONE)
           .dependsOn(OPERATION, ROUTINE.name(), COMPACT.name(), ROLLBACK.name())
           .build();
@@ -127,7 +142,7 @@ final class MaintenanceProperties {
           TableAddress.TABLE,
           OPERATION,
           DRY_RUN,
-          RunInterval.PROPERTY,
+          RUN_INTERVAL,
           FILTER,
           TARGET_FILE_SIZE,
           MIN_INPUT_FILES,

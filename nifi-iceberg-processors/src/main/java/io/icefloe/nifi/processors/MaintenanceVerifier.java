@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.CaseFormat;
 import io.icefloe.nifi.maintain.Maintenance;
 import io.icefloe.nifi.verify.Checklist;
+import io.icefloe.nifi.verify.Wording;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.FileUtils;
@@ -21,7 +22,11 @@ final class MaintenanceVerifier {
   static List<ConfigVerificationResult> run(
       ProcessContext context, Map<String, String> attributes) {
     Checklist checklist = new Checklist();
-    if (checklist.step("Table", () -> "It is at " + load(context, attributes).location() + ".")) {
+    if (checklist.step(
+        "Table",
+        () ->
+            Wording.table(
+                TableAddress.identifier(context, attributes), load(context, attributes)))) {
       checklist.step("Dry run", () -> describe(rehearse(context, attributes)));
     }
     return checklist.results();
@@ -40,7 +45,7 @@ final class MaintenanceVerifier {
   private static String describe(JsonNode report) {
     return report.get("steps").properties().stream()
         .map(step -> StringUtils.capitalize(words(step.getKey())) + figures(step.getValue()))
-        .collect(joining(" ", "The table now" + figures(report.get("before")) + " ", ""));
+        .collect(joining(" ", "", " The table as it is" + figures(report.get("before"))));
   }
 
   /** Leaves out lists, such as the paths of orphans. */

@@ -35,7 +35,30 @@ import org.apache.nifi.processor.VerifiableProcessor;
 /**
  * Writes records to an Iceberg table. This class is what NiFi sees; {@link PutRun} does the work.
  */
-@Tags({"iceberg", "put", "table", "append", "overwrite", "upsert", "cdc", "hive", "parquet"})
+@Tags({
+  "iceberg",
+  "lakehouse",
+  "table",
+  "record",
+  "put",
+  "write",
+  "load",
+  "ingest",
+  "insert",
+  "append",
+  "overwrite",
+  "upsert",
+  "merge",
+  "update",
+  "delete",
+  "cdc",
+  "debezium",
+  "hive",
+  "hdfs",
+  "parquet",
+  "orc",
+  "avro"
+})
 @CapabilityDescription(
     "Appends, overwrites or upserts records in an Apache Iceberg table. Each batch of FlowFiles is"
         + " one snapshot, and a FlowFile that NiFi replays after a crash is not written twice.")

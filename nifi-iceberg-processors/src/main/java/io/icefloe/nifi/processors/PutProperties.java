@@ -91,29 +91,30 @@ final class PutProperties {
                   + " one has not come. With Batch By set to Queue, no scan waits.")
           .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name())
           .build();
+
   static final PropertyDescriptor BATCH_BY =
       choice("batch-by", "Batch By", BatchBy.AUTO)
-          .description("Which FlowFiles are committed together, as one snapshot.")
+          .description(
+              "Which FlowFiles are committed together, as one snapshot. Under Auto, an overwrite and"
+                  + " the output of a scan go by Fragments, and the three Max Batch limits do not apply to them.")
           .build();
 
   static final PropertyDescriptor BATCH_MAX_FLOWFILES =
       queueLimit("batch-max-flowfiles", "Max Batch FlowFiles", "10000")
-          .description("The most FlowFiles in a batch taken from the queue.")
+          .description("The most FlowFiles in a Queue batch. A group of fragments has no limit.")
           .addValidator(StandardValidators.POSITIVE_INTEGER_VALIDATOR)
           .build();
 
   static final PropertyDescriptor BATCH_MAX_SIZE =
       queueLimit("batch-max-size", "Max Batch Size", "512 MB")
-          .description(
-              "The most content in a batch taken from the queue. A larger FlowFile is a batch by"
-                  + " itself.")
+          .description("The most content in a Queue batch. A larger FlowFile is a batch by itself.")
           .addValidator(StandardValidators.DATA_SIZE_VALIDATOR)
           .build();
 
   static final PropertyDescriptor BATCH_MAX_WAIT =
       queueLimit("batch-max-wait", "Max Batch Wait", "0 sec")
           .description(
-              "How long a FlowFile may wait in the queue for its batch to fill. A longer wait"
+              "How long a FlowFile may wait for its Queue batch to fill. A longer wait"
                   + " makes fewer snapshots and larger files.")
           .addValidator(StandardValidators.TIME_PERIOD_VALIDATOR)
           .build();

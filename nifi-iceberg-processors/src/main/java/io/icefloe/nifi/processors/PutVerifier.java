@@ -1,12 +1,12 @@
 package io.icefloe.nifi.processors;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
+import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.verify.Checklist;
+import io.icefloe.nifi.verify.Wording;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicReference;
+import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -14,39 +14,54 @@ import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 
-/** What PutIceberg's Verify button checks. It writes nothing, and creates no table. */
+/** PutIceberg's Verify button. It writes nothing, and creates no table. */
 final class PutVerifier {
-  private static final String WRITE_STEP = "Plan the write";
+  private final ProcessContext context;
+  private final Map<String, String> attributes;
+  private final PutSettings settings;
+  private @Nullable Table table;
 
-  private PutVerifier() {}
+  private PutVerifier(ProcessContext context, ComponentLog log, Map<String, String> attributes) {
+    this.context = context;
+    this.attributes = attributes;
+    this.settings = new PutSettings(context, log);
+  }
 
   static List<ConfigVerificationResult> run(
       ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-    Checklist checks = new Checklist();
-    PutSettings settings = new PutSettings(context, log);
-    AtomicReference<Table> found = new AtomicReference<>();
-    checks.step(
-        "Find the table",
-        () -> {
-          TableIdentifier name = TableAddress.identifier(context, attributes);
-          try {
-            found.set(TableAddress.catalog(context).loadTable(name));
-          } catch (NoSuchTableException e) {
-            if (!settings.tables().createsMissing()) {
-              throw e;
-            }
-            return name + " does not exist yet. It will be created from the first FlowFile.";
-          }
-          return requireNonNull(found.get()).schema().columns().stream()
-              .map(column -> column.name() + " " + column.type())
-              .collect(joining(", ", name + " has the columns ", "."));
-        });
-    Table table = found.get();
-    if (table == null) {
-      checks.skip(WRITE_STEP, "There is no table to plan it for.");
-    } else {
-      checks.step(WRITE_STEP, () -> settings.intent(table, attributes).explain(table));
+    return new PutVerifier(context, log, attributes).check();
+  }
+
+  /** The canvas shows three steps at a time, so those that can fail come first. */
+  private List<ConfigVerificationResult> check() {
+    Checklist checklist = new Checklist();
+    checklist.step("Table", this::load);
+    Table found = table;
+    if (found != null) {
+      checklist.step("Write", () -> settings.intent(found, attributes).explain(found));
     }
-    return checks.results();
+    if (!context.getProperty(InputProperties.READER).isSet()) {
+      checklist.skip(
+          "Content",
+          "No Record Reader is set, so each FlowFile must be an Avro file, as ScanIceberg writes by"
+              + " default. For CSV or JSON, set one.");
+    }
+    if (found != null) {
+      checklist.step("Columns", () -> Wording.columns(found.schema()));
+    }
+    return checklist.results();
+  }
+
+  private String load() {
+    TableIdentifier name = TableAddress.identifier(context, attributes);
+    try {
+      table = TableAddress.catalog(context).loadTable(name);
+      return Wording.table(name, table);
+    } catch (NoSuchTableException e) {
+      if (settings.tables().createsMissing()) {
+        return name + " does not exist yet. It will be created from the first FlowFile.";
+      }
+      throw Fault.permanent(e.getMessage() + " To have it created, set Create Table to true.");
+    }
   }
 }

@@ -17,7 +17,7 @@ final class RunInterval {
   static final PropertyDescriptor PROPERTY =
       property("min-run-interval", "Minimum Run Interval")
           .description(
-              "With no incoming connection, the least time from the end of one run to the start of"
+              "Only for a processor with no incoming connection: the least time from the end of one run to the start of"
                   + " the next. Starting the processor runs it at once. Set 0 sec to leave the timing"
                   + " to the Scheduling tab.")
           .addValidator(StandardValidators.TIME_PERIOD_VALIDATOR)

@@ -28,7 +28,27 @@ import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 
 /** Reads a table into record FlowFiles. */
-@Tags({"iceberg", "table", "read", "scan", "query", "get", "record", "incremental", "changelog"})
+@Tags({
+  "iceberg",
+  "lakehouse",
+  "table",
+  "record",
+  "read",
+  "scan",
+  "query",
+  "select",
+  "get",
+  "export",
+  "snapshot",
+  "incremental",
+  "changelog",
+  "cdc",
+  "hive",
+  "hdfs",
+  "parquet",
+  "orc",
+  "avro"
+})
 @CapabilityDescription(
     "Reads an Apache Iceberg table into record FlowFiles: all of it, some rows and columns, an"
         + " earlier snapshot, or only what is new or changed. Splits are read in parallel and"
@@ -83,12 +103,9 @@ public class ScanIceberg extends AbstractScanProcessor {
   private static final List<PropertyDescriptor> PROPERTIES =
       ImmutableList.<PropertyDescriptor>builder()
           .addAll(ScanProperties.TABLE)
-          .add(OutputProperties.WRITER)
-          .addAll(ScanProperties.ROWS)
-          .addAll(ScanProperties.SPLITS)
+          .add(OutputProperties.WRITER, OutputProperties.TYPE_MAPPING)
+          .addAll(ScanProperties.PLAN)
           .addAll(OutputProperties.SPEED)
-          .addAll(ScanProperties.TIME)
-          .add(OutputProperties.TYPE_MAPPING)
           .build();
 
   @Override

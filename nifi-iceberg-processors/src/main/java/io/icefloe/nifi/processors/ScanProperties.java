@@ -65,6 +65,7 @@ final class ScanProperties {
           .addValidator(Settings.validator(Numerals::snapshotId))
           .dependsOn(MODE, ScanMode.INCREMENTAL.name(), ScanMode.CHANGELOG.name())
           .dependsOn(START_FROM, StartFrom.SNAPSHOT.name())
+          .required(true)
           .build();
 
   static final PropertyDescriptor ON_ROW_CHANGES =
@@ -90,9 +91,9 @@ final class ScanProperties {
   static final PropertyDescriptor SPLIT_SIZE =
       property("split-size", "Split Size")
           .description(
-              "How much of the data files goes into one split. The files are compressed, so a"
-                  + " FlowFile is usually larger. Unset: the table's read.split.target-size, which"
-                  + " is 128 MB unless changed.")
+              "A scan is divided into splits, and each split's rows become a FlowFile. This is how"
+                  + " much of the data files goes into one. They are compressed, so the FlowFile is"
+                  + " usually larger. Unset: the table's read.split.target-size, or 128 MB.")
           .addValidator(StandardValidators.createDataSizeBoundsValidator(1, Long.MAX_VALUE))
           .build();
 
@@ -139,14 +140,15 @@ final class ScanProperties {
   static final PropertyDescriptor TIME_ZONE =
       property("time-zone", "Time Zone")
           .description(
-              "The zone of times without an offset in Filter and As of Time, and of timestamps"
-                  + " without a zone when a Record Writer needs an instant. Unset: the JVM's.")
+              "Such as Asia/Shanghai or +08:00. The zone of times without an offset in Filter and As"
+                  + " of Time, and of timestamps without a zone when a Record Writer needs an instant."
+                  + " Unset: the JVM's.")
           .addValidator(Settings.TIME_ZONE)
           .build();
 
   static final List<PropertyDescriptor> TABLE =
       ImmutableList.of(TableAddress.CATALOG, TableAddress.NAMESPACE, TableAddress.TABLE);
-  static final List<PropertyDescriptor> ROWS =
+  static final List<PropertyDescriptor> PLAN =
       ImmutableList.of(
           COLUMNS,
           FILTER,
@@ -155,11 +157,14 @@ final class ScanProperties {
           START_SNAPSHOT_ID,
           ON_ROW_CHANGES,
           RUN_INTERVAL,
-          MAX_RECORDS);
-  static final List<PropertyDescriptor> SPLITS =
-      ImmutableList.of(SPLIT_SIZE, SPLIT_KEY, SPLIT_COUNT);
-  static final List<PropertyDescriptor> TIME =
-      ImmutableList.of(REF, SNAPSHOT_ID, AS_OF_TIME, TIME_ZONE);
+          MAX_RECORDS,
+          REF,
+          SNAPSHOT_ID,
+          AS_OF_TIME,
+          TIME_ZONE,
+          SPLIT_SIZE,
+          SPLIT_KEY,
+          SPLIT_COUNT);
 
   private ScanProperties() {}
 
@@ -182,11 +187,6 @@ final class ScanProperties {
         return ImmutableList.of(
             invalid(String.join(" and ", set), "a scan reads one snapshot. Set just one of them."));
       }
-    } else if (Settings.choice(context, START_FROM, StartFrom.class) == StartFrom.SNAPSHOT
-        && !context.getProperty(START_SNAPSHOT_ID).isSet()) {
-      return ImmutableList.of(
-          invalid(
-              START_SNAPSHOT_ID.getDisplayName(), "Start From is Snapshot, so it is required."));
     }
     return ImmutableList.of();
   }

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.io.ByteStreams;
-import io.icefloe.nifi.compat.Columns;
 import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.convert.out.RowOutput;
 import io.icefloe.nifi.scan.split.Bookmark;
@@ -17,6 +16,7 @@ import io.icefloe.nifi.scan.split.ScanRequest;
 import io.icefloe.nifi.scan.split.Split;
 import io.icefloe.nifi.scan.split.SplitRange;
 import io.icefloe.nifi.verify.Checklist;
+import io.icefloe.nifi.verify.Wording;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -46,20 +46,21 @@ final class ScanVerifier {
   }
 
   List<ConfigVerificationResult> results() {
+    // Last, as the canvas shows three steps at a time and a wide table would hide a failure.
+    BoundScan bound = scan;
+    if (bound != null) {
+      checklist.step("Columns read", () -> Wording.columns(bound.columns().projection()));
+    }
     return checklist.results();
   }
 
   ScanVerifier checkScan() {
     boolean planned =
         checklist.step("Table", () -> load(ScanSettings.request(context, attributes)))
-            && checklist.step("Snapshot and columns", this::bind)
+            && checklist.step("Scan", this::bind)
             && checklist.step("Splits", this::plan);
-    if (!planned) {
-      checklist.skip("Filter", "Not checked, because the step before failed.");
-    } else if (context.getProperty(ScanProperties.FILTER).isSet()) {
+    if (planned && context.getProperty(ScanProperties.FILTER).isSet()) {
       checklist.step("Filter", this::describeFilter);
-    } else {
-      checklist.skip("Filter", "There is no filter, so every row is read.");
     }
     return this;
   }
@@ -101,9 +102,7 @@ final class ScanVerifier {
 
   ScanVerifier checkOutput(ComponentLog log) {
     BoundScan bound = scan;
-    if (bound == null) {
-      checklist.skip("Output", "Not checked, because it takes the columns of a table.");
-    } else {
+    if (bound != null) {
       checklist.step("Output", () -> describeOutput(OutputProperties.format(context, bound, log)));
     }
     return this;
@@ -111,12 +110,7 @@ final class ScanVerifier {
 
   private String load(ScanRequest request) {
     table = TableAddress.catalog(context).loadTable(request.identifier());
-    return String.format(
-        "%s has the columns %s.",
-        request.identifier(),
-        table.schema().columns().stream()
-            .map(column -> column.name() + " " + column.type())
-            .collect(joining(", ")));
+    return Wording.table(request.identifier(), table);
   }
 
   private String bind() {
@@ -130,13 +124,14 @@ final class ScanVerifier {
                 .bookmark;
     scan =
         BoundScan.begin(loaded, request, Settings.bindings(context, attributes), stored.position);
-    return String.format(
-        "A scan now would read %s, from the columns %s.",
-        scan.describe(), Columns.names(scan.columns().projection().columns()));
+    return "A scan now would read " + scan.describe() + ".";
   }
 
   private String plan() {
     plan = ScanPlan.of(requireNonNull(scan), Pace.FREE);
+    if (plan.scan().request().isUndivided()) {
+      return "One record FlowFile, whatever the split settings.";
+    }
     String splits =
         String.format(
             "%s (%s) in %s, giving %s.",
@@ -161,6 +156,9 @@ final class ScanVerifier {
             + ranges.stream().limit(RANGES_SHOWN).map(SplitRange::toString).collect(joining(", "))
             + (ranges.size() > RANGES_SHOWN ? " and more." : ".");
     Integer asked = plan.scan().request().splitCount;
+    if (asked == null && ranges.size() == 1) {
+      return "All keys are in one range. Set Split Count for more.";
+    }
     return asked != null && ranges.stream().filter(range -> !range.isNull()).count() < asked
         ? shown
             + " That is fewer than Split Count: the key has few values, or the table keeps no"

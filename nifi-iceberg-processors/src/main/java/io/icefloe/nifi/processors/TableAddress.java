@@ -17,7 +17,9 @@ import org.apache.nifi.processor.util.StandardValidators;
 final class TableAddress {
   static final PropertyDescriptor CATALOG =
       property("catalog-service", "Catalog Service")
-          .description("The catalog that holds the table.")
+          .description(
+              "The catalog that holds the table: a HiveCatalogService for a Hive metastore, or a"
+                  + " HadoopCatalogService for tables in a folder.")
           .identifiesControllerService(IcebergCatalogService.class)
           .required(true)
           .build();

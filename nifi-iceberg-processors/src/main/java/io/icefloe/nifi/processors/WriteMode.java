@@ -10,7 +10,9 @@ import org.apache.nifi.context.PropertyContext;
 enum WriteMode implements Choice {
   @Means("Adds the rows.")
   APPEND,
-  @Means("Replaces the table, or a part of it, in one commit.")
+  @Means(
+      "Each batch replaces the table, or a part of it, in one commit. Unless Batch By is changed, a"
+          + " batch is one FlowFile, or all fragments of one group such as a scan.")
   OVERWRITE,
   @Means("Keeps one row per key: inserts, updates and, with a Change Format, deletes.")
   UPSERT;

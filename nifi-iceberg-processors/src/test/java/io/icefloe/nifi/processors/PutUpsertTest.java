@@ -268,8 +268,9 @@ class PutUpsertTest {
     assertThat(steps)
         .extracting(ConfigVerificationResult::getExplanation)
         .satisfiesExactly(
-            table -> assertThat(table).contains("id long", "region string"),
-            plan -> assertThat(plan).contains("Position deletes", "another partition"));
+            table -> assertThat(table).contains("partitioned by region"),
+            plan -> assertThat(plan).contains("Position deletes", "another partition"),
+            columns -> assertThat(columns).contains("id long", "region string"));
     assertThat(flow.snapshots()).isEmpty();
   }
 

@@ -26,7 +26,7 @@ class ScanVerifyTest {
 
     List<String> steps = verify(flow, Map.of("n", "10"));
 
-    assertThat(steps).hasSize(5).allMatch(step -> step.startsWith("SUCCESSFUL"));
+    assertThat(steps).hasSize(6).allMatch(step -> step.startsWith("SUCCESSFUL"));
     assertThat(String.join("\n", steps))
         .contains(
             "id long, note string",

@@ -14,6 +14,7 @@ final class Example {
   private final Flow flow;
   private final Parameters parameters;
   private final Service catalog;
+  private final String explanation;
 
   Example(String name, String explanation) {
     flow = new Flow(name);
@@ -47,14 +48,19 @@ final class Example {
                 "hadoop-user-name",
                 site.add("hadoop.user", null, "Optional: the user on a cluster without Kerberos"));
     flow.use(parameters, site);
+    this.explanation = explanation;
+  }
+
+  /** The flow, with its caption. */
+  Flow finish() {
     flow.explain(
         """
         %s
-
         %s
         To run it, fill in the parameter contexts "Iceberg catalog" and "Iceberg: %1$s", enable the services and start the group.
         A FlowFile in a failure queue gives its reason in the attribute iceberg.error."""
-            .formatted(name, explanation));
+            .formatted(flow.name(), explanation.strip()));
+    return flow;
   }
 
   Flow flow() {
@@ -79,14 +85,14 @@ final class Example {
   /** A processor with a queue for its failures beside it. */
   Processor step(String name, Kind kind, Table table, Cell cell) {
     Processor processor = onTable(name, kind, table, cell);
-    flow.collect(processor, "failure", cell.right());
+    flow.collect(processor, "failure", cell.beside());
     return processor;
   }
 
   /** For changes that must apply in order: nothing overtakes one that has failed. */
   Processor orderedStep(String name, Kind kind, Table table, Cell cell) {
     Processor processor = onTable(name, kind, table, cell);
-    flow.collect(processor, "failure", cell.right()).backPressureAt(1);
+    flow.collect(processor, "failure", cell.beside()).backPressureAt(1);
     return processor;
   }
 

@@ -37,7 +37,7 @@ final class Examples {
             """);
     Processor scan = readAll(example, "Read the source", SCAN_ICEBERG);
     example.flow().connect(scan, "success", replaceAll(example, 1));
-    return example.flow();
+    return example.finish();
   }
 
   private static Flow dailySync() {
@@ -85,7 +85,7 @@ final class Examples {
             .terminate("success");
     example.flow().connect(trigger, "success", scan);
     example.flow().connect(scan, "success", put);
-    return example.flow();
+    return example.finish();
   }
 
   private static Flow filesToTable() {
@@ -130,8 +130,8 @@ final class Examples {
             .terminate("success");
     flow.connect(get, "success", put);
     flow.connect(put, "invalid", save);
-    flow.collect(save, "failure", Cell.at(1, 2));
-    return flow;
+    flow.collect(save, "failure", Cell.at(0, 2).beside());
+    return example.finish();
   }
 
   private static Flow cdcToTable() {
@@ -140,7 +140,7 @@ final class Examples {
             "CDC to a table",
             """
             Follows a file of Debezium events, one JSON object to a line, and applies them in order to an existing table. For Kafka, put a
-            consumer in the place of "Follow the events". Writing pauses while a FlowFile is in its failure queue. Beside it, "Maintain the table"
+            consumer in the place of "Follow the events". Writing pauses while a FlowFile is in its failure queue. Below it, "Maintain the table"
             compacts files and expires snapshots.
             """);
     Flow flow = example.flow();
@@ -173,7 +173,7 @@ final class Examples {
             "min-run-interval",
             example.parameter("maintenance.interval", "1 hour", "The time between runs"))
         .terminate("success");
-    return flow;
+    return example.finish();
   }
 
   private static Flow incrementalChain() {
@@ -210,7 +210,7 @@ final class Examples {
     example.flow().connect(appended, "success", upsert).firstInFirstOut();
     example.flow().connect(upsert, "success", changes);
     example.flow().connect(changes, "success", apply).firstInFirstOut();
-    return example.flow();
+    return example.finish();
   }
 
   private static Flow clusterCopy() {
@@ -227,10 +227,10 @@ final class Examples {
         flow.processor("Read a split", Kind.FETCH_ICEBERG_SPLIT, Cell.at(0, 1))
             .set("catalog-service", example.catalog())
             .tasks(2);
-    flow.collect(fetch, "failure", Cell.at(1, 1));
+    flow.collect(fetch, "failure", Cell.at(0, 1).beside());
     flow.connect(list, "success", fetch).roundRobin();
     flow.connect(fetch, "success", replaceAll(example, 2));
-    return flow;
+    return example.finish();
   }
 
   private static Processor readAll(Example example, String name, Kind kind) {

@@ -36,7 +36,7 @@ public record Sandbox(Path folder, NiFi nifi, Metastore metastore) implements Au
             .set("catalog-service", catalog)
             .set("catalog-namespace", table.namespace().toString())
             .set("table-name", table.name());
-    flow.collect(processor, "failure", cell.right());
+    flow.collect(processor, "failure", cell.beside());
     return processor;
   }
 

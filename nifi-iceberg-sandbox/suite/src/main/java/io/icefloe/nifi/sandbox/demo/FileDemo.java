@@ -80,8 +80,10 @@ final class FileDemo implements Scenario {
     flow.connect(inbox.pickUp(flow, "Pick up the file", Cell.at(0, 0)), "success", load);
     flow.connect(load, "success", scan);
     flow.connect(scan, "success", save);
-    flow.collect(save, "failure", Cell.at(1, 3));
-    flow.collect(save, "success", Cell.at(0, 4));
+    flow.collect(save, "failure", Cell.at(0, 3).beside());
+    flow.collect(save, "success", Cell.at(0, 3).mirrored().beside());
+    flow.explain(
+        "Appends each CSV file in the inbox to a table, and then saves a scan of the table.");
     return flow;
   }
 

@@ -82,32 +82,38 @@ final class OrdersDemo implements Scenario {
             .set("schema-text", Order.AVRO_SCHEMA)
             .set("Date Format", "yyyy-MM-dd");
     Processor load =
-        onTable(flow, "Load orders", PUT_ICEBERG, catalog, ORDERS, Cell.at(0, 1))
+        onTable(flow, "Load orders", PUT_ICEBERG, catalog, ORDERS, Cell.at(0, 1).mirrored())
             .set("record-reader", typed)
             .set("create-table", "true")
             .set("partition-by", "year(o_orderdate)");
     Processor upsert =
-        onTable(flow, "Upsert changes", PUT_ICEBERG, catalog, ORDERS, Cell.at(2, 1))
+        onTable(flow, "Upsert changes", PUT_ICEBERG, catalog, ORDERS, Cell.at(1, 1))
             .set("record-reader", Inbox.reader(flow, "Changes CSV"))
             .set("write-mode", "UPSERT")
             .set("key-columns", "o_orderkey")
             .set("change-format", "FIELD");
     Processor scan =
-        onTable(flow, "Scan large open orders", SCAN_ICEBERG, catalog, ORDERS, Cell.at(1, 2))
+        onTable(
+                flow,
+                "Scan large open orders",
+                SCAN_ICEBERG,
+                catalog,
+                ORDERS,
+                Cell.at(0, 2).mirrored())
             .set("filter", FILTER)
             .set("split-key", "o_orderkey")
             .set("split-count", "8");
     Processor replace =
-        onTable(flow, REPLACE, PUT_ICEBERG, catalog, COPY, Cell.at(1, 3))
+        onTable(flow, REPLACE, PUT_ICEBERG, catalog, COPY, Cell.at(1, 2))
             .set("write-mode", "OVERWRITE")
             .set("create-table", "true");
     flow.connect(loads.pickUp(flow, "Pick up orders", Cell.at(0, 0)), "success", load);
-    flow.connect(upserts.pickUp(flow, "Pick up changes", Cell.at(2, 0)), "success", upsert)
+    flow.connect(upserts.pickUp(flow, "Pick up changes", Cell.at(1, 0)), "success", upsert)
         .firstInFirstOut();
     flow.connect(load, "success", scan);
     flow.connect(upsert, "success", scan);
     flow.connect(scan, "success", replace);
-    flow.collect(replace, "success", Cell.at(0, 3));
+    flow.collect(replace, "success", Cell.at(1, 3));
     return flow;
   }
 
