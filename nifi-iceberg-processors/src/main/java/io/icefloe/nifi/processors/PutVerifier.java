@@ -1,6 +1,5 @@
 package io.icefloe.nifi.processors;
 
-
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.verify.Checklist;
 import io.icefloe.nifi.verify.Wording;
