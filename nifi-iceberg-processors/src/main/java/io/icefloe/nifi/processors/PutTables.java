@@ -8,7 +8,6 @@ import io.icefloe.nifi.write.schema.Survey;
 import java.util.Map;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.types.Types.StructType;
@@ -26,21 +25,26 @@ final class PutTables {
     this.input = input;
   }
 
-  boolean createsMissing() {
-    return context.getProperty(InputProperties.CREATE_TABLE).asBoolean();
+  /** The table, or null if it is missing and is to be created. */
+  @Nullable
+  Table find(TableIdentifier name) {
+    try {
+      return TableAddress.catalog(context).loadTable(name);
+    } catch (NoSuchTableException missing) {
+      if (context.getProperty(InputProperties.CREATE_TABLE).asBoolean()) {
+        return null;
+      }
+      throw Fault.permanent(
+          Fault.of(missing).getMessage() + " To have it made, set Create Table to true.", missing);
+    }
   }
 
   /** Loads the table or creates it; null if it is missing and the FlowFile has nothing to go by. */
   @Nullable
   Table open(ProcessSession session, FlowFile flowFile, TableIdentifier name) {
-    Catalog catalog = TableAddress.catalog(context);
-    try {
-      return catalog.loadTable(name);
-    } catch (NoSuchTableException missing) {
-      if (!createsMissing()) {
-        throw Fault.permanent(
-            Fault.of(missing).getMessage() + " To have it made, turn on Create Table.", missing);
-      }
+    Table found = find(name);
+    if (found != null) {
+      return found;
     }
     Survey survey = input.survey(session, flowFile, StructType.of());
     if (survey.isEmpty()) {
@@ -52,7 +56,11 @@ final class PutTables {
             Settings.optional(context, InputProperties.PARTITION_BY, attributes),
             Settings.optional(context, InputProperties.SORT_BY, attributes),
             PutSettings.prefixed(context, InputProperties.TABLE_PROPERTY, attributes))
-        .create(catalog, name, survey, keyed ? schema -> input.key(schema, attributes) : null);
+        .create(
+            TableAddress.catalog(context),
+            name,
+            survey,
+            keyed ? schema -> input.key(schema, attributes) : null);
   }
 
   /** Gives the table the columns that the FlowFile needs, if it is set to evolve. */

@@ -1,6 +1,5 @@
 package io.icefloe.nifi.processors;
 
-import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.verify.Checklist;
 import io.icefloe.nifi.verify.Wording;
 import java.util.List;
@@ -8,7 +7,6 @@ import java.util.Map;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
@@ -53,14 +51,9 @@ final class PutVerifier {
 
   private String load() {
     TableIdentifier name = TableAddress.identifier(context, attributes);
-    try {
-      table = TableAddress.catalog(context).loadTable(name);
-      return Wording.table(name, table);
-    } catch (NoSuchTableException e) {
-      if (settings.tables().createsMissing()) {
-        return name + " does not exist yet. It will be created from the first FlowFile.";
-      }
-      throw Fault.permanent(e.getMessage() + " To have it created, set Create Table to true.");
-    }
+    table = settings.tables().find(name);
+    return table == null
+        ? name + " does not exist yet. It will be created from the first FlowFile."
+        : Wording.table(name, table);
   }
 }
