@@ -31,7 +31,9 @@ final class OutputProperties {
 
   static final PropertyDescriptor TYPE_MAPPING =
       choice("type-mapping", "Type Mapping", TypeMapping.NATIVE)
-          .description("How the table's types appear in the output.")
+          .description(
+              "How the table's types appear in the output. For CSV or JSON, choose Text times:"
+                  + " otherwise a Record Writer with no date format writes dates as numbers.")
           .build();
 
   static final PropertyDescriptor THREADS =

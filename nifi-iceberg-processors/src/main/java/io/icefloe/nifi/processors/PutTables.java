@@ -25,13 +25,17 @@ final class PutTables {
     this.input = input;
   }
 
+  boolean createsMissing() {
+    return context.getProperty(InputProperties.CREATE_TABLE).asBoolean();
+  }
+
   /** The table, or null if it is missing and is to be created. */
   @Nullable
   Table find(TableIdentifier name) {
     try {
       return TableAddress.catalog(context).loadTable(name);
     } catch (NoSuchTableException missing) {
-      if (context.getProperty(InputProperties.CREATE_TABLE).asBoolean()) {
+      if (createsMissing()) {
         return null;
       }
       throw Fault.permanent(
