@@ -1,9 +1,13 @@
 package io.icefloe.nifi.commit;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import io.icefloe.nifi.fault.Fault;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import javax.annotation.Nullable;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
@@ -16,6 +20,21 @@ import org.apache.iceberg.TableOperations;
  */
 public final class AppliedScans {
   private static final String PREFIX = "nifi.changelog.";
+  private static final String REBUILD =
+      "empty the table and clear the state of the processor that scans, with Start From set to"
+          + " Current Contents.";
+  private static final String KEEP_ORDER =
+      "To have scans applied in order, set Changelog Order to Wait.";
+  private static final String OVERTAKEN =
+      "is being applied after a later scan of its source. A key that both changed is left with the"
+          + " older row. To mend that, "
+          + REBUILD
+          + " "
+          + KEEP_ORDER;
+  private static final String IN_PARTS =
+      "is being applied in more than one commit. A key that is in two of them can be left with an"
+          + " older row or none. To have each scan committed whole, set Batch By to Auto and do not"
+          + " split the scan's FlowFiles again.";
 
   /** A scan has come before the one that it follows. */
   public static final class Gap extends RuntimeException {
@@ -29,7 +48,7 @@ public final class AppliedScans {
           String.format(
               "changelog scan %d waits for the scans before it, of which this processor has applied"
                   + " %s. Look for them upstream and in the failure queue. If they will never come,"
-                  + " set Missing Changelog Scans to Skip.",
+                  + " set Changelog Order to Fail until a scan with rows is applied.",
               scan.number(),
               last != null && last.isOfSameCount(scan) ? "those up to " + last.number() : "none"));
       this.source = scan.source();
@@ -48,9 +67,21 @@ public final class AppliedScans {
   }
 
   private final String writer;
+  private final ScanOrder order;
+  private final Consumer<String> warnings;
 
-  AppliedScans(String writer) {
+  /** A commit may be tried many times, and a scan may have many parts. */
+  private final Cache<String, Boolean> told =
+      CacheBuilder.newBuilder().maximumSize(1000).expireAfterWrite(Duration.ofMinutes(1)).build();
+
+  public AppliedScans(String writer, ScanOrder order, Consumer<String> warnings) {
     this.writer = writer;
+    this.order = order;
+    this.warnings = warnings;
+  }
+
+  public boolean waits() {
+    return order == ScanOrder.WAIT;
   }
 
   /** Throws a {@link Gap} unless the scan before this one is applied. */
@@ -61,40 +92,63 @@ public final class AppliedScans {
     }
   }
 
-  /** The last scan itself is not overtaken: it may come in parts, or come again. */
-  public boolean isOvertaken(Table table, ScanNumber scan) {
+  /**
+   * Whether to note a scan that has no rows. That takes a commit, which pays only if the next scan
+   * waits for it; and noted ahead of its turn, it would make the scans before it look overtaken.
+   */
+  public boolean notesEmpty(Table table, ScanNumber scan) {
     ScanNumber last = last(table, scan);
-    return last != null && ScanNumber.ORDER.compare(scan, last) < 0;
+    return waits() && !scan.isEarlyAfter(last) && compare(scan, last) > 0;
   }
 
+  /** The last scan itself is not overtaken: it may come in parts, or come again. */
   public void refuseIfOvertaken(Table table, ScanNumber scan) {
-    if (isOvertaken(table, scan)) {
+    if (order != ScanOrder.WARN && compare(scan, last(table, scan)) < 0) {
       throw Fault.permanent(
           String.format(
-              "changelog scan %d has come after a later scan of its source was applied, and would"
-                  + " put older rows in the place of newer. If the table lacks its changes, empty"
-                  + " the table and clear the state of the processor that scans, with Start From"
-                  + " set to Current Contents.",
-              scan.number()));
+              "changelog scan %d has come after a later scan of its source was applied, and could"
+                  + " put older rows in the place of newer. If the table lacks its changes, %s To"
+                  + " apply it all the same, set Changelog Order to Warn.%s",
+              scan.number(), REBUILD, waits() ? "" : " " + KEEP_ORDER));
     }
   }
 
-  /** Within a commit, notes these scans, which are in order. */
+  /**
+   * Within a commit, notes these scans, which are in order. It warns before the swap, since after a
+   * crash the same scan is a replay, of which nothing is said.
+   */
   void record(Table base, List<ScanNumber> scans) {
     Map<String, String> noted = new HashMap<>();
     for (ScanNumber scan : scans) {
-      if (isOvertaken(base, scan)) {
+      int turn = compare(scan, last(base, scan));
+      if (turn > 0) {
+        noted.put(key(scan), scan.toString());
+      } else if (turn == 0) {
+        warn(base, scan, IN_PARTS);
+      } else if (order == ScanOrder.WARN) {
+        warn(base, scan, OVERTAKEN);
+      } else {
         throw Fault.temporary(
             "a later changelog scan was applied during the write, which will start again.");
       }
-      noted.put(key(scan), scan.toString());
     }
-    if (!base.properties().entrySet().containsAll(noted.entrySet())) {
+    if (!noted.isEmpty()) {
       // Unlike updateProperties, this has no objection to the table's other properties.
       TableOperations ops = ((HasTableOperations) base).operations();
       ops.commit(
           ops.current(), TableMetadata.buildFrom(ops.current()).setProperties(noted).build());
     }
+  }
+
+  private void warn(Table table, ScanNumber scan, String what) {
+    String warning = table.name() + ": changelog scan " + scan.number() + " " + what;
+    if (told.asMap().putIfAbsent(scan + warning, true) == null) {
+      warnings.accept(warning);
+    }
+  }
+
+  private static int compare(ScanNumber scan, @Nullable ScanNumber last) {
+    return last == null ? 1 : ScanNumber.ORDER.compare(scan, last);
   }
 
   private @Nullable ScanNumber last(Table table, ScanNumber scan) {

@@ -49,9 +49,9 @@ public final class Ledger {
           .expireAfterAccess(Duration.ofMinutes(10))
           .build();
 
-  public Ledger(String writer) {
+  public Ledger(String writer, AppliedScans scans) {
     this.writer = writer;
-    this.scans = new AppliedScans(writer);
+    this.scans = scans;
   }
 
   /** The files that belong to a snapshot's marker, and that live as long as the snapshot does. */

@@ -148,13 +148,12 @@ final class BatchPut {
         });
   }
 
-  /** Leaves out a scan without rows that is overtaken: with no snapshot, its replay looks so. */
   private List<ScanNumber> scans(List<Parcel> parcels) {
     List<ScanNumber> scans = new ArrayList<>();
     for (Parcel parcel : parcels) {
       ScanNumber scan = settings.scanNumber(parcel.flowFile());
       if (scan != null
-          && (parcel.tally().records() > 0 || !ledger.scans().isOvertaken(table, scan))) {
+          && (parcel.tally().records() > 0 || ledger.scans().notesEmpty(table, scan))) {
         scans.add(scan);
       }
     }

@@ -148,10 +148,14 @@ final class FragmentPut {
     settings.input().limit().check(total);
     Start start = fragments.stream().map(Fragment::start).min(Start.ORDER).get();
     List<Payload> payloads = fragments.stream().map(Fragment::payload).collect(toList());
+    List<ScanNumber> noted =
+        scan.stream()
+            .filter(number -> total.records() > 0 || ledger.scans().notesEmpty(table, number))
+            .collect(toList());
     group.beginCommit(fragments);
     Long snapshotId;
     try (WriteBatch batch = intent.resume(table, settings.options(), payloads)) {
-      snapshotId = batch.commit(ledger, new LedgerEntry(identity, start, scan, summary));
+      snapshotId = batch.commit(ledger, new LedgerEntry(identity, start, noted, summary));
     }
     if (snapshotId == null) {
       group.finished();

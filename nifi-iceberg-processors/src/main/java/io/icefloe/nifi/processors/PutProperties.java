@@ -7,6 +7,7 @@ import static io.icefloe.nifi.processors.Descriptors.property;
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.choice.Choice;
 import io.icefloe.nifi.commit.Marker;
+import io.icefloe.nifi.commit.ScanOrder;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.write.overwrite.EmptyOverwrite;
 import io.icefloe.nifi.write.upsert.Strategy;
@@ -31,14 +32,6 @@ final class PutProperties {
     PARTITIONS,
     @Means("The rows that match Overwrite Filter.")
     FILTER
-  }
-
-  /** The values of {@link #MISSING_SCANS}. */
-  enum MissingScans implements Choice {
-    @Means("The scan stays in its queue until the ones before it are applied.")
-    WAIT,
-    @Means("The scan is applied. One before it that comes after all goes to failure.")
-    SKIP
   }
 
   /** The values of {@link #BATCH_BY}. */
@@ -84,11 +77,12 @@ final class PutProperties {
           .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name())
           .build();
 
-  static final PropertyDescriptor MISSING_SCANS =
-      choice("missing-scans", "Missing Changelog Scans", MissingScans.WAIT)
+  static final PropertyDescriptor CHANGELOG_ORDER =
+      choice("changelog-order", "Changelog Order", ScanOrder.WARN)
           .description(
-              "What to do with a changelog scan of ScanIceberg or FetchIcebergSplit when an earlier"
-                  + " one has not come. With Batch By set to Queue, no scan waits.")
+              "What to do when the changelog scans of ScanIceberg or FetchIcebergSplit come out of"
+                  + " order, which can leave older rows in the place of newer. Choose Wait unless"
+                  + " the flow drops scans on purpose. With Batch By set to Queue, no scan waits.")
           .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name())
           .build();
 
@@ -169,7 +163,7 @@ final class PutProperties {
           InputProperties.CHANGE_FORMAT,
           InputProperties.OPERATION_FIELD,
           UPSERT_STRATEGY,
-          MISSING_SCANS,
+          CHANGELOG_ORDER,
           InputProperties.CREATE_TABLE,
           InputProperties.PARTITION_BY,
           InputProperties.SORT_BY,

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Multimap;
+import io.icefloe.nifi.commit.AppliedScans;
 import io.icefloe.nifi.commit.AppliedScans.Gap;
 import io.icefloe.nifi.commit.Ledger;
 import io.icefloe.nifi.fault.Fault;
@@ -35,7 +36,10 @@ final class PutRun implements AutoCloseable {
     this.log = log;
     this.settings = new PutSettings(context, log);
     this.queue = new PutQueue(context);
-    this.ledger = new Ledger(processorId);
+    this.ledger =
+        new Ledger(
+            processorId,
+            new AppliedScans(processorId, settings.scanOrder(), text -> log.warn("{}", text)));
     this.watch = new GroupWatch(context, ledger, log);
     this.gapLog = new GapLog(log, Duration.ofMinutes(1));
     watch.start();

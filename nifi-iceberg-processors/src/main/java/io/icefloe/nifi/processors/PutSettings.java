@@ -1,7 +1,7 @@
 package io.icefloe.nifi.processors;
 
 import io.icefloe.nifi.commit.ScanNumber;
-import io.icefloe.nifi.processors.PutProperties.MissingScans;
+import io.icefloe.nifi.commit.ScanOrder;
 import io.icefloe.nifi.processors.PutProperties.OverwriteScope;
 import io.icefloe.nifi.write.Append;
 import io.icefloe.nifi.write.Intent;
@@ -71,9 +71,10 @@ final class PutSettings {
         : ScanNumber.parse(text, "the attribute " + Attributes.CHANGELOG_ORDER);
   }
 
-  boolean waitsForMissingScans() {
-    return Settings.choice(context, PutProperties.MISSING_SCANS, MissingScans.class)
-        == MissingScans.WAIT;
+  ScanOrder scanOrder() {
+    return mode == WriteMode.UPSERT
+        ? Settings.choice(context, PutProperties.CHANGELOG_ORDER, ScanOrder.class)
+        : ScanOrder.WARN;
   }
 
   EmptyOverwrite whenEmpty() {

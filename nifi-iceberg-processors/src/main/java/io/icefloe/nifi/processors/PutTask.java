@@ -48,7 +48,7 @@ final class PutTask {
     FlowFile flowFile = parcel.flowFile();
     Slot slot = Lineage.slot(flowFile, settings.mode());
     ScanNumber scan = settings.scanNumber(flowFile);
-    if (scan != null && Lineage.isFromScan(flowFile) && settings.waitsForMissingScans()) {
+    if (scan != null && Lineage.isFromScan(flowFile) && ledger.scans().waits()) {
       ledger.scans().requirePredecessor(require(flowFile, others), scan);
     }
     if (slot == null || slot.isWholeGroup()) {

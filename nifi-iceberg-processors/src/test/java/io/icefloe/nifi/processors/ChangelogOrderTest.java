@@ -5,9 +5,10 @@ import static io.icefloe.nifi.processors.ScanFlow.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.icefloe.nifi.commit.AppliedScans;
 import io.icefloe.nifi.commit.AppliedScans.Gap;
-import io.icefloe.nifi.commit.Ledger;
 import io.icefloe.nifi.commit.ScanNumber;
+import io.icefloe.nifi.commit.ScanOrder;
 import io.icefloe.nifi.testing.Saboteur;
 import io.icefloe.nifi.testing.Warehouse;
 import java.nio.file.Path;
@@ -60,6 +61,7 @@ class ChangelogOrderTest {
             "change-format",
             "FIELD")
         .forEach(put::setProperty);
+    put.setProperty("changelog-order", "WAIT");
   }
 
   @ParameterizedTest
@@ -218,9 +220,9 @@ class ChangelogOrderTest {
     List<MockFlowFile> missing = update("missing");
     deliver(update("waiting"));
 
-    put.setProperty("missing-scans", "SKIP");
+    put.setProperty("changelog-order", "FAIL");
     deliver(List.of());
-    put.setProperty("missing-scans", "WAIT");
+    put.setProperty("changelog-order", "WAIT");
     deliver(update("next"));
 
     assertCopyEqualsSource();
@@ -248,7 +250,7 @@ class ChangelogOrderTest {
   @Test
   void laterScanThatAnotherNodeAppliesMeanwhileIsCaughtAtTheSwap() {
     deliver(scan.run());
-    put.setProperty("missing-scans", "SKIP");
+    put.setProperty("changelog-order", "FAIL");
     List<MockFlowFile> older = update("older");
     List<MockFlowFile> newer = update("newer");
     // A second run of the same processor stands in for the node.
@@ -363,7 +365,7 @@ class ChangelogOrderTest {
   @Test
   void emptyFirstScanCountsOnceALaterOneHasCreatedTheTable(@TempDir Path folder) {
     PutFlow flow = new PutFlow(folder).set("write-mode", "UPSERT", "key-columns", "id");
-    flow.set("change-format", "FIELD", "create-table", "true");
+    flow.set("change-format", "FIELD", "create-table", "true", "changelog-order", "WAIT");
     ScanNumber number = ScanNumber.first("scanner", "sales.source", null);
     for (String content : List.of(json(), json("INSERT 1,eu,a"))) {
       Map<String, String> attributes = PutFlow.splitAttributes("" + number, 0, 1);
@@ -382,9 +384,8 @@ class ChangelogOrderTest {
   @Test
   void waitThatLastsBecomesAWarning() {
     ScanNumber second = ScanNumber.first("scanner", "sales.orders", null).successor();
-    Gap gap =
-        catchThrowableOfType(
-            Gap.class, () -> new Ledger("writer").scans().requirePredecessor(copy, second));
+    AppliedScans scans = new AppliedScans("writer", ScanOrder.WAIT, warning -> {});
+    Gap gap = catchThrowableOfType(Gap.class, () -> scans.requirePredecessor(copy, second));
     GapLog patient = new GapLog(put.getLogger(), Duration.ofDays(1));
     GapLog impatient = new GapLog(put.getLogger(), Duration.ZERO);
 

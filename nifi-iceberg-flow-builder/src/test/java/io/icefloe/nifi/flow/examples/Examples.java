@@ -206,6 +206,7 @@ final class Examples {
     Processor apply =
         upsert(example.orderedStep("Mirror the changes", PUT_ICEBERG, mirror, Cell.at(0, 3)), key)
             .set("change-format", "FIELD")
+            .set("changelog-order", "WAIT")
             .terminate("success");
     example.flow().connect(appended, "success", upsert).firstInFirstOut();
     example.flow().connect(upsert, "success", changes);
