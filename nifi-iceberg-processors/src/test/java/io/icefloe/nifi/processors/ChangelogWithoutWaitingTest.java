@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.UUID;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
+import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.util.MockFlowFile;
 import org.apache.nifi.util.TestRunner;
 import org.apache.nifi.util.TestRunners;
@@ -150,6 +151,33 @@ class ChangelogWithoutWaitingTest {
 
     assertThat(errors()).isEmpty();
     assertThat(warnings()).singleElement().asString().contains("scan 3", "more than one commit");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"WARN", "WAIT"})
+  void scanThatWasHalfStagedBeforeScansWereNumberedIsFinished(String order) {
+    put.setProperty("changelog-order", order);
+    ScanTables.append(source, 50, 51);
+    ScanTables.append(source, 51, 52);
+    Map<String, String> state = new HashMap<>();
+    scan.fileByFile().atFile(2, () -> state.putAll(scan.state(Scope.CLUSTER)));
+    MockFlowFile first = scan.run().get(0);
+    Map<String, String> attributes = new HashMap<>(first.getAttributes());
+    attributes.remove("iceberg.changelog.order");
+    put.enqueue(first.toByteArray(), attributes);
+    put.run();
+    put.assertAllFlowFilesTransferred("staged", 1);
+    state.replaceAll((key, json) -> json.replaceAll(",\"(number|nextNumber)\":\"[^\"]*\"", ""));
+
+    List<MockFlowFile> rest = scan.state(Scope.CLUSTER, state).run();
+    deliver(rest);
+    deliver(upsert(3, "numbered"));
+
+    assertThat(values(rest, "iceberg.scan.id")).containsOnly(attributes.get("iceberg.scan.id"));
+    rest.forEach(flowFile -> flowFile.assertAttributeNotExists("iceberg.changelog.order"));
+    assertThat(Warehouse.rows(copy)).containsExactlyInAnyOrderElementsOf(Warehouse.rows(source));
+    assertThat(errors()).isEmpty();
+    assertThat(warnings()).isEmpty();
   }
 
   /** Returns the scan of this commit, and of those before it that no scan has read. */
