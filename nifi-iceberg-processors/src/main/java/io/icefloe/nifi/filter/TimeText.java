@@ -31,8 +31,11 @@ public final class TimeText {
               + "(?:[T ]?(?<hour>\\d{2}):?(?<minute>\\d{2}):?(?<second>\\d{2})"
               + (FRACTION + ZONE + ")?"));
 
-  /** Enough until the year 2286. More digits are a compact time, or a finer unit by mistake. */
-  private static final int MAX_MILLIS_DIGITS = 13;
+  /**
+   * Digits that nobody means as milliseconds: a compact date or time, or the present in a finer
+   * unit. Other long numbers, such as Long.MAX_VALUE, stand for the far future.
+   */
+  private static final Pattern NOT_MILLIS = Pattern.compile("\\d{8}|[12](?:\\d{13}|\\d{15,})");
 
   private final LocalDateTime local;
   private final @Nullable ZoneId zone;
@@ -49,8 +52,7 @@ public final class TimeText {
   public static long epochMillis(String text, ZoneId zone) {
     String time = text.trim();
     Long millis = Longs.tryParse(time);
-    // Eight digits are a date to whoever types them, and no table dates from January 1970.
-    if (millis != null && time.length() != 8 && time.length() <= MAX_MILLIS_DIGITS) {
+    if (millis != null && !NOT_MILLIS.matcher(time).matches()) {
       return millis;
     }
     try {

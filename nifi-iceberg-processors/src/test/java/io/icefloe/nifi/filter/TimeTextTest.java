@@ -34,6 +34,12 @@ class TimeTextTest {
   }
 
   @ParameterizedTest
+  @ValueSource(longs = {32_503_680_000_000L, 253_402_300_799_999L, Long.MAX_VALUE})
+  void readsMillisecondsOfTheFarFuture(long millis) {
+    assertThat(TimeText.epochMillis(Long.toString(millis), SHANGHAI)).isEqualTo(millis);
+  }
+
+  @ParameterizedTest
   @ValueSource(
       strings = {"yesterday", "2024-02-30", "03/01/2024", "20241301", "1709222400000000", ""})
   void refusesWhatIsNotATime(String text) {
