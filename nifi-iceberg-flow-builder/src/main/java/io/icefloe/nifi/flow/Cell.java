@@ -20,6 +20,7 @@ public final class Cell {
   private static final int PALETTES = 440;
 
   private static final int CAPTION_WIDTH = PALETTES + ASIDE + (PROCESSOR_WIDTH + FUNNEL_SIZE) / 2;
+  private static final int CAPTION_RISE = 40;
   private static final int LINE_HEIGHT = 17;
 
   private final int x;
@@ -50,16 +51,16 @@ public final class Cell {
     return row;
   }
 
-  /** Has two lines to spare, as the canvas's breadcrumbs may cover its foot. */
+  /** Has lines to spare, as the canvas's breadcrumbs may cover its foot. */
   static void caption(ObjectNode label, int row, int lines) {
-    label.put("width", CAPTION_WIDTH).put("height", (lines + 2) * LINE_HEIGHT);
-    label.putObject("position").put("x", -PALETTES).put("y", row * HEIGHT + HEIGHT / 8);
+    label.put("width", CAPTION_WIDTH).put("height", (lines + 3) * LINE_HEIGHT);
+    label.putObject("position").put("x", -PALETTES).put("y", row * HEIGHT - CAPTION_RISE);
   }
 
   void center(ObjectNode component, int width, int height) {
     component
         .putObject("position")
         .put("x", x + (PROCESSOR_WIDTH - width) / 2)
-        .put("y", row * HEIGHT + (HEIGHT - height) / 2);
+        .put("y", row * HEIGHT + (PROCESSOR_HEIGHT - height) / 2);
   }
 }

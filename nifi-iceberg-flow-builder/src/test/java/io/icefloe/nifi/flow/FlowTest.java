@@ -37,6 +37,19 @@ class FlowTest {
   }
 
   @Test
+  void captionIsBelowTheFlowAndKeepsItClearOfThePalettes() throws IOException {
+    Flow flow = copy();
+    flow.explain("Copies a table.");
+    JsonNode group = new ObjectMapper().readTree(flow.toJson()).get("flowContents");
+    JsonNode caption = group.requiredAt("/labels/0/position");
+    JsonNode last = group.requiredAt("/processors/1/position");
+
+    assertThat(caption.get("y").asInt())
+        .isGreaterThan(last.get("y").asInt() + Cell.PROCESSOR_HEIGHT);
+    assertThat(caption.get("x").asInt()).isLessThan(last.get("x").asInt() - 300);
+  }
+
+  @Test
   void refusesTwoProcessorsOfOneName() {
     assertThatThrownBy(() -> copy().processor("Read", Kind.GET_FILE, Cell.at(1, 0)))
         .hasMessage("Copy already has Read");

@@ -168,7 +168,7 @@ public final class JobFlow {
             .set(
                 "table-name",
                 parameters.add(side + ".table", Expressions.of(table.table()), "From tableName"));
-    flow.collect(processor, "failure", Cell.at(1, row));
+    flow.collect(processor, "failure", Cell.at(0, row).beside());
     return processor;
   }
 

@@ -17,6 +17,7 @@ import org.apache.nifi.annotation.behavior.ReadsAttributes;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
+import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.annotation.lifecycle.OnStopped;
@@ -72,6 +73,7 @@ import org.apache.nifi.processor.VerifiableProcessor;
   @DynamicProperty(
       name = "table-property.NAME",
       value = "The property's value",
+      expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES,
       description = "Set on a table that this processor creates."),
   @DynamicProperty(
       name = "A name that Overwrite Filter uses as :name",
@@ -108,6 +110,7 @@ import org.apache.nifi.processor.VerifiableProcessor;
       attribute = Attributes.ERROR,
       description = "On failure, why and what to change.")
 })
+@SeeAlso({ScanIceberg.class, MaintainIceberg.class})
 public class PutIceberg extends AbstractProcessor implements VerifiableProcessor {
   static final Relationship SUCCESS =
       new Relationship.Builder()
