@@ -121,6 +121,14 @@ class InputMatchingTest {
   }
 
   @Test
+  void aliasNeverReplacesTheValueOfItsField() {
+    rig.table("v int").json(explicit("{'name':'v','type':['int','null'],'aliases':['w']}"));
+
+    assertThat(rig.changes("{'v':1,'w':2}{'w':2,'v':1}{'v':1,'w':null}{'w':2,'v':null}"))
+        .containsExactly("+[1]", "+[1]", "+[1]", "+[2]");
+  }
+
+  @Test
   void absentColumnIsNullInAnAppendButFailsAnUpsert() {
     rig.table("id int; name string");
 

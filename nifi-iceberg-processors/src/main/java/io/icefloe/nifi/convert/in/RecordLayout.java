@@ -6,6 +6,7 @@ import com.google.common.cache.LoadingCache;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,6 +25,7 @@ public final class RecordLayout {
 
   private final Layout layout;
   private final Map<String, Integer> positions = new HashMap<>();
+  private final Map<String, Integer> aliases = new LinkedHashMap<>();
   private final Object[] defaults;
 
   public RecordLayout(RecordSchema schema, Map<String, String> datePatterns) {
@@ -35,7 +37,7 @@ public final class RecordLayout {
       defaults[i] = field.getDefaultValue();
       positions.put(field.getFieldName(), i);
       for (String alias : field.getAliases()) {
-        positions.putIfAbsent(alias, i);
+        aliases.putIfAbsent(alias, i);
       }
     }
   }
@@ -48,7 +50,10 @@ public final class RecordLayout {
     return layout;
   }
 
-  /** An absent field takes the schema's default. Unlike in NiFi, an explicit null stays null. */
+  /**
+   * An absent field takes the schema's default. Unlike in NiFi, an explicit null stays null. As in
+   * NiFi, an alias counts only if the field has no value under its own name.
+   */
   public Fields arrange(Map<String, Object> record) {
     Object[] values = defaults.clone();
     Map<String, Object> undeclared = new LinkedHashMap<>();
@@ -58,15 +63,32 @@ public final class RecordLayout {
           Integer position = positions.get(name);
           if (position != null) {
             values[position] = value;
-          } else {
+          } else if (!aliases.containsKey(name)) {
             undeclared.put(name, value);
           }
         });
+    if (!aliases.isEmpty()) {
+      fillFromAliases(record, values);
+    }
     if (undeclared.isEmpty()) {
       return new Fields(layout, values);
     }
     Object[] all = Arrays.copyOf(values, values.length + undeclared.size());
     System.arraycopy(undeclared.values().toArray(), 0, all, values.length, undeclared.size());
     return new Fields(layout.plus(undeclared.keySet()), all);
+  }
+
+  private void fillFromAliases(Map<String, Object> record, Object[] values) {
+    BitSet filled = new BitSet();
+    aliases.forEach(
+        (alias, position) -> {
+          if (record.containsKey(alias)
+              && !positions.containsKey(alias)
+              && !filled.get(position)
+              && record.get(layout.names().get(position)) == null) {
+            values[position] = record.get(alias);
+            filled.set(position, values[position] != null);
+          }
+        });
   }
 }
