@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.icefloe.nifi.testing.Warehouse;
+import io.icefloe.nifi.testing.Writers;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.List;
@@ -18,10 +19,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
+import org.apache.nifi.avro.AvroRecordSetWriter;
 import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.csv.CSVRecordSetWriter;
 import org.apache.nifi.json.JsonRecordSetWriter;
@@ -138,6 +142,35 @@ class ScanIcebergTest {
         .containsEntry("mime.type", "text/csv")
         .containsEntry("record.count", "2");
     assertThat(out.getAttribute("filename")).endsWith(".csv");
+  }
+
+  @Test
+  void recordWriterGetsEachRowOnceUnderASplitKeyOrALimit() {
+    ScanTables.append(ScanTables.orders(warehouse, "orders", 0), 0, 1200);
+    flow.service("record-writer", new AvroRecordSetWriter()).set("filter", "note LIKE '%7'");
+    List<Long> sevens = ScanTables.ids(0, 1200).stream().filter(id -> id % 10 == 7).toList();
+
+    List<MockFlowFile> ranges =
+        flow.set("columns", "id").set("split-key", "note").set("split-count", 40).run();
+
+    assertThat(ranges).hasSizeGreaterThan(1);
+    assertThat(ids(ranges)).isEqualTo(sevens);
+    assertThat(ids(flow.set("max-records", 70).run())).isEqualTo(sevens.subList(0, 70));
+  }
+
+  @Test
+  void nullInARequiredColumnFailsAScanOnlyWhileItsRowIsLive() {
+    Table table = ScanTables.orders(warehouse, "orders", 0);
+    Writers writers = new Writers(table, FileFormat.PARQUET);
+    DataFile file =
+        writers.append(
+            List.of(Warehouse.row(table.schema(), 1L), Warehouse.row(table.schema(), 2L, "n2")));
+    table.updateSchema().allowIncompatibleChanges().requireColumn("note").commit();
+    assertThat(flow.failure()).contains("the required field note is null");
+
+    writers.commit(writers.positions(Map.of(file, List.of(0L))));
+
+    assertThat(ids(flow.send(Map.of()).run())).containsExactly(2L);
   }
 
   @Test

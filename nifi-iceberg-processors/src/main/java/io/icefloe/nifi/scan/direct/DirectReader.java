@@ -81,17 +81,25 @@ public final class DirectReader {
     }
   }
 
+  /**
+   * Returns null if a column needs the general path. So does one with a null that Avro cannot
+   * write, as its row may be deleted or filtered out.
+   */
   private @Nullable Batch batch(Schema schema, Map<Integer, Object> constants, RowGroups file) {
     Batch batch = new Batch();
     for (NestedField field : schema.columns()) {
       NestedField decoded = refusesStrayNulls ? field : field.asOptional();
       if (constants.containsKey(field.fieldId())) {
-        batch.addConstant(decoded, constants.get(field.fieldId()));
+        Object value = constants.get(field.fieldId());
+        if (value == null && decoded.isRequired()) {
+          return null;
+        }
+        batch.addConstant(decoded, value);
       } else if (!file.has(field.fieldId()) && field.isOptional()) {
         batch.addConstant(field, null);
       } else {
         StoredColumn stored = StoredColumn.of(decoded, file.descriptor(field.fieldId()));
-        if (stored == null) {
+        if (stored == null || (decoded.isRequired() && file.hasNulls(stored.descriptor()))) {
           return null;
         }
         batch.add(stored);

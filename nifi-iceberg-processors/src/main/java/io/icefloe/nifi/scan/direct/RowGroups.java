@@ -2,6 +2,7 @@ package io.icefloe.nifi.scan.direct;
 
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.collect.Lists;
 import io.icefloe.nifi.compat.ParquetFiles;
 import io.icefloe.nifi.scan.FilePart;
 import java.io.Closeable;
@@ -10,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.expressions.Expression;
@@ -59,8 +61,9 @@ final class RowGroups implements Closeable {
     return typeWithIds;
   }
 
+  /** A name mapping may give two columns one id. Iceberg's reader and filters take the last. */
   private @Nullable Type field(int id) {
-    for (Type field : typeWithIds().getFields()) {
+    for (Type field : Lists.reverse(typeWithIds().getFields())) {
       if (field.getId() != null && field.getId().intValue() == id) {
         return field;
       }
@@ -81,15 +84,21 @@ final class RowGroups implements Closeable {
     }
     ColumnDescriptor column =
         reader.getFileMetaData().getSchema().getColumnDescription(new String[] {field.getName()});
-    for (BlockMetaData group : reader.getRowGroups()) {
-      for (ColumnChunkMetaData chunk : group.getColumns()) {
-        if (Arrays.equals(chunk.getPath().toArray(), column.getPath())
-            && isAntique(column, chunk)) {
-          return null;
-        }
-      }
-    }
-    return column;
+    return chunks(column).anyMatch(chunk -> isAntique(column, chunk)) ? null : column;
+  }
+
+  /** Whether the statistics count any null in the column. */
+  boolean hasNulls(ColumnDescriptor column) {
+    return column.getMaxDefinitionLevel() > 0
+        && chunks(column)
+            .map(ColumnChunkMetaData::getStatistics)
+            .anyMatch(statistics -> statistics != null && statistics.getNumNulls() > 0);
+  }
+
+  private Stream<ColumnChunkMetaData> chunks(ColumnDescriptor column) {
+    return reader.getRowGroups().stream()
+        .flatMap(group -> group.getColumns().stream())
+        .filter(chunk -> Arrays.equals(chunk.getPath().toArray(), column.getPath()));
   }
 
   /** Early writers packed levels without runs, or let a page depend on the one before. */

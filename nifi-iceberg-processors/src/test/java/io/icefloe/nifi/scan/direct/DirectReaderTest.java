@@ -6,22 +6,14 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.google.common.primitives.Bytes;
-import io.icefloe.nifi.convert.out.AvroFormat;
-import io.icefloe.nifi.convert.out.AvroOutput;
-import io.icefloe.nifi.convert.out.EncodedRow;
-import io.icefloe.nifi.convert.out.OutputColumns;
-import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.convert.out.TypeMapping;
 import io.icefloe.nifi.filter.RandomFilters;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.FilePart;
-import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.testing.RandomRows;
 import io.icefloe.nifi.testing.Scans;
 import io.icefloe.nifi.testing.Warehouse;
 import io.icefloe.nifi.testing.Writers;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -30,7 +22,6 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -61,8 +52,6 @@ import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.UUIDUtil;
-import org.apache.nifi.csv.CSVRecordSetWriter;
-import org.apache.nifi.util.MockComponentLog;
 import org.apache.parquet.column.ParquetProperties.WriterVersion;
 import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.example.data.simple.SimpleGroup;
@@ -81,7 +70,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The fast path must give the very bytes and values that the general path gives. */
 class DirectReaderTest {
   private static final Schema FLAT = new Schema(RandomRows.EVERY_TYPE.columns().subList(0, 16));
-  private static final Map<String, String> ATTRIBUTES = Map.of("fragment.identifier", "scan");
 
   @TempDir Path folder;
 
@@ -216,6 +204,26 @@ class DirectReaderTest {
     assertThat(agreedRows("*", "coarse > '1970-01-03'")).isEqualTo(3);
   }
 
+  @Test
+  void agreesWhenARenameGivesTwoColumnsOfAnImportedFileOneId() throws IOException {
+    Path file = folder.resolve("part-0");
+    MessageType type =
+        MessageTypeParser.parseMessageType("message m { optional int64 a; optional int64 b; }");
+    try (var writer =
+        ExampleParquetWriter.builder(new LocalOutputFile(file)).withType(type).build()) {
+      for (long i = 0; i < 10; i++) {
+        writer.write(new SimpleGroup(type).append("a", i).append("b", 100 + i));
+      }
+    }
+    imported(
+        file,
+        new Schema(optional(1, "a", Types.LongType.get()), optional(2, "b", Types.LongType.get())));
+    table.updateSchema().deleteColumn("a").commit();
+    table.updateSchema().renameColumn("b", "a").commit();
+
+    assertThat(agreedRows("*", "a >= 105")).isEqualTo(5);
+  }
+
   @ParameterizedTest
   @CsvSource({"V1", "V2"})
   void agreesOnFilesFromAnotherParquetLibrary(String version) throws IOException, SQLException {
@@ -266,18 +274,31 @@ class DirectReaderTest {
     assertThat(agreedRows("*", RowFilter.ALL, TypeMapping.NATIVE)).isEqualTo(rows.size());
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 15})
+  void agreesOnPartitionValues(int column) throws IOException {
+    String name = FLAT.columns().get(column).name();
+    create(FLAT, PartitionSpec.builderFor(FLAT).identity(name).build(), Map.of());
+    Writers writers = new Writers(table, FileFormat.PARQUET);
+    for (Record row : new RandomRows(column).rows(FLAT, 4)) {
+      writers.append(List.of(row));
+    }
+
+    assertThat(agreedRows("*", RowFilter.ALL, TypeMapping.NATIVE)).isEqualTo(4);
+    assertThat(agreedRows(name, RowFilter.ALL, TypeMapping.FLAT)).isEqualTo(4);
+  }
+
   @Test
-  void nullInARequiredColumnReachesARecordWriterButNotAvro() throws IOException {
+  void nullInARequiredColumnReachesARecordWriter() throws IOException {
     Schema schema = new Schema(optional(1, "id", Types.LongType.get()));
     create(schema, PartitionSpec.unpartitioned(), Map.of());
     new Writers(table, FileFormat.PARQUET).append(List.of(GenericRecord.create(schema)));
     table.updateSchema().allowIncompatibleChanges().requireColumn("id").commit();
     FilePart part = Scans.parts(table, Expressions.alwaysTrue()).get(0);
 
-    try (Both both = new Both("id", RowFilter.ALL, TypeMapping.NATIVE)) {
+    try (BothPaths both = new BothPaths(table, "id", RowFilter.ALL, TypeMapping.NATIVE)) {
       assertThat(both.directValues(part)).containsExactly(Collections.singletonList(null));
     }
-    assertThatThrownBy(() -> ids(part, RowFilter.ALL)).hasMessageContaining("required");
   }
 
   @Test
@@ -295,7 +316,7 @@ class DirectReaderTest {
             throw new CancellationException();
           }
         };
-    try (Both both = new Both("id", unprunable, TypeMapping.NATIVE);
+    try (BothPaths both = new BothPaths(table, "id", unprunable, TypeMapping.NATIVE);
         DirectRows rows = both.direct.open(part, stop)) {
       assertThatThrownBy(rows::next).isInstanceOf(CancellationException.class);
     }
@@ -327,8 +348,8 @@ class DirectReaderTest {
     new Writers(table, FileFormat.ORC).append(rows);
     FilePart orc = Scans.parts(table, Expressions.alwaysTrue()).get(0);
 
-    try (Both flat = new Both("id", RowFilter.ALL, TypeMapping.NATIVE);
-        Both nested = new Both("nested.born", RowFilter.ALL, TypeMapping.NATIVE)) {
+    try (BothPaths flat = new BothPaths(table, "id", RowFilter.ALL, TypeMapping.NATIVE);
+        BothPaths nested = new BothPaths(table, "nested.born", RowFilter.ALL, TypeMapping.NATIVE)) {
       assertThat(flat.direct.open(orc, () -> {})).isNull();
       assertThat(nested.direct.open(parquet, () -> {})).isNull();
     }
@@ -387,7 +408,7 @@ class DirectReaderTest {
 
   private List<Long> ids(FilePart part, RowFilter filter) throws IOException {
     List<Long> ids = new ArrayList<>();
-    try (Both both = new Both("id", filter, TypeMapping.NATIVE);
+    try (BothPaths both = new BothPaths(table, "id", filter, TypeMapping.NATIVE);
         DirectRows rows = both.direct.open(part, () -> batches++)) {
       Supplier<Object> id = rows.column(1);
       while (rows.next()) {
@@ -404,7 +425,7 @@ class DirectReaderTest {
   /** Reads each file in three parts by both paths, and returns the number of rows. */
   private int agreedRows(String columns, RowFilter filter, TypeMapping mapping) throws IOException {
     int count = 0;
-    try (Both both = new Both(columns, filter, mapping)) {
+    try (BothPaths both = new BothPaths(table, columns, filter, mapping)) {
       for (FilePart file : Scans.parts(table, Expressions.alwaysTrue())) {
         for (FilePart part : file.split(file.length() / 3 + 1)) {
           count += both.agreedRows(part);
@@ -412,74 +433,5 @@ class DirectReaderTest {
       }
     }
     return count;
-  }
-
-  private final class Both implements AutoCloseable {
-    final AvroFormat format;
-    final RowReader general;
-    final DirectReader direct;
-    final DirectReader forWriters;
-    final Schema projection;
-
-    Both(String names, RowFilter filter, TypeMapping mapping) {
-      OutputColumns columns = OutputColumns.parse(names, table.schema());
-      format = (AvroFormat) OutputFormat.avro(columns, mapping);
-      general = new RowReader(table, columns.projection(), filter);
-      direct = new DirectReader(table, table.schema(), filter, general, format);
-      projection = columns.projection();
-      OutputFormat records =
-          OutputFormat.records(
-              new CSVRecordSetWriter(),
-              new MockComponentLog("scan", this),
-              columns,
-              mapping,
-              ZoneOffset.UTC);
-      forWriters = new DirectReader(table, table.schema(), filter, general, records);
-    }
-
-    int agreedRows(FilePart part) throws IOException {
-      List<Record> records = Scans.list(general.read(part));
-      ByteArrayOutputStream expected = new ByteArrayOutputStream();
-      AvroOutput slow = format.open(expected, ATTRIBUTES);
-      records.forEach(slow::write);
-      slow.finish();
-
-      ByteArrayOutputStream actual = new ByteArrayOutputStream();
-      AvroOutput fast = format.open(actual, ATTRIBUTES);
-      try (DirectRows rows = direct.open(part, () -> {})) {
-        EncodedRow row = rows.avro(format);
-        while (rows.next()) {
-          fast.write(row);
-        }
-      }
-      fast.finish();
-      assertThat(actual.toByteArray()).isEqualTo(expected.toByteArray());
-      assertThat(directValues(part))
-          .containsExactlyElementsOf(records.stream().map(Both::values).toList());
-      return records.size();
-    }
-
-    private List<List<Object>> directValues(FilePart part) throws IOException {
-      List<List<Object>> found = new ArrayList<>();
-      try (DirectRows rows = forWriters.open(part, () -> {})) {
-        List<Record> records;
-        do {
-          records = rows.nextRecords(projection);
-          records.forEach(record -> found.add(values(record)));
-        } while (!records.isEmpty());
-      }
-      return found;
-    }
-
-    private static List<Object> values(Record row) {
-      return IntStream.range(0, row.size())
-          .mapToObj(i -> row.get(i) instanceof byte[] bytes ? Bytes.asList(bytes) : row.get(i))
-          .toList();
-    }
-
-    @Override
-    public void close() throws IOException {
-      general.close();
-    }
   }
 }
