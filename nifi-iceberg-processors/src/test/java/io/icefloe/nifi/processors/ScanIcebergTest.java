@@ -266,6 +266,14 @@ class ScanIcebergTest {
   }
 
   @Test
+  void startSnapshotIdIsRequiredOnlyWhereItIsShown() {
+    ScanTables.orders(warehouse, "orders", 1);
+    flow.set("start-from", "SNAPSHOT").runner.assertValid();
+    flow.set("scan-mode", "CHANGELOG").runner.assertNotValid();
+    flow.set("start-from", "NOW").runner.assertValid();
+  }
+
+  @Test
   void canvasRefusesWhatCannotWorkAndIgnoresWhatIsHidden() {
     ScanTables.orders(warehouse, "orders", 1);
     flow.set("filter", "id >").runner.assertNotValid();
