@@ -86,8 +86,8 @@ public final class FilePart implements Piece {
   }
 
   /** The whole of a file that no snapshot holds yet, so that no delete applies to it. */
-  public static FilePart uncommitted(DataFile file, PartitionSpec spec) {
-    return new FilePart(file, spec, Long.MAX_VALUE, ImmutableList.of());
+  public static FilePart uncommitted(Table table, DataFile file) {
+    return new FilePart(file, Specs.of(table, file.specId()), Long.MAX_VALUE, ImmutableList.of());
   }
 
   public static FilePart fromJson(JsonNode json, Table table) {

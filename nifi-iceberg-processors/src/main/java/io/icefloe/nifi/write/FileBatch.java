@@ -3,6 +3,7 @@ package io.icefloe.nifi.write;
 import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.scan.FilePart;
 import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.write.files.TableWriter;
 import io.icefloe.nifi.write.files.WriteOptions;
@@ -62,7 +63,7 @@ public abstract class FileBatch extends WriteBatch {
   /** A snapshot takes new files of one spec only, and the spec changed after this was staged. */
   private void repartition(DataFile file) {
     try (RowReader reader = new RowReader(table, table.schema(), RowFilter.ALL)) {
-      Closing.forEach(reader.read(StoredFiles.part(table, file)), writer::write);
+      Closing.forEach(reader.read(FilePart.uncommitted(table, file)), writer::write);
     }
   }
 }

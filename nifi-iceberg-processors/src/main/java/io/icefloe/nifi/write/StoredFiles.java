@@ -6,7 +6,6 @@ import com.google.common.hash.HashCode;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import io.icefloe.nifi.compat.Closing;
-import io.icefloe.nifi.compat.Specs;
 import io.icefloe.nifi.scan.FilePart;
 import io.icefloe.nifi.scan.PlannedFile;
 import io.icefloe.nifi.scan.Planner;
@@ -75,11 +74,6 @@ public final class StoredFiles {
           });
     }
     return stored;
-  }
-
-  /** A file that is not committed yet, and so has no deletes, as a reader takes it. */
-  public static FilePart part(Table table, DataFile file) {
-    return FilePart.uncommitted(file, Specs.of(table, file.specId()));
   }
 
   /** The specs of the table's live data files; none if it is empty. */

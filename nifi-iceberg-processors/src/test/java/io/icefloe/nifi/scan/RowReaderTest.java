@@ -272,7 +272,7 @@ class RowReaderTest {
     DataFile file = new Writers(table, FileFormat.AVRO).data(List.of(row(SCHEMA, 1L, "a", 5)));
 
     try (RowReader reader = new RowReader(table, SCHEMA, RowFilter.ALL)) {
-      assertThat(text(list(reader.read(FilePart.uncommitted(file, table.spec())))))
+      assertThat(text(list(reader.read(FilePart.uncommitted(table, file)))))
           .containsExactly("1,a,5");
     }
   }

@@ -68,7 +68,8 @@ class ScaleTest {
       case "manyKeys" -> manyKeys(narrowTable(warehouse));
       case "manyDeleteFiles" -> manyDeleteFiles(narrowTable(warehouse));
       case "soak" -> soak(narrowTable(warehouse));
-      default -> rewrite(narrowTable(warehouse));
+      case "rewrite" -> rewrite(narrowTable(warehouse));
+      default -> throw new IllegalArgumentException(args[0]);
     }
   }
 

@@ -78,7 +78,7 @@ final class FilterScope implements Scope {
     try (RowReader reader = new RowReader(base, schema, filter)) {
       Predicate<FilePart> holdsOne = part -> Closing.anyMatch(reader.read(part), inOther);
       return plan(base).files().stream().map(Stored::part).anyMatch(holdsOne)
-          || files.stream().map(file -> StoredFiles.part(base, file)).anyMatch(holdsOne);
+          || files.stream().map(file -> FilePart.uncommitted(base, file)).anyMatch(holdsOne);
     }
   }
 

@@ -47,7 +47,7 @@ final class DebeziumDecoder implements ChangeDecoder {
       case "c":
       case "r":
       case "u":
-        DebeziumValues.requireAvailable(struct(event, "after"));
+        DebeziumPlaceholder.requireAbsent(struct(event, "after"));
         Fields before = event.get("before") == null ? null : row(event, "before", encoding);
         changes.put(row(event, "after", encoding), before, null);
         return true;

@@ -1,31 +1,21 @@
 package io.icefloe.nifi.convert.in.change;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableSet;
-import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.Encoding;
 import io.icefloe.nifi.convert.in.EpochUnit;
 import io.icefloe.nifi.convert.in.Fields;
 import io.icefloe.nifi.convert.in.Layout;
-import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.Undecodable;
 import io.icefloe.nifi.convert.in.value.Numbers;
 import io.icefloe.nifi.convert.in.value.Times;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
-import java.util.Arrays;
-import java.util.Base64;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
-import javax.annotation.Nullable;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types.DecimalType;
@@ -38,16 +28,6 @@ import org.apache.iceberg.types.Types.StructType;
  * several readings is a bad record, unless the user has asked for them to be inferred.
  */
 final class DebeziumValues {
-  private static final String UNAVAILABLE = "__debezium_unavailable_value";
-  private static final byte[] UNAVAILABLE_BYTES = UNAVAILABLE.getBytes(UTF_8);
-  private static final ImmutableSet<String> UNAVAILABLE_TEXTS =
-      ImmutableSet.of(
-          UNAVAILABLE,
-          Base64.getEncoder().encodeToString(UNAVAILABLE_BYTES),
-          String.format("{\"%1$s\":\"%1$s\"}", UNAVAILABLE),
-          // What an array of uuids holds.
-          UUID.nameUUIDFromBytes(UNAVAILABLE_BYTES).toString());
-
   /** A count below this is within 221 years of 1970 in its unit, and within 81 days in the next. */
   private static final long PLAUSIBLE_MILLIS = 7_000_000_000_000L;
 
@@ -68,41 +48,6 @@ final class DebeziumValues {
     this.infers = infers;
     this.times = times;
     this.row = encoding(table);
-  }
-
-  /** Rejects a row in which Debezium left out a large value that the update did not change. */
-  static void requireAvailable(Fields row) {
-    for (int i = 0; i < row.size(); i++) {
-      if (isUnavailable(row.get(i))) {
-        throw new BadRecord(
-            row.name(i),
-            "Debezium did not send the unchanged value; set REPLICA IDENTITY FULL on the source");
-      }
-    }
-  }
-
-  private static boolean isUnavailable(@Nullable Object value) {
-    if (value == null || value instanceof Number) {
-      return false;
-    }
-    if (value instanceof String) {
-      return UNAVAILABLE_TEXTS.contains(value);
-    }
-    List<?> list = RawValues.list(value);
-    if (list != null && list.size() == 1) {
-      Object only = list.get(0);
-      return RawValues.list(only) == null && isUnavailable(only);
-    }
-    if (list != null) {
-      // An array of numbers holds the placeholder's bytes.
-      return list.size() == UNAVAILABLE_BYTES.length
-          && IntStream.range(0, list.size())
-              .allMatch(i -> String.valueOf(list.get(i)).equals("" + UNAVAILABLE_BYTES[i]));
-    }
-    Map<?, ?> map = RawValues.map(value);
-    return map != null
-        ? map.containsKey(UNAVAILABLE)
-        : Arrays.equals(RawValues.bytes(value), UNAVAILABLE_BYTES);
   }
 
   Fields decode(Fields raw) {

@@ -38,7 +38,7 @@ final class FieldDecoder implements ChangeDecoder {
     Object operation = record.get(operationAt);
     String name = String.valueOf(operation).trim().toUpperCase(Locale.ROOT);
     if (PUTS.contains(name)) {
-      DebeziumValues.requireAvailable(record);
+      DebeziumPlaceholder.requireAbsent(record);
       changes.put(record, null, ordinal(record));
     } else if (DELETES.contains(name)) {
       changes.delete(record, ordinal(record));

@@ -12,7 +12,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.annotation.Nullable;
 
-/** Reads the spellings of dates and times that mean one thing everywhere. */
+/**
+ * Reads the spellings of dates and times that mean one thing everywhere. It is for values in
+ * records, where bare digits may be a count; filters have other spellings, in {@code TimeText}.
+ */
 public final class IsoText {
   private static final String CLOCK =
       "(?<hour>\\d\\d?):(?<minute>\\d\\d)(?::(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?"

@@ -22,18 +22,18 @@ record CsvFile(List<String> header, List<List<String>> rows) {
   private static final CharMatcher BYTE_ORDER_MARK = CharMatcher.is('\uFEFF');
 
   /** A file that the demo cannot take, and why. */
-  static final class Refused extends IllegalStateException {
-    Refused(String reason) {
+  static final class Unusable extends IllegalStateException {
+    Unusable(String reason) {
       super(reason);
     }
   }
 
   static CsvFile read(Path file) throws IOException {
     if (!Files.isRegularFile(file)) {
-      throw new Refused("there is no such file.");
+      throw new Unusable("there is no such file.");
     }
     if (Files.size(file) > MAX_MEGABYTES << 20) {
-      throw new Refused(
+      throw new Unusable(
           "the demo checks every row in memory, and takes up to " + MAX_MEGABYTES + " MB.");
     }
     return readAnySize(file);
@@ -43,33 +43,26 @@ record CsvFile(List<String> header, List<List<String>> rows) {
     try {
       return parse(BYTE_ORDER_MARK.trimLeadingFrom(Files.readString(file)));
     } catch (CharacterCodingException e) {
-      throw new Refused("it is not UTF-8 text. Save it as \"CSV UTF-8\".");
+      throw new Unusable("it is not UTF-8 text. Save it as \"CSV UTF-8\".");
     }
   }
 
   static CsvFile parse(String text) throws IOException {
     List<List<String>> rows = new ArrayList<>();
-    CSVFormat format = CSVFormat.RFC4180.builder().setDelimiter(separator(text)).build();
-    try (CSVParser parser = CSVParser.parse(text, format)) {
-      for (CSVRecord row : parser) {
-        if (row.stream().allMatch(String::isBlank)) {
-          continue;
-        }
-        if (!rows.isEmpty() && row.size() != rows.get(0).size()) {
-          throw new Refused(
-              ("row %d has %d values, but the header has %d. The header must be the first row,"
-                      + " and a value that holds the separator needs quotes.")
-                  .formatted(row.getRecordNumber(), row.size(), rows.get(0).size()));
-        }
-        rows.add(row.toList());
+    for (CSVRecord row : records(text)) {
+      if (row.stream().allMatch(String::isBlank)) {
+        continue;
       }
-    } catch (Refused e) {
-      throw e;
-    } catch (IllegalStateException | UncheckedIOException e) {
-      throw new Refused("its quotes do not pair up: " + e.getMessage());
+      if (!rows.isEmpty() && row.size() != rows.get(0).size()) {
+        throw new Unusable(
+            ("row %d has %d values, but the header has %d. The header must be the first row,"
+                    + " and a value that holds the separator needs quotes.")
+                .formatted(row.getRecordNumber(), row.size(), rows.get(0).size()));
+      }
+      rows.add(row.toList());
     }
     if (rows.size() < 2) {
-      throw new Refused("it needs a header and at least one row.");
+      throw new Unusable("it needs a header and at least one row.");
     }
     // Some programs end every row with a separator.
     int last = rows.get(0).size() - 1;
@@ -77,6 +70,15 @@ record CsvFile(List<String> header, List<List<String>> rows) {
       rows.replaceAll(row -> row.subList(0, last));
     }
     return new CsvFile(names(rows.get(0)), rows.subList(1, rows.size()));
+  }
+
+  private static List<CSVRecord> records(String text) throws IOException {
+    CSVFormat format = CSVFormat.RFC4180.builder().setDelimiter(separator(text)).build();
+    try (CSVParser parser = CSVParser.parse(text, format)) {
+      return parser.stream().toList();
+    } catch (IllegalStateException | UncheckedIOException e) {
+      throw new Unusable("its quotes do not pair up: " + e.getMessage());
+    }
   }
 
   /** Spreadsheets save with semicolons wherever the comma is the decimal mark. */
@@ -93,12 +95,12 @@ record CsvFile(List<String> header, List<List<String>> rows) {
     Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     for (String name : names) {
       if (name.isEmpty()) {
-        throw new Refused(
+        throw new Unusable(
             "column %d has no name. The first row must name every column."
                 .formatted(names.indexOf(name) + 1));
       }
       if (!seen.add(name)) {
-        throw new Refused("two columns are called \"" + name + "\". Rename one.");
+        throw new Unusable("two columns are called \"" + name + "\". Rename one.");
       }
     }
     return names;

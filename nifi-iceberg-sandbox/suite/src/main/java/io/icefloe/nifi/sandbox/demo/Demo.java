@@ -37,7 +37,7 @@ public final class Demo {
     Scenario scenario;
     try {
       scenario = files.isEmpty() ? new OrdersDemo() : scenarioFor(Path.of(files.get(0)));
-    } catch (CsvFile.Refused | Refused e) {
+    } catch (CsvFile.Unusable | Refused e) {
       String.valueOf(e.getMessage())
           .lines()
           .forEach(line -> out.println(files.get(0) + ": " + line));

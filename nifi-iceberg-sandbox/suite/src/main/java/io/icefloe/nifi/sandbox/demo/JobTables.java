@@ -1,5 +1,7 @@
 package io.icefloe.nifi.sandbox.demo;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
 import io.icefloe.nifi.jobs.script.Condition;
 import io.icefloe.nifi.jobs.script.Job;
 import io.icefloe.nifi.jobs.script.Refused;
@@ -12,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
@@ -41,13 +44,14 @@ final class JobTables {
                 Stream.ofNullable(job.splitKey()), filter.tests().stream().map(Condition::field))
             .toList();
     boolean all = job.columns().source().isEmpty();
-    read = all ? distinct(job.key(), others, ANY_COLUMNS) : job.columns().source();
+    read =
+        all ? distinct(Iterables.concat(job.key(), others, ANY_COLUMNS)) : job.columns().source();
     written = all ? read : job.columns().target();
     key =
         job.key().isEmpty()
             ? List.of(0)
             : job.key().stream().map(name -> find(written, name)).toList();
-    for (String name : distinct(read, others, List.of())) {
+    for (String name : distinct(Iterables.concat(read, others))) {
       columns.add(column(name));
     }
     Random random = new Random(1);
@@ -150,17 +154,9 @@ final class JobTables {
         .orElse(-1);
   }
 
-  private static List<String> distinct(
-      List<String> first, List<String> second, List<String> third) {
-    List<String> names = new ArrayList<>();
-    Stream.of(first, second, third)
-        .flatMap(List::stream)
-        .forEach(
-            name -> {
-              if (find(names, name) < 0) {
-                names.add(name);
-              }
-            });
-    return names;
+  /** The first spelling of each name, in order. */
+  private static List<String> distinct(Iterable<String> names) {
+    Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    return Streams.stream(names).filter(seen::add).toList();
   }
 }
