@@ -79,6 +79,8 @@ public final class Benchmark {
     scan.builtInAvro("scan, 10 x " + table);
     scan.twoThreads("scan-threads, 10 x " + table);
     new PutCases(bench, workload, source).builtInAvro("put, 10 x " + table);
+    bench.report.growth("scan, " + table, "scan, 10 x " + table);
+    bench.report.growth("put, " + table, "put, 10 x " + table);
   }
 
   private static Workload workload(Options options, String table, int times) {

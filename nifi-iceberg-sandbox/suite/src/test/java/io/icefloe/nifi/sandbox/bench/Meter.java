@@ -48,12 +48,15 @@ final class Meter {
     start = System.nanoTime();
   }
 
-  Reading stop() {
+  Reading stop() throws InterruptedException {
     double wall = (System.nanoTime() - start) / 1e9;
+    if (!inChild) {
+      awaitIdle();
+    }
     return new Reading(cpuSeconds() - cpu, wall, PEAK.get() / 1e6);
   }
 
-  /** The compiler goes on with one contender's code after its lap, and must not bill the next. */
+  /** The compiler goes on with a contender's code after its lap, and that lap pays for it. */
   private void awaitIdle() throws InterruptedException {
     for (int nap = 0; nap < MOST_NAPS; nap++) {
       double before = cpuSeconds();

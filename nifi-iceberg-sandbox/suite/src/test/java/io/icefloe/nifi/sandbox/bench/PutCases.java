@@ -44,12 +44,15 @@ record PutCases(Bench bench, Workload workload, Table table) {
     }
     if (format != Format.AVRO) {
       race.add(Race.DUCKDB, duck(Duck.text(input, format, table.schema())));
+      if (bench.options.spark()) {
+        race.add(Race.SPARK, into((target, lap) -> bench.spark.load(input, format, target)::run));
+      }
     }
     bench
         .report
         .add(title, race.run())
         .beatsBaseline(format == Format.CSV ? 1 : 1.25)
-        .beside(AS_TEXT, Race.DUCKDB);
+        .beside(AS_TEXT, Race.DUCKDB, Race.SPARK);
   }
 
   void smallFlowFiles(String title) throws Exception {

@@ -52,8 +52,10 @@ final class Race {
     }
     Map<String, List<Meter.Reading>> laps = new LinkedHashMap<>();
     for (int round = 0; round < options.rounds(); round++) {
+      // Compiled code gets its rows checked too.
+      boolean last = round == options.rounds() - 1;
       for (String name : contenders.keySet()) {
-        laps.computeIfAbsent(name, unused -> new ArrayList<>()).add(lap(name, false));
+        laps.computeIfAbsent(name, unused -> new ArrayList<>()).add(lap(name, last));
       }
     }
     return Maps.transformValues(laps, Meter.Reading::median);

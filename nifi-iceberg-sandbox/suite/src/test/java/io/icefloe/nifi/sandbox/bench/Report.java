@@ -4,6 +4,7 @@ import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
@@ -11,6 +12,7 @@ import java.util.function.ToDoubleFunction;
 /** Prints each race's medians as it ends, and the ratios against their targets at the end. */
 final class Report {
   private final PrintStream out;
+  private final Map<String, Map<String, Meter.Reading>> races = new HashMap<>();
   private final List<String> ratios = new ArrayList<>();
 
   Report(PrintStream out) {
@@ -36,7 +38,25 @@ final class Report {
                 List.of(Race.SPARK, Race.DUCKDB, Race.NIFI).contains(name)
                     ? ""
                     : Math.round(time.heap())));
+    races.put(title, medians);
     return new Result(title, medians);
+  }
+
+  /** Sets the bundle's time and heap in a larger race beside those in a smaller, if that ran. */
+  void growth(String smaller, String larger) {
+    if (races.containsKey(smaller)) {
+      Meter.Reading from = races.get(smaller).get(Race.OURS);
+      Meter.Reading to = races.get(larger).get(Race.OURS);
+      note(
+          larger,
+          "%-24s %7.2f %7.2f  heap %.0f MB, from %.0f"
+              .formatted(
+                  "over its first size",
+                  to.cpu() / from.cpu(),
+                  to.wall() / from.wall(),
+                  to.heap(),
+                  from.heap()));
+    }
   }
 
   void note(String title, String figure) {

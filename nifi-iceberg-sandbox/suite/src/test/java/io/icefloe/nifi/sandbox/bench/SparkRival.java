@@ -5,6 +5,7 @@ import io.icefloe.nifi.sandbox.Metastore;
 import io.icefloe.nifi.sandbox.Scratch;
 import io.icefloe.nifi.sandbox.spark.Spark;
 import io.icefloe.nifi.testing.Warehouse;
+import java.nio.file.Path;
 import java.util.stream.Collectors;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
@@ -35,6 +36,20 @@ final class SparkRival implements AutoCloseable {
   Runnable copy(Table from, Table to) {
     Spark engine = engine();
     return () -> engine.sql("INSERT INTO %s SELECT * FROM %s", name(to), name(from));
+  }
+
+  /** Loads what {@link Duck#export} wrote. */
+  Runnable load(Path file, Format format, Table to) {
+    Spark engine = engine();
+    String columns =
+        to.schema().columns().stream()
+            .map(c -> c.name() + " " + c.type().toString().replace("timestamptz", "timestamp"))
+            .collect(Collectors.joining(", "));
+    engine.sql(
+        "CREATE OR REPLACE TEMPORARY VIEW input (%s) USING %s"
+            + " OPTIONS (path '%s', header 'true', nullValue 'NULL', timeZone 'UTC')",
+        columns, format, file);
+    return () -> engine.sql("INSERT INTO %s SELECT * FROM input", name(to));
   }
 
   private Spark engine() {
