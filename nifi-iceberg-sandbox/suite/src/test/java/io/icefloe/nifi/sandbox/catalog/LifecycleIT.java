@@ -20,6 +20,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.nifi.csv.CSVReader;
 import org.apache.nifi.util.MockFlowFile;
 import org.apache.nifi.util.MockProcessSession;
 import org.apache.nifi.util.SharedSessionState;
@@ -127,9 +128,15 @@ class LifecycleIT {
   @Test
   void commitsToAMetastoreOnHdfsLeaveNothingBehind() {
     TableIdentifier name = TableIdentifier.of("default", "busy");
-    try (CsvFlow put = CsvFlow.put(name).on(Clusters.plain().byShortcut())) {
+    Map<String, String> properties = Clusters.plain().byShortcut();
+    // On a busy machine, half of the time would go to pauses while HDFS closes files.
+    properties.put("dfs.client.block.write.locateFollowingBlock.initial.delay.ms", "2");
+    properties.put("dfs.client.block.write.locateFollowingBlock.retries", "14");
+    try (CsvFlow put = CsvFlow.put(name).on(properties)) {
       put.catalog().createTable(name, Orders.SCHEMA, null, FORGETFUL);
-      put.runner.run(0, false, true);
+      // A reader that infers logs each schema, and nifi-mock keeps every message.
+      put.add("header", new CSVReader(), Map.of("schema-access-strategy", "csv-header-derived"));
+      put.set("record-reader", "header").runner.run(0, false, true);
 
       assertFlat(
           "metastore commits",
