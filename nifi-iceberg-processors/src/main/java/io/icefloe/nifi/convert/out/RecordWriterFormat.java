@@ -1,7 +1,6 @@
 package io.icefloe.nifi.convert.out;
 
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Maps;
 import com.google.common.io.ByteStreams;
 import io.icefloe.nifi.fault.Fault;
 import java.io.IOException;
@@ -20,7 +19,6 @@ import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.schema.access.SchemaNotFoundException;
 import org.apache.nifi.serialization.RecordSetWriter;
 import org.apache.nifi.serialization.RecordSetWriterFactory;
-import org.apache.nifi.serialization.record.MapRecord;
 import org.apache.nifi.serialization.record.RecordSchema;
 
 /** Output through any of NiFi's Record Writers. */
@@ -92,26 +90,24 @@ final class RecordWriterFormat implements OutputFormat {
 
   private final class Output implements RowOutput {
     private final RecordSetWriter writer;
-    private final RecordSchema recordSchema;
-    private final String[] names;
+    private final RowRecords records;
     private final NifiRecords.Converter[] converters;
     private boolean closed;
 
     Output(RecordSetWriter writer, RecordSchema recordSchema, NifiRecords.Converter[] converters) {
       this.writer = writer;
-      this.recordSchema = recordSchema;
-      this.names = recordSchema.getFieldNames().toArray(new String[0]);
+      this.records = new RowRecords(recordSchema);
       this.converters = converters;
     }
 
     @Override
     public void write(Record row) {
-      Map<String, Object> values = Maps.newLinkedHashMapWithExpectedSize(names.length);
-      for (int i = 0; i < names.length; i++) {
-        values.put(names[i], converters[i].orNull(getters.get(i).apply(row)));
+      Object[] values = new Object[converters.length];
+      for (int i = 0; i < values.length; i++) {
+        values[i] = converters[i].orNull(getters.get(i).apply(row));
       }
       try {
-        writer.write(new MapRecord(recordSchema, values));
+        writer.write(records.of(values));
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }

@@ -4,25 +4,31 @@ import io.icefloe.nifi.convert.out.AvroBuffer;
 import io.icefloe.nifi.convert.out.AvroEncoder;
 import io.icefloe.nifi.convert.out.AvroFormat;
 import io.icefloe.nifi.convert.out.EncodedRow;
+import java.util.List;
 import java.util.function.IntSupplier;
+import org.apache.iceberg.types.Types.NestedField;
 
 /** Whichever row of a batch is current, as the built-in Avro output has it. */
 final class AvroRow implements EncodedRow {
   private final IntSupplier current;
-  private final Cells[] sources;
+  private final AvroBuffer heap;
+  private final long[][] sources;
 
   /** Set for the columns that the type mapping changes. */
   private final Converted[] conversions;
 
   AvroRow(Batch batch, AvroFormat format, IntSupplier current) {
+    List<NestedField> fields = format.sources();
     this.current = current;
-    this.sources = new Cells[format.sources().size()];
+    this.heap = batch.heap.bytes;
+    this.sources = new long[fields.size()][];
     this.conversions = new Converted[sources.length];
     for (int i = 0; i < sources.length; i++) {
-      sources[i] = batch.cells(format.sources().get(i).fieldId());
+      Cells source = batch.cells(fields.get(i).fieldId());
+      sources[i] = source.rows;
       AvroEncoder encoder = format.conversion(i);
       if (encoder != null) {
-        conversions[i] = converted(sources[i], encoder);
+        conversions[i] = converted(source, encoder);
       }
     }
   }
@@ -30,9 +36,9 @@ final class AvroRow implements EncodedRow {
   private static Converted converted(Cells source, AvroEncoder encoder) {
     AvroBuffer scratch = new AvroBuffer();
     return source.memoize(
-            stored -> {
+            row -> {
               scratch.clear();
-              encoder.encode(CellValues.generic(source.field().type(), stored), scratch);
+              encoder.encode(source.generic(row), scratch);
               return scratch.toByteArray();
             })
         ::apply;
@@ -43,7 +49,7 @@ final class AvroRow implements EncodedRow {
     int row = current.getAsInt();
     for (int i = 0; i < sources.length; i++) {
       if (conversions[i] == null) {
-        sources[i].writeTo(row, out);
+        Cells.write(sources[i][row], heap, out);
       } else {
         byte[] bytes = conversions[i].bytes(row);
         out.append(bytes, 0, bytes.length);

@@ -9,7 +9,11 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import javax.annotation.Nullable;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.PageReadStore;
@@ -17,8 +21,12 @@ import org.apache.parquet.column.page.PageReadStore;
 /** The same few rows of every column that is read. */
 final class Batch {
   /** Small enough for the cells of a wide table to stay in the processor's cache. */
-  static final int MAX_ROWS = 512;
+  static final int MAX_ROWS = 256;
 
+  final Heap heap = new Heap();
+
+  private final int[] levels = new int[MAX_ROWS];
+  private final int[] numbers = new int[MAX_ROWS];
   private final Map<Integer, Cells> cells = new HashMap<>();
   private final List<StoredColumn> stored = new ArrayList<>();
 
@@ -29,14 +37,26 @@ final class Batch {
 
   /** Adds a column that the file lacks, or that its partition fixes. */
   void addConstant(NestedField field, @Nullable Object value) {
-    Cells constant = new Cells(field);
+    Cells constant = new Cells(field, heap);
     Arrays.fill(constant.rows, constant.constant(value));
-    constant.keepHeap();
+    heap.keepAsConstants();
     cells.put(field.fieldId(), constant);
   }
 
   Cells cells(int fieldId) {
     return requireNonNull(cells.get(fieldId));
+  }
+
+  /** Gives a row's generic values, in one record for all rows. */
+  IntFunction<Record> records(Schema schema) {
+    Cells[] columns = schema.columns().stream().map(c -> cells(c.fieldId())).toArray(Cells[]::new);
+    Record record = GenericRecord.create(schema);
+    return row -> {
+      for (int i = 0; i < columns.length; i++) {
+        record.set(i, columns[i].generic(row));
+      }
+      return record;
+    };
   }
 
   List<ColumnDescriptor> descriptors() {
@@ -49,9 +69,11 @@ final class Batch {
   }
 
   void start(PageReadStore rowGroup) throws IOException {
+    heap.startRowGroup();
     for (StoredColumn column : stored) {
       column.start(rowGroup.getPageReader(column.descriptor()));
     }
+    heap.keepAsDictionaries();
   }
 
   /** Reads some of the rows that are left, and says how many. A batch never spans two pages. */
@@ -60,8 +82,9 @@ final class Batch {
     for (StoredColumn column : stored) {
       size = Math.min(size, column.rowsInPage());
     }
+    heap.startBatch();
     for (StoredColumn column : stored) {
-      column.read(size);
+      column.read(size, levels, numbers);
     }
     return size;
   }

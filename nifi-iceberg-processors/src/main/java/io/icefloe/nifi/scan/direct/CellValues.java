@@ -2,6 +2,7 @@ package io.icefloe.nifi.scan.direct;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Longs;
 import io.icefloe.nifi.compat.EpochMicros;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -18,12 +19,46 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
 
-/** Turns cells back into objects, for a filter, a key or a Record Writer. */
+/** Turns a column's cells back into objects, for a filter, a key or a Record Writer. */
 final class CellValues {
-  private CellValues() {}
+  // Asking the type costs more than decoding a value does.
+  private final Type.TypeID id;
+  private final int scale;
+  private final boolean zoned;
 
-  static Object stored(Type type, byte[] avro, int offset) {
-    switch (type.typeId()) {
+  CellValues(Type type) {
+    this.id = type.typeId();
+    this.scale = type instanceof Types.DecimalType ? ((Types.DecimalType) type).scale() : 0;
+    this.zoned = type.equals(Types.TimestampType.withZone());
+  }
+
+  /** Decodes the bytes of a word, lowest first. Its bytes after the value must be zero. */
+  Object stored(long avro) {
+    switch (id) {
+      case BOOLEAN:
+        return avro != 0;
+      case FLOAT:
+        return Float.intBitsToFloat((int) avro);
+      case INTEGER:
+      case DATE:
+        return (int) number(avro);
+      case LONG:
+      case TIME:
+      case TIMESTAMP:
+        return number(avro);
+      default:
+        int length = (int) (avro & 0xFF) / 2;
+        long bigEndian = Long.reverseBytes(avro >>> Byte.SIZE);
+        if (id == Type.TypeID.DECIMAL && length > 0) {
+          long unscaled = bigEndian >> (Long.SIZE - length * Byte.SIZE);
+          return BigDecimal.valueOf(unscaled, scale);
+        }
+        return ofBytes(Longs.toByteArray(bigEndian), 0, length);
+    }
+  }
+
+  Object stored(byte[] avro, int offset) {
+    switch (id) {
       case BOOLEAN:
         return avro[offset] != 0;
       case FLOAT:
@@ -42,32 +77,29 @@ final class CellValues {
         while (avro[start - 1] < 0) {
           start++;
         }
-        return ofBytes(type, avro, start, (int) number(avro, offset));
+        return ofBytes(avro, start, (int) number(avro, offset));
     }
   }
 
-  private static Object ofBytes(Type type, byte[] avro, int start, int length) {
-    switch (type.typeId()) {
+  private Object ofBytes(byte[] avro, int start, int length) {
+    switch (id) {
       case STRING:
         return new String(avro, start, length, UTF_8);
       case UUID:
         return UUID.fromString(new String(avro, start, length, UTF_8));
       case DECIMAL:
-        return decimal(avro, start, length, ((Types.DecimalType) type).scale());
+        byte[] unscaled = Arrays.copyOfRange(avro, start, start + length);
+        return new BigDecimal(new BigInteger(unscaled), scale);
       default:
         return ByteBuffer.wrap(Arrays.copyOfRange(avro, start, start + length));
     }
   }
 
-  private static BigDecimal decimal(byte[] avro, int start, int length, int scale) {
-    if (length == 0 || length > Long.BYTES) {
-      return new BigDecimal(new BigInteger(Arrays.copyOfRange(avro, start, start + length)), scale);
-    }
-    long unscaled = avro[start];
-    for (int i = 1; i < length; i++) {
-      unscaled = unscaled << Byte.SIZE | (avro[start + i] & 0xFF);
-    }
-    return BigDecimal.valueOf(unscaled, scale);
+  private static long number(long avro) {
+    long zigzag = (avro & 0x007F007F007F007FL) | (avro & 0x7F007F007F007F00L) >>> 1;
+    zigzag = (zigzag & 0x00003FFF00003FFFL) | (zigzag & 0x3FFF00003FFF0000L) >>> 2;
+    zigzag = (zigzag & 0x0FFFFFFFL) | (zigzag & 0x0FFFFFFF00000000L) >>> 4;
+    return (zigzag >>> 1) ^ -(zigzag & 1);
   }
 
   private static long number(byte[] avro, int offset) {
@@ -80,20 +112,19 @@ final class CellValues {
     }
   }
 
-  static @Nullable Object generic(Type type, @Nullable Object stored) {
+  @Nullable
+  Object generic(@Nullable Object stored) {
     if (stored == null) {
       return null;
     }
-    switch (type.typeId()) {
+    switch (id) {
       case DATE:
         return LocalDate.ofEpochDay((Integer) stored);
       case TIME:
         return LocalTime.ofNanoOfDay((Long) stored * 1000);
       case TIMESTAMP:
         LocalDateTime utc = EpochMicros.toLocal((Long) stored);
-        return ((Types.TimestampType) type).shouldAdjustToUTC()
-            ? utc.atOffset(ZoneOffset.UTC)
-            : utc;
+        return zoned ? utc.atOffset(ZoneOffset.UTC) : utc;
       case FIXED:
         return ByteBuffers.toByteArray((ByteBuffer) stored);
       default:

@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.IntFunction;
 import javax.annotation.Nullable;
 import org.apache.iceberg.types.Types.NestedField;
@@ -15,9 +14,8 @@ import org.apache.iceberg.types.Types.NestedField;
  * One column of a batch, already in Avro's encoding.
  *
  * <p>A cell is a long. Up to seven bytes are held in the cell itself, with their number in its top
- * byte, so that writing them is one store. A longer value lies on the heap, and its cell is
- * negative: the offset in the upper half, the length in the lower. The heap begins with the row
- * group's dictionary; what follows lasts for one batch.
+ * byte, so that writing them is one store. A longer value lies on the {@link Heap}, and its cell is
+ * negative: the offset in the upper half, the length in the lower.
  */
 final class Cells {
   private static final int LENGTH_SHIFT = 56;
@@ -30,15 +28,21 @@ final class Cells {
   final long[] rows = new long[Batch.MAX_ROWS];
 
   private final NestedField field;
-  private final boolean optional;
-  private final AvroBuffer heap = new AvroBuffer();
-  private final AvroBuffer scratch = new AvroBuffer();
-  private final List<long[]> memos = new ArrayList<>();
-  private int kept;
+  private final CellValues values;
 
-  Cells(NestedField field) {
+  /** The bytes before a value that say that it is there: one in an optional column, else none. */
+  private final int marker;
+
+  private final Heap shared;
+  private final AvroBuffer heap;
+  private final List<long[]> memos = new ArrayList<>();
+
+  Cells(NestedField field, Heap shared) {
     this.field = field;
-    this.optional = field.isOptional();
+    this.values = new CellValues(field.type());
+    this.marker = field.isOptional() ? 1 : 0;
+    this.shared = shared;
+    this.heap = shared.bytes;
   }
 
   NestedField field() {
@@ -63,11 +67,10 @@ final class Cells {
 
   /** Makes a cell of a word's lowest bytes, lowest first. Its other bytes must be zero. */
   long word(long word, int length) {
-    if (optional && length + 1 < Long.BYTES) {
-      return (length + 1L) << LENGTH_SHIFT | word << Byte.SIZE | PRESENT;
-    }
-    if (!optional && length < Long.BYTES) {
-      return (long) length << LENGTH_SHIFT | word;
+    if (marker + length < Long.BYTES) {
+      return (long) (marker + length) << LENGTH_SHIFT
+          | word << marker * Byte.SIZE
+          | marker * PRESENT;
     }
     int start = begin();
     heap.appendWord(word, length);
@@ -97,7 +100,7 @@ final class Cells {
 
   private int begin() {
     int start = heap.size();
-    if (optional) {
+    if (marker > 0) {
       heap.writePresence(true);
     }
     return start;
@@ -107,23 +110,12 @@ final class Cells {
     return Long.MIN_VALUE | (long) start << Integer.SIZE | (heap.size() - start);
   }
 
-  void startRowGroup() {
-    heap.clear();
-    kept = 0;
+  /** Clears the memos, as the cells of a new dictionary stand for other values. */
+  void forget() {
     memos.forEach(keys -> Arrays.fill(keys, 0));
   }
 
-  /** Keeps the cells that were made so far valid until the next row group. */
-  void keepHeap() {
-    kept = heap.size();
-  }
-
-  void startBatch() {
-    heap.truncate(kept);
-  }
-
-  void writeTo(int row, AvroBuffer out) {
-    long cell = rows[row];
+  static void write(long cell, AvroBuffer heap, AvroBuffer out) {
     if (cell >= 0) {
       out.appendWord(cell, (int) (cell >>> LENGTH_SHIFT));
     } else {
@@ -136,38 +128,32 @@ final class Cells {
   Object stored(int row) {
     long cell = rows[row];
     if (cell < 0) {
-      return stored(heap.array(), offset(cell));
+      return values.stored(heap.array(), offset(cell) + marker);
     }
-    scratch.clear();
-    scratch.appendWord(cell, Long.BYTES);
-    return stored(scratch.array(), 0);
-  }
-
-  private @Nullable Object stored(byte[] avro, int offset) {
-    if (optional && avro[offset] == 0) {
+    if (marker > 0 && cell == NULL) {
       return null;
     }
-    return CellValues.stored(field.type(), avro, optional ? offset + 1 : offset);
+    return values.stored((cell & ~(-1L << LENGTH_SHIFT)) >>> marker * Byte.SIZE);
   }
 
   @Nullable
   Object generic(int row) {
-    return CellValues.generic(field.type(), stored(row));
+    return values.generic(stored(row));
   }
 
-  /** A function of each row's stored value that seldom runs twice for the same value. */
-  <T> IntFunction<T> memoize(Function<Object, T> function) {
+  /** Makes a function of a row, which looks only at this column, seldom run twice for a value. */
+  <T> IntFunction<T> memoize(IntFunction<T> function) {
     long[] keys = new long[1 << MEMO_BITS];
     List<T> results = new ArrayList<>(Collections.nCopies(keys.length, null));
     memos.add(keys);
     return row -> {
       long cell = rows[row];
-      if (cell < 0 && offset(cell) >= kept) {
-        return function.apply(stored(row));
+      if (cell < 0 && !shared.outlastsBatch(offset(cell))) {
+        return function.apply(row);
       }
       int slot = (int) ((cell * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - MEMO_BITS));
       if (keys[slot] != cell) {
-        results.set(slot, function.apply(stored(row)));
+        results.set(slot, function.apply(row));
         keys[slot] = cell;
       }
       return results.get(slot);

@@ -1,25 +1,19 @@
 package io.icefloe.nifi.scan.direct;
 
-import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.convert.out.AvroFormat;
 import io.icefloe.nifi.convert.out.EncodedRow;
 import io.icefloe.nifi.fault.Fault;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.Arrays;
-import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.parquet.column.page.PageReadStore;
 
 /** A cursor over the live rows of a Parquet file that pass the filter. For one thread. */
 public final class DirectRows implements Closeable {
-  /** Enough to make values a column at a time, and few enough to keep them in the cache. */
-  private static final int RECORDS_AT_ONCE = 32;
-
   private final RowGroups file;
   private final Batch batch;
   private final Survivors survivors;
@@ -97,23 +91,10 @@ public final class DirectRows implements Closeable {
     return new AvroRow(batch, format, () -> row);
   }
 
-  /** Moves past the next few rows, and returns them as records; none at the end. */
-  public List<Record> nextRecords(Schema projection) throws IOException {
-    if (!next()) {
-      return ImmutableList.of();
-    }
-    int first = next - 1;
-    next = Math.min(count, first + RECORDS_AT_ONCE);
-    GenericRecord empty = GenericRecord.create(projection);
-    GenericRecord[] records = new GenericRecord[next - first];
-    Arrays.setAll(records, i -> empty.copy());
-    for (int column = 0; column < empty.size(); column++) {
-      Cells cells = batch.cells(projection.columns().get(column).fieldId());
-      for (int i = 0; i < records.length; i++) {
-        records[i].set(column, cells.generic(survivors.row(first + i)));
-      }
-    }
-    return Arrays.asList(records);
+  /** Gives whichever row is current, in a record that it uses again for the next. */
+  public Supplier<Record> record(Schema projection) {
+    IntFunction<Record> records = batch.records(projection);
+    return () -> records.apply(row);
   }
 
   @Override

@@ -2,13 +2,15 @@ package io.icefloe.nifi.scan.direct;
 
 import static java.util.stream.Collectors.toList;
 
-import com.google.common.collect.Lists;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import io.icefloe.nifi.compat.ParquetFiles;
 import io.icefloe.nifi.scan.FilePart;
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -28,6 +30,7 @@ import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.Type;
 
@@ -35,6 +38,8 @@ import org.apache.parquet.schema.Type;
 final class RowGroups implements Closeable {
   private final ParquetFileReader reader;
   private final @Nullable NameMapping mapping;
+  private final ListMultimap<ColumnPath, ColumnChunkMetaData> chunks = ArrayListMultimap.create();
+  private final Map<Integer, Type> fields = new HashMap<>();
   private Predicate<BlockMetaData> wanted = group -> true;
   private @Nullable MessageType typeWithIds;
   private int current = -1;
@@ -45,6 +50,9 @@ final class RowGroups implements Closeable {
             ? ParquetFiles.open(file, part.start(), part.length())
             : ParquetFiles.open(file);
     this.mapping = mapping;
+    for (BlockMetaData group : reader.getRowGroups()) {
+      group.getColumns().forEach(chunk -> chunks.put(chunk.getPath(), chunk));
+    }
   }
 
   private MessageType typeWithIds() {
@@ -57,18 +65,19 @@ final class RowGroups implements Closeable {
       } else {
         typeWithIds = ParquetSchemaUtil.addFallbackIds(stored);
       }
+      // A name mapping may give two columns one id. Iceberg's reader and filters take the last.
+      for (Type field : typeWithIds.getFields()) {
+        if (field.getId() != null) {
+          fields.put(field.getId().intValue(), field);
+        }
+      }
     }
     return typeWithIds;
   }
 
-  /** A name mapping may give two columns one id. Iceberg's reader and filters take the last. */
   private @Nullable Type field(int id) {
-    for (Type field : Lists.reverse(typeWithIds().getFields())) {
-      if (field.getId() != null && field.getId().intValue() == id) {
-        return field;
-      }
-    }
-    return null;
+    typeWithIds();
+    return fields.get(id);
   }
 
   boolean has(int fieldId) {
@@ -96,9 +105,7 @@ final class RowGroups implements Closeable {
   }
 
   private Stream<ColumnChunkMetaData> chunks(ColumnDescriptor column) {
-    return reader.getRowGroups().stream()
-        .flatMap(group -> group.getColumns().stream())
-        .filter(chunk -> Arrays.equals(chunk.getPath().toArray(), column.getPath()));
+    return chunks.get(ColumnPath.get(column.getPath())).stream();
   }
 
   /** Early writers packed levels without runs, or let a page depend on the one before. */

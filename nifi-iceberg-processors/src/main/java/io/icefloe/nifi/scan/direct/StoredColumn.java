@@ -22,28 +22,29 @@ final class StoredColumn {
   private final Transcoder transcoder;
   private final Cells cells;
   private final boolean optional;
-  private final int[] numbers = new int[Batch.MAX_ROWS];
-  private final int[] levels = new int[Batch.MAX_ROWS];
 
   private long[] dictionary = {};
   private @Nullable PageReader pages;
   private @Nullable Page page;
   private int rowsInPage;
 
-  private StoredColumn(NestedField field, ColumnDescriptor descriptor, Transcoder transcoder) {
+  private StoredColumn(Cells cells, ColumnDescriptor descriptor, Transcoder transcoder) {
     this.descriptor = descriptor;
     this.transcoder = transcoder;
-    this.cells = new Cells(field);
-    this.optional = field.isOptional();
+    this.cells = cells;
+    this.optional = cells.field().isOptional();
   }
 
   /** Returns null if the column is stored in a way that only the general path reads. */
-  static @Nullable StoredColumn of(NestedField field, @Nullable ColumnDescriptor descriptor) {
+  static @Nullable StoredColumn of(
+      NestedField field, @Nullable ColumnDescriptor descriptor, Heap heap) {
     if (descriptor == null) {
       return null;
     }
     Transcoder transcoder = Transcoders.of(field.type(), descriptor.getPrimitiveType());
-    return transcoder == null ? null : new StoredColumn(field, descriptor, transcoder);
+    return transcoder == null
+        ? null
+        : new StoredColumn(new Cells(field, heap), descriptor, transcoder);
   }
 
   ColumnDescriptor descriptor() {
@@ -65,14 +66,13 @@ final class StoredColumn {
   void start(PageReader chunk) throws IOException {
     pages = chunk;
     rowsInPage = 0;
-    cells.startRowGroup();
+    cells.forget();
     DictionaryPage entries = chunk.readDictionaryPage();
     dictionary = new long[entries == null ? 0 : entries.getDictionarySize()];
     if (entries != null) {
       Values values = new PlainValues(descriptor, Page.buffer(entries.getBytes()));
-      encode(values, dictionary, dictionary.length);
+      transcoder.fill(dictionary, dictionary.length, values, cells);
     }
-    cells.keepHeap();
   }
 
   /** The rows left in the current page, after moving on from one that is used up. */
@@ -88,33 +88,27 @@ final class StoredColumn {
     return rowsInPage;
   }
 
-  void read(int size) {
+  /** The arrays are room to work in, which all columns share. */
+  void read(int size, int[] levels, int[] numbers) {
     Page current = requireNonNull(page);
     int present = current.readLevels(levels, size);
     long[] rows = cells.rows;
-    cells.startBatch();
     if (current.ids != null) {
       current.ids.read(numbers, present);
       for (int i = 0; i < present; i++) {
         rows[i] = dictionary[numbers[i]];
       }
     } else {
-      encode(requireNonNull(current.values), rows, present);
+      transcoder.fill(rows, present, requireNonNull(current.values), cells);
     }
     if (present < size) {
-      spread(rows, present, size);
+      spread(rows, levels, present, size);
     }
     rowsInPage -= size;
   }
 
-  private void encode(Values values, long[] into, int count) {
-    for (int i = 0; i < count; i++) {
-      into[i] = transcoder.cell(values, cells);
-    }
-  }
-
   /** Moves the values that are present to their rows, with nulls between them. */
-  private void spread(long[] rows, int present, int size) {
+  private void spread(long[] rows, int[] levels, int present, int size) {
     if (!optional) {
       throw AvroEncoders.nullInRequired(cells.field());
     }

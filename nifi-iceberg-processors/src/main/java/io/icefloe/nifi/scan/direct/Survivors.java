@@ -2,16 +2,16 @@ package io.icefloe.nifi.scan.direct;
 
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.collect.Lists;
 import io.icefloe.nifi.filter.Check;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.filter.Translator;
 import io.icefloe.nifi.scan.deletes.RowDeletes;
-import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 
 /** The rows of a batch that pass the filter and are not deleted. */
@@ -28,16 +28,12 @@ final class Survivors {
   }
 
   private static IntPredicate byKey(Batch batch, RowDeletes deletes) {
-    Cells[] columns = deletes.keyIds().stream().map(batch::cells).toArray(Cells[]::new);
-    Schema keySchema = new Schema(Arrays.stream(columns).map(Cells::field).collect(toList()));
+    List<Cells> columns = deletes.keyIds().stream().map(batch::cells).collect(toList());
+    Schema keySchema = new Schema(Lists.transform(columns, Cells::field));
     Predicate<Record> deleted = deletes.deletesKey(keySchema);
-    GenericRecord key = GenericRecord.create(keySchema);
-    return row -> {
-      for (int i = 0; i < columns.length; i++) {
-        key.set(i, columns[i].generic(row));
-      }
-      return deleted.test(key);
-    };
+    IntFunction<Record> keys = batch.records(keySchema);
+    IntFunction<Boolean> test = row -> deleted.test(keys.apply(row));
+    return (columns.size() == 1 ? columns.get(0).memoize(test) : test)::apply;
   }
 
   /** Judges a batch that starts at a position in its file, and returns how many rows survive. */
@@ -71,9 +67,8 @@ final class Survivors {
     @Override
     public IntPredicate check(Check check) {
       Cells cells = batch.cells(check.fieldId());
-      return ++memos > MAX_MEMOS
-          ? row -> check.test(cells.stored(row))
-          : cells.memoize(check::test)::apply;
+      IntFunction<Boolean> test = row -> check.test(cells.stored(row));
+      return (++memos > MAX_MEMOS ? test : cells.memoize(test))::apply;
     }
 
     @Override

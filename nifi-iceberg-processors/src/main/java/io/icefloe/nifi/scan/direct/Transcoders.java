@@ -1,6 +1,7 @@
 package io.icefloe.nifi.scan.direct;
 
 import static io.icefloe.nifi.compat.ParquetFiles.hasForeignUnit;
+import static io.icefloe.nifi.scan.direct.Transcoder.each;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.BINARY;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.BOOLEAN;
@@ -33,9 +34,6 @@ final class Transcoders {
   private static final long JULIAN_DAY_OF_1970 = 2_440_588;
   private static final int UUID_LENGTH = 16;
 
-  private static final Transcoder INTS = (from, to) -> to.number(from.nextInt());
-  private static final Transcoder LONGS = (from, to) -> to.number(from.nextLong());
-
   private Transcoders() {}
 
   /** Returns null for a pair of types that it does not know. */
@@ -44,25 +42,27 @@ final class Transcoders {
     LogicalTypeAnnotation logical = stored.getLogicalTypeAnnotation();
     switch (type.typeId()) {
       case BOOLEAN:
-        return physical == BOOLEAN ? (from, to) -> to.word(from.nextBoolean() ? 1 : 0, 1) : null;
+        return physical == BOOLEAN
+            ? each((from, to) -> to.word(from.nextBoolean() ? 1 : 0, 1))
+            : null;
       case INTEGER:
-        return physical == INT32 && isSigned(logical) ? INTS : null;
+        return physical == INT32 && isSigned(logical) ? Transcoders::ints : null;
       case LONG:
         return !isSigned(logical)
             ? null
-            : physical == INT32 ? INTS : physical == INT64 ? LONGS : null;
+            : physical == INT32 ? Transcoders::ints : physical == INT64 ? Transcoders::longs : null;
       case FLOAT:
-        return physical == FLOAT ? Transcoders::ofFloat : null;
+        return physical == FLOAT ? each(Transcoders::ofFloat) : null;
       case DOUBLE:
         if (physical == FLOAT) {
-          return (from, to) -> ofDouble(from.nextFloat(), to);
+          return each((from, to) -> ofDouble(from.nextFloat(), to));
         }
-        return physical == DOUBLE ? (from, to) -> ofDouble(from.nextDouble(), to) : null;
+        return physical == DOUBLE ? Transcoders::doubles : null;
       case DATE:
-        return LogicalTypeAnnotation.dateType().equals(logical) ? INTS : null;
+        return LogicalTypeAnnotation.dateType().equals(logical) ? Transcoders::ints : null;
       case TIME:
         return logical instanceof TimeLogicalTypeAnnotation && !hasForeignUnit(stored)
-            ? LONGS
+            ? Transcoders::longs
             : null;
       case TIMESTAMP:
         return timestamp(stored);
@@ -72,7 +72,7 @@ final class Transcoders {
       case FIXED:
         return physical == FIXED_LEN_BYTE_ARRAY ? Transcoders::bytes : null;
       case UUID:
-        return stored.getTypeLength() == UUID_LENGTH ? Transcoders::uuid : null;
+        return stored.getTypeLength() == UUID_LENGTH ? each(Transcoders::uuid) : null;
       case DECIMAL:
         return logical instanceof DecimalLogicalTypeAnnotation
                 && ((DecimalLogicalTypeAnnotation) logical).getScale()
@@ -92,15 +92,46 @@ final class Transcoders {
 
   private static @Nullable Transcoder timestamp(PrimitiveType stored) {
     if (stored.getPrimitiveTypeName() == INT96) {
-      return Transcoders::int96;
+      return each(Transcoders::int96);
     }
     if (!(stored.getLogicalTypeAnnotation() instanceof TimestampLogicalTypeAnnotation)) {
       return null;
     }
     if (ParquetFiles.unit(stored) == LogicalTypeAnnotation.TimeUnit.MILLIS) {
-      return (from, to) -> to.number(from.nextLong() * 1000);
+      return each((from, to) -> to.number(from.nextLong() * 1000));
     }
-    return hasForeignUnit(stored) ? null : LONGS;
+    return hasForeignUnit(stored) ? null : Transcoders::longs;
+  }
+
+  private static void ints(long[] cells, int count, Values from, Cells to) {
+    for (int i = 0; i < count; i++) {
+      cells[i] = to.number(from.nextInt());
+    }
+  }
+
+  private static void longs(long[] cells, int count, Values from, Cells to) {
+    for (int i = 0; i < count; i++) {
+      cells[i] = to.number(from.nextLong());
+    }
+  }
+
+  private static void doubles(long[] cells, int count, Values from, Cells to) {
+    for (int i = 0; i < count; i++) {
+      cells[i] = ofDouble(from.nextDouble(), to);
+    }
+  }
+
+  private static void longDecimals(long[] cells, int count, Values from, Cells to) {
+    for (int i = 0; i < count; i++) {
+      cells[i] = unscaled(from.nextLong(), to);
+    }
+  }
+
+  private static void bytes(long[] cells, int count, Values from, Cells to) {
+    for (int i = 0; i < count; i++) {
+      int length = from.nextBytes();
+      cells[i] = to.bytes(from.array, from.offset, length);
+    }
   }
 
   private static long ofFloat(Values from, Cells to) {
@@ -128,16 +159,11 @@ final class Transcoders {
     return ByteBuffer.wrap(from.array, from.offset, length);
   }
 
-  private static long bytes(Values from, Cells to) {
-    int length = from.nextBytes();
-    return to.bytes(from.array, from.offset, length);
-  }
-
   private static Transcoder decimal(PrimitiveTypeName physical) {
     if (physical == INT32) {
-      return (from, to) -> unscaled(from.nextInt(), to);
+      return each((from, to) -> unscaled(from.nextInt(), to));
     }
-    return physical == INT64 ? (from, to) -> unscaled(from.nextLong(), to) : Transcoders::unscaled;
+    return physical == INT64 ? Transcoders::longDecimals : each(Transcoders::unscaled);
   }
 
   /** Writes the shortest big-endian two's complement, as {@code BigInteger} would. */

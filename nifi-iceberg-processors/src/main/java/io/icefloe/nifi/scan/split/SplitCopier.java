@@ -152,8 +152,7 @@ public final class SplitCopier implements Closeable {
       try (CloseableIterable<Record> records = found;
           CloseableIterator<Record> iterator = records.iterator()) {
         for (; remaining > 0 && iterator.hasNext(); remaining--) {
-          Record row = iterator.next();
-          outputs.write(keyPosition < 0 ? 0 : range(row.get(keyPosition), source), row);
+          write(iterator.next(), source);
         }
       }
     }
@@ -167,13 +166,14 @@ public final class SplitCopier implements Closeable {
     }
 
     private void dealRecords(DirectRows found, String source) throws IOException {
-      while (remaining > 0) {
-        List<Record> records = found.nextRecords(projection);
-        if (records.isEmpty()) {
-          return;
-        }
-        deal(CloseableIterable.withNoopClose(records), source);
+      Supplier<Record> row = found.record(projection);
+      for (; remaining > 0 && found.next(); remaining--) {
+        write(row.get(), source);
       }
+    }
+
+    private void write(Record row, String source) throws IOException {
+      outputs.write(keyPosition < 0 ? 0 : range(row.get(keyPosition), source), row);
     }
 
     private int range(@Nullable Object key, String source) {

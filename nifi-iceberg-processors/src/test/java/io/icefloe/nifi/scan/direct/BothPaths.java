@@ -19,6 +19,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -77,11 +78,10 @@ final class BothPaths implements AutoCloseable {
   List<List<Object>> directValues(FilePart part) throws IOException {
     List<List<Object>> found = new ArrayList<>();
     try (DirectRows rows = forWriters.open(part, () -> {})) {
-      List<Record> records;
-      do {
-        records = rows.nextRecords(projection);
-        records.forEach(record -> found.add(values(record)));
-      } while (!records.isEmpty());
+      Supplier<Record> row = rows.record(projection);
+      while (rows.next()) {
+        found.add(values(row.get()));
+      }
     }
     return found;
   }

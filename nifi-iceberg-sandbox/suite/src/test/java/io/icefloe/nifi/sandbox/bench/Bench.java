@@ -7,6 +7,7 @@ import io.icefloe.nifi.processors.ScanIceberg;
 import io.icefloe.nifi.sandbox.Scratch;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,18 +24,41 @@ import org.apache.nifi.util.MockComponentLog;
 final class Bench implements AutoCloseable {
   final Options options;
   final Report report;
-  final Path folder = Scratch.folder("benchmark");
-  final Warehouse warehouse = new Warehouse(folder.resolve("warehouse"));
-  final Tables tables = new Tables(warehouse);
-  final Duck duck = new Duck();
+  final Path folder;
+  final Warehouse warehouse;
+  final Tables tables;
+  final Duck duck;
+  final SparkRival spark;
   final ComponentLog log = new MockComponentLog("baseline", "baseline");
-  final SparkRival spark = new SparkRival(warehouse);
 
   private final AvroRecordSetWriter avroWriter = Format.AVRO_WRITER.enable();
 
   Bench(Options options, PrintStream out) throws SQLException, InitializationException {
     this.options = options;
     this.report = new Report(out);
+    this.folder = Scratch.folder("benchmark");
+    this.warehouse = new Warehouse(folder.resolve("warehouse"));
+    this.tables = new Tables(warehouse);
+    this.duck = new Duck();
+    this.spark = new SparkRival(warehouse);
+  }
+
+  private Bench(Options options, Bench shared) throws InitializationException {
+    this.options = options;
+    this.report = new Report(new PrintStream(OutputStream.nullOutputStream()));
+    this.folder = shared.folder;
+    this.warehouse = shared.warehouse;
+    this.tables = shared.tables;
+    this.duck = shared.duck;
+    this.spark = shared.spark;
+  }
+
+  /**
+   * The same contenders on small tables, without a report. Code that runs once per file or commit
+   * needs hundreds of laps before the compiler is done with it.
+   */
+  Bench rehearsal() throws InitializationException {
+    return new Bench(options.rehearsal(), this);
   }
 
   Race race() {

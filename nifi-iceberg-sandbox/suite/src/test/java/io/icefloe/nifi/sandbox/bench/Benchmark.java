@@ -32,14 +32,11 @@ public final class Benchmark {
 
   static void run(Options options, PrintStream out) throws Exception {
     try (Bench bench = new Bench(options, out)) {
-      List<String> onTables = new ArrayList<>(options.cases());
-      onTables.removeAll(List.of("upsert", "cluster"));
-      for (String table : onTables.isEmpty() ? List.<String>of() : options.tables()) {
-        Workload workload = workload(options, table, 1);
-        Table source = Tables.fill(bench.tables.empty(workload.schema()), workload, FILES);
-        for (String name : onTables) {
-          run(name, new ScanCases(bench, workload, source), new PutCases(bench, workload, source));
+      for (String table : options.tables()) {
+        if (options.warmUp() > 0) {
+          run(bench.rehearsal(), table);
         }
+        run(bench, table);
       }
       if (options.cases().contains("upsert")) {
         new UpsertCase(bench).run();
@@ -49,6 +46,19 @@ public final class Benchmark {
         new ClusterCase(bench, workload(options, "wide", 10)).run();
       }
       bench.report.finish();
+    }
+  }
+
+  private static void run(Bench bench, String table) throws Exception {
+    List<String> names = new ArrayList<>(bench.options.cases());
+    names.removeAll(List.of("upsert", "cluster"));
+    if (names.isEmpty()) {
+      return;
+    }
+    Workload workload = workload(bench.options, table, 1);
+    Table source = Tables.fill(bench.tables.empty(workload.schema()), workload, FILES);
+    for (String name : names) {
+      run(name, new ScanCases(bench, workload, source), new PutCases(bench, workload, source));
     }
   }
 
@@ -66,21 +76,25 @@ public final class Benchmark {
       case "put-csv" -> put.recordReader(title, Format.CSV);
       case "put-small" -> put.smallFlowFiles(title);
       case "copy" -> put.copy(title);
-      case "tenfold" -> tenfold(scan.bench(), scan.workload().name());
+      case "tenfold" -> tenfold(scan.bench(), scan.workload(), scan.table());
       default -> throw new IllegalArgumentException(name);
     }
   }
 
   /** The races of scan and put again, to set their times and heaps beside the smaller ones. */
-  private static void tenfold(Bench bench, String table) throws Exception {
+  private static void tenfold(Bench bench, Workload smaller, Table rows) throws Exception {
+    String table = smaller.name();
     Workload workload = workload(bench.options, table, 10);
     Table source = Tables.fill(bench.tables.empty(workload.schema()), workload, FILES);
     ScanCases scan = new ScanCases(bench, workload, source);
     scan.builtInAvro("scan, 10 x " + table);
     scan.twoThreads("scan-threads, 10 x " + table);
     new PutCases(bench, workload, source).builtInAvro("put, 10 x " + table);
-    bench.report.growth("scan, " + table, "scan, 10 x " + table);
-    bench.report.growth("put, " + table, "put, 10 x " + table);
+    new HeapCase(bench, smaller, rows).run("in 2 MB groups, " + table);
+    new HeapCase(bench, workload, source).run("in 2 MB groups, 10 x " + table);
+    for (String job : List.of("scan", "put", "scan in 2 MB groups", "put in 2 MB groups")) {
+      bench.report.growth(job + ", " + table, job + ", 10 x " + table);
+    }
   }
 
   private static Workload workload(Options options, String table, int times) {

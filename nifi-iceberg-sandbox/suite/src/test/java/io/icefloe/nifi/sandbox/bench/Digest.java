@@ -1,11 +1,16 @@
 package io.icefloe.nifi.sandbox.bench;
 
+import com.google.common.base.Preconditions;
 import com.google.common.base.Strings;
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import javax.annotation.Nullable;
@@ -43,6 +48,25 @@ record Digest(long rows, @Nullable Long hash) {
       }
     }
     return new Digest(rows, sum);
+  }
+
+  /** As {@link #ofAvro}, for that many files whose values of the key must not overlap. */
+  static Digest ofRanges(List<Path> files, String key, int count) throws IOException {
+    Preconditions.checkState(files.size() == count, "%s ranges, not %s", files.size(), count);
+    RangeSet<Long> taken = TreeRangeSet.create();
+    for (Path file : files) {
+      List<Long> keys = new ArrayList<>();
+      try (DataFileStream<GenericRecord> records =
+          new DataFileStream<>(Files.newInputStream(file), new GenericDatumReader<>())) {
+        records.forEach(record -> keys.add((Long) record.get(key)));
+      }
+      if (!keys.isEmpty()) {
+        Range<Long> range = Range.encloseAll(keys);
+        Preconditions.checkState(!taken.intersects(range), "%s overlaps %s", range, taken);
+        taken.add(range);
+      }
+    }
+    return ofAvro(files);
   }
 
   private static String logicalType(Schema schema) {

@@ -66,6 +66,11 @@ record Options(
         !words.contains("--no-spark"));
   }
 
+  Options rehearsal() {
+    List<String> brief = cases.stream().filter(name -> !name.equals("tenfold")).toList();
+    return new Options(brief, tables, size / 50, 1, 2 * warmUp, spark);
+  }
+
   int scaled(int rows) {
     return (int) Math.max(100, rows * size);
   }

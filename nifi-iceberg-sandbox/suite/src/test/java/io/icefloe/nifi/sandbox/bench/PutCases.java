@@ -146,7 +146,7 @@ record PutCases(Bench bench, Workload workload, Table table) {
 
   private Race.Contender into(Filler filler) {
     return lap -> {
-      Table target = bench.tables.empty(table.schema());
+      Table target = bench.tables.like(table);
       target.updateProperties().set("write.data.path", lap.resolve("data").toString()).commit();
       Work work = filler.prepare(target, lap);
       return () -> {

@@ -45,10 +45,7 @@ final class Race {
   /** Returns the medians. */
   Map<String, Meter.Reading> run() throws Exception {
     for (String name : contenders.keySet()) {
-      double warm = lap(name, true).wall();
-      while (warm < options.warmUp()) {
-        warm += lap(name, false).wall();
-      }
+      warmUp(name);
     }
     Map<String, List<Meter.Reading>> laps = new LinkedHashMap<>();
     for (int round = 0; round < options.rounds(); round++) {
@@ -61,12 +58,31 @@ final class Race {
     return Maps.transformValues(laps, Meter.Reading::median);
   }
 
+  /** Runs without the meter's pauses, so that a short job gets many laps. */
+  private void warmUp(String name) throws Exception {
+    long nanos = 0;
+    do {
+      long start = System.nanoTime();
+      boolean first = nanos == 0;
+      Path folder = Files.createTempDirectory(scratch, "lap");
+      Callable<Digest> output = contenders.get(name).prepare(folder).run();
+      nanos += System.nanoTime() - start;
+      finish(name, output, first, folder);
+    } while (nanos < options.warmUp() * 1e9);
+  }
+
   private Meter.Reading lap(String name, boolean check) throws Exception {
     Path folder = Files.createTempDirectory(scratch, "lap");
     Job job = contenders.get(name).prepare(folder);
     Meter meter = new Meter(name.equals(SPARK) || name.equals(NIFI));
     Callable<Digest> output = job.run();
     Meter.Reading reading = meter.stop();
+    finish(name, output, check, folder);
+    return reading;
+  }
+
+  private void finish(String name, Callable<Digest> output, boolean check, Path folder)
+      throws Exception {
     if (check) {
       Digest rows = output.call();
       expected = expected == null ? rows : expected;
@@ -74,7 +90,6 @@ final class Race {
           rows.rows() > 0 && rows.agreesWith(expected), "%s gave %s, not %s", name, rows, expected);
     }
     MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
-    return reading;
   }
 
   /** Sets up one lap, off the clock. The folder is deleted after it. */

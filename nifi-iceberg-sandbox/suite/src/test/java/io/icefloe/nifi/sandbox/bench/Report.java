@@ -23,14 +23,14 @@ final class Report {
         Runtime.getRuntime().availableProcessors(),
         Runtime.getRuntime().maxMemory() >> 20,
         ManagementFactory.getOperatingSystemMXBean().getSystemLoadAverage());
-    out.printf("%-36s %-18s %8s %8s %8s%n", "Case", "Contender", "CPU s", "Wall s", "Heap MB");
+    out.printf("%-38s %-18s %8s %8s %8s%n", "Case", "Contender", "CPU s", "Wall s", "Heap MB");
   }
 
   Result add(String title, Map<String, Meter.Reading> medians) {
     medians.forEach(
         (name, time) ->
             out.printf(
-                "%-36s %-18s %8.2f %8.2f %8s%n",
+                "%-38s %-18s %8.2f %8.2f %8s%n",
                 title,
                 name,
                 time.cpu(),
@@ -60,11 +60,11 @@ final class Report {
   }
 
   void note(String title, String figure) {
-    ratios.add("%-36s %s".formatted(title, figure));
+    ratios.add("%-38s %s".formatted(title, figure));
   }
 
   void finish() {
-    out.printf("%n%-36s %-24s %7s %7s  %s%n", "Case", "Ratio", "CPU", "Wall", "Target");
+    out.printf("%n%-38s %-24s %7s %7s  %s%n", "Case", "Ratio", "CPU", "Wall", "Target");
     ratios.forEach(out::println);
   }
 

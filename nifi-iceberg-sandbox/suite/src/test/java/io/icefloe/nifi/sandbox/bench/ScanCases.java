@@ -56,12 +56,13 @@ record ScanCases(Bench bench, Workload workload, Table table) {
     Race race =
         bench
             .race()
-            .add(Race.BASELINE, lap -> () -> avro(scanPerRange(lap)))
+            .add(Race.BASELINE, apart(lap -> () -> scanPerRange(lap)))
             .add(
                 Race.OURS,
-                ours(
-                    table,
-                    rig -> rig.set("split-key", workload.spread()).set("split-count", RANGES)))
+                apart(
+                    scan(
+                        table,
+                        rig -> rig.set("split-key", workload.spread()).set("split-count", RANGES))))
             .add("no key", ours(table, rig -> rig));
     bench.report.add(title, race.run()).beatsBaseline(5).within(1.3, "no key");
   }
@@ -81,8 +82,26 @@ record ScanCases(Bench bench, Workload workload, Table table) {
 
   Race.Contender ours(Table source, Setup setup) {
     return lap -> {
+      Callable<List<Path>> job = scan(source, setup).prepare(lap);
+      return () -> avro(job.call());
+    };
+  }
+
+  private Scan scan(Table source, Setup setup) {
+    return lap -> {
       Rig rig = setup.apply(bench.scanner(source, lap)).start();
-      return () -> avro(rig.trigger().stream().map(Rig.Output::content).toList());
+      return () -> rig.trigger().stream().map(Rig.Output::content).toList();
+    };
+  }
+
+  /** A scan that must also keep the ranges of the key apart. */
+  private Race.Contender apart(Scan scan) {
+    return lap -> {
+      Callable<List<Path>> job = scan.prepare(lap);
+      return () -> {
+        List<Path> files = job.call();
+        return () -> Digest.ofRanges(files, workload.spread(), RANGES);
+      };
     };
   }
 
@@ -115,6 +134,10 @@ record ScanCases(Bench bench, Workload workload, Table table) {
 
   private static Callable<Digest> avro(List<Path> files) {
     return () -> Digest.ofAvro(files);
+  }
+
+  private interface Scan {
+    Callable<List<Path>> prepare(Path lap) throws Exception;
   }
 
   /** Sets the properties of a case. */

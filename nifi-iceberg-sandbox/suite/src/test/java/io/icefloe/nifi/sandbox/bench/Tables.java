@@ -4,6 +4,7 @@ import com.google.common.collect.Streams;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,13 @@ final class Tables {
 
   Table empty(Schema schema) {
     return warehouse.create("t" + made++, schema, PartitionSpec.unpartitioned(), PROPERTIES);
+  }
+
+  /** An empty table with the same columns and properties. */
+  Table like(Table table) {
+    Map<String, String> properties = new HashMap<>(PROPERTIES);
+    properties.putAll(table.properties());
+    return warehouse.create("t" + made++, table.schema(), table.spec(), properties);
   }
 
   /** Another table over the same data files. */

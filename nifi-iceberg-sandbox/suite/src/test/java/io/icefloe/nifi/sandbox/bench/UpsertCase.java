@@ -38,7 +38,7 @@ record UpsertCase(Bench bench) {
     Table changes = table(updates, Iterables.transform(keys, id -> row(id, 1)));
     Path input = bench.baselineScan(changes, Expressions.alwaysTrue(), bench.folder);
 
-    long hash = LongStream.range(0, count).map(id -> hash(id, id % STRIDE == 0 ? 1 : 0)).sum();
+    long hash = LongStream.range(0, count).map(id -> hash(row(id, id % STRIDE == 0 ? 1 : 0))).sum();
     Race race = bench.race().expect(new Digest(count, hash));
     for (String strategy : List.of("EQUALITY_DELETES", "POSITION_DELETES", "REWRITE")) {
       race.add(strategy, lap -> upsert(base, strategy, input, lap));
@@ -88,17 +88,16 @@ record UpsertCase(Bench bench) {
     table.refresh();
     long count = 0;
     long sum = 0;
-    try (CloseableIterable<Record> rows =
-        IcebergGenerics.read(table).select("id", "version").reuseContainers().build()) {
+    try (CloseableIterable<Record> rows = IcebergGenerics.read(table).reuseContainers().build()) {
       for (Record row : rows) {
         count++;
-        sum += hash((Long) row.get(0), (Long) row.get(1));
+        sum += hash(row);
       }
     }
     return new Digest(count, sum);
   }
 
-  private static long hash(long id, long version) {
-    return new SplittableRandom(2 * id + version).nextLong();
+  private static long hash(Record row) {
+    return new SplittableRandom(row.hashCode()).nextLong();
   }
 }
