@@ -10,7 +10,6 @@ import org.apache.avro.io.BinaryData;
 /** A growing array of values in Avro's binary encoding. */
 public final class AvroBuffer {
   private static final int MAX_NUMBER_SIZE = 10;
-  private static final int TWO_WORDS = 2 * Long.BYTES;
 
   private byte[] bytes = new byte[1024];
   private ByteBuffer view = littleEndian(bytes);
@@ -33,8 +32,8 @@ public final class AvroBuffer {
     size = 0;
   }
 
-  /** Drops everything after the first {@code length} bytes. */
-  public void truncate(int length) {
+  /** Makes the first {@code length} bytes of the array the content. */
+  public void endAt(int length) {
     size = length;
   }
 
@@ -100,16 +99,13 @@ public final class AvroBuffer {
     size += length;
   }
 
-  /** Adds some of another buffer's bytes. Two words cost less than a call to copy them. */
-  public void append(AvroBuffer source, int offset, int length) {
-    if (length > TWO_WORDS || offset > source.bytes.length - TWO_WORDS) {
-      append(source.bytes, offset, length);
-      return;
-    }
-    reserve(TWO_WORDS);
-    view.putLong(size, source.view.getLong(offset));
-    view.putLong(size + Long.BYTES, source.view.getLong(offset + Long.BYTES));
-    size += length;
+  /**
+   * The array, little-endian, with room for {@code more} bytes after the content. It is valid until
+   * the next write, and what is put there counts after {@link #endAt}.
+   */
+  public ByteBuffer withRoom(int more) {
+    reserve(more);
+    return view;
   }
 
   private void reserve(int more) {

@@ -4,60 +4,60 @@ import io.icefloe.nifi.convert.out.AvroBuffer;
 import io.icefloe.nifi.convert.out.AvroEncoder;
 import io.icefloe.nifi.convert.out.AvroFormat;
 import io.icefloe.nifi.convert.out.EncodedRow;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.function.IntSupplier;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Whichever row of a batch is current, as the built-in Avro output has it. */
 final class AvroRow implements EncodedRow {
   private final IntSupplier current;
-  private final AvroBuffer heap;
-  private final long[][] sources;
+  private final Heap heap;
 
-  /** Set for the columns that the type mapping changes. */
-  private final Converted[] conversions;
+  /** The columns that the type mapping changes. */
+  private final List<IntFunction<byte[]>> conversions = new ArrayList<>();
+
+  /** The cells of the other columns: those before each conversion, and those after the last. */
+  private final List<long[][]> stretches = new ArrayList<>();
 
   AvroRow(Batch batch, AvroFormat format, IntSupplier current) {
-    List<NestedField> fields = format.sources();
     this.current = current;
-    this.heap = batch.heap.bytes;
-    this.sources = new long[fields.size()][];
-    this.conversions = new Converted[sources.length];
-    for (int i = 0; i < sources.length; i++) {
+    this.heap = batch.heap;
+    List<NestedField> fields = format.sources();
+    List<long[]> stretch = new ArrayList<>();
+    for (int i = 0; i < fields.size(); i++) {
       Cells source = batch.cells(fields.get(i).fieldId());
-      sources[i] = source.rows;
       AvroEncoder encoder = format.conversion(i);
-      if (encoder != null) {
-        conversions[i] = converted(source, encoder);
+      if (encoder == null) {
+        stretch.add(source.rows);
+      } else {
+        stretches.add(stretch.toArray(new long[0][]));
+        stretch.clear();
+        conversions.add(converted(source, encoder));
       }
     }
+    stretches.add(stretch.toArray(new long[0][]));
   }
 
-  private static Converted converted(Cells source, AvroEncoder encoder) {
+  private static IntFunction<byte[]> converted(Cells source, AvroEncoder encoder) {
     AvroBuffer scratch = new AvroBuffer();
     return source.memoize(
-            row -> {
-              scratch.clear();
-              encoder.encode(source.generic(row), scratch);
-              return scratch.toByteArray();
-            })
-        ::apply;
+        row -> {
+          scratch.clear();
+          encoder.encode(source.generic(row), scratch);
+          return scratch.toByteArray();
+        });
   }
 
   @Override
   public void writeTo(AvroBuffer out) {
     int row = current.getAsInt();
-    for (int i = 0; i < sources.length; i++) {
-      if (conversions[i] == null) {
-        Cells.write(sources[i][row], heap, out);
-      } else {
-        byte[] bytes = conversions[i].bytes(row);
-        out.append(bytes, 0, bytes.length);
-      }
+    Cells.write(stretches.get(0), row, heap, out);
+    for (int i = 0; i < conversions.size(); i++) {
+      byte[] bytes = conversions.get(i).apply(row);
+      out.append(bytes, 0, bytes.length);
+      Cells.write(stretches.get(i + 1), row, heap, out);
     }
-  }
-
-  private interface Converted {
-    byte[] bytes(int row);
   }
 }

@@ -2,6 +2,7 @@ package io.icefloe.nifi.scan.direct;
 
 import io.icefloe.nifi.convert.out.AvroBuffer;
 import io.icefloe.nifi.convert.out.AvroEncoders;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -21,6 +22,7 @@ final class Cells {
   private static final int LENGTH_SHIFT = 56;
   private static final int MEMO_BITS = 12;
   private static final int PRESENT = 2;
+  private static final int TWO_WORDS = 2 * Long.BYTES;
 
   /** The first branch of a union, which is one zero byte. */
   static final long NULL = 1L << LENGTH_SHIFT;
@@ -115,12 +117,29 @@ final class Cells {
     memos.forEach(keys -> Arrays.fill(keys, 0));
   }
 
-  static void write(long cell, AvroBuffer heap, AvroBuffer out) {
-    if (cell >= 0) {
-      out.appendWord(cell, (int) (cell >>> LENGTH_SHIFT));
-    } else {
-      out.append(heap, offset(cell), (int) cell);
+  /** Writes a row of some columns. Most of a scan's time is spent here, hence the plain stores. */
+  static void write(long[][] columns, int row, Heap heap, AvroBuffer out) {
+    int room = columns.length * TWO_WORDS;
+    ByteBuffer from = heap.bytes.withRoom(TWO_WORDS);
+    ByteBuffer to = out.withRoom(room);
+    int end = out.size();
+    for (long[] column : columns) {
+      long cell = column[row];
+      if (cell >= 0) {
+        to.putLong(end, cell);
+        end += (int) (cell >>> LENGTH_SHIFT);
+      } else if (length(cell) <= TWO_WORDS) {
+        to.putLong(end, from.getLong(offset(cell)));
+        to.putLong(end + Long.BYTES, from.getLong(offset(cell) + Long.BYTES));
+        end += length(cell);
+      } else {
+        out.endAt(end);
+        out.append(heap.bytes.array(), offset(cell), length(cell));
+        to = out.withRoom(room);
+        end = out.size();
+      }
     }
+    out.endAt(end);
   }
 
   /** A row's value in the form that a filter's checks take. */
@@ -158,6 +177,10 @@ final class Cells {
       }
       return results.get(slot);
     };
+  }
+
+  private static int length(long cell) {
+    return (int) cell;
   }
 
   private static int offset(long cell) {

@@ -18,7 +18,7 @@ final class Heap {
   }
 
   void startRowGroup() {
-    bytes.truncate(constantsEnd);
+    bytes.endAt(constantsEnd);
   }
 
   void keepAsDictionaries() {
@@ -26,7 +26,7 @@ final class Heap {
   }
 
   void startBatch() {
-    bytes.truncate(dictionariesEnd);
+    bytes.endAt(dictionariesEnd);
   }
 
   /** Whether the value at this offset stays there until the next row group. */

@@ -11,6 +11,10 @@ import org.apache.parquet.io.ParquetDecodingException;
 final class Runs {
   private final ByteBuffer data;
   private final int width;
+
+  /** How many numbers eight bytes hold, wherever in their first byte the first starts. */
+  private final int perWord;
+
   private int left;
   private boolean packed;
   private int repeated;
@@ -25,6 +29,7 @@ final class Runs {
     }
     this.data = data;
     this.width = width;
+    this.perWord = (Long.SIZE - 7) / Math.max(1, width);
   }
 
   /** Passes over the next numbers if a single run shows that they all equal {@code value}. */
@@ -53,10 +58,14 @@ final class Runs {
     long mask = (1L << width) - 1;
     int lastWord = data.limit() - Long.BYTES;
     long at = bit;
-    for (int i = from; i < to; i++, at += width) {
+    for (int i = from; i < to; ) {
       int index = (int) (at >>> 3);
-      long word = index <= lastWord ? data.getLong(index) : tail(index);
-      into[i] = (int) ((word >>> (at & 7)) & mask);
+      long word = (index <= lastWord ? data.getLong(index) : tail(index)) >>> (at & 7);
+      int count = Math.min(to - i, perWord);
+      at += (long) count * width;
+      for (int end = i + count; i < end; i++, word >>>= width) {
+        into[i] = (int) (word & mask);
+      }
     }
     bit = at;
     if (at > (long) data.limit() * Byte.SIZE) {

@@ -114,7 +114,10 @@ final class StoredColumn {
     }
     int from = present;
     for (int row = size - 1; row >= from; row--) {
-      rows[row] = levels[row] == 0 ? Cells.NULL : rows[--from];
+      // Masks cost less than a branch that nulls make a guess.
+      long mask = -levels[row];
+      from -= levels[row];
+      rows[row] = rows[from] & mask | Cells.NULL & ~mask;
     }
   }
 }

@@ -12,11 +12,14 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.nifi.avro.AvroRecordSetWriter;
 import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.Processor;
 import org.apache.nifi.reporting.InitializationException;
 import org.apache.nifi.util.MockComponentLog;
 
@@ -31,6 +34,7 @@ final class Bench implements AutoCloseable {
   final SparkRival spark;
   final ComponentLog log = new MockComponentLog("baseline", "baseline");
 
+  private final List<Rig> running = new ArrayList<>();
   private final AvroRecordSetWriter avroWriter = Format.AVRO_WRITER.enable();
 
   Bench(Options options, PrintStream out) throws SQLException, InitializationException {
@@ -62,15 +66,26 @@ final class Bench implements AutoCloseable {
   }
 
   Race race() {
-    return new Race(options, folder);
+    return new Race(options, folder, this::stopRigs);
   }
 
   Rig scanner(Table table, Path lap) {
-    return new Rig(ScanIceberg.class, warehouse, table, lap).set("read-threads", 1);
+    return rig(ScanIceberg.class, table, lap).set("read-threads", 1);
   }
 
   Rig writer(Table table, Path lap) {
-    return new Rig(PutIceberg.class, warehouse, table, lap);
+    return rig(PutIceberg.class, table, lap);
+  }
+
+  private Rig rig(Class<? extends Processor> type, Table table, Path lap) {
+    Rig rig = new Rig(type, warehouse, table, lap);
+    running.add(rig);
+    return rig;
+  }
+
+  private void stopRigs() {
+    running.forEach(Rig::stop);
+    running.clear();
   }
 
   Path baselineScan(Table table, Expression filter, Path lap) throws Exception {

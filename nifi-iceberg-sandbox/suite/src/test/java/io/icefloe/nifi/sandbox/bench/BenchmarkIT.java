@@ -34,7 +34,7 @@ class BenchmarkIT {
   @Test
   void contenderWithOtherRowsStopsTheRace(@TempDir Path folder) {
     Race race =
-        new Race(Options.parse("--warm-up=0"), folder)
+        new Race(Options.parse("--warm-up=0"), folder, () -> {})
             .add("honest", lap -> () -> () -> new Digest(2, 7L))
             .add("hasty", lap -> () -> () -> new Digest(2, 8L));
 

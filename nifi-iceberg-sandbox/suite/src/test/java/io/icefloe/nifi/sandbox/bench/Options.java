@@ -68,7 +68,9 @@ record Options(
 
   Options rehearsal() {
     List<String> brief = cases.stream().filter(name -> !name.equals("tenfold")).toList();
-    return new Options(brief, tables, size / 50, 1, 2 * warmUp, spark);
+    // The cases share most of their code, so each needs the less time the more there are.
+    double seconds = warmUp * Math.max(2, 10.0 / Math.max(1, brief.size()));
+    return new Options(brief, tables, size / 50, 1, seconds, spark);
   }
 
   int scaled(int rows) {

@@ -23,12 +23,14 @@ final class Race {
 
   private final Options options;
   private final Path scratch;
+  private final Runnable afterLap;
   private final Map<String, Contender> contenders = new LinkedHashMap<>();
   private @Nullable Digest expected;
 
-  Race(Options options, Path scratch) {
+  Race(Options options, Path scratch, Runnable afterLap) {
     this.options = options;
     this.scratch = scratch;
+    this.afterLap = afterLap;
   }
 
   Race add(String name, Contender contender) {
@@ -83,6 +85,7 @@ final class Race {
 
   private void finish(String name, Callable<Digest> output, boolean check, Path folder)
       throws Exception {
+    afterLap.run();
     if (check) {
       Digest rows = output.call();
       expected = expected == null ? rows : expected;

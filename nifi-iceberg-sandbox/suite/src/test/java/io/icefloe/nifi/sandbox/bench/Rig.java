@@ -19,6 +19,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
+import org.apache.nifi.controller.ControllerService;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Processor;
@@ -38,6 +39,7 @@ final class Rig {
   private static final int BUFFER = 1 << 16;
 
   private final TestRunner runner;
+  private final ControllerService catalog;
   private final Path folder;
   private final SharedSessionState state;
   private final Map<Long, Path> content = new ConcurrentHashMap<>();
@@ -47,7 +49,7 @@ final class Rig {
     this.runner = TestRunners.newTestRunner(type);
     this.folder = folder;
     this.state = new SharedSessionState(runner.getProcessor(), new AtomicLong());
-    warehouse.register(runner);
+    this.catalog = warehouse.register(runner);
     runner.setProperty("table-name", Tables.name(table));
   }
 
@@ -64,6 +66,12 @@ final class Rig {
   Rig start() {
     runner.run(0, false, true);
     return this;
+  }
+
+  /** Lets go of the threads and file systems, which would count towards every later heap. */
+  void stop() {
+    runner.run(0, true, false);
+    runner.disableControllerService(catalog);
   }
 
   /** Returns what a FlowFile without content sets off. */
