@@ -2,7 +2,6 @@ package io.icefloe.nifi.sandbox.bench;
 
 import com.google.common.collect.Maps;
 import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.math.BigDecimal;
@@ -60,7 +59,7 @@ final class Baseline {
     String[] names = columns.stream().map(Types.NestedField::name).toArray(String[]::new);
     List<UnaryOperator<Object>> converters = columns.stream().map(c -> toNifi(c.type())).toList();
     RecordSchema schema = writers.getSchema(Map.of(), recordSchema(table.schema()));
-    try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(to), BUFFER);
+    try (OutputStream out = Rig.appendTo(to);
         RecordSetWriter writer = writers.createWriter(log, schema, out, Map.of());
         CloseableIterable<Record> rows =
             IcebergGenerics.read(table).where(filter).reuseContainers().build()) {

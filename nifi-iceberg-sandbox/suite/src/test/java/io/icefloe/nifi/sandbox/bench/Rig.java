@@ -11,6 +11,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +52,11 @@ final class Rig {
     this.state = new SharedSessionState(runner.getProcessor(), new AtomicLong());
     this.catalog = warehouse.register(runner);
     runner.setProperty("table-name", Tables.name(table));
+  }
+
+  /** Appends, as NiFi does. Truncating a file makes ext4 write it to disk as soon as it closes. */
+  static OutputStream appendTo(Path file) throws IOException {
+    return new BufferedOutputStream(Files.newOutputStream(file, StandardOpenOption.APPEND), BUFFER);
   }
 
   Rig set(String property, Object value) {
@@ -133,7 +139,7 @@ final class Rig {
       try {
         Path file = Files.createTempFile(folder, "content", "");
         content.put(flowFile.getId(), file);
-        return new BufferedOutputStream(Files.newOutputStream(file), BUFFER);
+        return appendTo(file);
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
