@@ -93,10 +93,13 @@ public final class AppliedScans {
   }
 
   /**
-   * Whether to note a scan that has no rows. That takes a commit, which pays only if the next scan
-   * waits for it; and noted ahead of its turn, it would make the scans before it look overtaken.
+   * Whether a commit is to note a scan. For one without rows that pays only if the next scan waits
+   * for it; and noted ahead of its turn, it would make the scans before it look overtaken.
    */
-  public boolean notesEmpty(Table table, ScanNumber scan) {
+  public boolean notes(Table table, ScanNumber scan, long records) {
+    if (records > 0) {
+      return true;
+    }
     ScanNumber last = last(table, scan);
     return waits() && !scan.isEarlyAfter(last) && compare(scan, last) > 0;
   }

@@ -152,8 +152,7 @@ final class BatchPut {
     List<ScanNumber> scans = new ArrayList<>();
     for (Parcel parcel : parcels) {
       ScanNumber scan = settings.scanNumber(parcel.flowFile());
-      if (scan != null
-          && (parcel.tally().records() > 0 || ledger.scans().notesEmpty(table, scan))) {
+      if (scan != null && ledger.scans().notes(table, scan, parcel.tally().records())) {
         scans.add(scan);
       }
     }

@@ -150,7 +150,7 @@ final class FragmentPut {
     List<Payload> payloads = fragments.stream().map(Fragment::payload).collect(toList());
     List<ScanNumber> noted =
         scan.stream()
-            .filter(number -> total.records() > 0 || ledger.scans().notesEmpty(table, number))
+            .filter(number -> ledger.scans().notes(table, number, total.records()))
             .collect(toList());
     group.beginCommit(fragments);
     Long snapshotId;

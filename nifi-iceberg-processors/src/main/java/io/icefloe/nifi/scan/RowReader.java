@@ -93,6 +93,11 @@ public final class RowReader implements Closeable {
     return deleteCache.load(part.path(), part.recordCount(), part.deletes());
   }
 
+  /** Finds the columns of files that have no field ids. */
+  public @Nullable NameMapping mapping() {
+    return mapping;
+  }
+
   /** The projection, followed by the columns that hold {@code fieldIds}, even dropped ones. */
   public Schema schemaWith(Set<Integer> fieldIds) {
     return schemas.widen(projection, fieldIds);

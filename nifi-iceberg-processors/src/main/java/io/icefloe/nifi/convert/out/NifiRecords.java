@@ -43,6 +43,7 @@ final class NifiRecords {
 
   private final ZoneId zone;
   private final boolean forAvro;
+  private final Midnights midnights = new Midnights();
 
   /**
    * Left to themselves, writers built on Avro drop nested fields whose names Avro cannot spell and
@@ -120,7 +121,7 @@ final class NifiRecords {
     switch (type.typeId()) {
       case DATE:
         SqlTimes dates = new SqlTimes(column, zone);
-        return value -> dates.date((LocalDate) value);
+        return value -> dates.date((LocalDate) value, midnights);
       case TIME:
         return forAvro
             ? value -> SqlTimes.timeInUtc((LocalTime) value)

@@ -10,7 +10,6 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
-import java.util.Arrays;
 import java.util.TimeZone;
 
 /**
@@ -24,13 +23,9 @@ final class SqlTimes {
 
   private static final Instant GREGORIAN_EVERYWHERE = Instant.parse("1582-10-16T00:00:00Z");
 
-  private static final int REMEMBERED_DAYS = 4096;
-
   private final String column;
   private final ZoneId zone;
   private final TimeZone writersRules;
-  private long[] days = {};
-  private long[] midnights = {};
 
   SqlTimes(String column, ZoneId zone) {
     this.column = column;
@@ -38,28 +33,12 @@ final class SqlTimes {
     this.writersRules = TimeZone.getTimeZone(zone.normalized());
   }
 
-  /** Going through the JVM's calendar is slow, and a column's days repeat. */
-  Date date(LocalDate day) {
-    if (midnights.length == 0) {
-      days = new long[REMEMBERED_DAYS];
-      midnights = new long[REMEMBERED_DAYS];
-      Arrays.fill(days, Long.MIN_VALUE);
-    }
-    long number = (day.getYear() * 12L + day.getMonthValue()) * 31 + day.getDayOfMonth();
-    int slot = (int) number & (REMEMBERED_DAYS - 1);
-    if (days[slot] != number) {
-      midnights[slot] = midnight(day).getTime();
-      days[slot] = number;
-    }
-    return new Date(midnights[slot]);
-  }
-
-  private Date midnight(LocalDate day) {
+  Date date(LocalDate day, Midnights midnights) {
     if (day.isBefore(GREGORIAN)) {
       throw julian(day);
     }
-    Date date = Date.valueOf(day);
-    if (!date.toLocalDate().equals(day)) {
+    Date date = midnights.of(day);
+    if (date == null) {
       throw refused(day, "which the JVM's time zone skipped");
     }
     return date;

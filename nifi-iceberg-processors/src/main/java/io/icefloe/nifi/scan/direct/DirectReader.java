@@ -1,6 +1,7 @@
 package io.icefloe.nifi.scan.direct;
 
 import com.google.common.collect.Sets;
+import io.icefloe.nifi.compat.ParquetFiles;
 import io.icefloe.nifi.convert.out.AvroFormat;
 import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.filter.RowFilter;
@@ -14,12 +15,11 @@ import javax.annotation.Nullable;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.mapping.NameMapping;
-import org.apache.iceberg.mapping.NameMappingParser;
+import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.parquet.hadoop.ParquetFileReader;
 
 /**
  * The fast path of a scan: decodes Parquet pages straight into Avro's encoding, with no object per
@@ -28,7 +28,6 @@ import org.apache.iceberg.types.Types.NestedField;
  */
 public final class DirectReader {
   private final FileIO io;
-  private final @Nullable NameMapping mapping;
   private final RowReader general;
   private final Schema scanSchema;
   private final RowFilter filter;
@@ -39,8 +38,6 @@ public final class DirectReader {
   public DirectReader(
       Table table, Schema scanSchema, RowFilter filter, RowReader general, OutputFormat format) {
     this.io = table.io();
-    String names = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
-    this.mapping = names == null ? null : NameMappingParser.fromJson(names);
     this.general = general;
     this.scanSchema = scanSchema;
     this.filter = filter;
@@ -63,9 +60,14 @@ public final class DirectReader {
     if (schema.columns().stream().anyMatch(field -> field.type().isNestedType())) {
       return null;
     }
-    RowGroups file = new RowGroups(io.newInputFile(part.path()), part, mapping);
+    InputFile input = io.newInputFile(part.path());
+    ParquetFileReader parquet =
+        part.length() < part.fileSize()
+            ? ParquetFiles.open(input, part.start(), part.length())
+            : ParquetFiles.open(input);
     DirectRows rows = null;
     try {
+      RowGroups file = new RowGroups(parquet, general.mapping());
       Batch batch = batch(schema, part.partition().constants(schema), file);
       if (batch != null) {
         Expression usable =
@@ -76,7 +78,7 @@ public final class DirectReader {
       return rows;
     } finally {
       if (rows == null) {
-        file.close();
+        parquet.close();
       }
     }
   }

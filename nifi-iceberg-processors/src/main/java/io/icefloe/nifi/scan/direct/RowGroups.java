@@ -4,8 +4,6 @@ import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
-import io.icefloe.nifi.compat.ParquetFiles;
-import io.icefloe.nifi.scan.FilePart;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashMap;
@@ -17,7 +15,6 @@ import java.util.stream.Stream;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.expressions.Expression;
-import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.mapping.NameMapping;
 import org.apache.iceberg.parquet.ParquetBloomRowGroupFilter;
 import org.apache.iceberg.parquet.ParquetDictionaryRowGroupFilter;
@@ -37,57 +34,44 @@ import org.apache.parquet.schema.Type;
 /** The row groups of a part of a Parquet file, found and pruned by Iceberg's rules. */
 final class RowGroups implements Closeable {
   private final ParquetFileReader reader;
-  private final @Nullable NameMapping mapping;
+  private final MessageType type;
   private final ListMultimap<ColumnPath, ColumnChunkMetaData> chunks = ArrayListMultimap.create();
   private final Map<Integer, Type> fields = new HashMap<>();
   private Predicate<BlockMetaData> wanted = group -> true;
-  private @Nullable MessageType typeWithIds;
   private int current = -1;
 
-  RowGroups(InputFile file, FilePart part, @Nullable NameMapping mapping) throws IOException {
-    this.reader =
-        part.length() < part.fileSize()
-            ? ParquetFiles.open(file, part.start(), part.length())
-            : ParquetFiles.open(file);
-    this.mapping = mapping;
+  /** Takes over the reader, unless this throws. */
+  RowGroups(ParquetFileReader reader, @Nullable NameMapping mapping) {
+    this.reader = reader;
+    this.type = withIds(reader.getFileMetaData().getSchema(), mapping);
+    for (Type field : type.getFields()) {
+      // A name mapping may give two columns one id. Iceberg's reader and filters take the last.
+      if (field.getId() != null) {
+        fields.put(field.getId().intValue(), field);
+      }
+    }
     for (BlockMetaData group : reader.getRowGroups()) {
       group.getColumns().forEach(chunk -> chunks.put(chunk.getPath(), chunk));
     }
   }
 
-  private MessageType typeWithIds() {
-    if (typeWithIds == null) {
-      MessageType stored = reader.getFileMetaData().getSchema();
-      if (ParquetSchemaUtil.hasIds(stored)) {
-        typeWithIds = stored;
-      } else if (mapping != null) {
-        typeWithIds = ParquetSchemaUtil.applyNameMapping(stored, mapping);
-      } else {
-        typeWithIds = ParquetSchemaUtil.addFallbackIds(stored);
-      }
-      // A name mapping may give two columns one id. Iceberg's reader and filters take the last.
-      for (Type field : typeWithIds.getFields()) {
-        if (field.getId() != null) {
-          fields.put(field.getId().intValue(), field);
-        }
-      }
+  private static MessageType withIds(MessageType stored, @Nullable NameMapping mapping) {
+    if (ParquetSchemaUtil.hasIds(stored)) {
+      return stored;
     }
-    return typeWithIds;
-  }
-
-  private @Nullable Type field(int id) {
-    typeWithIds();
-    return fields.get(id);
+    return mapping == null
+        ? ParquetSchemaUtil.addFallbackIds(stored)
+        : ParquetSchemaUtil.applyNameMapping(stored, mapping);
   }
 
   boolean has(int fieldId) {
-    return field(fieldId) != null;
+    return fields.containsKey(fieldId);
   }
 
   /** Returns null unless the field is one value per row, in pages that {@link Page} can read. */
   @Nullable
   ColumnDescriptor descriptor(int fieldId) {
-    Type field = field(fieldId);
+    Type field = fields.get(fieldId);
     if (field == null || !field.isPrimitive() || field.isRepetition(Type.Repetition.REPEATED)) {
       return null;
     }
@@ -130,7 +114,6 @@ final class RowGroups implements Closeable {
     if (pruning.op() == Expression.Operation.TRUE) {
       return;
     }
-    MessageType type = typeWithIds();
     ParquetMetricsRowGroupFilter bounds = new ParquetMetricsRowGroupFilter(schema, pruning);
     ParquetDictionaryRowGroupFilter entries = new ParquetDictionaryRowGroupFilter(schema, pruning);
     ParquetBloomRowGroupFilter bloom = new ParquetBloomRowGroupFilter(schema, pruning);

@@ -17,6 +17,7 @@ import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.TimeZone;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.iceberg.data.Record;
@@ -136,6 +137,23 @@ class RecordWriterFormatTest {
         .hasMessageContainingAll("column " + column, why, "Text times");
     assertThat(text(format(new JsonRecordSetWriter(), FORMATS, "*", TypeMapping.TEXT_TIMES), row))
         .contains("\"" + column + "\":\"" + value + "\"");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UTC", "America/Sao_Paulo", "Asia/Shanghai"})
+  void everyDayOfManyYearsKeepsItsDateWhenItComesAgain(String zone) {
+    TimeZone.setDefault(TimeZone.getTimeZone(zone));
+    List<LocalDate> days =
+        new Random(1).ints(20_000, 10_000, 20_000).mapToObj(LocalDate::ofEpochDay).toList();
+    Record[] rows = days.stream().map(day -> ROW.copy("day", day)).toArray(Record[]::new);
+
+    String csv =
+        text(
+            format(new CSVRecordSetWriter(), FORMATS, "id, ratio, price, day", TypeMapping.NATIVE),
+            rows);
+
+    assertThat(csv.lines().skip(1).map(line -> LocalDate.parse(line.split(",")[3])).toList())
+        .isEqualTo(days);
   }
 
   @Test

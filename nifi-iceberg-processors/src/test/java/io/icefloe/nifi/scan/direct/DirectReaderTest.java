@@ -138,6 +138,23 @@ class DirectReaderTest {
     }
   }
 
+  /** Each row group's dictionary has other keys in the same places. */
+  @Test
+  void deletesByALongKeyThatRepeatsInEachRowGroup() throws IOException {
+    Schema schema = new Schema(optional(1, "key", Types.StringType.get()));
+    create(
+        schema, PartitionSpec.unpartitioned(), Map.of("write.parquet.row-group-size-bytes", "1"));
+    List<Record> rows =
+        IntStream.range(100, 1100)
+            .mapToObj(i -> row(schema, "customer " + (100 + i / 50)))
+            .toList();
+    append(rows, WriterVersion.PARQUET_1_0);
+    Writers writers = new Writers(table, FileFormat.PARQUET);
+    writers.commit(writers.equality(List.of(rows.get(0), rows.get(550)), false, "key"));
+
+    assertThat(agreedRows("*", RowFilter.ALL, TypeMapping.NATIVE)).isEqualTo(900);
+  }
+
   @Test
   void agreesAfterColumnsAreAddedRenamedAndWidened() throws IOException {
     Schema schema =

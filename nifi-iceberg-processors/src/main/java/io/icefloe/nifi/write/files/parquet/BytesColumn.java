@@ -21,12 +21,14 @@ final class BytesColumn extends Column {
   private final int fixed;
 
   private final boolean decimal;
+  private final boolean text;
   private Buffer values = new Buffer();
 
   BytesColumn(NestedField field, ColumnDescriptor descriptor, Pages pages, int fixed) {
     super(field, descriptor, pages);
     this.fixed = fixed;
     this.decimal = field.type().typeId() == Type.TypeID.DECIMAL;
+    this.text = field.type().typeId() == Type.TypeID.STRING;
   }
 
   @Override
@@ -40,7 +42,7 @@ final class BytesColumn extends Column {
     } else if (fixed > 0) {
       bytes = (byte[]) value;
       Preconditions.checkArgument(bytes.length == fixed, "%s has the wrong length", field.name());
-    } else if (field.type().typeId() == Type.TypeID.STRING) {
+    } else if (text) {
       bytes = ((CharSequence) value).toString().getBytes(StandardCharsets.UTF_8);
     } else {
       bytes = ByteBuffers.toByteArray((ByteBuffer) value);
