@@ -40,6 +40,10 @@ public final class DeleteCache implements Closeable {
   private final FileIO io;
   private final Function<Set<Integer>, Schema> keySchemas;
   private final Postings postings;
+
+  /** Has every key that is a single int or long, whatever its file or column. */
+  private final NumberSieve sieve = new NumberSieve();
+
   private final AtomicInteger numbers = new AtomicInteger(PATH_SPACE);
   private final Map<String, CachedFile> files = new ConcurrentHashMap<>();
   private final Map<List<Integer>, Integer> keySpaces = new ConcurrentHashMap<>();
@@ -85,7 +89,7 @@ public final class DeleteCache implements Closeable {
           int space = keySpace(ids);
           keys.put(ids, key -> postings.contains(new Postings.Key(space, key), among));
         });
-    return new RowDeletes(positions, keys);
+    return new RowDeletes(positions, keys, sieve);
   }
 
   private Schema keySchema(List<Integer> keyIds) {
@@ -134,6 +138,9 @@ public final class DeleteCache implements Closeable {
           KeyEncoder encoder = KeyEncoder.of(schema, keyIds);
           int space = keySpace(keyIds);
           for (Record row : rows) {
+            if (row.size() == 1 && (row.get(0) instanceof Long || row.get(0) instanceof Integer)) {
+              sieve.add(((Number) row.get(0)).longValue());
+            }
             postings.add(new Postings.Key(space, encoder.encode(row)), number, NO_VALUES, 0);
           }
         }

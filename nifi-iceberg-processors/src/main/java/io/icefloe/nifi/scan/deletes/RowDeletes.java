@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
@@ -18,10 +19,12 @@ import org.apache.iceberg.data.Record;
 public final class RowDeletes {
   private final BitSet positions;
   private final Map<List<Integer>, Predicate<byte[]>> keys;
+  private final LongPredicate sieve;
 
-  RowDeletes(BitSet positions, Map<List<Integer>, Predicate<byte[]>> keys) {
+  RowDeletes(BitSet positions, Map<List<Integer>, Predicate<byte[]>> keys, LongPredicate sieve) {
     this.positions = positions;
     this.keys = keys;
+    this.sieve = sieve;
   }
 
   public boolean hasPositions() {
@@ -47,6 +50,14 @@ public final class RowDeletes {
       deleted = deleted.or(row -> lookUp.test(encoder.encode(row)));
     }
     return deleted;
+  }
+
+  /**
+   * False if no equality delete can match this key. Only for when {@link #keyIds} is one top-level
+   * int or long column.
+   */
+  public boolean mayDeleteKey(long key) {
+    return sieve.test(key);
   }
 
   /** The fields that {@link #deletesRow} needs: the keys, and the row position if it matters. */

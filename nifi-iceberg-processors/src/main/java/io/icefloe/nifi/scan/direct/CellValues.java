@@ -95,14 +95,14 @@ final class CellValues {
     }
   }
 
-  private static long number(long avro) {
+  static long number(long avro) {
     long zigzag = (avro & 0x007F007F007F007FL) | (avro & 0x7F007F007F007F00L) >>> 1;
     zigzag = (zigzag & 0x00003FFF00003FFFL) | (zigzag & 0x3FFF00003FFF0000L) >>> 2;
     zigzag = (zigzag & 0x0FFFFFFFL) | (zigzag & 0x0FFFFFFF00000000L) >>> 4;
     return (zigzag >>> 1) ^ -(zigzag & 1);
   }
 
-  private static long number(byte[] avro, int offset) {
+  static long number(byte[] avro, int offset) {
     long zigzag = 0;
     for (int at = offset, shift = 0; ; at++, shift += 7) {
       zigzag |= (avro[at] & 0x7FL) << shift;

@@ -141,6 +141,18 @@ final class Cells {
     out.endAt(end);
   }
 
+  boolean isNull(int row) {
+    return marker > 0 && rows[row] == NULL;
+  }
+
+  /** The int or long in a row that is not null. */
+  long numberIn(int row) {
+    long cell = rows[row];
+    return cell < 0
+        ? CellValues.number(heap.array(), offset(cell) + marker)
+        : CellValues.number(inline(cell));
+  }
+
   /** A row's value in the form that a filter's checks take. */
   @Nullable
   Object stored(int row) {
@@ -148,10 +160,7 @@ final class Cells {
     if (cell < 0) {
       return values.stored(heap.array(), offset(cell) + marker);
     }
-    if (marker > 0 && cell == NULL) {
-      return null;
-    }
-    return values.stored((cell & ~(-1L << LENGTH_SHIFT)) >>> (marker * Byte.SIZE));
+    return isNull(row) ? null : values.stored(inline(cell));
   }
 
   @Nullable
@@ -176,6 +185,10 @@ final class Cells {
       }
       return results.get(slot);
     };
+  }
+
+  private long inline(long cell) {
+    return (cell & ~(-1L << LENGTH_SHIFT)) >>> (marker * Byte.SIZE);
   }
 
   private static int length(long cell) {

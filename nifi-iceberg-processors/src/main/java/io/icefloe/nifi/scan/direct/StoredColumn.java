@@ -117,7 +117,7 @@ final class StoredColumn {
       // Masks cost less than a branch that nulls make a guess.
       long mask = -levels[row];
       from -= levels[row];
-      rows[row] = rows[from] & mask | Cells.NULL & ~mask;
+      rows[row] = (rows[from] & mask) | (Cells.NULL & ~mask);
     }
   }
 }

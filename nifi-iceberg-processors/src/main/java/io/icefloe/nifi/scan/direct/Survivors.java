@@ -13,6 +13,7 @@ import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Type.TypeID;
 
 /** The rows of a batch that pass the filter and are not deleted. */
 final class Survivors {
@@ -32,8 +33,14 @@ final class Survivors {
     Schema keySchema = new Schema(Lists.transform(columns, Cells::field));
     Predicate<Record> deleted = deletes.deletesKey(keySchema);
     IntFunction<Record> keys = batch.records(keySchema);
-    IntFunction<Boolean> test = row -> deleted.test(keys.apply(row));
-    return (columns.size() == 1 ? columns.get(0).memoize(test) : test)::apply;
+    Cells first = columns.get(0);
+    TypeID type = first.field().type().typeId();
+    if (columns.size() > 1 || (type != TypeID.INTEGER && type != TypeID.LONG)) {
+      return row -> deleted.test(keys.apply(row));
+    }
+    return row ->
+        (first.isNull(row) || deletes.mayDeleteKey(first.numberIn(row)))
+            && deleted.test(keys.apply(row));
   }
 
   /** Judges a batch that starts at a position in its file, and returns how many rows survive. */

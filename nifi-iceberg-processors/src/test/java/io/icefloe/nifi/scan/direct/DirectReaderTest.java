@@ -138,21 +138,42 @@ class DirectReaderTest {
     }
   }
 
-  /** Each row group's dictionary has other keys in the same places. */
+  /** Each row group's dictionary has other values in the same places. */
   @Test
-  void deletesByALongKeyThatRepeatsInEachRowGroup() throws IOException {
+  void filtersLongTextThatRepeatsInEachRowGroup() throws IOException {
     Schema schema = new Schema(optional(1, "key", Types.StringType.get()));
     create(
         schema, PartitionSpec.unpartitioned(), Map.of("write.parquet.row-group-size-bytes", "1"));
-    List<Record> rows =
-        IntStream.range(100, 1100)
-            .mapToObj(i -> row(schema, "customer " + (100 + i / 50)))
-            .toList();
-    append(rows, WriterVersion.PARQUET_1_0);
-    Writers writers = new Writers(table, FileFormat.PARQUET);
-    writers.commit(writers.equality(List.of(rows.get(0), rows.get(550)), false, "key"));
+    append(
+        IntStream.range(0, 1000).mapToObj(i -> row(schema, "customer " + (100 + i / 50))).toList(),
+        WriterVersion.PARQUET_1_0);
 
-    assertThat(agreedRows("*", RowFilter.ALL, TypeMapping.NATIVE)).isEqualTo(900);
+    assertThat(agreedRows("*", "key LIKE '%1'")).isEqualTo(100);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void deletesByOneNumberOfAnySizeOrNullAlsoAfterWidening(boolean partitioned) throws IOException {
+    Schema narrow = new Schema(optional(1, "key", Types.IntegerType.get()));
+    PartitionSpec.Builder spec = PartitionSpec.builderFor(narrow);
+    create(narrow, (partitioned ? spec.identity("key") : spec).build(), Map.of());
+    writeAndDeleteEveryOther(null, 1, 0, -1, Integer.MIN_VALUE, Integer.MAX_VALUE);
+    assertThat(agreedRows("*", RowFilter.ALL, TypeMapping.NATIVE)).isEqualTo(3);
+
+    table.updateSchema().updateColumn("key", Types.LongType.get()).commit();
+    writeAndDeleteEveryOther(-1L, 5L, Long.MIN_VALUE, 1L << 40, Long.MAX_VALUE, 1L << 55);
+    assertThat(agreedRows("*", RowFilter.ALL, TypeMapping.NATIVE)).isEqualTo(5);
+  }
+
+  private void writeAndDeleteEveryOther(Object... keys) throws IOException {
+    Writers writers = new Writers(table, FileFormat.PARQUET);
+    for (int i = 0; i < keys.length; i++) {
+      List<Record> rows = List.of(row(table.schema(), new Object[] {keys[i]}));
+      writers.append(rows);
+      if (i % 2 == 0) {
+        writers.commit(writers.equality(rows, false, "key"));
+      }
+    }
   }
 
   @Test

@@ -1,0 +1,29 @@
+package io.icefloe.nifi.scan.deletes;
+
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.LongPredicate;
+
+/**
+ * Rules out most numbers that were never added, at a tenth of the cost of looking a key up. It
+ * passes every number that was, and ever more others as it fills. Thread-safe.
+ */
+final class NumberSieve implements LongPredicate {
+  private static final int HASH_BITS = 20;
+
+  private final AtomicLongArray words = new AtomicLongArray((1 << HASH_BITS) / Long.SIZE);
+
+  void add(long number) {
+    int bit = hash(number);
+    words.accumulateAndGet(bit / Long.SIZE, 1L << bit, (word, more) -> word | more);
+  }
+
+  @Override
+  public boolean test(long number) {
+    int bit = hash(number);
+    return (words.get(bit / Long.SIZE) & (1L << bit)) != 0;
+  }
+
+  private static int hash(long number) {
+    return (int) ((number * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - HASH_BITS));
+  }
+}
