@@ -5,6 +5,7 @@ import java.io.UncheckedIOException;
 import javax.annotation.Nullable;
 import org.apache.iceberg.io.InputFile;
 import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.conf.ParquetConfiguration;
 import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
@@ -33,7 +34,8 @@ public final class ParquetFiles {
 
   /** The default options would parse Hadoop's XML files for each file opened. */
   private static ParquetReadOptions.Builder options() {
-    return ParquetReadOptions.builder(new PlainParquetConfiguration());
+    ParquetConfiguration conf = new PlainParquetConfiguration();
+    return ParquetReadOptions.builder(conf).withCodecFactory(new PageCodecs(conf));
   }
 
   /** Reads the footer, to tell whether a filter on times can use the file's statistics. */

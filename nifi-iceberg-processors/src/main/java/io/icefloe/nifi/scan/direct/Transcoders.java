@@ -163,7 +163,7 @@ final class Transcoders {
     if (physical == INT32) {
       return each((from, to) -> unscaled(from.nextInt(), to));
     }
-    return physical == INT64 ? Transcoders::longDecimals : each(Transcoders::unscaled);
+    return physical == INT64 ? Transcoders::longDecimals : Transcoders::byteDecimals;
   }
 
   /** Writes the shortest big-endian two's complement, as {@code BigInteger} would. */
@@ -176,13 +176,15 @@ final class Transcoders {
     return to.word(digits << Byte.SIZE | 2L * length, length + 1);
   }
 
-  private static long unscaled(Values from, Cells to) {
-    int length = from.nextBytes();
-    int start = from.offset;
-    while (length > 1 && from.array[start] == from.array[start + 1] >> 7) {
-      start++;
-      length--;
+  private static void byteDecimals(long[] cells, int count, Values from, Cells to) {
+    for (int i = 0; i < count; i++) {
+      int length = from.nextBytes();
+      int start = from.offset;
+      while (length > 1 && from.array[start] == from.array[start + 1] >> 7) {
+        start++;
+        length--;
+      }
+      cells[i] = to.bytes(from.array, start, length);
     }
-    return to.bytes(from.array, start, length);
   }
 }
