@@ -42,7 +42,7 @@ final class RowRecords {
   private final class Values extends AbstractMap<String, Object> {
     private final Object[] row;
 
-    /** Takes over once the record is changed, as a scripted writer may do. */
+    /** Takes over once the record may be changed, as by a scripted writer. */
     private @Nullable Map<String, Object> changed;
 
     Values(Object[] row) {
@@ -71,6 +71,12 @@ final class RowRecords {
     @Override
     public @Nullable Object remove(Object name) {
       return changeable().remove(name);
+    }
+
+    /** Removing from the raw field names is how a record loses a field in NiFi 1. */
+    @Override
+    public Set<String> keySet() {
+      return changeable().keySet();
     }
 
     private Map<String, Object> changeable() {

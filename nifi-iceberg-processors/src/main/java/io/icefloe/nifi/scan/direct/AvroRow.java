@@ -13,31 +13,29 @@ import org.apache.iceberg.types.Types.NestedField;
 /** Whichever row of a batch is current, as the built-in Avro output has it. */
 final class AvroRow implements EncodedRow {
   private final IntSupplier current;
-  private final Heap heap;
 
   /** The columns that the type mapping changes. */
   private final List<IntFunction<byte[]>> conversions = new ArrayList<>();
 
-  /** The cells of the other columns: those before each conversion, and those after the last. */
-  private final List<long[][]> stretches = new ArrayList<>();
+  /** The other columns: those before each conversion, and those after the last. */
+  private final List<Cells[]> stretches = new ArrayList<>();
 
   AvroRow(Batch batch, AvroFormat format, IntSupplier current) {
     this.current = current;
-    this.heap = batch.heap;
     List<NestedField> fields = format.sources();
-    List<long[]> stretch = new ArrayList<>();
+    List<Cells> stretch = new ArrayList<>();
     for (int i = 0; i < fields.size(); i++) {
       Cells source = batch.cells(fields.get(i).fieldId());
       AvroEncoder encoder = format.conversion(i);
       if (encoder == null) {
-        stretch.add(source.rows);
+        stretch.add(source);
       } else {
-        stretches.add(stretch.toArray(new long[0][]));
+        stretches.add(stretch.toArray(new Cells[0]));
         stretch.clear();
         conversions.add(converted(source, encoder));
       }
     }
-    stretches.add(stretch.toArray(new long[0][]));
+    stretches.add(stretch.toArray(new Cells[0]));
   }
 
   private static IntFunction<byte[]> converted(Cells source, AvroEncoder encoder) {
@@ -53,11 +51,11 @@ final class AvroRow implements EncodedRow {
   @Override
   public void writeTo(AvroBuffer out) {
     int row = current.getAsInt();
-    Cells.write(stretches.get(0), row, heap, out);
+    Cells.write(stretches.get(0), row, out);
     for (int i = 0; i < conversions.size(); i++) {
       byte[] bytes = conversions.get(i).apply(row);
       out.append(bytes, 0, bytes.length);
-      Cells.write(stretches.get(i + 1), row, heap, out);
+      Cells.write(stretches.get(i + 1), row, out);
     }
   }
 }

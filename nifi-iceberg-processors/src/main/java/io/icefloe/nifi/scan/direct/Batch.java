@@ -23,8 +23,6 @@ final class Batch {
   /** Small enough for the cells of a wide table to stay in the processor's cache. */
   static final int MAX_ROWS = 256;
 
-  final Heap heap = new Heap();
-
   private final int[] levels = new int[MAX_ROWS];
   private final int[] numbers = new int[MAX_ROWS];
   private final Map<Integer, Cells> cells = new HashMap<>();
@@ -37,9 +35,10 @@ final class Batch {
 
   /** Adds a column that the file lacks, or that its partition fixes. */
   void addConstant(NestedField field, @Nullable Object value) {
-    Cells constant = new Cells(field, heap);
+    Cells constant = new Cells(field);
     Arrays.fill(constant.rows, constant.constant(value));
-    heap.keepAsConstants();
+    constant.keepHeap();
+    constant.finish();
     cells.put(field.fieldId(), constant);
   }
 
@@ -69,11 +68,9 @@ final class Batch {
   }
 
   void start(PageReadStore rowGroup) throws IOException {
-    heap.startRowGroup();
     for (StoredColumn column : stored) {
       column.start(rowGroup.getPageReader(column.descriptor()));
     }
-    heap.keepAsDictionaries();
   }
 
   /** Reads some of the rows that are left, and says how many. A batch never spans two pages. */
@@ -82,7 +79,6 @@ final class Batch {
     for (StoredColumn column : stored) {
       size = Math.min(size, column.rowsInPage());
     }
-    heap.startBatch();
     for (StoredColumn column : stored) {
       column.read(size, levels, numbers);
     }

@@ -15,8 +15,10 @@ import org.apache.iceberg.types.Types.NestedField;
  * One column of a batch, already in Avro's encoding.
  *
  * <p>A cell is a long. Up to seven bytes are held in the cell itself, with their number in its top
- * byte, so that writing them is one store. A longer value lies on the {@link Heap}, and its cell is
- * negative: the offset in the upper half, the length in the lower.
+ * byte, so that writing them is one store. A longer value lies on the heap, and its cell is
+ * negative: the offset in the upper half, the length in the lower. The heap begins with the row
+ * group's dictionary; what follows lasts for one batch. Each column has its own: one array for all
+ * dictionaries would need three times their size while it grows.
  */
 final class Cells {
   private static final int LENGTH_SHIFT = 56;
@@ -35,16 +37,17 @@ final class Cells {
   /** The bytes before a value that say that it is there: one in an optional column, else none. */
   private final int marker;
 
-  private final Heap shared;
-  private final AvroBuffer heap;
+  private final AvroBuffer heap = new AvroBuffer();
   private final List<long[]> memos = new ArrayList<>();
+  private int kept;
 
-  Cells(NestedField field, Heap shared) {
+  /** The heap as of the last {@link #finish}, in which two words can be read at any value. */
+  private ByteBuffer words = heap.withRoom(TWO_WORDS);
+
+  Cells(NestedField field) {
     this.field = field;
     this.values = new CellValues(field.type());
     this.marker = field.isOptional() ? 1 : 0;
-    this.shared = shared;
-    this.heap = shared.bytes;
   }
 
   NestedField field() {
@@ -111,29 +114,43 @@ final class Cells {
     return Long.MIN_VALUE | (long) start << Integer.SIZE | (heap.size() - start);
   }
 
-  /** Clears the memos, as the cells of a new dictionary stand for other values. */
-  void forget() {
+  void startRowGroup() {
+    heap.clear();
+    kept = 0;
     memos.forEach(keys -> Arrays.fill(keys, 0));
   }
 
+  /** Keeps the cells that were made so far valid until the next row group. */
+  void keepHeap() {
+    kept = heap.size();
+  }
+
+  void startBatch() {
+    heap.endAt(kept);
+  }
+
+  /** Makes the cells ready to be written. */
+  void finish() {
+    words = heap.withRoom(TWO_WORDS);
+  }
+
   /** Writes a row of some columns. Making room once a row saves a tenth of a scan's time. */
-  static void write(long[][] columns, int row, Heap heap, AvroBuffer out) {
+  static void write(Cells[] columns, int row, AvroBuffer out) {
     int room = columns.length * TWO_WORDS;
-    ByteBuffer from = heap.bytes.withRoom(TWO_WORDS);
     ByteBuffer to = out.withRoom(room);
     int end = out.size();
-    for (long[] column : columns) {
-      long cell = column[row];
+    for (Cells column : columns) {
+      long cell = column.rows[row];
       if (cell >= 0) {
         to.putLong(end, cell);
         end += (int) (cell >>> LENGTH_SHIFT);
       } else if (length(cell) <= TWO_WORDS) {
-        to.putLong(end, from.getLong(offset(cell)));
-        to.putLong(end + Long.BYTES, from.getLong(offset(cell) + Long.BYTES));
+        to.putLong(end, column.words.getLong(offset(cell)));
+        to.putLong(end + Long.BYTES, column.words.getLong(offset(cell) + Long.BYTES));
         end += length(cell);
       } else {
         out.endAt(end);
-        out.append(heap.bytes.array(), offset(cell), length(cell));
+        out.append(column.heap.array(), offset(cell), length(cell));
         to = out.withRoom(room);
         end = out.size();
       }
@@ -175,7 +192,7 @@ final class Cells {
     memos.add(keys);
     return row -> {
       long cell = rows[row];
-      if (cell < 0 && !shared.outlastsBatch(offset(cell))) {
+      if (cell < 0 && offset(cell) >= kept) {
         return function.apply(row);
       }
       int slot = (int) ((cell * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - MEMO_BITS));

@@ -100,8 +100,7 @@ public final class DirectReader {
       } else if (!file.has(field.fieldId()) && field.isOptional()) {
         batch.addConstant(field, null);
       } else {
-        StoredColumn stored =
-            StoredColumn.of(decoded, file.descriptor(field.fieldId()), batch.heap);
+        StoredColumn stored = StoredColumn.of(decoded, file.descriptor(field.fieldId()));
         if (stored == null || (decoded.isRequired() && file.hasNulls(stored.descriptor()))) {
           return null;
         }

@@ -36,15 +36,12 @@ final class StoredColumn {
   }
 
   /** Returns null if the column is stored in a way that only the general path reads. */
-  static @Nullable StoredColumn of(
-      NestedField field, @Nullable ColumnDescriptor descriptor, Heap heap) {
+  static @Nullable StoredColumn of(NestedField field, @Nullable ColumnDescriptor descriptor) {
     if (descriptor == null) {
       return null;
     }
     Transcoder transcoder = Transcoders.of(field.type(), descriptor.getPrimitiveType());
-    return transcoder == null
-        ? null
-        : new StoredColumn(new Cells(field, heap), descriptor, transcoder);
+    return transcoder == null ? null : new StoredColumn(new Cells(field), descriptor, transcoder);
   }
 
   ColumnDescriptor descriptor() {
@@ -66,13 +63,14 @@ final class StoredColumn {
   void start(PageReader chunk) throws IOException {
     pages = chunk;
     rowsInPage = 0;
-    cells.forget();
+    cells.startRowGroup();
     DictionaryPage entries = chunk.readDictionaryPage();
     dictionary = new long[entries == null ? 0 : entries.getDictionarySize()];
     if (entries != null) {
       Values values = new PlainValues(descriptor, Page.buffer(entries.getBytes()));
       transcoder.fill(dictionary, dictionary.length, values, cells);
     }
+    cells.keepHeap();
   }
 
   /** The rows left in the current page, after moving on from one that is used up. */
@@ -93,6 +91,7 @@ final class StoredColumn {
     Page current = requireNonNull(page);
     int present = current.readLevels(levels, size);
     long[] rows = cells.rows;
+    cells.startBatch();
     if (current.ids != null) {
       current.ids.read(numbers, present);
       for (int i = 0; i < present; i++) {
@@ -104,6 +103,7 @@ final class StoredColumn {
     if (present < size) {
       spread(rows, levels, present, size);
     }
+    cells.finish();
     rowsInPage -= size;
   }
 

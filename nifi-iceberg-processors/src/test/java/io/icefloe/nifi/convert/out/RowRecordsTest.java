@@ -29,6 +29,7 @@ class RowRecordsTest {
     return List.of(
         Named.of("only reads", record -> {}),
         Named.of("changes a field", record -> record.setValue("a", "new")),
+        Named.of("drops a field", record -> record.getRawFieldNames().remove("m")),
         Named.of("empties a field", record -> record.setValue("z", null)),
         Named.of(
             "adds a field",

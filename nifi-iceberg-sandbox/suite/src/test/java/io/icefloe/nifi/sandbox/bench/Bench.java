@@ -66,7 +66,11 @@ final class Bench implements AutoCloseable {
   }
 
   Race race() {
-    return new Race(options, folder, this::stopRigs);
+    return race(options);
+  }
+
+  Race race(Options laps) {
+    return new Race(laps, folder, this::stopRigs);
   }
 
   Rig scanner(Table table, Path lap) {

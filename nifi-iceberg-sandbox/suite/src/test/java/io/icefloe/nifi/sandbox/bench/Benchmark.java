@@ -90,11 +90,10 @@ public final class Benchmark {
     scan.builtInAvro("scan, 10 x " + table);
     scan.twoThreads("scan-threads, 10 x " + table);
     new PutCases(bench, workload, source).builtInAvro("put, 10 x " + table);
-    new HeapCase(bench, smaller, rows).run("in 2 MB groups, " + table);
-    new HeapCase(bench, workload, source).run("in 2 MB groups, 10 x " + table);
-    for (String job : List.of("scan", "put", "scan in 2 MB groups", "put in 2 MB groups")) {
-      bench.report.growth(job + ", " + table, job + ", 10 x " + table);
-    }
+    bench.report.growth("scan, " + table, "scan, 10 x " + table);
+    bench.report.growth("put, " + table, "put, 10 x " + table);
+    new HeapCase(bench, smaller, rows).run("heap, " + table);
+    new HeapCase(bench, workload, source).run("heap, 10 x " + table);
   }
 
   private static Workload workload(Options options, String table, int times) {

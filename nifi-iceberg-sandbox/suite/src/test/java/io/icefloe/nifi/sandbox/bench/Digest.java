@@ -60,11 +60,10 @@ record Digest(long rows, @Nullable Long hash) {
           new DataFileStream<>(Files.newInputStream(file), new GenericDatumReader<>())) {
         records.forEach(record -> keys.add((Long) record.get(key)));
       }
-      if (!keys.isEmpty()) {
-        Range<Long> range = Range.encloseAll(keys);
-        Preconditions.checkState(!taken.intersects(range), "%s overlaps %s", range, taken);
-        taken.add(range);
-      }
+      Preconditions.checkState(!keys.isEmpty(), "A range is empty");
+      Range<Long> range = Range.encloseAll(keys);
+      Preconditions.checkState(!taken.intersects(range), "%s overlaps %s", range, taken);
+      taken.add(range);
     }
     return ofAvro(files);
   }

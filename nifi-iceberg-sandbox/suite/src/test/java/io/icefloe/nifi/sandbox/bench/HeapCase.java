@@ -1,35 +1,69 @@
 package io.icefloe.nifi.sandbox.bench;
 
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 
 /**
- * The bundle's heap when a table grows and its row groups do not. A large table's stop at 128 MB,
- * which the benchmark's never reach, so here they stop much sooner.
+ * The heap that the bundle holds, with the table's own row groups and with small ones. The first
+ * grow with these tables; the second stop growing, as those of a large table do at 128 MB.
  */
 record HeapCase(Bench bench, Workload workload, Table table) {
-  private static final int ROW_GROUP_BYTES = 2 << 20;
+  private static final int SMALL_GROUP_BYTES = 2 << 20;
+  private static final int MILLIS_BETWEEN_COLLECTIONS = 20;
 
   void run(String title) throws Exception {
     PutCases source = new PutCases(bench, workload, table);
     List<Path> input = List.of(source.avro());
-    Table capped = bench.tables.like(table);
-    capped
+    Table small = bench.tables.like(table);
+    small
         .updateProperties()
-        .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, String.valueOf(ROW_GROUP_BYTES))
+        .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, String.valueOf(SMALL_GROUP_BYTES))
         .commit();
-    bench
-        .writer(capped, Files.createTempDirectory(bench.folder, "fill"))
-        .start()
-        .send(Rig.Output.of(input));
+    Path folder = Files.createTempDirectory(bench.folder, "fill");
+    bench.writer(small, folder).start().send(Rig.Output.of(input));
 
-    Race.Contender scan = new ScanCases(bench, workload, capped).ours(capped, rig -> rig);
-    bench.report.add(
-        "scan " + title, bench.race().expect(Digest.ofAvro(input)).add(Race.OURS, scan).run());
-    Race.Contender put = new PutCases(bench, workload, capped).ours(input, rig -> rig);
-    bench.report.add("put " + title, source.toSource().add(Race.OURS, put).run());
+    Digest scanned = Digest.ofAvro(input);
+    Digest stored = bench.stored(table).call();
+    for (Table layout : List.of(table, small)) {
+      double scan = held(new ScanCases(bench, workload, layout).ours(layout, rig -> rig), scanned);
+      double put = held(new PutCases(bench, workload, layout).ours(input, rig -> rig), stored);
+      int groups = Tables.files(layout).stream().mapToInt(f -> f.splitOffsets().size()).sum();
+      bench.report.note(
+          title,
+          "%s row groups (%d): scan %.0f MB, put %.0f MB"
+              .formatted(layout == small ? "2 MB" : "default", groups, scan, put));
+    }
+  }
+
+  /** The most megabytes that were live during a lap, beyond those that are live after it. */
+  private double held(Race.Contender contender, Digest rows) throws Exception {
+    Race race = bench.race(bench.options.once()).expect(rows);
+    double peak = race.add(Race.OURS, collecting(contender)).run().get(Race.OURS).heap();
+    System.gc();
+    return peak - ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() / 1e6;
+  }
+
+  /** The meter sees the heap only at a collection, and a short lap may set off none. */
+  private static Race.Contender collecting(Race.Contender contender) {
+    return lap -> {
+      Race.Job job = contender.prepare(lap);
+      return () -> {
+        ScheduledExecutorService collector = Executors.newSingleThreadScheduledExecutor();
+        try {
+          collector.scheduleWithFixedDelay(
+              System::gc, 0, MILLIS_BETWEEN_COLLECTIONS, TimeUnit.MILLISECONDS);
+          return job.run();
+        } finally {
+          collector.shutdown();
+        }
+      };
+    };
   }
 }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** The command line. */
@@ -67,10 +68,19 @@ record Options(
   }
 
   Options rehearsal() {
-    List<String> brief = cases.stream().filter(name -> !name.equals("tenfold")).toList();
+    List<String> brief =
+        cases.stream()
+            .flatMap(name -> name.equals("tenfold") ? Stream.of("scan", "put") : Stream.of(name))
+            .distinct()
+            .toList();
     // The cases share most of their code, so each needs the less time the more there are.
-    double seconds = warmUp * Math.max(2, 10.0 / Math.max(1, brief.size()));
+    double seconds = warmUp * Math.max(2, 10.0 / brief.size());
     return new Options(brief, tables, size / 50, 1, seconds, spark);
+  }
+
+  /** One lap after the first. */
+  Options once() {
+    return new Options(cases, tables, size, 1, 0, spark);
   }
 
   int scaled(int rows) {

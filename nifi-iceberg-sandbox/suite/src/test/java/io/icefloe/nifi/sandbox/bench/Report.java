@@ -23,14 +23,14 @@ final class Report {
         Runtime.getRuntime().availableProcessors(),
         Runtime.getRuntime().maxMemory() >> 20,
         ManagementFactory.getOperatingSystemMXBean().getSystemLoadAverage());
-    out.printf("%-38s %-18s %8s %8s %8s%n", "Case", "Contender", "CPU s", "Wall s", "Heap MB");
+    out.printf("%-36s %-18s %8s %8s %8s%n", "Case", "Contender", "CPU s", "Wall s", "Heap MB");
   }
 
   Result add(String title, Map<String, Meter.Reading> medians) {
     medians.forEach(
         (name, time) ->
             out.printf(
-                "%-38s %-18s %8.2f %8.2f %8s%n",
+                "%-36s %-18s %8.2f %8.2f %8s%n",
                 title,
                 name,
                 time.cpu(),
@@ -42,29 +42,24 @@ final class Report {
     return new Result(title, medians);
   }
 
-  /** Sets the bundle's time and heap in a larger race beside those in a smaller, if that ran. */
+  /** Sets the bundle's time in a larger race beside that in a smaller, if that ran. */
   void growth(String smaller, String larger) {
     if (races.containsKey(smaller)) {
       Meter.Reading from = races.get(smaller).get(Race.OURS);
       Meter.Reading to = races.get(larger).get(Race.OURS);
       note(
           larger,
-          "%-24s %7.2f %7.2f  heap %.0f MB, from %.0f"
-              .formatted(
-                  "over its first size",
-                  to.cpu() / from.cpu(),
-                  to.wall() / from.wall(),
-                  to.heap(),
-                  from.heap()));
+          "%-24s %7.2f %7.2f"
+              .formatted("over its first size", to.cpu() / from.cpu(), to.wall() / from.wall()));
     }
   }
 
   void note(String title, String figure) {
-    ratios.add("%-38s %s".formatted(title, figure));
+    ratios.add("%-36s %s".formatted(title, figure));
   }
 
   void finish() {
-    out.printf("%n%-38s %-24s %7s %7s  %s%n", "Case", "Ratio", "CPU", "Wall", "Target");
+    out.printf("%n%-36s %-24s %7s %7s  %s%n", "Case", "Ratio", "CPU", "Wall", "Target");
     ratios.forEach(out::println);
   }
 
