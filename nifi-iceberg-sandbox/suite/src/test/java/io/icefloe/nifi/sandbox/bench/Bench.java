@@ -100,8 +100,10 @@ final class Bench implements AutoCloseable {
     return () -> duck.digest(Duck.files(table));
   }
 
+  /** Prints the ratios, also when a later race has failed. */
   @Override
   public void close() throws IOException, SQLException {
+    report.finish();
     try (duck;
         spark) {
       MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.sandbox.bench;
 
+import java.io.IOException;
 import java.io.PrintStream;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -45,7 +46,6 @@ public final class Benchmark {
         bench.spark.close();
         new ClusterCase(bench, workload(options, "wide", 10)).run();
       }
-      bench.report.finish();
     }
   }
 
@@ -56,7 +56,7 @@ public final class Benchmark {
       return;
     }
     Workload workload = workload(bench.options, table, 1);
-    Table source = Tables.fill(bench.tables.empty(workload.schema()), workload, FILES);
+    Table source = fill(bench, workload);
     for (String name : names) {
       run(name, new ScanCases(bench, workload, source), new PutCases(bench, workload, source));
     }
@@ -76,24 +76,32 @@ public final class Benchmark {
       case "put-csv" -> put.recordReader(title, Format.CSV);
       case "put-small" -> put.smallFlowFiles(title);
       case "copy" -> put.copy(title);
-      case "tenfold" -> tenfold(scan.bench(), scan.workload(), scan.table());
+      case "tenfold" -> tenfold(scan.bench(), scan.workload().name());
+      case "heap" -> heap(scan.bench(), scan.workload(), scan.table());
       default -> throw new IllegalArgumentException(name);
     }
   }
 
-  /** The races of scan and put again, to set their times and heaps beside the smaller ones. */
-  private static void tenfold(Bench bench, Workload smaller, Table rows) throws Exception {
-    String table = smaller.name();
+  /** The races of scan and put again, to set their times beside the smaller ones. */
+  private static void tenfold(Bench bench, String table) throws Exception {
     Workload workload = workload(bench.options, table, 10);
-    Table source = Tables.fill(bench.tables.empty(workload.schema()), workload, FILES);
+    Table source = fill(bench, workload);
     ScanCases scan = new ScanCases(bench, workload, source);
     scan.builtInAvro("scan, 10 x " + table);
     scan.twoThreads("scan-threads, 10 x " + table);
     new PutCases(bench, workload, source).builtInAvro("put, 10 x " + table);
     bench.report.growth("scan, " + table, "scan, 10 x " + table);
     bench.report.growth("put, " + table, "put, 10 x " + table);
-    new HeapCase(bench, smaller, rows).run("heap, " + table);
-    new HeapCase(bench, workload, source).run("heap, 10 x " + table);
+  }
+
+  private static void heap(Bench bench, Workload workload, Table table) throws Exception {
+    new HeapCase(bench, workload, table).run("heap, " + workload.name());
+    Workload larger = workload(bench.options, workload.name(), 10);
+    new HeapCase(bench, larger, fill(bench, larger)).run("heap, 10 x " + workload.name());
+  }
+
+  private static Table fill(Bench bench, Workload workload) throws IOException {
+    return Tables.fill(bench.tables.empty(workload.schema()), workload, FILES);
   }
 
   private static Workload workload(Options options, String table, int times) {

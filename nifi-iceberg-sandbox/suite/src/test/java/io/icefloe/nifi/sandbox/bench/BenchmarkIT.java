@@ -36,7 +36,7 @@ class BenchmarkIT {
     assertThat(report.toString(UTF_8))
         .contains(
             cases.stream()
-                .map(name -> name.equals("tenfold") ? "\nheap, 10 x " : "\n" + name + ", ")
+                .map(name -> name.equals("tenfold") ? "\nscan, 10 x " : "\n" + name + ", ")
                 .toList())
         .contains("baseline / bundle");
   }

@@ -30,6 +30,7 @@ record Options(
           "put-small",
           "copy",
           "tenfold",
+          "heap",
           "upsert",
           "cluster");
   static final List<String> TABLES = List.of("lineitem", "wide");
@@ -71,10 +72,11 @@ record Options(
     List<String> brief =
         cases.stream()
             .flatMap(name -> name.equals("tenfold") ? Stream.of("scan", "put") : Stream.of(name))
+            .filter(name -> !name.equals("heap"))
             .distinct()
             .toList();
     // The cases share most of their code, so each needs the less time the more there are.
-    double seconds = warmUp * Math.max(2, 10.0 / brief.size());
+    double seconds = warmUp * Math.max(2, 10.0 / Math.max(1, brief.size()));
     return new Options(brief, tables, size / 50, 1, seconds, spark);
   }
 

@@ -97,7 +97,12 @@ record UpsertCase(Bench bench) {
     return new Digest(count, sum);
   }
 
+  /** Where rows are deleted by position, Iceberg's reader adds that as a further column. */
   private static long hash(Record row) {
-    return new SplittableRandom(row.hashCode()).nextLong();
+    long hash = 0;
+    for (int i = 0; i < ACCOUNTS.columns().size(); i++) {
+      hash = new SplittableRandom(hash + row.get(i).hashCode()).nextLong();
+    }
+    return hash;
   }
 }
