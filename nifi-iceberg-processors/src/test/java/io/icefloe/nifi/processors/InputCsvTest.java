@@ -2,6 +2,7 @@ package io.icefloe.nifi.processors;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
@@ -48,6 +49,15 @@ class InputCsvTest {
         .set("unmatched-field-behavior", "IGNORE");
 
     assertThat(rig.put("code;id\na;1\n").error()).contains("Value Separator to \";\"");
+  }
+
+  /** Asked for coerced values, which is faster, the reader would strip these too. */
+  @Test
+  void quotesThatBelongToAStringStayUnderAnExplicitSchema() {
+    rig.csv(InputRig.explicit("{'name':'id','type':'int'},{'name':'code','type':'string'}"));
+
+    assertThat(rig.put("1,\"\"\"a\"\"\"\n".getBytes(UTF_8)).ok().changes())
+        .containsExactly("+[1, \"a\", null]");
   }
 
   @Test
