@@ -1,5 +1,6 @@
 package io.icefloe.nifi.convert.out;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import java.nio.ByteBuffer;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.iceberg.data.GenericRecord;
@@ -43,7 +45,7 @@ final class NifiRecords {
 
   private final ZoneId zone;
   private final boolean forAvro;
-  private final Midnights midnights = new Midnights();
+  private final Supplier<Midnights> midnights = Suppliers.memoize(Midnights::new);
 
   /**
    * Left to themselves, writers built on Avro drop nested fields whose names Avro cannot spell and
@@ -121,7 +123,8 @@ final class NifiRecords {
     switch (type.typeId()) {
       case DATE:
         SqlTimes dates = new SqlTimes(column, zone);
-        return value -> dates.date((LocalDate) value, midnights);
+        Midnights known = midnights.get();
+        return value -> dates.date((LocalDate) value, known);
       case TIME:
         return forAvro
             ? value -> SqlTimes.timeInUtc((LocalTime) value)

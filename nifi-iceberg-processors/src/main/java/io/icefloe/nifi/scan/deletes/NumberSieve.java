@@ -1,13 +1,12 @@
 package io.icefloe.nifi.scan.deletes;
 
 import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.function.LongPredicate;
 
 /**
- * Rules out most numbers that were never added, at a tenth of the cost of looking a key up. It
- * passes every number that was, and ever more others as it fills. Thread-safe.
+ * Rules out most numbers that were never added, without the cost of looking a key up. It passes
+ * every number that was, and ever more others as it fills. Thread-safe.
  */
-final class NumberSieve implements LongPredicate {
+final class NumberSieve {
   private static final int HASH_BITS = 20;
 
   private final AtomicLongArray words = new AtomicLongArray((1 << HASH_BITS) / Long.SIZE);
@@ -17,8 +16,7 @@ final class NumberSieve implements LongPredicate {
     words.accumulateAndGet(bit / Long.SIZE, 1L << bit, (word, more) -> word | more);
   }
 
-  @Override
-  public boolean test(long number) {
+  boolean mayHold(long number) {
     int bit = hash(number);
     return (words.get(bit / Long.SIZE) & (1L << bit)) != 0;
   }

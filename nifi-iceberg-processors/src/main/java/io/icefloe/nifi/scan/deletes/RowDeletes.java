@@ -9,7 +9,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
@@ -19,9 +18,9 @@ import org.apache.iceberg.data.Record;
 public final class RowDeletes {
   private final BitSet positions;
   private final Map<List<Integer>, Predicate<byte[]>> keys;
-  private final LongPredicate sieve;
+  private final NumberSieve sieve;
 
-  RowDeletes(BitSet positions, Map<List<Integer>, Predicate<byte[]>> keys, LongPredicate sieve) {
+  RowDeletes(BitSet positions, Map<List<Integer>, Predicate<byte[]>> keys, NumberSieve sieve) {
     this.positions = positions;
     this.keys = keys;
     this.sieve = sieve;
@@ -57,7 +56,7 @@ public final class RowDeletes {
    * int or long column.
    */
   public boolean mayDeleteKey(long key) {
-    return sieve.test(key);
+    return sieve.mayHold(key);
   }
 
   /** The fields that {@link #deletesRow} needs: the keys, and the row position if it matters. */

@@ -21,18 +21,16 @@ final class StoredColumn {
   private final ColumnDescriptor descriptor;
   private final Transcoder transcoder;
   private final Cells cells;
-  private final boolean optional;
 
   private long[] dictionary = {};
   private @Nullable PageReader pages;
   private @Nullable Page page;
   private int rowsInPage;
 
-  private StoredColumn(Cells cells, ColumnDescriptor descriptor, Transcoder transcoder) {
+  private StoredColumn(NestedField field, ColumnDescriptor descriptor, Transcoder transcoder) {
     this.descriptor = descriptor;
     this.transcoder = transcoder;
-    this.cells = cells;
-    this.optional = cells.field().isOptional();
+    this.cells = new Cells(field);
   }
 
   /** Returns null if the column is stored in a way that only the general path reads. */
@@ -41,7 +39,7 @@ final class StoredColumn {
       return null;
     }
     Transcoder transcoder = Transcoders.of(field.type(), descriptor.getPrimitiveType());
-    return transcoder == null ? null : new StoredColumn(new Cells(field), descriptor, transcoder);
+    return transcoder == null ? null : new StoredColumn(field, descriptor, transcoder);
   }
 
   ColumnDescriptor descriptor() {
@@ -109,7 +107,7 @@ final class StoredColumn {
 
   /** Moves the values that are present to their rows, with nulls between them. */
   private void spread(long[] rows, int[] levels, int present, int size) {
-    if (!optional) {
+    if (cells.field().isRequired()) {
       throw AvroEncoders.nullInRequired(cells.field());
     }
     int from = present;
