@@ -9,16 +9,22 @@ import io.icefloe.nifi.sandbox.nifi.NiFi;
 import io.icefloe.nifi.sandbox.nifi.Platform;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /** A NiFi and a metastore for it to use, with their files in one folder. */
 public record Sandbox(Path folder, NiFi nifi, Metastore metastore) implements AutoCloseable {
   /** Boots both at once. If either fails, neither is left running. */
   public static Sandbox start(Path folder, Platform platform) throws IOException {
+    return start(folder, platform, ZoneId.systemDefault());
+  }
+
+  /** The same, with NiFi's JVM in the given time zone. */
+  public static Sandbox start(Path folder, Platform platform, ZoneId zone) throws IOException {
     Metastore metastore = new Metastore(folder.resolve("metastore"));
     Sandbox sandbox = new Sandbox(folder, new NiFi(folder.resolve("nifi"), platform), metastore);
     try {
-      sandbox.nifi.launch();
+      sandbox.nifi.inZone(zone).launch();
       metastore.start();
       sandbox.nifi.awaitReady();
       return sandbox;

@@ -12,6 +12,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
@@ -40,6 +41,12 @@ public final class NiFi implements AutoCloseable {
             .options("-Xms512m", "-Xmx1g", "-XX:MetaspaceSize=256m")
             .property("java.awt.headless", true)
             .property("nifi.properties.file.path", "conf/nifi.properties");
+  }
+
+  /** Sets the time zone of NiFi's JVM, from its next launch on. */
+  public NiFi inZone(ZoneId zone) {
+    jvm.property("user.timezone", zone.getId());
+    return this;
   }
 
   /** Returns at once, so that other work can go on while NiFi boots. */
