@@ -29,6 +29,7 @@
     <maven.install.skip>true</maven.install.skip>
     <!-- The sandbox runs this release of the framework under the API of nifi.version. -->
     <nifi.framework.version>1.18.0</nifi.framework.version>
+    <postgresql.version>42.7.15</postgresql.version>
   </properties>
 
   <build>
@@ -62,6 +63,7 @@
       <id>full</id>
       <modules>
         <module>hdfs</module>
+        <module>jdbc-nar</module>
         <module>kms</module>
         <module>spark</module>
       </modules>

@@ -164,6 +164,12 @@
       <version>1.4.4.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>${postgresql.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- ./runtimes starts its tests with this, since Maven cannot download in their network. -->
     <dependency>
       <groupId>org.junit.platform</groupId>
@@ -211,6 +217,15 @@
         <dependency>
           <groupId>io.icefloe</groupId>
           <artifactId>nifi-iceberg-sandbox-hdfs</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.icefloe</groupId>
+          <artifactId>nifi-iceberg-sandbox-jdbc-nar</artifactId>
           <version>${project.version}</version>
           <type>pom</type>
           <exclusions>
