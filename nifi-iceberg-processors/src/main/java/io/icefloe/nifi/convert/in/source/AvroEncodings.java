@@ -1,5 +1,6 @@
 package io.icefloe.nifi.convert.in.source;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.base.Strings;
@@ -7,6 +8,9 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import io.icefloe.nifi.convert.in.Encoding;
 import io.icefloe.nifi.convert.in.RawValues;
+import java.sql.Timestamp;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -28,6 +32,7 @@ import org.apache.iceberg.types.Types.LongType;
 import org.apache.iceberg.types.Types.MapType;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StringType;
+import org.apache.iceberg.types.Types.TimestampType;
 
 /** Reads from an Avro schema what its values mean. */
 final class AvroEncodings {
@@ -42,16 +47,24 @@ final class AvroEncodings {
 
   private final IdentityHashMap<Schema, Encoding> records = new IdentityHashMap<>();
 
-  private AvroEncodings() {}
+  private final boolean countsInUtc;
+
+  private AvroEncodings(boolean countsInUtc) {
+    this.countsInUtc = countsInUtc;
+  }
 
   /** Parses as leniently as Avro reads the header of a file. */
   static Schema parse(String text) {
     return new Schema.Parser().setValidate(false).setValidateDefaults(false).parse(text);
   }
 
-  /** The Iceberg type of a schema's values, and what a Record Reader leaves to be decoded. */
-  static Encoding of(Schema schema) {
-    return new AvroEncodings().describe(schema, 0);
+  /**
+   * The Iceberg type of a schema's values, and what a Record Reader leaves to be decoded.
+   *
+   * @param countsInUtc whether the reader makes its timestamps from counts, and not from text
+   */
+  static Encoding of(Schema schema, boolean countsInUtc) {
+    return new AvroEncodings(countsInUtc).describe(schema, 0);
   }
 
   /** The encoding that a logical type or a Kafka Connect name gives, else null. */
@@ -74,9 +87,8 @@ final class AvroEncodings {
     RawValues.checkDepth(depth);
     Encoding named = named(schema);
     if (named != null) {
-      // A reader has decoded the standard types, or else left text and numbers as they were typed.
       String logical = Strings.nullToEmpty(schema.getProp("logicalType"));
-      return KNOWN_TO_NIFI.contains(logical) ? Encoding.plain(named.type()) : named;
+      return KNOWN_TO_NIFI.contains(logical) ? afterReader(schema, named) : named;
     }
     switch (schema.getType()) {
       case RECORD:
@@ -103,6 +115,22 @@ final class AvroEncodings {
       default:
         return Encoding.plain(StringType.get());
     }
+  }
+
+  /** A reader has decoded a standard type, or else left text and numbers as they were typed. */
+  private Encoding afterReader(Schema schema, Encoding named) {
+    if (named.type().equals(TimestampType.withoutZone())) {
+      // NiFi makes an instant of every count, also where the schema says that it has no zone.
+      return Encoding.of(
+          named.type(),
+          raw ->
+              countsInUtc && raw instanceof Timestamp
+                  ? LocalDateTime.ofInstant(((Timestamp) raw).toInstant(), ZoneOffset.UTC)
+                  : requireNonNull(named.decode(raw)));
+    }
+    // A count that Kafka Connect wrote has the meaning that its name gives, in JSON as in Avro.
+    boolean connect = Encoding.named(schema.getProp(CONNECT_NAME)) != null;
+    return connect ? named : Encoding.plain(named.type());
   }
 
   private Encoding record(Schema schema, int depth) {

@@ -133,7 +133,7 @@ final class AvroSource implements RecordSource {
 
     Compiled(String avroText, String icebergText) {
       Schema avro = AvroEncodings.parse(avroText);
-      Type declared = AvroEncodings.of(avro).type();
+      Type declared = AvroEncodings.of(avro, true).type();
       if (avro.getType() != Schema.Type.RECORD || avro.getFields().isEmpty()) {
         throw Fault.permanent("the Avro file does not hold records with fields. Wrap its values.");
       }

@@ -102,7 +102,7 @@ final class CsvRecords implements RecordSource {
     if (!extraCells) {
       width = Math.max(width, cells.size());
     }
-    return reader.decode(layout.arrange(cells));
+    return reader.decode(layout.arrange(cells), false);
   }
 
   @Override

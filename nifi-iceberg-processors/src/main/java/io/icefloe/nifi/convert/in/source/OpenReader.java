@@ -94,9 +94,12 @@ final class OpenReader implements Closeable {
     }
   }
 
-  /** Decodes the logical types that NiFi does not know, and hands over as plain numbers. */
-  Fields decode(Fields record) {
-    Object decoded = declared == null ? record : declared.encoding.decode(record);
+  /** Decodes the logical types that NiFi does not know, or knows only in part. */
+  Fields decode(Fields record, boolean countsInUtc) {
+    if (declared == null) {
+      return record;
+    }
+    Object decoded = (countsInUtc ? declared.fromCounts : declared.encoding).decode(record);
     return decoded instanceof Fields ? (Fields) decoded : record;
   }
 
@@ -115,11 +118,13 @@ final class OpenReader implements Closeable {
 
   private static final class Declared {
     final Encoding encoding;
+    final Encoding fromCounts;
     final boolean connect;
 
     Declared(String text) {
       org.apache.avro.Schema avro = AvroEncodings.parse(text);
-      encoding = AvroEncodings.of(avro);
+      encoding = AvroEncodings.of(avro, false);
+      fromCounts = AvroEncodings.of(avro, true);
       connect = avro.getProp(AvroEncodings.CONNECT_NAME) != null;
     }
   }

@@ -48,7 +48,7 @@ final class ReaderSource implements RecordSource {
     }
     number++;
     // In a running NiFi the record is a proxy, on which each call is slow, so this is the only one.
-    return reader.decode(layout.arrange(record.toMap()));
+    return reader.decode(layout.arrange(record.toMap()), utc);
   }
 
   /**
