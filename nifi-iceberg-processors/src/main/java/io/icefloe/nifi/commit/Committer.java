@@ -4,6 +4,7 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.icefloe.nifi.fault.Fault;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.Lock;
@@ -80,6 +81,10 @@ public final class Committer {
         return pinned.current();
       } catch (CommitStateUnknownException unknown) {
         throw unknown;
+      } catch (Error error) {
+        // As a fault, it tells the callers that nothing was published and their files can go.
+        pinned.deleteMetadataFiles();
+        throw Fault.of(error);
       } catch (RuntimeException e) {
         pinned.deleteMetadataFiles();
         if (!(e instanceof CommitFailedException)
@@ -101,26 +106,25 @@ public final class Committer {
     }
     try {
       ops.commit(base, next);
-    } catch (RuntimeException failure) {
+    } catch (RuntimeException | Error failure) {
       // Even a plain failure can follow a swap that worked, as when a client repeats its call.
       if (!isPublished(base, next, failure)) {
         throw failure;
       }
-    } catch (Error error) {
-      throw new CommitStateUnknownException(error);
     }
   }
 
-  private boolean isPublished(TableMetadata base, TableMetadata next, RuntimeException failure) {
+  private boolean isPublished(TableMetadata base, TableMetadata next, Throwable failure) {
     Snapshot added = next.currentSnapshot();
     if (added == null || base.snapshot(added.snapshotId()) != null) {
       return false;
     }
     try {
       return ops.refresh().snapshot(added.snapshotId()) != null;
-    } catch (RuntimeException e) {
-      failure.addSuppressed(e);
-      throw new CommitStateUnknownException(failure);
+    } catch (RuntimeException | Error e) {
+      CommitStateUnknownException unknown = new CommitStateUnknownException(failure);
+      unknown.addSuppressed(e);
+      throw unknown;
     }
   }
 }

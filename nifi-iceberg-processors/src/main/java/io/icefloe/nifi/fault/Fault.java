@@ -13,9 +13,21 @@ public final class Fault extends RuntimeException {
 
   private final boolean temporary;
 
+  private final boolean unexpected;
+
   private Fault(boolean temporary, String message, @Nullable Throwable cause) {
+    this(temporary, false, message, cause);
+  }
+
+  private Fault(boolean temporary, boolean unexpected, String message, @Nullable Throwable cause) {
     super(message, cause);
     this.temporary = temporary;
+    this.unexpected = unexpected;
+  }
+
+  /** A permanent fault that no rule explains, such as a defect in the code. */
+  static Fault unexpected(String message, Throwable cause) {
+    return new Fault(false, true, message, cause);
   }
 
   /** A fault that stays until someone changes the data, the flow or the table. */
@@ -39,6 +51,16 @@ public final class Fault extends RuntimeException {
   /** Returns the fault among the causes of {@code thrown}, or else makes one that describes it. */
   public static Fault of(Throwable thrown) {
     return Diagnosis.of(thrown);
+  }
+
+  /** What an exception says, on one line and without Java's class names, to quote in a message. */
+  public static String describe(Throwable thrown) {
+    return Diagnosis.detail(thrown);
+  }
+
+  /** Whether the cause is unknown, so that it may lie in any one FlowFile of a batch. */
+  public boolean isUnexpected() {
+    return unexpected;
   }
 
   public boolean isTemporary() {

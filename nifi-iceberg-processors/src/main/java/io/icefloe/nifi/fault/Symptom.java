@@ -107,12 +107,7 @@ enum Symptom {
       "NotFoundException|FileNotFoundException|NoSuchFileException",
       "",
       "a file is missing (%s). If its snapshot expired while it was being read, keep snapshots"
-          + " longer; otherwise restore the file, or roll the table back."),
-  OUT_OF_MEMORY(
-      false,
-      "OutOfMemoryError",
-      "",
-      "NiFi ran out of memory (%s). Raise its heap, or run fewer tasks and threads at once.");
+          + " longer; otherwise restore the file, or roll the table back.");
 
   private final boolean temporary;
   private final Pattern types;

@@ -103,7 +103,7 @@ final class GroupWatch implements AutoCloseable {
           .run(new StagingArea(table.get(), ledger.writer()));
     } catch (NoSuchTableException e) {
       lastSweeps.remove(name);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       if (!timer.isShutdown()) {
         log.warn("{}: could not look for incomplete groups: {}", name, Fault.of(e).getMessage());
       }

@@ -113,7 +113,7 @@ final class InvalidRecords {
   }
 
   /** Removes the FlowFile, after {@code failure} has ended the reading. */
-  void discard(RuntimeException failure) {
+  void discard(Throwable failure) {
     try {
       close();
     } catch (IOException | RuntimeException e) {
@@ -148,7 +148,9 @@ final class InvalidRecords {
 
   private static Fault unwritable(Exception e) {
     return Fault.permanent(
-        "the bad records cannot be written (" + e.getMessage() + "). Check Invalid Record Writer.",
+        "the bad records cannot be written ("
+            + Fault.describe(e)
+            + "). Check Invalid Record Writer.",
         e);
   }
 }

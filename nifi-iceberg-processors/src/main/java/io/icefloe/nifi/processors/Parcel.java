@@ -77,14 +77,14 @@ final class Parcel {
     try {
       step.run();
       return true;
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       fail(e);
       return false;
     }
   }
 
   /** Fails the parcel, unless a retry can cure the fault, which is then thrown. */
-  void fail(RuntimeException cause) {
+  void fail(Throwable cause) {
     Fault diagnosed = Fault.of(cause);
     if (diagnosed.isTemporary()) {
       throw diagnosed;

@@ -14,6 +14,7 @@ import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.flowfile.attributes.CoreAttributes;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
@@ -65,7 +66,8 @@ final class PutRouter {
 
   private void fail(Parcel parcel, Fault fault) {
     if (reported.add(fault)) {
-      log.error("{} Routing {} to failure.", fault.about(table), parcel.flowFile(), fault);
+      String uuid = parcel.flowFile().getAttribute(CoreAttributes.UUID.key());
+      Bulletins.error(log, fault.about(table) + " FlowFile " + uuid + " goes to failure.", fault);
     }
     FlowFile failed = session.putAttribute(parcel.flowFile(), Attributes.ERROR, fault.about(table));
     session.transfer(session.penalize(failed), PutIceberg.FAILURE);

@@ -89,7 +89,8 @@ final class PutRun implements AutoCloseable {
       session.rollback();
       return gap;
     } catch (Fault temporary) {
-      log.warn("{} The FlowFiles stay in their queue.", temporary.about(work.table()), temporary);
+      Bulletins.warn(
+          log, temporary.about(work.table()) + " The FlowFiles stay in their queue.", temporary);
       work.backOff();
       session.rollback();
     } catch (RuntimeException | Error unexpected) {
@@ -126,7 +127,7 @@ final class PutRun implements AutoCloseable {
       }
     } catch (Gap gap) {
       throw gap;
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       Fault fault = Fault.of(e);
       Parcel.open(parcels).forEach(parcel -> parcel.fail(fault));
     }

@@ -41,7 +41,7 @@ final class SplitFlowFiles implements SplitSink {
     Arrays.setAll(flowFiles, range -> create.get());
     try {
       copier.copy(split, this, pace);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       try {
         session.remove(Arrays.asList(flowFiles));
       } catch (RuntimeException rolledBack) {

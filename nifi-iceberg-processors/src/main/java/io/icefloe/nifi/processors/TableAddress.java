@@ -6,6 +6,7 @@ import static io.icefloe.nifi.processors.Descriptors.property;
 import com.google.common.base.Splitter;
 import io.icefloe.nifi.api.IcebergCatalogService;
 import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -51,15 +52,18 @@ final class TableAddress {
   }
 
   /**
-   * The table as typed, for a message. Unlike {@link #identifier} it never throws: an expression
-   * that fails here fails again in the work, where the FlowFile can be routed.
+   * The table as typed, for messages and to tell which FlowFiles share a table. A name with a dot
+   * is quoted, so that table c of namespace a.b differs from table b.c of namespace a. Unlike
+   * {@link #identifier} it never throws: an expression that fails here fails again in the work,
+   * where the FlowFile can be routed.
    */
   static String label(PropertyContext context, Map<String, String> attributes) {
     try {
+      String table = Settings.evaluate(context, TABLE, attributes);
       return Settings.evaluate(context, NAMESPACE, attributes)
           + "."
-          + Settings.evaluate(context, TABLE, attributes);
-    } catch (RuntimeException e) {
+          + (StringUtils.containsAny(table, ".`") ? "`" + table.replace("`", "``") + "`" : table);
+    } catch (RuntimeException | Error e) {
       return context.getProperty(TABLE).getValue();
     }
   }

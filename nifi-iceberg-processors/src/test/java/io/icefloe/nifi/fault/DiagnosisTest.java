@@ -52,7 +52,12 @@ class DiagnosisTest {
             new AccessControlException("SIMPLE authentication is not enabled"),
             "Set Kerberos User Service"),
         arguments(new NotFoundException("No such file: /t/a.parquet"), "/t/a.parquet"),
-        arguments(new EOFException(), "Failed to read f: EOFException"),
+        arguments(new EOFException(), "Failed to read f: the data ends too early"),
+        arguments(new OutOfMemoryError("Java heap space"), "ran out of memory (Java heap space)"),
+        arguments(new NoClassDefFoundError("org/example/Codec"), "a library that this work needs"),
+        arguments(new ExceptionInInitializerError(new ConnectException()), "a library"),
+        arguments(new StackOverflowError(), "internal error stopped the work (stack overflow)"),
+        arguments(new NullPointerException("\"java.util.Map.get()\" is null"), "(null pointer)"),
         arguments(new IllegalArgumentException("a row says Connection reset"), "See the NiFi log"));
   }
 
@@ -74,6 +79,15 @@ class DiagnosisTest {
   @MethodSource("permanent")
   void givesUpOnTheRest(Throwable cause, String words) {
     assertThat(diagnose(cause)).hasMessageContaining(words).matches(fault -> !fault.isTemporary());
+  }
+
+  @ParameterizedTest
+  @MethodSource({"temporary", "permanent"})
+  void namesNoClass(Throwable cause) {
+    for (Throwable thrown : List.of(cause, new RuntimeException(cause))) {
+      assertThat(Fault.of(thrown).getMessage())
+          .doesNotContainPattern("\\w(Exception|Error)\\b|java[x.]|org[./]");
+    }
   }
 
   @Test

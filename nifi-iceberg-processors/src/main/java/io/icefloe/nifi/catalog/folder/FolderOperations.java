@@ -71,10 +71,16 @@ final class FolderOperations extends PointerOperations {
     } catch (IOException e) {
       throw new UncheckedIOException("Failed to read " + folder, e);
     }
-    if (!publish(from, new Path(file), new Path(folder, "v" + version + extension(next)))) {
-      throw lost(version);
+    Path target = new Path(folder, "v" + version + extension(next));
+    try {
+      if (!publish(from, new Path(file), target)) {
+        throw lost(version);
+      }
+      versions.hint(version);
+    } catch (Error e) {
+      // Running out of memory, say, can strike on either side of the rename.
+      throw new CommitStateUnknownException(e);
     }
-    versions.hint(version);
   }
 
   private boolean publish(@Nullable Pointer from, Path file, Path target) {

@@ -103,9 +103,14 @@ final class MetastoreOperations extends PointerOperations {
     if (from == null) {
       Table entry = TableEntry.blank(database, table, user);
       new TableEntry(entry, settings).pointAt(null, next, file);
-      publish(null, file, client -> client.create_table(entry));
+      try {
+        publish(null, file, client -> client.create_table(entry));
+      } catch (Error e) {
+        throw new CommitStateUnknownException(e);
+      }
       return;
     }
+    boolean sent = false;
     try (TableLock lock = new TableLock(metastore, settings, database, table)) {
       lock.acquire(user);
       Table entry = entry();
@@ -127,12 +132,18 @@ final class MetastoreOperations extends PointerOperations {
                   "expected_parameter_value",
                   from.location()));
       lock.confirm();
+      sent = true;
       publish(
           from.location(),
           file,
           client -> client.alter_table_with_environment_context(database, table, entry, context));
     } catch (TException e) {
       throw Fault.of(e);
+    } catch (Error e) {
+      if (sent) {
+        throw new CommitStateUnknownException(e);
+      }
+      throw e;
     }
   }
 

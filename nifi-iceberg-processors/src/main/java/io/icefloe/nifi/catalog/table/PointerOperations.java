@@ -45,7 +45,11 @@ public abstract class PointerOperations implements TableOperations {
   /** Where to write {@code next}, under a name that nobody else will use. */
   protected abstract String newFileLocation(@Nullable Pointer from, TableMetadata next);
 
-  /** Moves the pointer from {@code from} to {@code file}, with the outcomes of a commit. */
+  /**
+   * Moves the pointer from {@code from} to {@code file}, with the outcomes of a commit. An {@link
+   * Error} counts as a failure, so one that strikes after the change was sent must be thrown as an
+   * unknown outcome.
+   */
   protected abstract void swap(
       @Nullable Pointer from, @Nullable TableMetadata base, TableMetadata next, String file);
 
@@ -112,12 +116,9 @@ public abstract class PointerOperations implements TableOperations {
       swap(pointer, base, next, file);
     } catch (CommitStateUnknownException e) {
       throw e;
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       Storage.discard(io, ImmutableList.of(file));
       throw e;
-    } catch (Error e) {
-      // Running out of memory, say, can strike on either side of the swap.
-      throw new CommitStateUnknownException(e);
     }
     if (base != null) {
       discardOldFiles(base, next);
