@@ -11,6 +11,7 @@ import io.icefloe.nifi.convert.in.change.ChangeConverter;
 import io.icefloe.nifi.convert.in.change.ChangeDecoder;
 import io.icefloe.nifi.convert.in.change.ChangeFormat;
 import io.icefloe.nifi.convert.in.change.RawChangeSink;
+import io.icefloe.nifi.convert.in.source.JdbcTimes;
 import io.icefloe.nifi.convert.in.source.RecordSource;
 import io.icefloe.nifi.convert.in.source.Sources;
 import io.icefloe.nifi.convert.in.value.Rules;
@@ -120,7 +121,7 @@ final class PutInput {
     InvalidRecords invalid = new InvalidRecords(session, flowFile, invalidWriter, log);
     long records = 0;
     try {
-      try (RecordSource source = source(session, flowFile)) {
+      try (RecordSource source = source(session, flowFile, schema.asStruct())) {
         Times times = times(source);
         RawChangeSink changes =
             converter(table.name(), schema, flowFile.getAttributes(), times).into(sink);
@@ -155,15 +156,18 @@ final class PutInput {
         upsert && format == ChangeFormat.NONE
             ? ChangeFormat.FIELD.consumed(InputProperties.OPERATION_FIELD.getDefaultValue())
             : format.consumed(operationField);
-    try (RecordSource source = source(session, flowFile)) {
+    try (RecordSource source = source(session, flowFile, table)) {
       Times times = times(source);
       ChangeDecoder decoder = format.decoder(operationField, source.schema(), table, times);
       return new Survey(source, decoder, format.isEnvelope(), notColumns, table, times);
     }
   }
 
-  private RecordSource source(ProcessSession session, FlowFile flowFile) {
-    return sources.open(() -> session.read(flowFile), flowFile.getSize(), flowFile.getAttributes());
+  private RecordSource source(ProcessSession session, FlowFile flowFile, StructType table) {
+    Map<String, String> attributes = flowFile.getAttributes();
+    RecordSource source =
+        sources.open(() -> session.read(flowFile), flowFile.getSize(), attributes);
+    return JdbcTimes.restore(source, attributes, table, textTimes.zone());
   }
 
   private Times times(RecordSource source) {

@@ -198,8 +198,12 @@ final class InputRig {
   }
 
   Outcome put(byte[] content) {
+    return put(content, Map.of());
+  }
+
+  Outcome put(byte[] content, Map<String, String> attributes) {
     runner.clearTransferState();
-    runner.enqueue(content);
+    runner.enqueue(content, attributes);
     runner.run();
     var invalid = runner.getFlowFilesForRelationship(INVALID);
     return new Outcome(

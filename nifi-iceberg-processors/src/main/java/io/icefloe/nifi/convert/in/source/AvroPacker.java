@@ -171,6 +171,8 @@ final class AvroPacker {
       case "long local-timestamp-micros to timestamp":
         return new Step(Form.WHOLE).between(first, last);
       case "long timestamp-millis to timestamptz":
+        // An older timestamp may need JdbcTimes to restore it.
+        return new Step(Form.MILLIS).between(JdbcTimes.MODERN.toEpochMilli() * 1000, last);
       case "long local-timestamp-millis to timestamp":
         return new Step(Form.MILLIS).between(first, last);
       default:

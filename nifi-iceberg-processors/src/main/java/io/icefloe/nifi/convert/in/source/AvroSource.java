@@ -152,7 +152,7 @@ final class AvroSource implements RecordSource {
               new Layout(Lists.transform(types.fields(), NestedField::name)),
               types,
               original == null ? SourceSchema.Origin.EMBEDDED : SourceSchema.Origin.ICEBERG,
-              avro.getProp(AvroEncodings.CONNECT_NAME) != null);
+              avro);
     }
 
     Optional<AvroPacker> packer(StructType table) {

@@ -11,6 +11,7 @@ import java.io.InputStream;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import javax.annotation.Nullable;
+import org.apache.avro.Schema;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.schema.access.SchemaNotFoundException;
 import org.apache.nifi.serialization.MalformedRecordException;
@@ -81,7 +82,7 @@ final class OpenReader implements Closeable {
             layout,
             declared.encoding.type().asStructType(),
             SourceSchema.Origin.DECLARED,
-            declared.connect);
+            declared.avro);
   }
 
   /** The next record, uncoerced and with all its fields, or null. */
@@ -119,13 +120,12 @@ final class OpenReader implements Closeable {
   private static final class Declared {
     final Encoding encoding;
     final Encoding fromCounts;
-    final boolean connect;
+    final Schema avro;
 
     Declared(String text) {
-      org.apache.avro.Schema avro = AvroEncodings.parse(text);
+      avro = AvroEncodings.parse(text);
       encoding = AvroEncodings.of(avro, false);
       fromCounts = AvroEncodings.of(avro, true);
-      connect = avro.getProp(AvroEncodings.CONNECT_NAME) != null;
     }
   }
 }

@@ -2,6 +2,7 @@ package io.icefloe.nifi.convert.in.source;
 
 import io.icefloe.nifi.convert.in.Layout;
 import javax.annotation.Nullable;
+import org.apache.avro.Schema;
 import org.apache.iceberg.types.Types.StructType;
 
 /** What a FlowFile's schema says about its records. */
@@ -23,21 +24,22 @@ public final class SourceSchema {
   private final Layout layout;
   private final @Nullable StructType types;
   private final Origin origin;
-  private final boolean connect;
+  private final @Nullable Schema avro;
 
-  private SourceSchema(Layout layout, @Nullable StructType types, Origin origin, boolean connect) {
+  private SourceSchema(
+      Layout layout, @Nullable StructType types, Origin origin, @Nullable Schema avro) {
     this.layout = layout;
     this.types = types;
     this.origin = origin;
-    this.connect = connect;
+    this.avro = avro;
   }
 
   static SourceSchema inferred(Layout layout, Origin origin) {
-    return new SourceSchema(layout, null, origin, false);
+    return new SourceSchema(layout, null, origin, null);
   }
 
-  static SourceSchema typed(Layout layout, StructType types, Origin origin, boolean connect) {
-    return new SourceSchema(layout, types, origin, connect);
+  static SourceSchema typed(Layout layout, StructType types, Origin origin, Schema avro) {
+    return new SourceSchema(layout, types, origin, avro);
   }
 
   public Layout layout() {
@@ -55,6 +57,12 @@ public final class SourceSchema {
 
   /** Whether Kafka Connect wrote the schema, so that it names the encoding of every value. */
   public boolean isFromConnect() {
-    return connect;
+    return avro != null && avro.getProp(AvroEncodings.CONNECT_NAME) != null;
+  }
+
+  /** The namespace of the Avro schema, which may tell what wrote it. */
+  @Nullable
+  String namespace() {
+    return avro == null ? null : avro.getNamespace();
   }
 }
