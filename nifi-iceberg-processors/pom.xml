@@ -172,6 +172,24 @@
       <version>3.14.0</version>
     </dependency>
 
+    <!-- Codecs that Avro and Hadoop leave to their users: Avro's xz and Parquet's lz4. -->
+    <dependency>
+      <groupId>org.tukaani</groupId>
+      <artifactId>xz</artifactId>
+      <version>1.10</version>
+    </dependency>
+    <dependency>
+      <groupId>at.yawk.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <version>1.14.1</version>
+    </dependency>
+    <!-- ORC's codecs and Parquet's lz4_raw. Older releases read out of bounds on a damaged file. -->
+    <dependency>
+      <groupId>io.airlift</groupId>
+      <artifactId>aircompressor</artifactId>
+      <version>2.0.3</version>
+    </dependency>
+
     <!-- The metastore client, without the rest of Hive. -->
     <dependency>
       <groupId>org.apache.hive</groupId>
@@ -260,7 +278,6 @@
         <exclusion><groupId>org.apache.curator</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>org.apache.zookeeper</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>com.jcraft</groupId><artifactId>jsch</artifactId></exclusion>
-        <exclusion><groupId>dnsjava</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>io.dropwizard.metrics</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>com.nimbusds</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>net.minidev</groupId><artifactId>*</artifactId></exclusion>
@@ -317,6 +334,16 @@
       <artifactId>slf4j-simple</artifactId>
       <version>${slf4j.version}</version>
       <scope>test</scope>
+    </dependency>
+    <!-- Iceberg's HiveSchemaUtil, against which HiveColumns is tested, needs it for nested types. -->
+    <dependency>
+      <groupId>org.apache.hive</groupId>
+      <artifactId>hive-storage-api</artifactId>
+      <version>2.8.1</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>

@@ -18,7 +18,6 @@ import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.SortOrderParser;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.hive.HiveSchemaUtil;
 import org.apache.iceberg.util.JsonUtil;
 
 /**
@@ -83,7 +82,7 @@ final class TableEntry {
   void pointAt(@Nullable TableMetadata base, TableMetadata next, String file) {
     // Newer Hives spell some types in their own way, and may refuse ours as a change of type.
     if (base == null || !base.schema().asStruct().equals(next.schema().asStruct())) {
-      entry.getSd().setCols(HiveSchemaUtil.convert(next.schema()));
+      entry.getSd().setCols(HiveColumns.of(next.schema()));
     }
     entry.getSd().setLocation(next.location());
     copyProperties(base, next);
