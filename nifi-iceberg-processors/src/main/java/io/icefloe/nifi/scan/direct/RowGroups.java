@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
+import io.icefloe.nifi.compat.FileCodecs;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashMap;
@@ -77,7 +78,10 @@ final class RowGroups implements Closeable {
     }
     ColumnDescriptor column =
         reader.getFileMetaData().getSchema().getColumnDescription(new String[] {field.getName()});
-    return chunks(column).anyMatch(chunk -> isAntique(column, chunk)) ? null : column;
+    boolean readable =
+        chunks(column)
+            .allMatch(chunk -> FileCodecs.canRead(chunk.getCodec()) && !isAntique(column, chunk));
+    return readable ? column : null;
   }
 
   /** Whether the statistics count any null in the column. */

@@ -87,7 +87,7 @@ public final class FileRows {
     return CloseableIterable.combine(
         () -> {
           // Before Iceberg 1.11.0, closing an ORC iterable leaves its iterator's stream open.
-          CloseableIterator<Record> iterator = rows.iterator();
+          CloseableIterator<Record> iterator = new ExplainedRows(rows, file, format);
           resources.addCloseable(iterator);
           return iterator;
         },

@@ -38,6 +38,12 @@ final class Buffers {
   /** How much more heap a Parquet dictionary of short values takes than its size on disk. */
   private static final int DICTIONARY_OVERHEAD = 10;
 
+  /**
+   * Hadoop's lz4 codec cuts a page of over 255 KB into chunks, in a way that Arrow cannot read. A
+   * page may end somewhat past its limit, hence the margin.
+   */
+  private static final long LARGEST_LZ4_PAGE = 128 * KB;
+
   private final FileSettings settings;
   private final long columns;
 
@@ -71,6 +77,10 @@ final class Buffers {
     // Open pages count uncompressed toward a file's length, so large ones would end it early.
     long page = Math.max(4 * KB, Math.min(memory, settings.targetSize()) / 8 / columns);
     long dictionary = Math.max(4 * KB, memory / 4 / columns / DICTIONARY_OVERHEAD);
+    if (settings.format() == FileFormat.PARQUET && settings.usesCodec("lz4")) {
+      page = Math.min(page, LARGEST_LZ4_PAGE);
+      dictionary = Math.min(dictionary, LARGEST_LZ4_PAGE);
+    }
     cap(sized, PARQUET_ROW_GROUP_SIZE_BYTES, PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT, block);
     cap(sized, PARQUET_PAGE_SIZE_BYTES, PARQUET_PAGE_SIZE_BYTES_DEFAULT, page);
     cap(sized, PARQUET_DICT_SIZE_BYTES, PARQUET_DICT_SIZE_BYTES_DEFAULT, dictionary);

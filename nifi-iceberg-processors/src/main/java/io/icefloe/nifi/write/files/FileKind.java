@@ -55,6 +55,7 @@ final class FileKind {
   }
 
   OpenFile open(OutputFile file, long memory) {
+    settings.checkCodec();
     try {
       FileAppender<Record> appender = appender(file, buffers.within(memory));
       return new OpenFile(file.location(), appender, preparation, metrics, settings.targetSize());

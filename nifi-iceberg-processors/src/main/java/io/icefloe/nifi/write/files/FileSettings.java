@@ -9,8 +9,11 @@ import static org.apache.iceberg.TableProperties.WRITE_TARGET_FILE_SIZE_BYTES;
 import static org.apache.iceberg.TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT;
 
 import com.google.common.primitives.Longs;
+import io.icefloe.nifi.compat.FileCodecs;
 import io.icefloe.nifi.fault.Fault;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.apache.iceberg.FileFormat;
 
@@ -21,11 +24,14 @@ final class FileSettings {
   private final Map<String, String> properties;
   private final FileFormat format;
   private final long targetSize;
+  private final boolean forDeletes;
 
-  private FileSettings(Map<String, String> properties, FileFormat format, long targetSize) {
+  private FileSettings(
+      Map<String, String> properties, FileFormat format, long targetSize, boolean forDeletes) {
     this.properties = properties;
     this.format = format;
     this.targetSize = targetSize;
+    this.forDeletes = forDeletes;
   }
 
   static FileSettings forData(Map<String, String> table, WriteOptions options) {
@@ -36,7 +42,8 @@ final class FileSettings {
         format != null ? format : format(table, DEFAULT_FILE_FORMAT),
         size != null
             ? size
-            : number(table, WRITE_TARGET_FILE_SIZE_BYTES, WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT));
+            : number(table, WRITE_TARGET_FILE_SIZE_BYTES, WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT),
+        false);
   }
 
   /** As for data, but each {@code write.delete.*} property stands in for its {@code write.*}. */
@@ -53,7 +60,8 @@ final class FileSettings {
         table.containsKey(DELETE_DEFAULT_FILE_FORMAT)
             ? format(table, DELETE_DEFAULT_FILE_FORMAT)
             : data.format,
-        number(table, DELETE_TARGET_FILE_SIZE_BYTES, DELETE_TARGET_FILE_SIZE_BYTES_DEFAULT));
+        number(table, DELETE_TARGET_FILE_SIZE_BYTES, DELETE_TARGET_FILE_SIZE_BYTES_DEFAULT),
+        true);
   }
 
   Map<String, String> properties() {
@@ -66,6 +74,28 @@ final class FileSettings {
 
   long targetSize() {
     return targetSize;
+  }
+
+  boolean usesCodec(String codec) {
+    return codec.equalsIgnoreCase(properties.get(codecProperty("write.")));
+  }
+
+  /** Refuses a codec that the bundle cannot write, naming the property that asks for it. */
+  void checkCodec() {
+    boolean overridden = forDeletes && properties.containsKey(codecProperty(DELETE_PREFIX));
+    String name = codecProperty(overridden ? DELETE_PREFIX : "write.");
+    List<String> writable = FileCodecs.writable(format);
+    if (properties.containsKey(name) && writable.stream().noneMatch(this::usesCodec)) {
+      throw Fault.permanent(
+          String.format(
+              "the table property %s is \"%s\", which this bundle cannot write. Set it to one of"
+                  + " %s.",
+              name, properties.get(name), String.join(", ", writable)));
+    }
+  }
+
+  private String codecProperty(String prefix) {
+    return prefix + format.name().toLowerCase(Locale.ROOT) + ".compression-codec";
   }
 
   static long number(Map<String, String> table, String name, long otherwise) {

@@ -85,6 +85,11 @@ public final class TableWriter {
     return FileSettings.forData(table.properties(), options).targetSize();
   }
 
+  /** Throws the fault that the table's format, size or codec would give the first data file. */
+  public static void checkSettings(Map<String, String> tableProperties, WriteOptions options) {
+    FileSettings.forData(tableProperties, options).checkCodec();
+  }
+
   /** Adds a row. After a {@code BadRecord} the writer can go on; after any other failure, abort. */
   public void write(Record row) {
     write(row, 0);

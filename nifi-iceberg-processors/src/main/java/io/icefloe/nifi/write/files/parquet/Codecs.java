@@ -1,7 +1,6 @@
 package io.icefloe.nifi.write.files.parquet;
 
 import com.github.luben.zstd.Zstd;
-import com.google.common.collect.ImmutableSet;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Locale;
@@ -19,14 +18,8 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 final class Codecs {
   private static final String ZSTD_LEVEL = "parquet.compression.codec.zstd.level";
   private static final int USUAL_ZSTD_LEVEL = 3;
-  private static final ImmutableSet<String> KNOWN =
-      ImmutableSet.of("UNCOMPRESSED", "SNAPPY", "GZIP", "ZSTD");
 
   private Codecs() {}
-
-  static boolean serves(Map<String, String> properties) {
-    return KNOWN.contains(name(properties));
-  }
 
   static BytesInputCompressor compressor(
       OutputFile file, Map<String, String> properties, int pageSize) {

@@ -86,10 +86,9 @@ public final class FlatAppender implements FileAppender<Record> {
     this.group = startGroup();
   }
 
-  /** Nested columns, bloom filters and rare codecs are left to Iceberg's writer. */
+  /** Nested columns and bloom filters are left to Iceberg's writer. */
   public static boolean serves(Schema schema, Map<String, String> properties) {
     return schema.columns().stream().allMatch(column -> column.type().isPrimitiveType())
-        && Codecs.serves(properties)
         && PropertyUtil.propertiesWithPrefix(properties, PARQUET_BLOOM_FILTER_COLUMN_ENABLED_PREFIX)
             .isEmpty();
   }
