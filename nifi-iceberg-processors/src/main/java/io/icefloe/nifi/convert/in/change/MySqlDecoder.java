@@ -8,14 +8,15 @@ import io.icefloe.nifi.convert.in.Layout;
 import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.fault.Fault;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Type.TypeID;
-import org.apache.iceberg.types.Types.BinaryType;
+import org.apache.iceberg.types.Types.IntegerType;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
@@ -29,6 +30,9 @@ final class MySqlDecoder implements ChangeDecoder {
 
   private final StructType table;
   private final MySqlValues values;
+
+  /** The columns that a value has shown to be of the type YEAR, which a null cannot. */
+  private final Set<String> years = new HashSet<>();
 
   MySqlDecoder(StructType table, MySqlValues values) {
     this.table = table;
@@ -79,20 +83,19 @@ final class MySqlDecoder implements ChangeDecoder {
                 + " Client, so that it looks them up.");
       }
       String name = field.toString();
-      Type type = MySqlValues.type(column.get("column_type"));
+      Object code = column.get("column_type");
+      Object value = column.get(valueField);
+      if (MySqlValues.isYear(code, value)) {
+        years.add(name);
+      }
+      Type type = years.contains(name) ? IntegerType.get() : MySqlValues.type(code);
       if (type != null) {
         declared.add(NestedField.optional(declared.size(), name, type));
       }
       NestedField target = Layout.column(table, name);
-      Object value = column.get(valueField);
-      boolean binary = target == null ? BinaryType.get().equals(type) : isBytes(target.type());
-      row.put(name, value instanceof String ? values.decode((String) value, type, binary) : value);
+      row.put(name, values.decode(value, code, target == null ? null : target.type()));
     }
     changes.declare(StructType.of(declared));
     return requireNonNull(Fields.of(row));
-  }
-
-  private static boolean isBytes(Type type) {
-    return type.typeId() == TypeID.BINARY || type.typeId() == TypeID.FIXED;
   }
 }

@@ -1,11 +1,16 @@
 package io.icefloe.nifi.convert.in.change;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.convert.in.Undecodable;
 import io.icefloe.nifi.convert.in.value.IsoText;
 import io.icefloe.nifi.convert.in.value.TimeFormat;
+import java.math.BigInteger;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -15,6 +20,7 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.TimeZone;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
@@ -39,6 +45,7 @@ import org.apache.iceberg.types.Types.TimestampType;
 final class MySqlValues {
   private static final ImmutableMap<Integer, Type> TYPES =
       ImmutableMap.<Integer, Type>builder()
+          .put(java.sql.Types.BIT, LongType.get())
           .put(java.sql.Types.TINYINT, IntegerType.get())
           .put(java.sql.Types.SMALLINT, IntegerType.get())
           .put(java.sql.Types.INTEGER, IntegerType.get())
@@ -55,6 +62,22 @@ final class MySqlValues {
           .put(java.sql.Types.VARBINARY, BinaryType.get())
           .put(java.sql.Types.LONGVARBINARY, BinaryType.get())
           .buildOrThrow();
+
+  private static final ImmutableSet<Integer> BITS =
+      ImmutableSet.of(java.sql.Types.BIT, java.sql.Types.BOOLEAN);
+
+  /** What {@code java.util.BitSet} prints, such as {0, 3} for 9. */
+  private static final Pattern BIT_SET = Pattern.compile("\\{(?:\\d\\d?(?:, \\d\\d?){0,63})?}");
+
+  private static final String ORDINAL =
+      "is the number of an ENUM's or a SET's value, whose text CaptureChangeMySQL does not send;"
+          + " make the column a long to store the number, or capture the table with Debezium";
+  private static final String BINARY_JSON =
+      "is MySQL's binary form of JSON, which CaptureChangeMySQL does not decode; make the source"
+          + " column TEXT, or capture the table with Debezium";
+  private static final String LOST_BYTES = "lost bytes when CaptureChangeMySQL made text of it";
+  private static final String CHARSET_ADVICE =
+      "; run its JVM with -Dfile.encoding set to the source column's character set";
 
   /** What {@code java.util.Date} prints, such as Fri Mar 01 10:00:00 UTC 2024. */
   private static final Pattern DATETIME =
@@ -75,16 +98,77 @@ final class MySqlValues {
     return TYPES.get(code);
   }
 
-  /** {@code binary} says that the text is bound for a column of bytes. */
-  Object decode(String text, @Nullable Type type, boolean binary) {
+  /** The driver calls a YEAR a date, but its values come as numbers. */
+  static boolean isYear(@Nullable Object code, @Nullable Object value) {
+    return value instanceof Integer && DateType.get().equals(type(code));
+  }
+
+  /**
+   * Decodes one value.
+   *
+   * @param code the JDBC type of its source column
+   * @param column the type of its column in the table, if there is one
+   */
+  @Nullable
+  Object decode(@Nullable Object value, @Nullable Object code, @Nullable Type column) {
+    Type type = type(code);
+    Type target = column == null ? type : column;
+    TypeID id = target == null ? null : target.typeId();
+    if (isYear(code, value)) {
+      return year((Integer) requireNonNull(value), id == TypeID.DATE || id == TypeID.TIMESTAMP);
+    }
+    if (value instanceof Number && StringType.get().equals(type)) {
+      return id == TypeID.INTEGER || id == TypeID.LONG ? value : new Undecodable(value, ORDINAL);
+    }
+    if (!(value instanceof String)) {
+      return value;
+    }
+    String text = (String) value;
+    if (BITS.contains(code) && BIT_SET.matcher(text).matches()) {
+      return bits(text);
+    }
+    boolean binary = id == TypeID.BINARY || id == TypeID.FIXED;
+    if (!binary && Objects.equals(code, java.sql.Types.LONGVARCHAR) && isBinaryJson(text)) {
+      return new Undecodable(text, BINARY_JSON);
+    }
+    if (text.indexOf('\uFFFD') >= 0) {
+      return new Undecodable(text, binary ? LOST_BYTES : LOST_BYTES + CHARSET_ADVICE);
+    }
     if (binary) {
-      return text.indexOf('\uFFFD') < 0
-          ? text.getBytes(UTF_8)
-          : new Undecodable(text, "lost bytes when CaptureChangeMySQL made text of it");
+      return text.getBytes(UTF_8);
     }
-    if (type == null || type.typeId() == TypeID.STRING) {
-      return text;
+    return type == null || type.typeId() == TypeID.STRING ? text : time(text);
+  }
+
+  /** A date column gets 1 January, as MySQL's own driver gives. The year 0000 comes as 1900. */
+  private static Object year(int year, boolean asDate) {
+    if (year != 1900) {
+      return asDate ? LocalDate.of(year, 1, 1) : year;
     }
+    return asDate ? new Undecodable("0000", "is no date; make the column an int") : 0;
+  }
+
+  /** The number whose bits are listed. A boolean column takes 0 and 1. */
+  private static Object bits(String text) {
+    BigInteger number = BigInteger.ZERO;
+    for (String bit : Splitter.on(CharMatcher.anyOf("{, }")).omitEmptyStrings().split(text)) {
+      number = number.setBit(Integer.parseInt(bit));
+    }
+    return number;
+  }
+
+  /**
+   * JSON has the type code of TEXT, but its binary form begins with a control character. Two of
+   * those are the tab and the line feed, which are followed by the eight bytes of a number.
+   */
+  private static boolean isBinaryJson(String text) {
+    if (text.startsWith("\t") || text.startsWith("\n")) {
+      return text.length() <= 1 + Long.BYTES && text.indexOf(0) >= 0;
+    }
+    return !text.isEmpty() && text.charAt(0) <= 0x0F && text.charAt(0) != '\r';
+  }
+
+  private Object time(String text) {
     Matcher datetime = DATETIME.matcher(text);
     if (datetime.matches()) {
       return dateTime(datetime);
