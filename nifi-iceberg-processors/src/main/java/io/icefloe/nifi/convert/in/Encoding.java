@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
 import javax.annotation.Nullable;
@@ -86,7 +87,19 @@ public final class Encoding {
         return counted(TimestampType.withZone(), EpochUnit.EPOCH_MICROS::instant);
       case "timestamp-nanos":
         return counted(TimestampType.withZone(), EpochUnit.EPOCH_NANOS::instant);
+      // These come as text or structs, which a column of that type keeps as they are. So they are
+      // decoded only once the column is known.
+      case "io.debezium.time.IsoDate":
+      case "io.debezium.time.StructuredDate":
+        return plain(DateType.get());
+      case "io.debezium.time.IsoTime":
+      case "io.debezium.time.StructuredTime":
+        return plain(TimeType.get());
+      case "io.debezium.time.IsoTimestamp":
+      case "io.debezium.time.StructuredTimestamp":
+        return plain(TimestampType.withoutZone());
       case "io.debezium.time.ZonedTimestamp":
+      case "io.debezium.time.StructuredZonedTimestamp":
         return plain(TimestampType.withZone());
       case "uuid":
       case "io.debezium.data.Uuid":
@@ -127,11 +140,12 @@ public final class Encoding {
         raw -> raw instanceof String ? Base64.getDecoder().decode((String) raw) : raw);
   }
 
-  /** A struct of optional fields. Its ids mean nothing, like those of every type here. */
-  public static Encoding struct(Map<String, Encoding> fields) {
+  /** A struct. Its ids mean nothing, like those of every type here. */
+  public static Encoding struct(Map<String, Encoding> fields, Set<String> required) {
     List<NestedField> types = new ArrayList<>();
     fields.forEach(
-        (name, field) -> types.add(NestedField.optional(types.size(), name, field.type)));
+        (name, field) ->
+            types.add(NestedField.of(types.size(), !required.contains(name), name, field.type)));
     if (fields.values().stream().allMatch(Encoding::isPlain)) {
       return plain(StructType.of(types));
     }

@@ -44,12 +44,17 @@ public final class ChangeConverter {
       public void delete(Fields fields, @Nullable Long ordinal) {
         sink.delete(requireNonNull(keys).converter.convert(fields), ordinal);
       }
+
+      @Override
+      public @Nullable RowKey key() {
+        return keys == null ? null : keys.key;
+      }
     };
   }
 
   private static final class Keys {
     final StructConverter converter;
-    private final RowKey key;
+    final RowKey key;
 
     Keys(StructType table, RowKey key, Rules rules) {
       this.converter = StructConverter.keys(table, key, rules);

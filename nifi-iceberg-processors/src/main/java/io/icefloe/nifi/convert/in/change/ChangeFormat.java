@@ -2,9 +2,11 @@ package io.icefloe.nifi.convert.in.change;
 
 import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.choice.Choice;
+import io.icefloe.nifi.convert.in.change.DebeziumValues.Inference;
 import io.icefloe.nifi.convert.in.source.SourceSchema;
 import io.icefloe.nifi.convert.in.value.Times;
 import java.util.Set;
+import java.util.function.Function;
 import org.apache.iceberg.types.Types.StructType;
 
 /** How records say whether they insert, update or delete. */
@@ -13,7 +15,7 @@ public enum ChangeFormat implements Choice {
   NONE,
   @Means("A field of each record names the operation, as in ScanIceberg's changelog.")
   FIELD,
-  @Means("Debezium envelopes, with or without the payload wrapper.")
+  @Means("Debezium events, in envelopes or unwrapped, with or without the payload wrapper.")
   DEBEZIUM,
   @Means(value = "The JSON that CaptureChangeMySQL emits.", label = "CaptureChangeMySQL")
   NIFI_MYSQL,
@@ -29,6 +31,11 @@ public enum ChangeFormat implements Choice {
     return this == DEBEZIUM || this == DEBEZIUM_INFERRED || this == NIFI_MYSQL;
   }
 
+  /** Whether a record holds its row inside or among other fields, instead of being it. */
+  public boolean isEnvelope(String operationField) {
+    return this == FIELD ? UnwrappedRows.isOperationField(operationField) : this != NONE;
+  }
+
   /** The fields beside a row's own that are not columns. */
   public Set<String> consumed(String operationField) {
     return this == FIELD
@@ -36,23 +43,59 @@ public enum ChangeFormat implements Choice {
         : ImmutableSet.of();
   }
 
-  /** A decoder for one FlowFile; {@code table} has no columns if it is yet to be created. */
+  /** A decoder for one FlowFile that is bound for an existing table. */
   public ChangeDecoder decoder(
       String operationField, SourceSchema schema, StructType table, Times times) {
+    return decoder(operationField, ImmutableSet.of(), schema, table, times);
+  }
+
+  /**
+   * A decoder for one FlowFile.
+   *
+   * @param keyAndSequence the names in Key Columns and Sequence Column
+   * @param table has no columns if it is yet to be created
+   */
+  public ChangeDecoder decoder(
+      String operationField,
+      Set<String> keyAndSequence,
+      SourceSchema schema,
+      StructType table,
+      Times times) {
+    Function<Inference, ChangeDecoder> debezium =
+        inference ->
+            new DebeziumDecoder(
+                schema,
+                new DebeziumValues(table, times, inference),
+                new UnwrappedRows(table, keyAndSequence));
     switch (this) {
       case FIELD:
-        return new FieldDecoder(operationField);
+        // Flows of this format rely on its taking milliseconds, and decimals as text.
+        return UnwrappedRows.isOperationField(operationField)
+            ? debezium.apply(Inference.UNITS)
+            : described(new FieldDecoder(operationField), schema, table, times);
       case DEBEZIUM:
+        return debezium.apply(Inference.NONE);
       case DEBEZIUM_INFERRED:
-        return new DebeziumDecoder(
-            schema, new DebeziumValues(table, times, this == DEBEZIUM_INFERRED));
+        return debezium.apply(Inference.UNITS_AND_SCALES);
       case NIFI_MYSQL:
         return new MySqlDecoder(table, new MySqlValues(times.zone()));
       default:
-        return (record, changes) -> {
-          changes.put(record, null, null);
-          return true;
-        };
+        ChangeDecoder rows =
+            (record, changes) -> {
+              changes.put(record, null, null);
+              return true;
+            };
+        return described(rows, schema, table, times);
     }
+  }
+
+  /** Flat records whose Avro schema is Kafka Connect's may hold Debezium's types as well. */
+  private static ChangeDecoder described(
+      ChangeDecoder flat, SourceSchema schema, StructType table, Times times) {
+    if (!schema.isFromConnect()) {
+      return flat;
+    }
+    DebeziumValues values = new DebeziumValues(table, times, Inference.NONE);
+    return (record, changes) -> flat.decode(values.decode(record, schema.types(), true), changes);
   }
 }

@@ -1,14 +1,19 @@
 package io.icefloe.nifi.convert.in.change;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableList;
 import com.google.common.primitives.Ints;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.Encoding;
+import io.icefloe.nifi.convert.in.Fields;
 import io.icefloe.nifi.convert.in.RawValues;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import javax.annotation.Nullable;
 import org.apache.iceberg.types.Types.BooleanType;
 import org.apache.iceberg.types.Types.DoubleType;
@@ -24,14 +29,36 @@ final class ConnectSchema {
 
   private ConnectSchema() {}
 
-  /** The encoding of the rows in an envelope with this schema; null if it does not say. */
-  static @Nullable Encoding row(@Nullable Object envelope) {
+  /** The schema of the rows in an envelope with this schema; null if it does not say. */
+  static @Nullable Object after(@Nullable Object envelope) {
     for (Object field : fields(envelope)) {
-      if (text(field, "field").equals("after") && text(field, "type").equals("struct")) {
-        return struct(field, 0);
+      if (text(field, "field").equals("after")) {
+        return field;
       }
     }
     return null;
+  }
+
+  /** Whether this is the schema of a table's row, and not of an envelope. */
+  static boolean isRow(@Nullable Object schema) {
+    return !fields(schema).isEmpty() && after(schema) == null;
+  }
+
+  /** The encoding of rows with this schema; null if it is not that of a struct. */
+  static @Nullable Encoding row(@Nullable Object schema) {
+    return text(schema, "type").equals("struct") ? struct(schema, 0) : null;
+  }
+
+  /** A row of the defaults that a schema gives, encoded as its values are. */
+  static Fields defaults(@Nullable Object schema) {
+    Map<String, Object> defaults = new LinkedHashMap<>();
+    for (Object field : fields(schema)) {
+      Object value = member(field, "default");
+      if (value != null) {
+        defaults.put(text(field, "field"), value);
+      }
+    }
+    return requireNonNull(Fields.of(defaults));
   }
 
   private static Encoding describe(@Nullable Object schema, int depth) {
@@ -74,10 +101,14 @@ final class ConnectSchema {
 
   private static Encoding struct(@Nullable Object schema, int depth) {
     Map<String, Encoding> fields = new LinkedHashMap<>();
+    Set<String> required = new HashSet<>();
     for (Object field : fields(schema)) {
       fields.put(text(field, "field"), describe(field, depth + 1));
+      if (text(field, "optional").equals("false")) {
+        required.add(text(field, "field"));
+      }
     }
-    return Encoding.struct(fields);
+    return Encoding.struct(fields, required);
   }
 
   private static Encoding decimal(@Nullable Object parameters) {

@@ -1,7 +1,9 @@
 package io.icefloe.nifi.convert.in.change;
 
+import static com.google.common.base.MoreObjects.firstNonNull;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Range;
 import io.icefloe.nifi.convert.in.Encoding;
 import io.icefloe.nifi.convert.in.EpochUnit;
 import io.icefloe.nifi.convert.in.Fields;
@@ -10,24 +12,40 @@ import io.icefloe.nifi.convert.in.Undecodable;
 import io.icefloe.nifi.convert.in.value.Numbers;
 import io.icefloe.nifi.convert.in.value.Times;
 import java.math.BigDecimal;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import javax.annotation.Nullable;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types.DecimalType;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
+import org.apache.iceberg.types.Types.TimestampType;
 
 /**
- * Decodes the values of Debezium events that come without a schema, going by the table's types. The
- * unit of a time and the scale of a decimal depend on the source column, so a value that has
- * several readings is a bad record, unless the user has asked for them to be inferred.
+ * Decodes the values of Debezium events by the columns that they are bound for. Without a schema,
+ * the unit of a time and the scale of a decimal are unknown, so a value that has several readings
+ * is a bad record, unless they are to be inferred.
  */
 final class DebeziumValues {
+  /** What is taken for granted in an event without a schema. */
+  enum Inference {
+    NONE,
+    /** A time's unit follows from its size, and a decimal is never Base64. */
+    UNITS,
+    /** A time's unit follows from its size, and a Base64 decimal has its column's scale. */
+    UNITS_AND_SCALES
+  }
+
   /** A count below this is within 221 years of 1970 in its unit, and within 81 days in the next. */
   private static final long PLAUSIBLE_MILLIS = 7_000_000_000_000L;
 
@@ -39,52 +57,84 @@ final class DebeziumValues {
       "is Base64, which does not say where the decimal point is; send events with their schema, or,"
           + " if each column has its source's scale, set Change Format to \"Debezium, inferring"
           + " encodings\"";
+  private static final String INFINITE =
+      "is not a date or time that Iceberg can hold; replace it at the source, or make the column a"
+          + " string";
+  private static final String HEX_OR_BASE64 =
+      "could be hex or Base64; set Debezium's binary.handling.mode to bytes and send events with"
+          + " their schema, or make the column a string";
 
-  private final Encoding row;
+  private static final Pattern HEX = Pattern.compile("(?:[0-9a-f]{2})++");
+
+  /** The years that MySQL's YEAR holds. */
+  private static final Range<Integer> YEARS = Range.closed(1901, 2155);
+
+  private final StructType table;
   private final Times times;
-  private final boolean infers;
+  private final Inference inference;
+  private final Map<List<Object>, Encoding> bySchema = new HashMap<>();
 
-  DebeziumValues(StructType table, Times times, boolean infers) {
-    this.infers = infers;
+  DebeziumValues(StructType table, Times times, Inference inference) {
+    this.table = table;
     this.times = times;
-    this.row = encoding(table);
+    this.inference = inference;
   }
 
-  Fields decode(Fields raw) {
+  /**
+   * Decodes one row.
+   *
+   * @param types what a schema says of the row, if there is one
+   * @param described whether that schema is Kafka Connect's, and so has decoded every number that
+   *     stands for a time and all bytes that stand for a decimal
+   */
+  Fields decode(Fields raw, @Nullable StructType types, boolean described) {
+    Encoding row =
+        bySchema.computeIfAbsent(
+            Arrays.asList(types, described), unused -> struct(table, types, described));
     return (Fields) requireNonNull(row.decode(raw));
   }
 
-  private Encoding encoding(Type type) {
-    switch (type.typeId()) {
+  private Encoding encoding(Type column, @Nullable Type sent, boolean described) {
+    Type same = sent != null && sent.typeId() == column.typeId() ? sent : null;
+    switch (column.typeId()) {
       case STRUCT:
-        return struct(type.asStructType());
+        return struct(column.asStructType(), same == null ? null : same.asStructType(), described);
       case LIST:
-        return Encoding.list(encoding(type.asListType().elementType()));
+        Type element = same == null ? null : same.asListType().elementType();
+        return Encoding.list(encoding(column.asListType().elementType(), element, described));
       case MAP:
-        return Encoding.map(encoding(type.asMapType().valueType()));
+        Type value = same == null ? null : same.asMapType().valueType();
+        return Encoding.map(encoding(column.asMapType().valueType(), value, described));
       case DATE:
-        return requireNonNull(Encoding.named("io.debezium.time.Date"));
       case TIME:
-        return Encoding.counted(type, this::time);
       case TIMESTAMP:
-        return Encoding.counted(type, this::timestamp);
+        return temporal(column, TimestampType.withoutZone().equals(sent), described);
       case DECIMAL:
-        return decimal((DecimalType) type);
+        return described ? Encoding.plain(column) : decimal((DecimalType) column);
+      case BINARY:
+      case FIXED:
+        return Encoding.of(column, DebeziumValues::bytes);
+      case STRING:
+        return sent != null && (sent.typeId() == TypeID.DATE || sent.typeId() == TypeID.TIMESTAMP)
+            ? Encoding.of(column, raw -> firstNonNull(DebeziumTimes.infinity(raw), raw))
+            : Encoding.plain(column);
       default:
-        return Encoding.plain(type);
+        return Encoding.plain(column);
     }
   }
 
-  private Encoding struct(StructType struct) {
-    Map<String, Encoding> byColumn = new HashMap<>();
-    struct.fields().forEach(column -> byColumn.put(column.name(), encoding(column.type())));
+  private Encoding struct(StructType struct, @Nullable StructType sent, boolean described) {
     Map<Layout, Map<String, Encoding>> byLayout = new HashMap<>();
     Function<Layout, Map<String, Encoding>> byField =
         layout -> {
           Map<String, Encoding> encodings = new HashMap<>();
           for (String name : layout.names()) {
             NestedField column = Layout.column(struct, name);
-            encodings.put(name, column == null ? null : byColumn.get(column.name()));
+            // The envelope's own times are instants, and not encoded as the source's columns are.
+            if (column != null && !UnwrappedRows.isAdded(name)) {
+              Type type = sent == null ? null : sent.fieldType(name);
+              encodings.put(name, encoding(column.type(), type, described));
+            }
           }
           return encodings;
         };
@@ -98,12 +148,65 @@ final class DebeziumValues {
         });
   }
 
+  private Encoding temporal(Type column, boolean zoneless, boolean described) {
+    return Encoding.of(
+        column,
+        raw -> {
+          String infinity = DebeziumTimes.infinity(raw);
+          if (infinity != null) {
+            return new Undecodable(infinity, INFINITE);
+          }
+          if (!(raw instanceof Long || raw instanceof Integer)) {
+            return DebeziumTimes.read(raw, zoneless);
+          }
+          return described
+              ? plainNumber((Number) raw, column.typeId())
+              : counted(((Number) raw).longValue(), column.typeId());
+        });
+  }
+
+  /** A number that its schema does not call a date or time, though its column is one. */
+  private Object plainNumber(Number number, TypeID column) {
+    if (times.format(column).unit() != null) {
+      return number;
+    }
+    if (column == TypeID.TIME) {
+      return new Undecodable(
+          number,
+          "is a number or a duration, not a time of day; make the column a long, or set Time"
+              + " Format to its unit");
+    }
+    return number instanceof Integer && YEARS.contains((Integer) number)
+        ? new Undecodable(number, "is a number or a year, not a date; make the column an int")
+        : number;
+  }
+
+  private Object counted(long count, TypeID column) {
+    if (column == TypeID.DATE) {
+      // Any date column reads a small number as days, and a large one as milliseconds.
+      return inference == Inference.UNITS ? count : LocalDate.ofEpochDay(count);
+    }
+    return column == TypeID.TIME ? time(count) : timestamp(count);
+  }
+
+  /** With binary.handling.mode, bytes come as text that does not name its encoding. */
+  private static Object bytes(Object raw) {
+    if (!(raw instanceof String)) {
+      return raw;
+    }
+    String text = (String) raw;
+    if (HEX.matcher(text).matches()) {
+      return new Undecodable(raw, HEX_OR_BASE64);
+    }
+    return StringUtils.containsAny(text, '-', '_') ? Base64.getUrlDecoder().decode(text) : raw;
+  }
+
   private Object time(long count) {
     EpochUnit unit = times.format(TypeID.TIME).unit();
     if (unit != null) {
       return unit.time(count);
     }
-    if (count > 0 && count < (infers ? DAY_MILLIS : DAY_MILLIS * 1000)) {
+    if (count > 0 && count < (inference != Inference.NONE ? DAY_MILLIS : DAY_MILLIS * 1000)) {
       return unknownUnit(count, "Time Format");
     }
     return (count < DAY_MILLIS * 1000 ? EpochUnit.EPOCH_MICROS : EpochUnit.EPOCH_NANOS).time(count);
@@ -118,7 +221,7 @@ final class DebeziumValues {
           : new Undecodable(count, "is too large for " + unit + "; send events with their schema");
     }
     long size = Math.max(count, -count);
-    if (!infers && size > 0 && size < YEAR_10000_MILLIS * 1000) {
+    if (inference == Inference.NONE && size > 0 && size < YEAR_10000_MILLIS * 1000) {
       return unknownUnit(count, "Timestamp Format");
     }
     if (size < PLAUSIBLE_MILLIS) {
@@ -147,12 +250,12 @@ final class DebeziumValues {
     return Encoding.of(
         type,
         raw -> {
-          if (!(raw instanceof String)) {
+          if (!(raw instanceof String) || inference == Inference.UNITS) {
             return requireNonNull(variable.decode(raw));
           }
           if (Numbers.exact(raw) == null) {
             Object decoded = requireNonNull(unscaled.decode(raw));
-            return infers || !(decoded instanceof BigDecimal)
+            return inference == Inference.UNITS_AND_SCALES || !(decoded instanceof BigDecimal)
                 ? decoded
                 : new Undecodable(raw, UNKNOWN_SCALE);
           }

@@ -35,18 +35,22 @@ final class FieldDecoder implements ChangeDecoder {
     if (!record.layout().equals(layout)) {
       locate(record.layout());
     }
-    Object operation = record.get(operationAt);
-    String name = String.valueOf(operation).trim().toUpperCase(Locale.ROOT);
-    if (PUTS.contains(name)) {
-      DebeziumPlaceholder.requireAbsent(record);
-      changes.put(record, null, ordinal(record));
-    } else if (DELETES.contains(name)) {
+    if (isDelete(record.get(operationAt), operationField)) {
       changes.delete(record, ordinal(record));
     } else {
-      throw RawValues.reject(operation, "is not an insert, an update or a delete")
-          .within(operationField);
+      DebeziumPlaceholder.requireAbsent(record);
+      changes.put(record, null, ordinal(record));
     }
     return true;
+  }
+
+  /** Tells a delete from an insert or update, and rejects any other value of {@code field}. */
+  static boolean isDelete(@Nullable Object operation, String field) {
+    String name = String.valueOf(operation).trim().toUpperCase(Locale.ROOT);
+    if (!PUTS.contains(name) && !DELETES.contains(name)) {
+      throw RawValues.reject(operation, "is not an insert, an update or a delete").within(field);
+    }
+    return DELETES.contains(name);
   }
 
   private void locate(Layout next) {

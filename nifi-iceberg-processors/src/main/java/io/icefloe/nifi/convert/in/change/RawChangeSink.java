@@ -1,5 +1,6 @@
 package io.icefloe.nifi.convert.in.change;
 
+import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.convert.in.Fields;
 import javax.annotation.Nullable;
 import org.apache.iceberg.types.Types.StructType;
@@ -11,6 +12,11 @@ public interface RawChangeSink {
   void put(Fields row, @Nullable Fields before, @Nullable Long ordinal);
 
   void delete(Fields row, @Nullable Long ordinal);
+
+  /** The key by which rows are replaced and deleted; null if the sink changes no row by key. */
+  default @Nullable RowKey key() {
+    return null;
+  }
 
   /** Learns the types of the rows that follow, from an event that carries them. */
   default void declare(StructType row) {}

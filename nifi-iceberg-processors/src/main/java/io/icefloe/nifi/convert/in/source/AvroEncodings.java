@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import javax.annotation.Nullable;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
@@ -77,6 +78,16 @@ final class AvroEncodings {
     boolean zoneless = Objects.equals(schema.getObjectProp("adjust-to-utc"), false);
     Encoding connect = Encoding.named(schema.getProp(CONNECT_NAME));
     return connect != null ? connect : Encoding.named(zoneless ? "local-" + logical : logical);
+  }
+
+  /** Whether a record, or the type of one of its fields, has a Kafka Connect name. */
+  static boolean isFromConnect(Schema record) {
+    return record.getProp(CONNECT_NAME) != null
+        || (record.getType() == Schema.Type.RECORD
+            && record.getFields().stream()
+                .map(Schema.Field::schema)
+                .flatMap(type -> type.isUnion() ? type.getTypes().stream() : Stream.of(type))
+                .anyMatch(type -> type.getProp(CONNECT_NAME) != null));
   }
 
   static List<Schema> nonNull(Schema union) {
@@ -143,11 +154,15 @@ final class AvroEncodings {
       return Encoding.plain(StringType.get());
     }
     Map<String, Encoding> fields = new LinkedHashMap<>();
+    Set<String> required = new HashSet<>();
     for (Schema.Field field : schema.getFields()) {
       fields.put(field.name(), describe(field.schema(), depth + 1));
+      if (!field.schema().isNullable()) {
+        required.add(field.name());
+      }
     }
     open.remove(schema);
-    Encoding encoding = Encoding.struct(fields);
+    Encoding encoding = Encoding.struct(fields, required);
     records.put(schema, encoding);
     return encoding;
   }
