@@ -1,5 +1,6 @@
 package io.icefloe.nifi.catalog;
 
+import com.google.common.base.Throwables;
 import io.icefloe.nifi.api.IcebergCatalogService;
 import io.icefloe.nifi.catalog.storage.ActingFileIO;
 import io.icefloe.nifi.fault.Fault;
@@ -9,6 +10,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import javax.annotation.Nullable;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.catalog.Catalog;
@@ -23,10 +25,14 @@ import org.apache.nifi.controller.AbstractControllerService;
 import org.apache.nifi.controller.ConfigurationContext;
 import org.apache.nifi.controller.VerifiableControllerService;
 import org.apache.nifi.logging.ComponentLog;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The life cycle of a catalog service. Only Verify and the catalog's users reach the network. */
 public abstract class CatalogService extends AbstractControllerService
     implements IcebergCatalogService, VerifiableControllerService {
+
+  private static final Logger LOG = LoggerFactory.getLogger(CatalogService.class);
 
   private volatile @Nullable Cluster cluster;
   private volatile @Nullable Catalog catalog;
@@ -71,10 +77,17 @@ public abstract class CatalogService extends AbstractControllerService
 
   @OnEnabled
   public void enable(ConfigurationContext context) {
-    Configuration conf = configuration(context, context.getProperties().keySet());
-    Cluster opened = new Cluster(conf, ClusterSettings.identity(context, conf));
-    cluster = opened;
-    catalog = open(opened);
+    try {
+      Configuration conf = configuration(context, context.getProperties().keySet());
+      Cluster opened = new Cluster(conf, ClusterSettings.identity(context, conf));
+      cluster = opened;
+      catalog = open(opened);
+    } catch (RuntimeException | LinkageError e) {
+      UnaryOperator<String> censor =
+          ClusterSettings.censor(context, context.getProperties().keySet());
+      LOG.info("Could not enable {}: {}", this, censor.apply(Throwables.getStackTraceAsString(e)));
+      throw new NotEnabled(censor.apply(String.valueOf(Fault.of(e).getMessage())));
+    }
   }
 
   @OnDisabled
@@ -101,21 +114,40 @@ public abstract class CatalogService extends AbstractControllerService
       ConfigurationContext context, ComponentLog log, Map<String, String> variables) {
     Checklist checklist =
         new Checklist(ClusterSettings.censor(context, context.getProperties().keySet()));
-    Configuration conf;
+    Cluster trial;
     try {
-      conf = configuration(context, context.getProperties().keySet());
+      Configuration conf = configuration(context, context.getProperties().keySet());
       ClusterChecks.hurry(conf);
-    } catch (RuntimeException e) {
+      trial = new Cluster(conf, ClusterSettings.identity(context, conf));
+    } catch (RuntimeException | LinkageError e) {
       checklist.fail("Configuration", e);
       return checklist.results();
     }
-    try (Cluster trial = new Cluster(conf, ClusterSettings.identity(context, conf))) {
-      if (ClusterChecks.login(trial, checklist)) {
-        check(trial, checklist);
+    try (Cluster open = trial) {
+      if (ClusterChecks.login(open, checklist)) {
+        check(open, checklist);
       }
-    } catch (IOException e) {
-      log.warn("Could not close the connections used to verify", e);
+    } catch (IOException | RuntimeException e) {
+      checklist.fail("Connections", e);
     }
     return checklist.results();
+  }
+
+  /**
+   * NiFi makes a bulletin of what enabling throws, from the {@code toString} of the exception and
+   * of each cause. This one has no cause and prints only its sentence.
+   */
+  private static final class NotEnabled extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    NotEnabled(String message) {
+      super(message);
+    }
+
+    @Override
+    @SuppressWarnings("OverrideThrowableToString")
+    public String toString() {
+      return String.valueOf(getMessage());
+    }
   }
 }

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import javax.xml.stream.Location;
 import javax.xml.stream.XMLStreamException;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
@@ -73,6 +72,6 @@ final class SiteFiles {
       Location place = ((XMLStreamException) cause).getLocation();
       return place == null ? "it is malformed" : "see line " + place.getLineNumber();
     }
-    return StringUtils.normalizeSpace(cause.getMessage());
+    return Fault.describe(cause);
   }
 }

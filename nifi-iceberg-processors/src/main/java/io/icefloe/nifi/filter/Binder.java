@@ -151,14 +151,18 @@ final class Binder {
     if (!operand.is(Kind.BINDING)) {
       return operand;
     }
-    String bound = bindings.apply(operand.text());
+    return Operand.of(Kind.TEXT, valueOf(operand.text(), bindings));
+  }
+
+  static String valueOf(String name, Function<String, String> bindings) {
+    String bound = bindings.apply(name);
     if (StringUtils.isBlank(bound)) {
       throw Fault.permanent(
           String.format(
               "the filter's parameter :%1$s is %2$s. Give a value to the dynamic property or"
                   + " attribute \"%1$s\".",
-              operand.text(), bound == null ? "not set" : "blank"));
+              name, bound == null ? "not set" : "blank"));
     }
-    return Operand.of(Kind.TEXT, bound);
+    return bound;
   }
 }

@@ -13,6 +13,7 @@ import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.filter.Operand.Kind;
 import java.util.ArrayList;
@@ -44,8 +45,27 @@ final class JsonSyntax {
   }
 
   static Syntax parse(String text) {
+    return node(tree(text), "", 0);
+  }
+
+  /** The values that are written as text, which are the only ones that can be bindings. */
+  static List<Operand> operands(String text) {
+    JsonNode tree = tree(text);
+    List<Operand> operands = new ArrayList<>();
+    for (JsonNode found :
+        Iterables.concat(tree.findValues("threshold"), tree.findValues("escape"))) {
+      for (JsonNode item : found.isArray() ? found : ImmutableList.of(found)) {
+        if (item.isTextual()) {
+          operands.add(value(item, ""));
+        }
+      }
+    }
+    return operands;
+  }
+
+  private static JsonNode tree(String text) {
     try {
-      return node(JSON.readTree(text), "", 0);
+      return JSON.readTree(text);
     } catch (JsonProcessingException e) {
       if (e instanceof StreamConstraintsException && e.getOriginalMessage().contains("depth")) {
         throw Syntax.tooDeep();

@@ -51,6 +51,21 @@ public final class RowFilter {
     syntax(text);
   }
 
+  /** The names that the filter wants values for. Throws a {@link Fault} at a syntax error. */
+  public static Set<String> bindingNames(String text) {
+    checkSyntax(text);
+    return (JsonSyntax.recognizes(text) ? JsonSyntax.operands(text) : SqlSyntax.operands(text))
+        .stream()
+            .filter(operand -> operand.is(Operand.Kind.BINDING))
+            .map(Operand::text)
+            .collect(ImmutableSet.toImmutableSet());
+  }
+
+  /** Throws a {@link Fault} at a syntax error, or at a name that has no value. */
+  public static void checkBindings(String text, Function<String, String> bindings) {
+    bindingNames(text).forEach(name -> Binder.valueOf(name, bindings));
+  }
+
   private static Syntax syntax(String text) {
     if (StringUtils.isBlank(text)) {
       throw Fault.permanent("the filter is blank. Give a condition, or remove the property.");

@@ -22,6 +22,16 @@ final class SqlSyntax {
     return new SqlSyntax(text).whole();
   }
 
+  static List<Operand> operands(String text) {
+    List<Operand> operands = new ArrayList<>();
+    for (Item item : new SqlTokens(text).items()) {
+      if (item.operand != null) {
+        operands.add(item.operand);
+      }
+    }
+    return operands;
+  }
+
   private Syntax whole() {
     // People paste a query's WHERE clause whole.
     Operand first = peek().operand;

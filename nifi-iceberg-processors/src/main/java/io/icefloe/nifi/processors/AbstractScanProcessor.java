@@ -95,6 +95,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
             : TableTurns.exclusive(backoff);
     backoff.clear();
     interval.reset();
+    IgnoredSettings.warn(IgnoredSettings.ofScan(context), getLogger());
   }
 
   @OnStopped
@@ -132,6 +133,20 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
     return getNodeTypeProvider().isConfiguredForClustering();
   }
 
+  /**
+   * NiFi switches its state provider together with the node's {@code isClustered}, but also sets
+   * that on a node that has started without finding its cluster. Only the context tells of such a
+   * node.
+   */
+  boolean isDisconnected(ProcessContext context) {
+    return isClustered()
+        && !(getNodeTypeProvider().isClustered() && context.isConnectedToCluster());
+  }
+
+  ProcessorState state(ProcessContext context) {
+    return new ProcessorState(context.getStateManager(), () -> isDisconnected(context));
+  }
+
   boolean mayRun(@Nullable FlowFile input) {
     return isScheduled() && (input != null || RunInterval.isPrimary(getNodeTypeProvider()));
   }
@@ -155,7 +170,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
         }
       }
       backoff.succeeded(label);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       if (isScheduled()) {
         Fault fault = ScanFaults.of(e);
         if (!fault.isTemporary() && trigger != null && trigger.isPinned()) {
@@ -200,7 +215,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
         session.rollback();
         return;
       }
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       fail(session, input, label, ScanFaults.of(e));
       return;
     }

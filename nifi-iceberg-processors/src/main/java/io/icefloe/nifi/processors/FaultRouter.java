@@ -20,11 +20,11 @@ final class FaultRouter {
   /** A temporary fault rolls the session back, and the caller is to make the table back off. */
   void route(ProcessSession session, @Nullable FlowFile input, String table, Fault fault) {
     if (fault.isTemporary()) {
-      log.warn("{} Trying again shortly.", fault.about(table), fault);
+      Bulletins.warn(log, fault.about(table) + " Trying again shortly.", fault);
       session.rollback();
       return;
     }
-    log.error("{}", fault.about(table), fault);
+    Bulletins.error(log, fault.about(table), fault);
     if (input != null) {
       FlowFile failed = session.putAttribute(input, Attributes.ERROR, fault.about(table));
       session.transfer(session.penalize(failed), failure);

@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.scan.split.BoundScan;
 import io.icefloe.nifi.scan.split.Pace;
+import io.icefloe.nifi.scan.split.ScanRequest;
 import io.icefloe.nifi.scan.split.Split;
 import io.icefloe.nifi.scan.split.SplitCopier;
 import io.icefloe.nifi.scan.split.SplitDescriptor;
@@ -136,7 +137,7 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
       session.remove(input);
       session.adjustCounter("Splits Fetched", 1, false);
       backoff.succeeded(table(input));
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       if (!isScheduled()) {
         session.rollback();
         return;
@@ -172,7 +173,7 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
             .fetch(flowFile, scan.bound.location(), watch.elapsed(TimeUnit.MILLISECONDS));
       }
       return flowFiles;
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       scans.forget(descriptor.scanKey());
       throw e;
     } finally {
@@ -206,6 +207,6 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
     String table = flowFile.getAttribute(Attributes.TABLE);
     return table == null
         ? "Unknown table"
-        : flowFile.getAttribute(Attributes.NAMESPACE) + "." + table;
+        : ScanRequest.tableKey(String.valueOf(flowFile.getAttribute(Attributes.NAMESPACE)), table);
   }
 }

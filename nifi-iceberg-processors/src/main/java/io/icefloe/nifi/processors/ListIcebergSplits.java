@@ -98,7 +98,7 @@ public class ListIcebergSplits extends AbstractScanProcessor {
   @Override
   public List<ConfigVerificationResult> verify(
       ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-    return new ScanVerifier(context, attributes).checkScan().results();
+    return new ScanVerifier(context, attributes).checkScan(state(context)).results();
   }
 
   @Override

@@ -122,9 +122,10 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
   }
 
   @OnScheduled
-  public void start() {
+  public void start(ProcessContext context) {
     interval.reset();
     backoff.clear();
+    IgnoredSettings.warn(IgnoredSettings.ofMaintenance(context), getLogger());
   }
 
   @Override
@@ -174,21 +175,18 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
     Table table;
     ObjectNode report = JsonNodeFactory.instance.objectNode();
     try {
-      if (trigger == null && settings.operation() == MaintenanceOperation.ROLLBACK) {
-        throw Fault.permanent(
-            "a rollback needs an incoming FlowFile, or it would keep undoing every new commit."
-                + " Connect one to this processor.");
-      }
+      settings.requireRunnable(trigger != null);
       id = TableAddress.identifier(context, attributes);
       table = TableAddress.catalog(context).loadTable(id);
       report.put("table", id.toString()).put("operation", settings.operation().name());
       report.setAll(
           new Maintenance(table, settings.isDryRun(), () -> !isScheduled())
               .run(settings.job(attributes, Settings.bindings(context, attributes))));
-    } catch (CancellationException stopped) {
-      session.rollback();
-      return false;
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
+      if (e instanceof CancellationException && !isScheduled()) {
+        session.rollback();
+        return false;
+      }
       Fault fault = Fault.of(e);
       if (fault.isTemporary()) {
         backoff.failed(label);

@@ -77,6 +77,15 @@ final class MaintenanceSettings {
     return ImmutableList.of();
   }
 
+  /** Throws if the operation cannot run, on any table. */
+  void requireRunnable(boolean triggered) {
+    if (operation() == ROLLBACK && !triggered) {
+      throw Fault.permanent(
+          "a rollback needs an incoming FlowFile, or it would keep undoing every new commit."
+              + " Connect one to this processor.");
+    }
+  }
+
   /** The steps to run. Only the properties of the chosen operation are read. */
   Consumer<Maintenance> job(Map<String, String> attributes, Function<String, String> bindings) {
     switch (operation()) {

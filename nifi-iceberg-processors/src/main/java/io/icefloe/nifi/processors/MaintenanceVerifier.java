@@ -7,6 +7,8 @@ import com.google.common.base.CaseFormat;
 import io.icefloe.nifi.maintain.Maintenance;
 import io.icefloe.nifi.verify.Checklist;
 import io.icefloe.nifi.verify.Wording;
+import io.icefloe.nifi.verify.WriteChecks;
+import io.icefloe.nifi.write.files.WriteOptions;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.FileUtils;
@@ -17,19 +19,47 @@ import org.apache.nifi.processor.ProcessContext;
 
 /** MaintainIceberg's Verify button: a dry run, whose report is put into words. */
 final class MaintenanceVerifier {
+  private static final long TRIAL_MEMORY = 8 << 20;
+
   private MaintenanceVerifier() {}
 
   static List<ConfigVerificationResult> run(
       ProcessContext context, Map<String, String> attributes) {
     Checklist checklist = new Checklist();
+    MaintenanceSettings settings = new MaintenanceSettings(context);
+    IgnoredSettings.check(IgnoredSettings.ofMaintenance(context), checklist);
     if (checklist.step(
         "Table",
         () ->
             Wording.table(
                 TableAddress.identifier(context, attributes), load(context, attributes)))) {
-      checklist.step("Dry run", () -> describe(rehearse(context, attributes)));
+      checklist.step(
+          "Dry run",
+          () -> {
+            settings.requireRunnable(
+                context.hasIncomingConnection() && context.hasNonLoopConnection());
+            JsonNode report = rehearse(context, attributes);
+            if (!settings.isDryRun()) {
+              requireChangeable(
+                  load(context, attributes),
+                  settings.operation(),
+                  report.at("/steps/compact").has("groups"));
+            }
+            return describe(report);
+          });
     }
     return checklist.results();
+  }
+
+  /** A dry run writes and commits nothing, so it does not meet what only stops those. */
+  private static void requireChangeable(
+      Table table, MaintenanceOperation operation, boolean compacts) {
+    if (operation != MaintenanceOperation.REMOVE_ORPHANS) {
+      WriteChecks.requireCommittable(table);
+    }
+    if (compacts) {
+      WriteChecks.requireWritable(table, new WriteOptions(null, null, TRIAL_MEMORY), false);
+    }
   }
 
   private static Table load(ProcessContext context, Map<String, String> attributes) {

@@ -4,11 +4,13 @@ import static io.icefloe.nifi.processors.Descriptors.choice;
 import static io.icefloe.nifi.processors.Descriptors.property;
 
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.convert.out.OutputColumns;
 import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.convert.out.TypeMapping;
 import io.icefloe.nifi.scan.split.BoundScan;
 import io.icefloe.nifi.scan.split.Pace;
 import io.icefloe.nifi.scan.split.Throttle;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.apache.nifi.components.PropertyDescriptor;
@@ -21,11 +23,15 @@ import org.apache.nifi.serialization.RecordSetWriterFactory;
 
 /** The properties that say how rows become FlowFile content, and how fast. */
 final class OutputProperties {
+  static final String FOR_DATABASES =
+      "For PutDatabaseRecord, or anything else that reads with AvroReader, set Type Mapping to Text"
+          + " times; PostgreSQL then needs stringtype=unspecified in its JDBC URL.";
+
   static final PropertyDescriptor WRITER =
       property("record-writer", "Record Writer")
           .description(
               "Writes the rows, as JSON or CSV for example. Unset: an Avro file with its schema,"
-                  + " which is the fastest output and keeps microseconds.")
+                  + " which is the fastest output and keeps microseconds. Before an AvroReader, see Type Mapping.")
           .identifiesControllerService(RecordSetWriterFactory.class)
           .build();
 
@@ -33,7 +39,9 @@ final class OutputProperties {
       choice("type-mapping", "Type Mapping", TypeMapping.NATIVE)
           .description(
               "How the table's types appear in the output. For CSV or JSON, choose Text times:"
-                  + " otherwise a Record Writer with no date format writes dates as numbers.")
+                  + " otherwise a Record Writer with no date format writes dates as numbers. NiFi's"
+                  + " AvroReader misreads native times and zoneless timestamps. "
+                  + FOR_DATABASES)
           .build();
 
   static final PropertyDescriptor THREADS =
@@ -73,17 +81,22 @@ final class OutputProperties {
 
   private OutputProperties() {}
 
+  static TypeMapping mapping(PropertyContext context) {
+    return Settings.choice(context, TYPE_MAPPING, TypeMapping.class);
+  }
+
   static OutputFormat format(PropertyContext context, BoundScan scan, ComponentLog log) {
-    TypeMapping mapping = Settings.choice(context, TYPE_MAPPING, TypeMapping.class);
+    return format(context, scan.columns(), scan.request().zone(), log);
+  }
+
+  static OutputFormat format(
+      PropertyContext context, OutputColumns columns, ZoneId zone, ComponentLog log) {
+    TypeMapping mapping = mapping(context);
     PropertyValue writer = context.getProperty(WRITER);
     return writer.isSet()
         ? OutputFormat.records(
-            writer.asControllerService(RecordSetWriterFactory.class),
-            log,
-            scan.columns(),
-            mapping,
-            scan.request().zone())
-        : OutputFormat.avro(scan.columns(), mapping);
+            writer.asControllerService(RecordSetWriterFactory.class), log, columns, mapping, zone)
+        : OutputFormat.avro(columns, mapping);
   }
 
   static void warnOfLostDigits(OutputFormat format, BoundScan scan, ComponentLog log) {

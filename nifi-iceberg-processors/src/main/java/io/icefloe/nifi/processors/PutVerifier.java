@@ -1,7 +1,12 @@
 package io.icefloe.nifi.processors;
 
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.processors.PutProperties.OverwriteScope;
 import io.icefloe.nifi.verify.Checklist;
 import io.icefloe.nifi.verify.Wording;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import javax.annotation.Nullable;
@@ -10,6 +15,9 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.schema.access.SchemaNotFoundException;
+import org.apache.nifi.serialization.RecordSetWriterFactory;
+import org.apache.nifi.serialization.SimpleRecordSchema;
 
 /** PutIceberg's Verify button. It writes nothing, and creates no table. */
 final class PutVerifier {
@@ -29,13 +37,17 @@ final class PutVerifier {
     return new PutVerifier(context, log, attributes).check();
   }
 
-  /** The canvas shows three steps at a time, so those that can fail come first. */
   private List<ConfigVerificationResult> check() {
     Checklist checklist = new Checklist();
+    IgnoredSettings.check(IgnoredSettings.ofPut(context), checklist);
     checklist.step("Table", this::load);
     Table found = table;
     if (found != null) {
-      checklist.step("Write", () -> settings.intent(found, attributes).explain(found));
+      checklist.step("Write", () -> explainWrite(found));
+    }
+    if (settings.input().limit().allowsAny()
+        && context.getProperty(InputProperties.INVALID_WRITER).isSet()) {
+      checklist.step("Invalid Record Writer", this::findInvalidSchema);
     }
     if (!context.getProperty(InputProperties.READER).isSet()) {
       checklist.skip(
@@ -52,8 +64,47 @@ final class PutVerifier {
   private String load() {
     TableIdentifier name = TableAddress.identifier(context, attributes);
     table = settings.tables().find(name);
-    return table == null
-        ? name + " does not exist yet. It will be created from the first FlowFile."
-        : Wording.table(name, table);
+    if (table != null) {
+      return Wording.table(name, table);
+    }
+    Table sketch = settings.tables().sketch(name, attributes);
+    if (overwritesByFilter()) {
+      // The filter's columns are not known yet, but its syntax and its values are.
+      RowFilter.checkBindings(
+          Settings.required(context, PutProperties.OVERWRITE_FILTER, attributes),
+          Settings.bindings(context, attributes));
+      settings.tables().requireWritable(sketch, attributes);
+    } else {
+      explainWrite(sketch);
+    }
+    return name + " does not exist yet. It will be created from the first FlowFile.";
+  }
+
+  private String explainWrite(Table target) {
+    String explanation = settings.intent(target, attributes).explain(target);
+    settings.tables().requireWritable(target, attributes);
+    return explanation;
+  }
+
+  private boolean overwritesByFilter() {
+    return WriteMode.of(context) == WriteMode.OVERWRITE
+        && Settings.choice(context, PutProperties.OVERWRITE_SCOPE, OverwriteScope.class)
+            == OverwriteScope.FILTER;
+  }
+
+  private String findInvalidSchema() throws IOException {
+    try {
+      context
+          .getProperty(InputProperties.INVALID_WRITER)
+          .asControllerService(RecordSetWriterFactory.class)
+          .getSchema(attributes, new SimpleRecordSchema(ImmutableList.of()));
+      return "It finds its schema.";
+    } catch (SchemaNotFoundException e) {
+      throw Fault.permanent(
+          "the Invalid Record Writer cannot find its schema ("
+              + Fault.describe(e)
+              + "). Set its Schema Access Strategy to Inherit Record Schema.",
+          e);
+    }
   }
 }

@@ -14,7 +14,7 @@ final class ScanFaults {
             .anyMatch(FlowFileAccessException.class::isInstance)) {
       return Fault.temporary(
           "NiFi's content repository failed ("
-              + Throwables.getRootCause(thrown)
+              + Fault.describe(Throwables.getRootCause(thrown))
               + "). Check that its disk has room.",
           thrown);
     }

@@ -116,7 +116,10 @@ public class ScanIceberg extends AbstractScanProcessor {
   @Override
   public List<ConfigVerificationResult> verify(
       ProcessContext context, ComponentLog log, Map<String, String> attributes) {
-    return new ScanVerifier(context, attributes).checkScan().checkOutput(log).results();
+    return new ScanVerifier(context, attributes)
+        .checkScan(state(context))
+        .checkOutput(log)
+        .results();
   }
 
   @Override

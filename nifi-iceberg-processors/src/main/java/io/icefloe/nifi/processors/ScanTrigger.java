@@ -17,7 +17,6 @@ import java.util.concurrent.TimeUnit;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.Table;
-import org.apache.nifi.components.state.StateManager;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
@@ -55,7 +54,7 @@ final class ScanTrigger {
     this.attributes = input == null ? ImmutableMap.of() : input.getAttributes();
     this.full = ScanSettings.mode(context) == ScanMode.FULL;
     this.settings = ScanSettings.digest(context);
-    StateManager state = context.getStateManager();
+    ProcessorState state = processor.state(context);
     if (full) {
       stored =
           input == null
@@ -122,7 +121,7 @@ final class ScanTrigger {
   private void claim() {
     String node = null;
     if (!full && input != null && processor.isClustered()) {
-      node = StoredBookmark.node(context.getStateManager());
+      node = StoredBookmark.node(processor.state(context));
       if (bookmark.scan != null
           && bookmark.node != null
           && !bookmark.node.equals(node)
@@ -174,7 +173,7 @@ final class ScanTrigger {
     // The request of an abandoned scan has stale values, and may even name another table.
     ScanRequest fresh = bookmark.scan == null ? request : ScanSettings.request(context, attributes);
     Table current =
-        fresh.label().equals(request.label())
+        fresh.tableKey().equals(request.tableKey())
             ? table
             : TableAddress.catalog(context).loadTable(fresh.identifier());
     BoundScan scan =
@@ -199,7 +198,7 @@ final class ScanTrigger {
     }
     Progress progress = Progress.begin(plan, settings);
     bookmark.scan = progress;
-    bookmark.table = plan.scan().request().label();
+    bookmark.table = plan.scan().request().tableKey();
     ScanRun run = new ScanRun(progress.id(), plan, processor.emitter(context, plan, progress.id()));
     run.emitter.begin();
     session.adjustCounter("Splits Planned", plan.splits().size(), true);
@@ -210,7 +209,7 @@ final class ScanTrigger {
   private void number(BoundScan scan) {
     ScanNumber number =
         bookmark.nextNumber == null
-            ? ScanNumber.first(processor.getIdentifier(), request.label(), request.ref)
+            ? ScanNumber.first(processor.getIdentifier(), request.tableKey(), request.ref)
             : ScanNumber.parse(bookmark.nextNumber, IN_STATE);
     scan.setNumber(number.toString());
     bookmark.nextNumber = number.replacement().toString();
@@ -221,14 +220,14 @@ final class ScanTrigger {
     try {
       record(run, new BitSet());
       paused =
-          !new SplitRelease(context, sessions, () -> processor.mayRun(input))
+          !new SplitRelease(context, sessions, this::mayGoOn)
               .run(
                   run,
                   new ScanAttributes(input, run.plan.scan(), run.id),
                   requireNonNull(bookmark.scan).released(),
                   released -> record(run, released));
     } finally {
-      if (paused && processor.mayRun(input)) {
+      if (paused && mayGoOn()) {
         processor.idle.pause(run);
       } else {
         run.close();
@@ -236,6 +235,11 @@ final class ScanTrigger {
     }
     lastScanId = run.id;
     return !paused;
+  }
+
+  /** A split must not be released while it cannot be recorded, or it would be released again. */
+  private boolean mayGoOn() {
+    return processor.mayRun(input) && !(stored.isInCluster() && processor.isDisconnected(context));
   }
 
   private void record(ScanRun run, BitSet released) {
@@ -260,10 +264,10 @@ final class ScanTrigger {
     }
     if (bookmark.scan != null
         || !scan.end().equals(bookmark.position)
-        || !bookmark.table.equals(request.label())) {
+        || !bookmark.table.equals(request.tableKey())) {
       bookmark.scan = null;
       bookmark.position = scan.end();
-      bookmark.table = request.label();
+      bookmark.table = request.tableKey();
       stored.save();
     }
   }

@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.io.ByteStreams;
+import io.icefloe.nifi.convert.out.OutputColumns;
 import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.convert.out.RowOutput;
 import io.icefloe.nifi.scan.split.Bookmark;
@@ -18,14 +21,19 @@ import io.icefloe.nifi.scan.split.SplitRange;
 import io.icefloe.nifi.verify.Checklist;
 import io.icefloe.nifi.verify.Wording;
 import java.io.IOException;
+import java.time.ZoneOffset;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import javax.annotation.Nullable;
 import org.apache.commons.io.FileUtils;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 import org.apache.nifi.components.ConfigVerificationResult;
-import org.apache.nifi.components.state.StateManager;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 
@@ -46,7 +54,7 @@ final class ScanVerifier {
   }
 
   List<ConfigVerificationResult> results() {
-    // Last, as the canvas shows three steps at a time and a wide table would hide a failure.
+    // Last, as the canvas shows three steps at a time and a wide table would hide the others.
     BoundScan bound = scan;
     if (bound != null) {
       checklist.step("Columns read", () -> Wording.columns(bound.columns().projection()));
@@ -54,10 +62,11 @@ final class ScanVerifier {
     return checklist.results();
   }
 
-  ScanVerifier checkScan() {
+  ScanVerifier checkScan(ProcessorState state) {
+    IgnoredSettings.check(IgnoredSettings.ofScan(context), checklist);
     boolean planned =
         checklist.step("Table", () -> load(ScanSettings.request(context, attributes)))
-            && checklist.step("Scan", this::bind)
+            && checklist.step("Scan", () -> bind(state))
             && checklist.step("Splits", this::plan);
     if (planned && context.getProperty(ScanProperties.FILTER).isSet()) {
       checklist.step("Filter", this::describeFilter);
@@ -103,7 +112,9 @@ final class ScanVerifier {
   ScanVerifier checkOutput(ComponentLog log) {
     BoundScan bound = scan;
     if (bound != null) {
-      checklist.step("Output", () -> describeOutput(OutputProperties.format(context, bound, log)));
+      checklist.step("Output", () -> describeOutput(bound, log));
+    } else if (context.getProperty(OutputProperties.WRITER).isSet()) {
+      checklist.step("Output", () -> describeWriter(log));
     }
     return this;
   }
@@ -113,10 +124,9 @@ final class ScanVerifier {
     return Wording.table(request.identifier(), table);
   }
 
-  private String bind() {
+  private String bind(ProcessorState state) {
     ScanRequest request = ScanSettings.request(context, attributes);
     Table loaded = requireNonNull(table);
-    StateManager state = context.getStateManager();
     Bookmark stored =
         request.mode == ScanMode.FULL
             ? new Bookmark()
@@ -177,13 +187,56 @@ final class ScanVerifier {
         "%s It prunes %d of %s.", bound, all - planned.fileCount(), count(all, "data file"));
   }
 
-  private String describeOutput(OutputFormat format) throws IOException {
-    try (RowOutput output = format.open(ByteStreams.nullOutputStream(), attributes)) {
-      output.finish();
-      return "Writes "
-          + output.mimeType()
-          + (format.cutsMicroseconds() ? ". " + OutputProperties.LOST_DIGITS : ".");
+  private String describeOutput(BoundScan bound, ComponentLog log) throws IOException {
+    OutputFormat format = OutputProperties.format(context, bound, log);
+    String mimeType =
+        tryOutput(format, new ScanAttributes(null, bound, "verify").fragment(0, 1, null, ""));
+    StringJoiner text = new StringJoiner(" ").add("Writes " + mimeType + ".");
+    if (format.cutsMicroseconds()) {
+      text.add(OutputProperties.LOST_DIGITS);
     }
+    List<String> misread = mimeType.contains("avro") ? misreadInAvro(bound) : ImmutableList.of();
+    if (!misread.isEmpty()) {
+      text.add("PutIceberg reads it exactly, but NiFi's AvroReader would change the values of")
+          .add(String.join(", ", misread) + ".")
+          .add(OutputProperties.FOR_DATABASES);
+    }
+    return text.toString();
+  }
+
+  /** With no table to go by, only the writer's own settings can be tried. */
+  private String describeWriter(ComponentLog log) throws IOException {
+    Schema any = new Schema(Types.NestedField.optional(1, "id", Types.LongType.get()));
+    OutputFormat format =
+        OutputProperties.format(context, OutputColumns.parse(null, any), ZoneOffset.UTC, log);
+    return "Writes " + tryOutput(format, ImmutableMap.of()) + ".";
+  }
+
+  /** Writes no rows, and returns the MIME type. A writer may look for its schema by attribute. */
+  private String tryOutput(OutputFormat format, Map<String, String> fromScan) throws IOException {
+    Map<String, String> all = new HashMap<>(attributes);
+    all.putAll(fromScan);
+    try (RowOutput output = format.open(ByteStreams.nullOutputStream(), all)) {
+      output.finish();
+      return output.mimeType();
+    }
+  }
+
+  /**
+   * AvroReader takes any time of day as UTC. It also takes the built-in output's zoneless
+   * timestamps as plain numbers, which later processors count as milliseconds.
+   */
+  private List<String> misreadInAvro(BoundScan bound) {
+    boolean builtIn = !context.getProperty(OutputProperties.WRITER).isSet();
+    Schema output = bound.columns().schema(OutputProperties.mapping(context));
+    return TypeUtil.indexById(output.asStruct()).values().stream()
+        .filter(
+            field ->
+                field.type().equals(Types.TimeType.get())
+                    || (builtIn && field.type().equals(Types.TimestampType.withoutZone())))
+        .map(field -> output.findColumnName(field.fieldId()))
+        .sorted()
+        .collect(toList());
   }
 
   private static String count(int number, String thing) {

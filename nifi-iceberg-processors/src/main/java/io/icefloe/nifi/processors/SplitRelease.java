@@ -62,7 +62,9 @@ final class SplitRelease {
           return !more;
         }
         SplitWorkers.Batch batch = workers.poll();
-        if (batch != null) {
+        if (batch != null && !running.getAsBoolean()) {
+          batch.session.rollback();
+        } else if (batch != null) {
           finish(batch, released);
           lastActive = System.nanoTime();
         }
@@ -77,7 +79,7 @@ final class SplitRelease {
     if (thrown == null) {
       try {
         commit(batch, released);
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | Error e) {
         thrown = e;
       }
     }

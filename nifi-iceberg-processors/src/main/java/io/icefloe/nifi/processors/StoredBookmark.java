@@ -3,29 +3,21 @@ package io.icefloe.nifi.processors;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.scan.history.Commits;
 import io.icefloe.nifi.scan.split.Bookmark;
+import io.icefloe.nifi.scan.split.Position;
 import io.icefloe.nifi.scan.split.ScanRequest;
-import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.nifi.components.state.Scope;
-import org.apache.nifi.components.state.StateManager;
-import org.apache.nifi.components.state.StateMap;
 
-/**
- * A bookmark in the processor's state, which is saved only over the version that was read.
- *
- * <p>It goes through the StateManager, since a session's state has no compare-and-set, and NiFi
- * only logs a failure to write it.
- */
+/** A bookmark in the processor's state, which is saved only over the version that was read. */
 final class StoredBookmark {
   private static final String SOURCE_SCAN = "scan";
   private static final String TRIGGERED_SCAN = "scan.";
@@ -38,12 +30,12 @@ final class StoredBookmark {
   private static final int MAX_TRIGGERED_SCANS = 1000;
 
   final Bookmark bookmark;
-  private final StateManager state;
+  private final ProcessorState state;
   private final Scope scope;
   private final String key;
   private @Nullable String stored;
 
-  private StoredBookmark(StateManager state, Scope scope, String key, @Nullable String stored) {
+  private StoredBookmark(ProcessorState state, Scope scope, String key, @Nullable String stored) {
     this.state = state;
     this.scope = scope;
     this.key = key;
@@ -51,17 +43,17 @@ final class StoredBookmark {
     this.bookmark = stored == null ? new Bookmark() : Bookmark.parse(stored);
   }
 
-  private static StoredBookmark of(StateManager state, Scope scope, String key) {
-    return new StoredBookmark(state, scope, key, read(state, scope).get(key));
+  private static StoredBookmark of(ProcessorState state, Scope scope, String key) {
+    return new StoredBookmark(state, scope, key, state.read(scope).get(key));
   }
 
   /** For full scans without input, which the next primary node may have to finish. */
-  static StoredBookmark ofSource(StateManager state) {
+  static StoredBookmark ofSource(ProcessorState state) {
     return of(state, Scope.CLUSTER, SOURCE_SCAN);
   }
 
   /** For the full scan of one FlowFile, which stays on this node. */
-  static StoredBookmark ofTrigger(StateManager state, String uuid) {
+  static StoredBookmark ofTrigger(ProcessorState state, String uuid) {
     return of(state, Scope.LOCAL, TRIGGERED_SCAN + uuid);
   }
 
@@ -69,23 +61,23 @@ final class StoredBookmark {
    * The entries for {@link #ofTable}. Read them before loading the table: a position that another
    * node stores in between would be ahead of that table, and look like a rollback.
    */
-  static Map<String, String> positions(StateManager state) {
-    return read(state, Scope.CLUSTER).toMap();
+  static Map<String, String> positions(ProcessorState state) {
+    return state.read(Scope.CLUSTER);
   }
 
   /** For following one ref of one table. */
   static StoredBookmark ofTable(
-      StateManager state, Map<String, String> all, Table table, ScanRequest request) {
+      ProcessorState state, Map<String, String> all, Table table, ScanRequest request) {
     String prefix = POSITION + (request.ref == null ? SnapshotRef.MAIN_BRANCH : request.ref) + "@";
     // A table in format v1 may have no UUID, or gain one after its position is stored.
-    String byName = prefix + request.identifier();
+    String byName = nameKey(prefix, all, table, request);
     String uuid = Commits.uuid(table);
     String key = uuid.isEmpty() || all.containsKey(byName) ? byName : prefix + uuid;
     if (!all.containsKey(key)) {
       all.forEach(
           (other, json) -> {
             if (other.startsWith(prefix)
-                && Bookmark.parse(json).table.equalsIgnoreCase(request.label())) {
+                && Bookmark.parse(json).table.equalsIgnoreCase(request.tableKey())) {
               Commits.requireSameTable(table, StringUtils.removeStart(other, prefix));
             }
           });
@@ -93,17 +85,31 @@ final class StoredBookmark {
     return new StoredBookmark(state, Scope.CLUSTER, key, all.get(key));
   }
 
+  /**
+   * Earlier releases stored a table with a dot in its name under its plain label, which another
+   * table can have too. Such an entry is this table's if its snapshot is.
+   */
+  private static String nameKey(
+      String prefix, Map<String, String> all, Table table, ScanRequest request) {
+    String plain = prefix + request.label();
+    Position position = all.containsKey(plain) ? Bookmark.parse(all.get(plain)).position : null;
+    return position != null && position.isIn(table) ? plain : prefix + request.tableKey();
+  }
+
   /** A name for this node that outlasts a restart. */
-  static String node(StateManager state) {
-    update(state, Scope.LOCAL, values -> values.putIfAbsent(NODE, UUID.randomUUID().toString()));
-    return read(state, Scope.LOCAL).get(NODE);
+  static String node(ProcessorState state) {
+    state.update(Scope.LOCAL, values -> values.putIfAbsent(NODE, UUID.randomUUID().toString()));
+    return state.read(Scope.LOCAL).get(NODE);
+  }
+
+  boolean isInCluster() {
+    return scope == Scope.CLUSTER;
   }
 
   void save() {
     bookmark.updatedMillis = System.currentTimeMillis();
     String json = bookmark.toJson();
-    update(
-        state,
+    state.update(
         scope,
         values -> {
           requireUnchanged(values.put(key, json));
@@ -115,7 +121,7 @@ final class StoredBookmark {
   }
 
   void delete() {
-    update(state, scope, values -> requireUnchanged(values.remove(key)));
+    state.update(scope, values -> requireUnchanged(values.remove(key)));
     stored = null;
   }
 
@@ -139,64 +145,5 @@ final class StoredBookmark {
         .skip(MAX_TRIGGERED_SCANS)
         .forEach(values::remove);
     values.keySet().removeIf(key -> ages.getOrDefault(key, 0L) > ABANDONED_MILLIS);
-  }
-
-  private static void update(
-      StateManager state, Scope scope, Consumer<Map<String, String>> change) {
-    try {
-      boolean done = false;
-      while (!done) {
-        StateMap before = state.getState(scope);
-        done =
-            before.toMap().isEmpty()
-                ? initialize(state, scope, change)
-                : replace(state, scope, before, change);
-      }
-    } catch (IOException e) {
-      throw unavailable(e);
-    }
-  }
-
-  /**
-   * State that has never been set has no compare-and-set: NiFi either refuses to replace it or, in
-   * ZooKeeper, writes over whatever has been set since. So this node's tasks take turns.
-   */
-  private static synchronized boolean initialize(
-      StateManager state, Scope scope, Consumer<Map<String, String>> change) throws IOException {
-    StateMap before = state.getState(scope);
-    if (replace(state, scope, before, change)) {
-      return true;
-    }
-    if (!before.toMap().isEmpty() || !state.getState(scope).toMap().isEmpty()) {
-      return false;
-    }
-    Map<String, String> values = new HashMap<>();
-    change.accept(values);
-    state.setState(values, scope);
-    return true;
-  }
-
-  private static boolean replace(
-      StateManager state, Scope scope, StateMap before, Consumer<Map<String, String>> change)
-      throws IOException {
-    Map<String, String> values = new HashMap<>(before.toMap());
-    change.accept(values);
-    return values.equals(before.toMap()) || state.replace(before, values, scope);
-  }
-
-  private static StateMap read(StateManager state, Scope scope) {
-    try {
-      return state.getState(scope);
-    } catch (IOException e) {
-      throw unavailable(e);
-    }
-  }
-
-  private static Fault unavailable(IOException e) {
-    return Fault.temporary(
-        "NiFi cannot keep the processor's state ("
-            + e.getMessage()
-            + "). Check its state provider.",
-        e);
   }
 }

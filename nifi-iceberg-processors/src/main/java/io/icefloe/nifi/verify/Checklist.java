@@ -3,6 +3,7 @@ package io.icefloe.nifi.verify;
 import com.google.common.base.Throwables;
 import io.icefloe.nifi.fault.Fault;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
@@ -36,7 +37,7 @@ public final class Checklist {
     try {
       add(name, Outcome.SUCCESSFUL, check.call());
       return true;
-    } catch (Exception | LinkageError e) {
+    } catch (Exception | Error e) {
       fail(name, e);
       return false;
     }
@@ -50,12 +51,19 @@ public final class Checklist {
     add(name, Outcome.FAILED, String.valueOf(Fault.of(why).getMessage()));
   }
 
+  public void fail(String name, String why) {
+    add(name, Outcome.FAILED, why);
+  }
+
   public void skip(String name, String why) {
     add(name, Outcome.SKIPPED, why);
   }
 
+  /** Failed steps come first, because the canvas shows only three steps at a time. */
   public List<ConfigVerificationResult> results() {
-    return new ArrayList<>(results);
+    List<ConfigVerificationResult> sorted = new ArrayList<>(results);
+    sorted.sort(Comparator.comparing(step -> step.getOutcome() != Outcome.FAILED));
+    return sorted;
   }
 
   private void add(String name, Outcome outcome, String explanation) {

@@ -15,6 +15,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.nifi.util.MockConfigurationContext;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -103,7 +104,32 @@ class HadoopCatalogServiceTest {
   void verifyNamesASchemeWithoutADriver(String scheme) {
     var properties = Map.of("warehouse-path", scheme + "://bucket/tables");
 
-    assertThat(services.verify(new HadoopCatalogService(), properties).get(1))
+    assertThat(services.verify(new HadoopCatalogService(), properties).get(0))
         .startsWith("FAILED Warehouse: there is no driver for " + scheme + "://");
+  }
+
+  @Test
+  void nameThatIsTooLongForAFolderIsRefused() {
+    assertThatThrownBy(
+            () -> services.folder(folder).loadTable(TableIdentifier.of("sales", "t".repeat(256))))
+        .hasMessageContaining("at most 255 bytes");
+  }
+
+  @Test
+  void failureToEnableGivesNiFiOneSentenceForItsBulletin() {
+    var context =
+        new MockConfigurationContext(
+            Map.of(
+                HadoopCatalogService.WAREHOUSE,
+                folder.toString(),
+                ClusterSettings.SITE_FILES,
+                folder + "/gone.xml"),
+            null);
+
+    Throwable thrown = catchThrowable(() -> new HadoopCatalogService().enable(context));
+
+    assertThat(thrown).hasNoCause();
+    assertThat(thrown.toString())
+        .startsWith("the site file " + folder + "/gone.xml does not exist");
   }
 }

@@ -102,7 +102,7 @@ class HiveCatalogServiceTest {
     var steps = verifyInBackground();
     try (Socket caller = server.accept()) {
       refuseMethod(caller);
-      assertThat(steps.join().get(1)).startsWith("FAILED").contains("looks like HiveServer2");
+      assertThat(steps.join().get(0)).startsWith("FAILED").contains("looks like HiveServer2");
     }
     assertThat(steps.join().subList(2, 4)).allMatch(step -> step.startsWith("SKIPPED"));
   }
@@ -112,7 +112,7 @@ class HiveCatalogServiceTest {
     var steps = verifyInBackground();
     try (Socket caller = server.accept()) {
       caller.getOutputStream().write("HTTP/1.1 400 Bad Request\r\n\r\n".getBytes(US_ASCII));
-      assertThat(steps.join().get(1)).startsWith("FAILED").contains("that this is its port");
+      assertThat(steps.join().get(0)).startsWith("FAILED").contains("that this is its port");
     }
   }
 

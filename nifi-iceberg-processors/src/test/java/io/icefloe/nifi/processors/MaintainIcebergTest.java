@@ -209,7 +209,7 @@ class MaintainIcebergTest {
   void aMistakeIsExplainedByFailureAndByVerify(String property, String value, String words) {
     assertThat(flow.set(property, value).refuse("ROUTINE")).contains(words);
     assertThat(verify())
-        .last()
+        .first()
         .extracting(ConfigVerificationResult::getOutcome)
         .isEqualTo(Outcome.FAILED);
   }

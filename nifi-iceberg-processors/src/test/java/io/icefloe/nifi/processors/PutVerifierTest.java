@@ -42,13 +42,13 @@ class PutVerifierTest {
   }
 
   @Test
-  void failedStepComesBeforeTheListOfColumns() {
+  void failedStepComesFirst() {
     flow.create(PartitionSpec.unpartitioned(), 2);
     flow.set("write-mode", "UPSERT", "key-columns", "nope");
 
     assertThat(verify())
         .extracting(step -> step.substring(0, step.indexOf(':')))
-        .containsExactly("SUCCESSFUL Table", "FAILED Write", "SUCCESSFUL Columns");
+        .containsExactly("FAILED Write", "SUCCESSFUL Table", "SUCCESSFUL Columns");
   }
 
   private List<String> verify() {

@@ -204,7 +204,7 @@ class ScanCommitsTest {
   @Test
   void nodeWaitsWhileAnotherReadsTheSameCommits() {
     ScanTables.orders(warehouse, "orders", 2);
-    flow.runner.setIsConfiguredForClustering(true);
+    flow.inCluster();
     flow.set("scan-mode", "INCREMENTAL")
         .fileByFile()
         .send(Map.of())
@@ -212,7 +212,7 @@ class ScanCommitsTest {
         .run();
 
     ScanFlow other = flow.restarted().state(Scope.LOCAL, Map.of()).send(Map.of());
-    other.runner.setIsConfiguredForClustering(true);
+    other.inCluster();
 
     assertThat(other.run()).isEmpty();
     other.runner.assertQueueNotEmpty();

@@ -58,6 +58,14 @@ final class ScanFlow {
     return set("split-size", "1 B").set("read-threads", 1);
   }
 
+  /** Puts the processor on a connected node of a cluster. */
+  ScanFlow inCluster() {
+    runner.setIsConfiguredForClustering(true);
+    runner.setClustered(true);
+    runner.setConnected(true);
+    return this;
+  }
+
   ScanFlow service(String property, ControllerService service) {
     Runners.enable(runner, property, service);
     return this;

@@ -377,7 +377,7 @@ class ScanIcebergTest {
   @Test
   void onlyAnIncomingFlowFileRunsItOffThePrimaryNode() {
     ScanTables.orders(warehouse, "orders", 1);
-    flow.runner.setIsConfiguredForClustering(true);
+    flow.inCluster();
 
     flow.runner.setPrimaryNode(false);
     assertThat(flow.run()).isEmpty();

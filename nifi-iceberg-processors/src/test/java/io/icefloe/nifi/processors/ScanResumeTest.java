@@ -291,7 +291,7 @@ class ScanResumeTest {
   @Test
   void newPrimaryNodeFinishesTheScanOfTheOldOne() {
     ScanTables.orders(warehouse, "orders", 3);
-    flow.runner.setIsConfiguredForClustering(true);
+    flow.inCluster();
     flow.runner.setPrimaryNode(true);
 
     List<MockFlowFile> before =

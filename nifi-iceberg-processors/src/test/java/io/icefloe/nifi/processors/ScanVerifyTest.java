@@ -1,11 +1,16 @@
 package io.icefloe.nifi.processors;
 
+import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefloe.nifi.testing.Warehouse;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.avro.AvroRecordSetWriter;
 import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.json.JsonRecordSetWriter;
 import org.apache.nifi.processor.VerifiableProcessor;
@@ -62,7 +67,7 @@ class ScanVerifyTest {
     assertThat(verify(flow.set("table-name", "order"), Map.of()).get(0))
         .startsWith("FAILED")
         .contains("orders");
-    assertThat(verify(flow.set("table-name", "orders").set("columns", "nope"), Map.of()).get(1))
+    assertThat(verify(flow.set("table-name", "orders").set("columns", "nope"), Map.of()).get(0))
         .startsWith("FAILED")
         .contains("nope", "id, note");
   }
@@ -78,6 +83,24 @@ class ScanVerifyTest {
     assertThat(verify(fetch, Map.of("iceberg.namespace", "sales", "iceberg.table", "orders")))
         .allMatch(step -> step.startsWith("SUCCESSFUL"))
         .anyMatch(step -> step.contains("application/json"));
+  }
+
+  @Test
+  void namesTheColumnsThatAvroReaderWouldChangeAndTheSettingThatKeepsThem() {
+    Schema schema =
+        new Schema(
+            optional(1, "at", Types.TimeType.get()),
+            optional(2, "local", Types.TimestampType.withoutZone()),
+            optional(3, "instant", Types.TimestampType.withZone()));
+    warehouse.create("orders", schema, PartitionSpec.unpartitioned(), Map.of());
+
+    assertThat(String.join("\n", verify(flow, Map.of())))
+        .contains("would change the values of at, local.", "PutDatabaseRecord", "Text times");
+    assertThat(verify(flow.set("type-mapping", "TEXT_TIMES"), Map.of()))
+        .noneMatch(step -> step.contains("AvroReader"));
+    flow.set("type-mapping", "NATIVE").service("record-writer", new AvroRecordSetWriter());
+    assertThat(String.join("\n", verify(flow, Map.of())))
+        .contains("would change the values of at.");
   }
 
   private static List<String> verify(ScanFlow flow, Map<String, String> attributes) {

@@ -11,24 +11,33 @@ import org.apache.nifi.state.MockStateManager;
 import org.junit.jupiter.api.Test;
 
 class StoredBookmarkTest {
-  private final LikeZooKeeper state = new LikeZooKeeper();
+  private final LikeZooKeeper provider = new LikeZooKeeper();
+  private boolean disconnected;
+  private final ProcessorState state = new ProcessorState(provider, () -> disconnected);
 
   @Test
   void firstWriteKeepsWhatAnotherTaskWroteJustBefore() throws IOException {
     StoredBookmark slow = StoredBookmark.ofTrigger(state, "slow");
-    state.afterNextRead = StoredBookmark.ofTrigger(state, "quick")::save;
+    provider.afterNextRead = StoredBookmark.ofTrigger(state, "quick")::save;
 
     slow.save();
 
-    assertThat(state.getState(Scope.LOCAL).toMap()).containsOnlyKeys("scan.slow", "scan.quick");
+    assertThat(provider.getState(Scope.LOCAL).toMap()).containsOnlyKeys("scan.slow", "scan.quick");
   }
 
   @Test
   void onlyOneOfTwoFirstWritesOfAnEntrySucceeds() {
     StoredBookmark slow = StoredBookmark.ofSource(state);
-    state.afterNextRead = StoredBookmark.ofSource(state)::save;
+    provider.afterNextRead = StoredBookmark.ofSource(state)::save;
 
     assertThatThrownBy(slow::save).hasMessageContaining("another node");
+  }
+
+  @Test
+  void whatWasReadAsTheNodeWasDisconnectedIsNotUsed() {
+    provider.afterNextRead = () -> disconnected = true;
+
+    assertThatThrownBy(() -> StoredBookmark.ofSource(state)).hasMessageContaining("disconnected");
   }
 
   /**

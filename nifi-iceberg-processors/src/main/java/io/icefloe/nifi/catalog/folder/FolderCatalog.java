@@ -1,5 +1,7 @@
 package io.icefloe.nifi.catalog.folder;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
@@ -23,6 +25,9 @@ import org.apache.iceberg.hadoop.HadoopCatalog;
 public final class FolderCatalog extends HadoopCatalog {
   private static final CharMatcher PATH_SYNTAX =
       CharMatcher.anyOf("/\\:").or(CharMatcher.javaIsoControl());
+
+  /** The limit of local disks, and HDFS's by default. */
+  private static final int LONGEST_NAME = 255;
 
   private final ActingFileIO storage;
 
@@ -79,6 +84,12 @@ public final class FolderCatalog extends HadoopCatalog {
                 + name
                 + "\" cannot be the name of a table's folder. Use a Namespace and a Table Name"
                 + " without slashes, colons or empty parts.");
+      }
+      if (name.getBytes(UTF_8).length > LONGEST_NAME) {
+        throw Fault.permanent(
+            "a folder's name has at most "
+                + LONGEST_NAME
+                + " bytes. Use a shorter Namespace or Table Name.");
       }
     }
   }

@@ -18,6 +18,7 @@ import org.apache.hadoop.hive.metastore.api.GetTablesRequest;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.PrincipalType;
 import org.apache.iceberg.BaseMetastoreCatalog;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.Namespace;
@@ -78,6 +79,16 @@ public final class MetastoreCatalog extends BaseMetastoreCatalog
         throw Names.missingTable(missing);
       }
     }
+  }
+
+  /** Refuses a name that Hive cannot take before anything is created, the namespace included. */
+  @Override
+  public TableBuilder buildTable(TableIdentifier table, Schema schema) {
+    folderName(table.name());
+    if (!namespaceExists(table.namespace())) {
+      folderName(table.namespace().toString());
+    }
+    return super.buildTable(table, schema);
   }
 
   @Override

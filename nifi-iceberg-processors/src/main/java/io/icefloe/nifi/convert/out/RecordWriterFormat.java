@@ -66,7 +66,7 @@ final class RecordWriterFormat implements OutputFormat {
     } catch (SchemaNotFoundException e) {
       throw Fault.permanent(
           "the Record Writer cannot find its schema ("
-              + e.getMessage()
+              + Fault.describe(e)
               + "). Set its Schema Access Strategy to Inherit Record Schema.",
           e);
     } catch (IOException e) {

@@ -4,7 +4,7 @@ import javax.annotation.Nullable;
 
 /** One entry of a processor's state: how far a table has been read, and the scan under way. */
 public final class Bookmark {
-  /** The table's name when it was last read, by which one that was created again is noticed. */
+  /** The {@link ScanRequest#tableKey} when last read, by which a table created again is noticed. */
   public String table = "";
 
   public @Nullable Position position;

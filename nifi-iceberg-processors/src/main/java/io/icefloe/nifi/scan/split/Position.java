@@ -1,12 +1,24 @@
 package io.icefloe.nifi.scan.split;
 
+import com.google.common.collect.Iterables;
 import java.util.Objects;
 import javax.annotation.Nullable;
+import org.apache.iceberg.Table;
 
 /** The snapshot up to which a table has been read. */
 public final class Position {
   /** Null if the table had none. */
   @Nullable Long snapshotId;
+
+  /** Whether the table has this snapshot or, after its expiry, still has the one that followed. */
+  public boolean isIn(Table table) {
+    return snapshotId != null
+        && Iterables.any(
+            table.snapshots(),
+            snapshot ->
+                Objects.equals(snapshotId, snapshot.snapshotId())
+                    || Objects.equals(snapshotId, snapshot.parentId()));
+  }
 
   @Override
   public boolean equals(@Nullable Object other) {

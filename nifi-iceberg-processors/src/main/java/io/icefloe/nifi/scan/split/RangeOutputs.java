@@ -140,7 +140,7 @@ final class RangeOutputs implements Closeable {
       this.stream = sink.open(range);
       try {
         this.rows = format.open(pace.limit(stream), sink.attributes(range));
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | Error e) {
         stream.close();
         throw e;
       }

@@ -48,6 +48,19 @@ public final class ScanRequest {
     return namespace + "." + table;
   }
 
+  /**
+   * Tells tables apart in stored state, which the label does not: a.b.c is both the table c in a.b
+   * and the table b.c in a. It equals the label unless the table's name has a dot, which becomes a
+   * slash. No catalog allows both of those in a name.
+   */
+  public String tableKey() {
+    return tableKey(namespace, table);
+  }
+
+  public static String tableKey(String namespace, String table) {
+    return namespace + "." + table.replace('.', '/');
+  }
+
   public ZoneId zone() {
     return ZoneId.of(zone);
   }

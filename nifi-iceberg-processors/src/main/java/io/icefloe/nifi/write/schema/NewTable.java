@@ -2,21 +2,30 @@ package io.icefloe.nifi.write.schema;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import io.icefloe.nifi.compat.FrozenOperations;
 import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.fault.Fault;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import javax.annotation.Nullable;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
@@ -24,9 +33,11 @@ import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.hadoop.HadoopFileIO;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Creates a table for a FlowFile's rows, laid out as the user asked. */
@@ -48,6 +59,13 @@ public final class NewTable {
     this.partitionBy = Term.parse(partitionBy);
     this.sortBy = Term.parse(sortBy);
     this.properties.putAll(properties);
+    String version = this.properties.get(TableProperties.FORMAT_VERSION);
+    if (!"1".equals(version) && !"2".equals(version)) {
+      throw Fault.permanent(
+          "a table cannot have the format version \""
+              + version
+              + "\". Set table-property.format-version to 1 or 2.");
+    }
     if (this.partitionBy.stream().anyMatch(Term::hasDirection)) {
       throw Fault.permanent("a partition has no direction. Put ASC, DESC and NULLS in Sort By.");
     }
@@ -57,27 +75,84 @@ public final class NewTable {
    * Creates the table and its namespace, or loads the table if someone else just did.
    *
    * @param key finds the upsert key among the new columns, or null if there is none
+   * @param firstWrite is shown the table as it would be, and throws if it is not to be created
    */
   public Table create(
       Catalog catalog,
       TableIdentifier name,
       Survey survey,
-      @Nullable Function<Schema, RowKey> key) {
-    Type numbered = TypeUtil.assignFreshIds(survey.columns(), new AtomicInteger()::incrementAndGet);
-    Schema columns = new Schema(numbered.asStructType().fields());
-    Schema schema = key == null ? columns : identified(columns, key.apply(columns));
+      @Nullable Function<Schema, RowKey> key,
+      Consumer<Table> firstWrite) {
+    Schema schema = schema(survey.columns(), key);
     Catalog.TableBuilder table =
         catalog
             .buildTable(name, schema)
             .withPartitionSpec(spec(schema))
             .withSortOrder(order(schema))
             .withProperties(properties);
+    firstWrite.accept(preview(name, schema, properties));
     createNamespace((SupportsNamespaces) catalog, name.namespace());
     try {
       return table.create();
     } catch (AlreadyExistsException lostRace) {
       return catalog.loadTable(name);
     }
+  }
+
+  /**
+   * The table as far as it is known before any rows are, for checking the settings against each
+   * other. It has only the columns that they name, in the types that suit them best.
+   *
+   * @param keyColumns the columns that {@code key} looks for
+   */
+  public Table sketch(
+      Catalog catalog,
+      TableIdentifier name,
+      Iterable<String> keyColumns,
+      @Nullable Function<Schema, RowKey> key) {
+    Map<String, Type> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    keyColumns.forEach(column -> types.put(column, Types.LongType.get()));
+    for (Term term : Iterables.concat(partitionBy, sortBy)) {
+      if (term.needsTime()) {
+        types.put(term.column(), Types.TimestampType.withoutZone());
+      }
+      types.putIfAbsent(term.column(), Types.LongType.get());
+    }
+    List<NestedField> columns = new ArrayList<>();
+    types.forEach(
+        (column, type) -> columns.add(NestedField.optional(columns.size(), column, type)));
+    Schema schema = schema(Types.StructType.of(columns), key);
+    // Our catalogs check a new table's name as soon as they are asked for its builder.
+    catalog.buildTable(name, schema);
+    return preview(
+        name,
+        schema,
+        Maps.filterKeys(
+            properties,
+            property -> !property.startsWith(TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX)));
+  }
+
+  /** An empty table that exists only in memory, and has no storage. */
+  private Table preview(TableIdentifier name, Schema schema, Map<String, String> settings) {
+    PartitionSpec spec = spec(schema);
+    SortOrder order = order(schema);
+    try {
+      TableMetadata metadata =
+          TableMetadata.newTableMetadata(schema, spec, order, "/new", settings);
+      return new BaseTable(new FrozenOperations(new HadoopFileIO(), metadata), name.toString());
+    } catch (ValidationException | IllegalArgumentException e) {
+      throw Fault.permanent(
+          "the new table is not valid ("
+              + Fault.describe(e)
+              + "). Check its columns and the table-property.* properties.",
+          e);
+    }
+  }
+
+  private static Schema schema(Types.StructType found, @Nullable Function<Schema, RowKey> key) {
+    Type numbered = TypeUtil.assignFreshIds(found, new AtomicInteger()::incrementAndGet);
+    Schema columns = new Schema(numbered.asStructType().fields());
+    return key == null ? columns : identified(columns, key.apply(columns));
   }
 
   private static Schema identified(Schema schema, RowKey key) {
@@ -95,7 +170,9 @@ public final class NewTable {
   private PartitionSpec spec(Schema schema) {
     try {
       PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
-      partitionBy.forEach(term -> term.partition(spec, schema));
+      Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+      taken.addAll(TypeUtil.indexByName(schema.asStruct()).keySet());
+      partitionBy.forEach(term -> term.partition(spec, schema, taken));
       return spec.build();
     } catch (ValidationException | IllegalArgumentException e) {
       throw unsuitable("Partition By", e);
@@ -117,7 +194,7 @@ public final class NewTable {
         String.format(
             "%s does not suit the records' types (%s). Change it, or give the reader a schema with"
                 + " the type that you mean.",
-            setting, e.getMessage()),
+            setting, Fault.describe(e)),
         e);
   }
 

@@ -8,6 +8,7 @@ import io.icefloe.nifi.fault.Fault;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.annotation.Nullable;
@@ -82,30 +83,48 @@ final class Term {
     return direction != null || nulls != null;
   }
 
-  void partition(PartitionSpec.Builder spec, Schema schema) {
+  String column() {
+    return column;
+  }
+
+  boolean needsTime() {
+    return UNSIZED.contains(transform) && !transform.equals("identity");
+  }
+
+  /** Adds the partition field, under a name that it then adds to those that are {@code taken}. */
+  void partition(PartitionSpec.Builder spec, Schema schema, Set<String> taken) {
     String name = resolve(schema, "Partition By");
     switch (transform) {
       case "year":
-        spec.year(name);
+        spec.year(name, freeName(name + "_year", taken));
         break;
       case "month":
-        spec.month(name);
+        spec.month(name, freeName(name + "_month", taken));
         break;
       case "day":
-        spec.day(name);
+        spec.day(name, freeName(name + "_day", taken));
         break;
       case "hour":
-        spec.hour(name);
+        spec.hour(name, freeName(name + "_hour", taken));
         break;
       case "bucket":
-        spec.bucket(name, size);
+        spec.bucket(name, size, freeName(name + "_bucket", taken));
         break;
       case "truncate":
-        spec.truncate(name, size);
+        spec.truncate(name, size, freeName(name + "_trunc", taken));
         break;
       default:
         spec.identity(name);
     }
+  }
+
+  /** Iceberg's usual name, with a number after it if a column or another field has that name. */
+  private static String freeName(String usual, Set<String> taken) {
+    String name = usual;
+    for (int number = 2; !taken.add(name); number++) {
+      name = usual + "_" + number;
+    }
+    return name;
   }
 
   void sort(SortOrder.Builder order, Schema schema) {

@@ -8,10 +8,12 @@ import io.icefloe.nifi.catalog.HiveCatalogService;
 import io.icefloe.nifi.catalog.Orders;
 import io.icefloe.nifi.catalog.Services;
 import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.processors.PutIceberg;
 import io.icefloe.nifi.sandbox.Metastore;
 import io.icefloe.nifi.sandbox.SharedMetastore;
 import io.icefloe.nifi.sandbox.launcher.Loopback;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.apache.iceberg.PartitionSpec;
@@ -22,6 +24,7 @@ import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.types.Types;
+import org.apache.nifi.util.TestRunner;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -162,6 +165,30 @@ class HiveCatalogIT {
   }
 
   @Test
+  void verifyPromisesToCreateOnlyWhatHiveCanName() {
+    assertThat(verifyCreation(TableIdentifier.of("new_shop", "orders")))
+        .contains("will be created");
+    assertThat(
+            List.of(
+                name("my-orders"),
+                TableIdentifier.of("my-shop", "orders"),
+                TableIdentifier.of("a", "b", "orders")))
+        .allSatisfy(
+            table -> assertThat(verifyCreation(table)).contains("cannot be a name in Hive"));
+    assertThat(metastore.catalog().namespaceExists(Namespace.of("new_shop"))).isFalse();
+  }
+
+  private String verifyCreation(TableIdentifier table) {
+    try (CsvFlow flow = CsvFlow.put(table).on(Map.of("hive-metastore-uri", metastore.uri()))) {
+      TestRunner runner = flow.set("create-table", "true").runner;
+      return ((PutIceberg) runner.getProcessor())
+          .verify(runner.getProcessContext(), runner.getLogger(), Map.of())
+          .get(0)
+          .getExplanation();
+    }
+  }
+
+  @Test
   void verifyChecksEachUriThenTheWarehouseAndNamespaces() {
     String dead = "thrift://127.0.0.1:" + Loopback.freePort();
 
@@ -170,7 +197,7 @@ class HiveCatalogIT {
             new HiveCatalogService(), Map.of("hive-metastore-uri", dead + ", " + metastore.uri()));
 
     assertThat(steps).hasSize(5);
-    assertThat(steps.get(1)).startsWith("FAILED Metastore " + dead).contains("Check that it is up");
+    assertThat(steps.get(0)).startsWith("FAILED Metastore " + dead).contains("Check that it is up");
     assertThat(steps.get(2)).startsWith("SUCCESSFUL Metastore " + metastore.uri());
     assertThat(steps.get(3)).startsWith("SUCCESSFUL Warehouse").contains(metastore.warehouse());
     assertThat(steps.get(4)).startsWith("SUCCESSFUL Namespaces").contains(DATABASE);

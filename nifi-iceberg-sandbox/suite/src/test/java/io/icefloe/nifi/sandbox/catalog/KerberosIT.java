@@ -218,8 +218,8 @@ class KerberosIT {
     folders.remove("hive-metastore-uri");
     folders.put("warehouse-path", HadoopCluster.WAREHOUSE);
 
-    assertThat(steps.get(1)).startsWith("FAILED Metastore").contains("set Kerberos User Service");
-    assertThat(services.verify(new HadoopCatalogService(), folders).get(1))
+    assertThat(steps.get(0)).startsWith("FAILED Metastore").contains("set Kerberos User Service");
+    assertThat(services.verify(new HadoopCatalogService(), folders).get(0))
         .startsWith("FAILED Warehouse: the cluster demands Kerberos");
   }
 

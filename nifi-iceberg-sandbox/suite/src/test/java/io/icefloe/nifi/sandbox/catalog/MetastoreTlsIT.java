@@ -54,7 +54,10 @@ class MetastoreTlsIT {
       properties.put("hive.metastore.use.SSL", "true");
       properties.put("hive.metastore.truststore.path", trusted.toString());
       properties.put("hive.metastore.truststore.password", password);
-      return services.verify(new HiveCatalogService(), properties).get(1);
+      return services.verify(new HiveCatalogService(), properties).stream()
+          .filter(step -> step.contains(" Metastore thrift://"))
+          .findFirst()
+          .orElseThrow();
     }
   }
 

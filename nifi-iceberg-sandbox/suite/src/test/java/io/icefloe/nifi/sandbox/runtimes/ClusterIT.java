@@ -3,12 +3,14 @@ package io.icefloe.nifi.sandbox.runtimes;
 import static io.icefloe.nifi.flow.Kind.PUT_ICEBERG;
 import static io.icefloe.nifi.flow.Kind.SCAN_ICEBERG;
 import static io.icefloe.nifi.sandbox.Sandbox.onTable;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
 import io.icefloe.nifi.flow.Cell;
 import io.icefloe.nifi.flow.Flow;
+import io.icefloe.nifi.flow.Kind;
 import io.icefloe.nifi.flow.Processor;
 import io.icefloe.nifi.flow.Service;
 import io.icefloe.nifi.sandbox.Definition;
@@ -20,6 +22,8 @@ import io.icefloe.nifi.sandbox.Tables;
 import io.icefloe.nifi.sandbox.nifi.Group;
 import io.icefloe.nifi.sandbox.nifi.NiFi;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
@@ -101,6 +105,43 @@ class ClusterIT {
     requireScanCarriesOn("killed", NiFi::kill, cluster::restart);
   }
 
+  @Test
+  void triggeredIncrementalScanWaitsOnADisconnectedNode() throws IOException {
+    Table source = create(TableIdentifier.of("triggered", "source"));
+    Table target = create(TableIdentifier.of("triggered", "target"));
+    NiFi stays = cluster.primary();
+    NiFi leaves = cluster.other(stays);
+    long before = scanned(stays) + scanned(leaves);
+    Group group = stays.upload(incrementalFlow("triggered", true)).enable().start();
+    group.await("the empty table has been scanned", () -> group.hasDrainedInto("Scan"));
+    append(source, 0, FILE_ROWS);
+    group.await(
+        "the first commit has arrived",
+        () -> Rows.of(target).size() >= FILE_ROWS && group.isDrained());
+
+    cluster.disconnect(leaves);
+    group.await(
+        "the disconnected node has been triggered",
+        () -> logged(leaves, "triggered.source: this node is disconnected from its cluster"));
+    append(source, FILE_ROWS, 2 * FILE_ROWS);
+    group.await("the second has arrived", () -> Rows.of(target).size() >= 2 * FILE_ROWS);
+    cluster.reconnect(leaves);
+    group.stop("Trigger");
+    group.await("the triggers that waited have had their turn", group::isDrained);
+    group.stop();
+
+    Rows.requireSame("target", rows(0, 2 * FILE_ROWS), Rows.of(target));
+    assertThat(scanned(stays) + scanned(leaves) - before).as("rows read").isEqualTo(2 * FILE_ROWS);
+  }
+
+  private static boolean logged(NiFi node, String text) {
+    try {
+      return Files.readString(node.log(), ISO_8859_1).contains(text);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   private static void requireCopiedByBothNodes(Group group, int run, List<List<Object>> rows) {
     TableIdentifier name = TableIdentifier.of("copy", "target");
     List<Long> fetched = perNode("FetchIcebergSplit", "Records Read");
@@ -137,7 +178,7 @@ class ClusterIT {
     NiFi old = cluster.primary();
     NiFi heir = cluster.other(old);
     long readByHeir = scanned(heir);
-    Group group = heir.upload(incrementalFlow(namespace)).enable().start();
+    Group group = heir.upload(incrementalFlow(namespace, false)).enable().start();
 
     append(source, 0, first);
     group.await("the first commit has arrived", () -> Rows.of(target).size() >= first);
@@ -162,7 +203,8 @@ class ClusterIT {
     Rows.requireSame("target", rows(0, third), Rows.of(target));
   }
 
-  private static Flow incrementalFlow(String namespace) {
+  /** A triggered scan runs on every node, and any other only on the primary. */
+  private static Flow incrementalFlow(String namespace, boolean triggered) {
     Flow flow = new Flow(namespace);
     Service hive = metastore.catalogService(flow);
     // The lock of a killed writer is taken over after this long. Hive's default is five minutes.
@@ -177,6 +219,11 @@ class ClusterIT {
     Processor put =
         onTable(flow, "Append", PUT_ICEBERG, hive, target, Cell.at(0, 1)).terminate("success");
     flow.connect(scan, "success", put);
+    if (triggered) {
+      Processor trigger =
+          flow.processor("Trigger", Kind.GENERATE_FLOW_FILE, Cell.at(1, 0)).every("2 sec");
+      flow.connect(trigger, "success", scan);
+    }
     return flow;
   }
 
