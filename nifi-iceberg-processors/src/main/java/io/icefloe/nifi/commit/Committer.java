@@ -71,7 +71,7 @@ public final class Committer {
 
   private TableMetadata commitInTurn(Attempt attempt) {
     for (int retry = 0; ; retry++) {
-      TableMetadata base = ops.refresh();
+      TableMetadata base = refresh();
       PinnedOperations pinned = new PinnedOperations(ops, base);
       long swapStart = 0;
       try {
@@ -96,6 +96,14 @@ public final class Committer {
       long longest = Math.min(FIRST_PAUSE_MILLIS << Math.min(retry, 16), LONGEST_PAUSE_MILLIS);
       Uninterruptibles.sleepUninterruptibly(
           Duration.ofMillis(ThreadLocalRandom.current().nextLong(longest)));
+    }
+  }
+
+  private TableMetadata refresh() {
+    try {
+      return ops.refresh();
+    } catch (Error error) {
+      throw Fault.of(error);
     }
   }
 

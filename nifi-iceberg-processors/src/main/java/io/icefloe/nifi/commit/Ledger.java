@@ -2,11 +2,11 @@ package io.icefloe.nifi.commit;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import com.google.common.collect.ImmutableSet;
 import com.google.common.hash.HashCode;
 import io.icefloe.nifi.compat.Storage;
 import io.icefloe.nifi.fault.Fault;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -56,8 +56,7 @@ public final class Ledger {
 
   /** The files that belong to a snapshot's marker, and that live as long as the snapshot does. */
   public static Set<String> files(Snapshot snapshot) {
-    String file = Marker.summary(snapshot).get(Marker.FILE);
-    return file == null ? ImmutableSet.of() : ImmutableSet.of(file);
+    return Marker.files(Marker.summary(snapshot));
   }
 
   public String writer() {
@@ -79,15 +78,27 @@ public final class Ledger {
     Map<HashCode, Long> found = new HashMap<>();
     int age = 0;
     for (Snapshot snapshot : Marker.snapshotsOf(writer, table)) {
-      byte[] ids = ids(table, snapshot, dates, age++ < RECENT_SNAPSHOTS);
-      for (int at = 0; at < ids.length; at += InputIdentity.BYTES) {
-        HashCode id = HashCode.fromBytes(Arrays.copyOfRange(ids, at, at + InputIdentity.BYTES));
-        if (wanted.contains(id)) {
-          found.put(id, snapshot.snapshotId());
-        }
+      for (HashCode id : among(wanted, ids(table, snapshot, dates, age++ < RECENT_SNAPSHOTS))) {
+        found.put(id, snapshot.snapshotId());
       }
     }
     return found;
+  }
+
+  /** Whether the snapshot of a group lists its members, which a marker of version 1 does not. */
+  public static boolean listsMembers(Snapshot snapshot) {
+    Map<String, String> summary = Marker.summary(snapshot);
+    return summary.containsKey(Marker.MEMBERS) || summary.containsKey(Marker.MEMBERS_FILE);
+  }
+
+  /** Whether a snapshot that lists its group's members has any of these among them. */
+  public boolean hasMember(Table table, Snapshot snapshot, Set<HashCode> wanted) {
+    String file = snapshot.summary().get(Marker.MEMBERS_FILE);
+    byte[] members =
+        file == null
+            ? HashCode.fromString(snapshot.summary().get(Marker.MEMBERS)).asBytes()
+            : read(table, snapshot, file, true);
+    return !among(wanted, members).isEmpty();
   }
 
   /**
@@ -116,10 +127,21 @@ public final class Ledger {
     } catch (CommitStateUnknownException unknown) {
       throw unknown;
     } catch (RuntimeException e) {
-      marker.deleteFile(table);
+      marker.deleteFiles(table);
       throw e;
     }
     return after == null || after.equals(before[0]) ? null : after.snapshotId();
+  }
+
+  private static List<HashCode> among(Set<HashCode> wanted, byte[] ids) {
+    List<HashCode> found = new ArrayList<>();
+    for (int at = 0; at < ids.length; at += InputIdentity.BYTES) {
+      HashCode id = HashCode.fromBytes(Arrays.copyOfRange(ids, at, at + InputIdentity.BYTES));
+      if (wanted.contains(id)) {
+        found.add(id);
+      }
+    }
+    return found;
   }
 
   private byte[] ids(Table table, Snapshot snapshot, NavigableSet<Long> dates, boolean recent) {
@@ -130,16 +152,18 @@ public final class Ledger {
     }
     Long date = dates.ceiling(Long.valueOf(summary.get(Marker.EARLIEST)));
     boolean covered = date != null && date <= Long.parseLong(summary.get(Marker.LATEST));
-    if (!covered && !recent) {
-      return new byte[0];
-    }
+    return covered || recent ? read(table, snapshot, file, covered) : new byte[0];
+  }
+
+  /** A file that is gone counts as empty, unless it is {@code needed} to recognise a replay. */
+  private byte[] read(Table table, Snapshot snapshot, String file, boolean needed) {
     try {
       return files.asMap().computeIfAbsent(file, path -> Storage.read(table.io(), path));
     } catch (RuntimeException e) {
       if (!Storage.isMissing(e)) {
         throw e;
       }
-      if (covered) {
+      if (needed) {
         throw Fault.permanent(
             String.format(
                 "%s is gone, so it is unknown whether snapshot %d already holds this FlowFile."

@@ -1,6 +1,10 @@
 package io.icefloe.nifi.commit;
 
-import com.google.common.collect.ImmutableList;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
+import com.google.common.hash.HashCode;
 import io.icefloe.nifi.compat.Storage;
 import io.icefloe.nifi.fault.Fault;
 import java.nio.ByteBuffer;
@@ -10,7 +14,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
@@ -20,6 +27,9 @@ import org.apache.iceberg.util.SnapshotUtil;
 /**
  * What a snapshot says about the batch that it holds. One identity fits in the summary; several go
  * into a file of 16 bytes each, so that the table's metadata does not grow with the batch.
+ *
+ * <p>A group has one identity. Since version 2 its marker also lists its members, in the same way,
+ * so that a replay can be told from other rows that come under the group's attributes.
  */
 public final class Marker {
   /** How the summary keys that belong to markers begin. */
@@ -27,21 +37,27 @@ public final class Marker {
 
   static final String ID = PREFIX + "id";
   static final String FILE = PREFIX + "ids-file";
+  static final String MEMBERS = PREFIX + "members";
+  static final String MEMBERS_FILE = PREFIX + "members-file";
   static final String EARLIEST = PREFIX + "earliest-entry";
   static final String LATEST = PREFIX + "latest-entry";
   private static final String VERSION = PREFIX + "version";
   private static final String WRITER = PREFIX + "writer";
   private static final String START = PREFIX + "start";
-  private static final String CURRENT_VERSION = "1";
+  private static final String CURRENT_VERSION = "2";
+  private static final Set<String> KNOWN_VERSIONS = ImmutableSet.of("1", CURRENT_VERSION);
+  private static final int MOST_MEMBERS_IN_SUMMARY = 8;
 
   private final String writer;
   private final List<InputIdentity> identities;
+  private final List<HashCode> members;
   private final @Nullable Start start;
   private final Map<String, String> summary;
 
   Marker(String writer, LedgerEntry entry) {
     this.writer = writer;
     this.identities = entry.identities;
+    this.members = entry.members;
     this.start = entry.start;
     this.summary = new HashMap<>(entry.properties);
     summary.put(VERSION, CURRENT_VERSION);
@@ -56,7 +72,7 @@ public final class Marker {
     List<Snapshot> snapshots = new ArrayList<>();
     for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
       if (writer.equals(summary(snapshot).get(WRITER))) {
-        if (!CURRENT_VERSION.equals(snapshot.summary().get(VERSION))) {
+        if (!KNOWN_VERSIONS.contains(snapshot.summary().get(VERSION))) {
           throw Fault.permanent(
               "snapshot "
                   + snapshot.snapshotId()
@@ -72,12 +88,37 @@ public final class Marker {
     return snapshot.summary() == null ? Collections.emptyMap() : snapshot.summary();
   }
 
+  /** The files that a summary refers to. */
+  static Set<String> files(Map<String, String> summary) {
+    return Stream.of(FILE, MEMBERS_FILE)
+        .map(summary::get)
+        .filter(Objects::nonNull)
+        .collect(toSet());
+  }
+
+  /** What this batch's summary has under a key, or null. */
+  public @Nullable String property(String key) {
+    return summary.get(key);
+  }
+
+  /** This writer's earlier snapshots, newest first. */
+  public List<Snapshot> earlierBatches(Table base) {
+    return snapshotsOf(writer, base);
+  }
+
   /** Commits {@code update} to {@code base} as this batch. */
   public void commit(Table base, SnapshotUpdate<?> update) {
     if (identities.size() == 1) {
       summary.put(ID, identities.get(0).id().toString());
     } else if (!summary.containsKey(FILE)) {
       writeFile(base);
+    }
+    if (members.size() > MOST_MEMBERS_IN_SUMMARY) {
+      if (!summary.containsKey(MEMBERS_FILE)) {
+        write(base, MEMBERS_FILE, members);
+      }
+    } else if (!members.isEmpty()) {
+      summary.put(MEMBERS, HashCode.fromBytes(join(members)).toString());
     }
     summary.forEach(update::set);
     update.commit();
@@ -95,22 +136,27 @@ public final class Marker {
     return later;
   }
 
-  void deleteFile(Table table) {
-    String file = summary.remove(FILE);
-    if (file != null) {
-      Storage.discard(table.io(), ImmutableList.of(file));
-    }
+  void deleteFiles(Table table) {
+    Storage.discard(table.io(), files(summary));
   }
 
   private void writeFile(Table table) {
-    ByteBuffer ids = ByteBuffer.allocate(identities.size() * InputIdentity.BYTES);
-    identities.forEach(identity -> ids.put(identity.id().asBytes()));
     LongSummaryStatistics dates =
         identities.stream().mapToLong(InputIdentity::entryDate).summaryStatistics();
-    String file = Storage.ownFolder(table) + "/commits/" + UUID.randomUUID() + ".ids";
-    summary.put(FILE, file);
     summary.put(EARLIEST, Long.toString(dates.getMin()));
     summary.put(LATEST, Long.toString(dates.getMax()));
-    Storage.write(table.io(), file, ids.array());
+    write(table, FILE, Lists.transform(identities, InputIdentity::id));
+  }
+
+  private void write(Table table, String key, List<HashCode> ids) {
+    String file = Storage.ownFolder(table) + "/commits/" + UUID.randomUUID() + ".ids";
+    summary.put(key, file);
+    Storage.write(table.io(), file, join(ids));
+  }
+
+  private static byte[] join(List<HashCode> ids) {
+    ByteBuffer bytes = ByteBuffer.allocate(ids.size() * InputIdentity.BYTES);
+    ids.forEach(id -> bytes.put(id.asBytes()));
+    return bytes.array();
   }
 }

@@ -11,6 +11,7 @@ final class Attributes {
   static final String FRAGMENT_ID = "fragment.identifier";
   static final String FRAGMENT_INDEX = "fragment.index";
   static final String FRAGMENT_COUNT = "fragment.count";
+  static final String MERGE_COUNT = "merge.count";
   static final String RECORD_COUNT = "record.count";
 
   private Attributes() {}

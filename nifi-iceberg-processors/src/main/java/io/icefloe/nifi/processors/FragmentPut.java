@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import com.google.common.hash.HashCode;
 import io.icefloe.nifi.commit.InputIdentity;
 import io.icefloe.nifi.commit.Ledger;
 import io.icefloe.nifi.commit.LedgerEntry;
@@ -14,6 +15,7 @@ import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.write.Intent;
 import io.icefloe.nifi.write.WriteBatch;
+import io.icefloe.nifi.write.staging.Arrival;
 import io.icefloe.nifi.write.staging.Fragment;
 import io.icefloe.nifi.write.staging.Group;
 import io.icefloe.nifi.write.staging.Payload;
@@ -25,12 +27,15 @@ import java.util.List;
 import java.util.Map;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
+import org.apache.nifi.flowfile.FlowFile;
 
 /** Stages one fragment of a group, and commits the group if that completes it. */
 final class FragmentPut {
 
   private final PutSettings settings;
   private final Ledger ledger;
+  private final OverwriteGuard guard;
+  private final WaitingFlowFiles waiting;
   private final Table table;
   private final Parcel parcel;
   private final Slot slot;
@@ -38,10 +43,19 @@ final class FragmentPut {
   private final List<ScanNumber> scan;
   private final StagingArea area;
 
-  FragmentPut(PutSettings settings, Ledger ledger, Table table, Parcel parcel, Slot slot) {
+  FragmentPut(
+      PutSettings settings,
+      Ledger ledger,
+      OverwriteGuard guard,
+      WaitingFlowFiles waiting,
+      Table table,
+      Parcel parcel,
+      Slot slot) {
 
     this.settings = settings;
     this.ledger = ledger;
+    this.guard = guard;
+    this.waiting = waiting;
     this.table = table;
     this.parcel = parcel;
     this.slot = slot;
@@ -55,51 +69,87 @@ final class FragmentPut {
   void put() {
     Long earlier = committedIn();
     if (earlier != null) {
-      area.clear(slot);
+      requireMember(earlier);
       parcel.committedEarlier(table, earlier);
       return;
     }
+    Fault fault = null;
     try {
-      stageAndCommit();
-    } catch (RuntimeException e) {
-      // Another task may have committed the group, and cleared its folder, under this one.
-      if (Fault.of(e).isTemporary()) {
+      if (stageAndCommit()) {
+        return;
+      }
+    } catch (RuntimeException | Error e) {
+      fault = Fault.of(e);
+      if (fault.isTemporary()) {
         throw e;
       }
-      if (isCommittedByNow()) {
-        area.clear(slot);
-      } else if (!area.isFinished(slot)) {
-        throw e;
-      }
-      parcel.staged();
     }
+    // Another task may have completed the group meanwhile, with this FlowFile or without it.
+    table.refresh();
+    Long meanwhile = committedIn();
+    if (meanwhile != null) {
+      requireMember(meanwhile);
+    } else if (area.isFinished(slot)) {
+      requireNoRows();
+    } else if (fault != null) {
+      throw fault;
+    }
+    parcel.staged();
   }
 
-  private void stageAndCommit() {
-    Map<String, String> attributes = parcel.flowFile().getAttributes();
-    Map<String, String> summary = settings.snapshotProperties(attributes);
+  /** Returns whether the parcel is settled. If not, it is staged and its group is incomplete. */
+  private boolean stageAndCommit() {
+    FlowFile flowFile = parcel.flowFile();
+    Map<String, String> summary = settings.snapshotProperties(flowFile.getAttributes());
+    guard.admit(table, flowFile, slot, waiting);
     parcel.evolve(table);
-    Intent intent = settings.intent(table, attributes);
-    Group group = area.group(slot, intent.signature());
+    Intent intent = settings.intent(table, flowFile.getAttributes());
+    // The ordinals of two changelog scans cannot be compared, so a declared group holds only one.
+    Group group = area.group(slot, intent.signature() + (slot.isDeclared() ? scan : ""));
     if (group.isFinished()) {
+      requireNoRows();
       parcel.committedEarlier(table, null);
-      return;
+      return true;
     }
     scan.forEach(number -> ledger.scans().refuseIfOvertaken(table, number));
-    Fragment staged = group.admit();
+    Fragment staged = group.admit(parcel.content());
     Fragment own = staged == null ? stage(group, intent) : recognise(staged, intent);
     try {
-      List<Fragment> fragments = group.allFragments();
-      if (fragments == null) {
-        parcel.staged();
-      } else {
+      List<Fragment> fragments =
+          group.allFragments(
+              slot.isDeclared()
+                  && !waiting.matching(settings.grouping().sameDeclaredGroup(flowFile)).isEmpty());
+      if (fragments != null) {
+        summary.putAll(
+            guard.check(
+                table,
+                () -> ImmutableList.of(LoadPart.ofGroup(flowFile, fragments)),
+                waiting,
+                ImmutableList.of()));
         commit(group, intent, fragments, summary);
       }
-    } catch (RuntimeException e) {
+      return fragments != null;
+    } catch (RuntimeException | Error e) {
       if (!Fault.of(e).isTemporary()) {
         group.withdraw(own);
       }
       throw e;
+    }
+  }
+
+  private void requireMember(long snapshotId) {
+    area.clear(slot);
+    new Replays(ledger, table, settings.warnings(table)).requireMember(parcel, slot, snapshotId);
+  }
+
+  /** A group that committed nothing had no rows, so a FlowFile with rows is no replay of it. */
+  private void requireNoRows() {
+    Intent intent = settings.intent(table, parcel.flowFile().getAttributes());
+    if (parcel.read(table, intent, ChangeSink.NOWHERE).records() > 0) {
+      throw Fault.permanent(
+          slot
+              + " has rows, but that group was already complete without any. "
+              + slot.adviceForOtherContent());
     }
   }
 
@@ -125,19 +175,26 @@ final class FragmentPut {
         writer.abort();
       }
     }
-    return group.add(payload, parcel.tally());
+    FlowFile flowFile = parcel.flowFile();
+    Arrival arrival =
+        new Arrival(
+            parcel.content(),
+            Extracts.page(flowFile),
+            flowFile.getLastQueueDate(),
+            flowFile.getQueueDateIndex());
+    return group.add(arrival, payload, parcel.tally());
   }
 
-  /** Reads a fragment that came again, to be sure that it is not another with the same index. */
+  /**
+   * Reads a fragment that came again, for its counts and its bad records. If it was staged without
+   * a hash of its content, the count is all that can tell it from another with the same index.
+   */
   private Fragment recognise(Fragment staged, Intent intent) {
-    Tally now = parcel.read(table, intent, ChangeSink.NOWHERE);
-    Tally then = staged.tally();
-    if (now.records() + now.invalid() != then.records() + then.invalid()) {
-      throw Fault.permanent(
-          String.format(
-              "%s is already staged with %d records, and this FlowFile has %d. Give each FlowFile"
-                  + " of a group its own fragment.index.",
-              slot, then.records() + then.invalid(), now.records() + now.invalid()));
+    boolean replay =
+        (staged.content() == null || parcel.content().equals(staged.content()))
+            && parcel.read(table, intent, ChangeSink.NOWHERE).all() == staged.tally().all();
+    if (!replay) {
+      throw guard.refuseGroup(table, parcel.flowFile(), slot.otherContentIsStaged());
     }
     return staged;
   }
@@ -152,10 +209,11 @@ final class FragmentPut {
         scan.stream()
             .filter(number -> ledger.scans().notes(table, number, total.records()))
             .collect(toList());
+    List<HashCode> members = fragments.stream().map(Fragment::member).collect(toList());
     group.beginCommit(fragments);
     Long snapshotId;
     try (WriteBatch batch = intent.resume(table, settings.options(), payloads)) {
-      snapshotId = batch.commit(ledger, new LedgerEntry(identity, start, noted, summary));
+      snapshotId = batch.commit(ledger, new LedgerEntry(identity, members, start, noted, summary));
     }
     if (snapshotId == null) {
       group.finished();
@@ -163,11 +221,6 @@ final class FragmentPut {
       area.clear(slot);
     }
     parcel.committed(snapshotId, total.records());
-  }
-
-  private boolean isCommittedByNow() {
-    table.refresh();
-    return committedIn() != null;
   }
 
   private @Nullable Long committedIn() {

@@ -2,6 +2,7 @@ package io.icefloe.nifi.processors;
 
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.hash.HashCode;
 import io.icefloe.nifi.commit.InputIdentity;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.fault.Fault;
@@ -33,6 +34,7 @@ final class Parcel {
   private final PutSettings settings;
   private final FlowFile flowFile;
   private @Nullable InputIdentity identity;
+  private @Nullable String content;
   private Fate fate = Fate.OPEN;
   private Tally tally = UNREAD;
   private @Nullable FlowFile invalidRecords;
@@ -56,6 +58,16 @@ final class Parcel {
       identity = Lineage.identity(session, flowFile);
     }
     return identity;
+  }
+
+  /** A hash that is the same for the FlowFile and its replay, even if the source wrote it anew. */
+  String content() {
+    if (content == null) {
+      HashCode[] hash = new HashCode[1];
+      session.read(flowFile, in -> hash[0] = ContentHash.ofRows(in));
+      content = hash[0].toString();
+    }
+    return content;
   }
 
   void evolve(Table table) {
@@ -149,7 +161,8 @@ final class Parcel {
     return fault;
   }
 
-  private void forgetReading() {
+  /** Removes the FlowFile of bad records that reading has made, if any. */
+  void forgetReading() {
     if (invalidRecords != null) {
       session.remove(invalidRecords);
       invalidRecords = null;

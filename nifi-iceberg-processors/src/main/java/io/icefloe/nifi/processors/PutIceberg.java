@@ -3,6 +3,7 @@ package io.icefloe.nifi.processors;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSet;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import org.apache.nifi.annotation.behavior.WritesAttributes;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
+import org.apache.nifi.annotation.lifecycle.OnRemoved;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.components.ConfigVerificationResult;
@@ -27,9 +29,10 @@ import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.logging.ComponentLog;
-import org.apache.nifi.processor.AbstractProcessor;
+import org.apache.nifi.processor.AbstractSessionFactoryProcessor;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.ProcessSessionFactory;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.VerifiableProcessor;
 
@@ -85,6 +88,9 @@ import org.apache.nifi.processor.VerifiableProcessor;
   @ReadsAttribute(attribute = Attributes.FRAGMENT_ID, description = "The fragment's group."),
   @ReadsAttribute(attribute = Attributes.FRAGMENT_INDEX, description = "Its place in the group."),
   @ReadsAttribute(attribute = Attributes.FRAGMENT_COUNT, description = "The size of the group."),
+  @ReadsAttribute(
+      attribute = Attributes.MERGE_COUNT,
+      description = "Shows whether a merged FlowFile holds its whole group."),
   @ReadsAttribute(attribute = Attributes.SCAN_ID, description = "Marks the output of a scan."),
   @ReadsAttribute(
       attribute = Attributes.CHANGELOG_ORDER,
@@ -111,7 +117,7 @@ import org.apache.nifi.processor.VerifiableProcessor;
       description = "On failure, why and what to change.")
 })
 @SeeAlso({ScanIceberg.class, MaintainIceberg.class})
-public class PutIceberg extends AbstractProcessor implements VerifiableProcessor {
+public class PutIceberg extends AbstractSessionFactoryProcessor implements VerifiableProcessor {
   static final Relationship SUCCESS =
       new Relationship.Builder()
           .name("success")
@@ -143,6 +149,7 @@ public class PutIceberg extends AbstractProcessor implements VerifiableProcessor
           .build();
 
   private final Map<PropertyDescriptor, String> invalidLimits = new ConcurrentHashMap<>();
+  private final OrderedQueue incoming = new OrderedQueue();
   private volatile @Nullable PutRun run;
 
   @Override
@@ -172,7 +179,9 @@ public class PutIceberg extends AbstractProcessor implements VerifiableProcessor
 
   @Override
   protected Collection<ValidationResult> customValidate(ValidationContext context) {
-    return InputProperties.validate(context);
+    List<ValidationResult> problems = new ArrayList<>(InputProperties.validate(context));
+    problems.addAll(Grouping.validate(context));
+    return problems;
   }
 
   @Override
@@ -184,12 +193,24 @@ public class PutIceberg extends AbstractProcessor implements VerifiableProcessor
   @OnScheduled
   public void start(ProcessContext context) {
     stop();
-    run = new PutRun(context, getIdentifier(), getLogger());
+    run = new PutRun(context, getIdentifier(), getLogger(), incoming);
   }
 
   @Override
-  public void onTrigger(ProcessContext context, ProcessSession session) {
-    requireNonNull(run).trigger(session);
+  public void onTrigger(ProcessContext context, ProcessSessionFactory sessions) {
+    ProcessSession session = sessions.createSession();
+    try {
+      requireNonNull(run).trigger(sessions, session);
+      session.commitAsync();
+    } catch (RuntimeException | Error e) {
+      session.rollback();
+      throw e;
+    }
+  }
+
+  @OnRemoved
+  public void releaseHeldFlowFiles() {
+    incoming.release();
   }
 
   @OnStopped

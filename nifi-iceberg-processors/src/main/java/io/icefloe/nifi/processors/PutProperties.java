@@ -93,6 +93,25 @@ final class PutProperties {
                   + " the output of a scan go by Fragments, and the three Max Batch limits do not apply to them.")
           .build();
 
+  static final PropertyDescriptor GROUP_ID =
+      groupProperty("group-id", "Group ID")
+          .description(
+              "Names the load that a FlowFile belongs to, in place of the fragment attributes. All"
+                  + " FlowFiles with one ID are one commit, so it must be the same for a whole run and"
+                  + " differ between runs, as the ${filename} of a GenerateFlowFile trigger does. Set"
+                  + " it with Group Size when a load is split more than once on its way here.")
+          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+          .build();
+
+  static final PropertyDescriptor GROUP_SIZE =
+      groupProperty("group-size", "Group Size")
+          .description(
+              "How many FlowFiles have this Group ID. The group is committed when all of them have"
+                  + " come. After a process group whose Outbound Policy is Batch Output, use"
+                  + " ${batch.output.PORT}, with the name of its output port for PORT.")
+          .addValidator(Settings.validator(Grouping::size))
+          .build();
+
   static final PropertyDescriptor BATCH_MAX_FLOWFILES =
       queueLimit("batch-max-flowfiles", "Max Batch FlowFiles", "10000")
           .description("The most FlowFiles in a Queue batch. A group of fragments has no limit.")
@@ -177,6 +196,8 @@ final class PutProperties {
           InputProperties.TIME_FORMAT,
           InputProperties.TIMESTAMP_FORMAT,
           BATCH_BY,
+          GROUP_ID,
+          GROUP_SIZE,
           BATCH_MAX_FLOWFILES,
           BATCH_MAX_SIZE,
           BATCH_MAX_WAIT,
@@ -231,6 +252,11 @@ final class PutProperties {
         ? null
         : "a dynamic property is snapshot-property.NAME, table-property.NAME, or a plain name for"
             + " Overwrite Filter to bind.";
+  }
+
+  private static PropertyDescriptor.Builder groupProperty(String name, String displayName) {
+    return expression(name, displayName)
+        .dependsOn(BATCH_BY, BatchBy.AUTO.name(), BatchBy.FRAGMENTS.name());
   }
 
   private static PropertyDescriptor.Builder queueLimit(

@@ -5,6 +5,8 @@ import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.ACCE
 import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_TERMINATE;
 import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.REJECT_AND_CONTINUE;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Multimap;
 import io.icefloe.nifi.commit.AppliedScans.Gap;
 import io.icefloe.nifi.commit.ScanNumber;
@@ -15,11 +17,13 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.DataUnit;
 import org.apache.nifi.processor.FlowFileFilter;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.ProcessSessionFactory;
 
 /**
  * Chooses what a task of PutIceberg takes from the queue: one fragment, or a batch for one table.
@@ -27,19 +31,22 @@ import org.apache.nifi.processor.ProcessSession;
 final class PutQueue {
   private final ProcessContext context;
   private final WriteMode mode;
-  private final BatchBy batchBy;
+  private final Grouping grouping;
+  private final OrderedQueue queue;
   private final int maxFlowFiles;
   private final long maxBytes;
   private final long maxWaitMillis;
   private final Backoff backoff = new Backoff();
   private final TableTurns turns = new TableTurns(backoff, this::needsOrder);
 
-  PutQueue(ProcessContext context) {
+  PutQueue(ProcessContext context, Grouping grouping, OrderedQueue queue) {
     this.context = context;
     this.mode = WriteMode.of(context);
-    this.batchBy = Settings.choice(context, PutProperties.BATCH_BY, BatchBy.class);
+    this.grouping = grouping;
+    this.queue = queue;
     // Hidden properties are not validated, so they are not read either.
-    boolean limited = batchBy != BatchBy.FRAGMENTS;
+    boolean limited =
+        Settings.choice(context, PutProperties.BATCH_BY, BatchBy.class) != BatchBy.FRAGMENTS;
     this.maxFlowFiles =
         limited ? context.getProperty(PutProperties.BATCH_MAX_FLOWFILES).asInteger() : 1;
     this.maxBytes =
@@ -55,7 +62,7 @@ final class PutQueue {
    * which are by table. Close it once its FlowFiles are routed or back in the queue.
    */
   Work take(ProcessSession session, Multimap<String, Gap> gaps) {
-    Work work = new Work(gaps);
+    Work work = new Work(session, gaps);
     if (maxWaitMillis > 0) {
       stillFilling(session).forEach(work.turn::passOver);
     }
@@ -63,7 +70,7 @@ final class PutQueue {
       // Each call gives the FlowFiles of one incoming connection.
       List<FlowFile> taken;
       do {
-        taken = session.get(work::offer);
+        taken = queue.get(session, work::offer);
         work.flowFiles.addAll(taken);
       } while (!taken.isEmpty() && !work.closed);
       return work;
@@ -73,42 +80,30 @@ final class PutQueue {
     }
   }
 
-  /** Takes the other waiting FlowFiles of a table, to look at and put back. */
-  List<FlowFile> takeAll(ProcessSession session, String table) {
-    return session.get(f -> table(f).equals(table) ? ACCEPT_AND_CONTINUE : REJECT_AND_CONTINUE);
-  }
-
   private Set<String> stillFilling(ProcessSession session) {
     Map<String, Load> loads = new HashMap<>();
     Set<String> ready = new HashSet<>();
     long due = System.currentTimeMillis() - maxWaitMillis;
-    session.get(
+    queue.look(
+        session,
         flowFile -> {
           String table = table(flowFile);
           Load load = loads.computeIfAbsent(table, unused -> new Load());
           load.add(flowFile);
           long queued = Math.max(flowFile.getLastQueueDate(), flowFile.getEntryDate());
-          if (isFragment(flowFile) || load.isFull() || queued <= due) {
+          if (grouping.isFragment(flowFile) || load.isFull() || queued <= due) {
             ready.add(table);
           }
-          return REJECT_AND_CONTINUE;
         });
     Set<String> filling = new HashSet<>(loads.keySet());
     filling.removeAll(ready);
     return filling;
   }
 
-  private boolean isFragment(FlowFile flowFile) {
-    return batchBy == BatchBy.FRAGMENTS
-        || (batchBy == BatchBy.AUTO
-            && (mode == WriteMode.OVERWRITE || Lineage.isFromScan(flowFile)));
-  }
-
   /** Where the order of batches decides the rows, a table has one task at a time. */
   private boolean needsOrder(FlowFile flowFile) {
     return mode == WriteMode.UPSERT
-        || (mode == WriteMode.OVERWRITE
-            && (!isFragment(flowFile) || flowFile.getAttribute(Attributes.FRAGMENT_ID) == null));
+        || (mode == WriteMode.OVERWRITE && !grouping.namesGroup(flowFile));
   }
 
   private String table(FlowFile flowFile) {
@@ -130,7 +125,9 @@ final class PutQueue {
   }
 
   /** What one task has taken. */
-  final class Work implements AutoCloseable {
+  final class Work implements AutoCloseable, WaitingFlowFiles {
+    private final ProcessSession session;
+    private final List<FlowFile> borrowed = new ArrayList<>();
     private final List<FlowFile> flowFiles = new ArrayList<>();
     private final TableTurns.Turn turn = turns.begin();
     private final Multimap<String, Gap> gaps;
@@ -139,7 +136,8 @@ final class PutQueue {
     private boolean fragment;
     private boolean closed;
 
-    private Work(Multimap<String, Gap> gaps) {
+    private Work(ProcessSession session, Multimap<String, Gap> gaps) {
+      this.session = session;
       this.gaps = gaps;
     }
 
@@ -168,6 +166,39 @@ final class PutQueue {
       backoff.succeeded(table);
     }
 
+    @Override
+    public List<FlowFile> matching(Predicate<FlowFile> test) {
+      List<FlowFile> found = new ArrayList<>();
+      queue.look(
+          session,
+          flowFile -> {
+            if (test.test(flowFile) && isForTable(flowFile)) {
+              found.add(flowFile);
+            }
+          });
+      return found;
+    }
+
+    @Override
+    public List<FlowFile> borrow() {
+      List<FlowFile> taken =
+          queue.get(session, f -> isForTable(f) ? ACCEPT_AND_CONTINUE : REJECT_AND_CONTINUE);
+      borrowed.addAll(taken);
+      return taken;
+    }
+
+    /**
+     * Ends the session and leaves the FlowFiles queued, in their order unless they are appended.
+     */
+    void putBack(ProcessSessionFactory sessions) {
+      if (mode == WriteMode.APPEND) {
+        session.rollback();
+      } else {
+        queue.putBack(
+            sessions, session, ImmutableList.copyOf(Iterables.concat(flowFiles, borrowed)));
+      }
+    }
+
     void backOff() {
       backoff.failed(table);
     }
@@ -175,6 +206,10 @@ final class PutQueue {
     @Override
     public void close() {
       turn.close();
+    }
+
+    private boolean isForTable(FlowFile flowFile) {
+      return PutQueue.this.table(flowFile).equals(table);
     }
 
     private FlowFileFilter.FlowFileFilterResult offer(FlowFile flowFile) {
@@ -187,11 +222,11 @@ final class PutQueue {
           return REJECT_AND_CONTINUE;
         }
         table = its;
-        fragment = PutQueue.this.isFragment(flowFile);
+        fragment = grouping.isFragment(flowFile);
       } else if (closed || !its.equals(table)) {
         closed |= its.equalsIgnoreCase(table);
         return REJECT_AND_CONTINUE;
-      } else if (PutQueue.this.isFragment(flowFile) || load.bytes + flowFile.getSize() > maxBytes) {
+      } else if (grouping.isFragment(flowFile) || load.bytes + flowFile.getSize() > maxBytes) {
         closed = true;
         return REJECT_AND_CONTINUE;
       }

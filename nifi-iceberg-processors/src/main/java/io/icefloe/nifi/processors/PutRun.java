@@ -17,6 +17,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.ProcessSessionFactory;
 
 /** PutIceberg from a start to a stop: takes work, has it written, and routes or returns it. */
 final class PutRun implements AutoCloseable {
@@ -27,15 +28,17 @@ final class PutRun implements AutoCloseable {
   private final ComponentLog log;
   private final PutSettings settings;
   private final PutQueue queue;
+  private final OverwriteGuard guard;
   private final Ledger ledger;
   private final GroupWatch watch;
   private final GapLog gapLog;
 
-  PutRun(ProcessContext context, String processorId, ComponentLog log) {
+  PutRun(ProcessContext context, String processorId, ComponentLog log, OrderedQueue incoming) {
     this.context = context;
     this.log = log;
     this.settings = new PutSettings(context, log);
-    this.queue = new PutQueue(context);
+    this.queue = new PutQueue(context, settings.grouping(), incoming);
+    this.guard = new OverwriteGuard(settings);
     this.ledger =
         new Ledger(
             processorId,
@@ -46,7 +49,7 @@ final class PutRun implements AutoCloseable {
   }
 
   /** Does one piece of work. A changelog scan that has to wait is put back, and does not count. */
-  void trigger(ProcessSession session) {
+  void trigger(ProcessSessionFactory sessions, ProcessSession session) {
     Multimap<String, Gap> gaps = ArrayListMultimap.create();
     while (true) {
       try (PutQueue.Work work = queue.take(session, gaps)) {
@@ -54,7 +57,7 @@ final class PutRun implements AutoCloseable {
           pause(work);
           return;
         }
-        Gap gap = putOrReturn(session, work);
+        Gap gap = putOrReturn(sessions, session, work);
         if (gap == null) {
           return;
         }
@@ -78,12 +81,17 @@ final class PutRun implements AutoCloseable {
   }
 
   /**
-   * Rolls back here, so the FlowFiles are in their places before another task has the table.
-   * Returns the gap that they wait behind, if that is why.
+   * Puts the FlowFiles back here, so that they are in their places before another task has the
+   * table. Returns the gap that they wait behind, if that is why.
    */
-  private @Nullable Gap putOrReturn(ProcessSession session, PutQueue.Work work) {
+  private @Nullable Gap putOrReturn(
+      ProcessSessionFactory sessions, ProcessSession session, PutQueue.Work work) {
+    List<Parcel> parcels =
+        BatchOrder.of(work.flowFiles()).stream()
+            .map(flowFile -> new Parcel(session, settings, flowFile))
+            .collect(toList());
     try {
-      put(session, work);
+      put(session, work, parcels);
       work.succeeded();
     } catch (Gap gap) {
       session.rollback();
@@ -92,8 +100,10 @@ final class PutRun implements AutoCloseable {
       Bulletins.warn(
           log, temporary.about(work.table()) + " The FlowFiles stay in their queue.", temporary);
       work.backOff();
-      session.rollback();
+      parcels.forEach(Parcel::forgetReading);
+      work.putBack(sessions);
     } catch (RuntimeException | Error unexpected) {
+      // Whatever goes wrong in the writing fails a FlowFile, so this is the session's own trouble.
       work.backOff();
       session.rollback();
       throw unexpected;
@@ -101,12 +111,8 @@ final class PutRun implements AutoCloseable {
     return null;
   }
 
-  private void put(ProcessSession session, PutQueue.Work work) {
+  private void put(ProcessSession session, PutQueue.Work work, List<Parcel> parcels) {
     PutRouter router = new PutRouter(context, session, log, work.table());
-    List<Parcel> parcels =
-        BatchOrder.of(work.flowFiles()).stream()
-            .map(flowFile -> new Parcel(session, settings, flowFile))
-            .collect(toList());
     try {
       TableIdentifier name =
           TableAddress.identifier(context, parcels.get(0).flowFile().getAttributes());
@@ -115,13 +121,15 @@ final class PutRun implements AutoCloseable {
               session,
               settings,
               ledger,
+              guard,
+              work,
               name,
               table -> {
                 router.opened(table);
                 watch.keep(name, table);
               });
       if (work.isFragment()) {
-        task.putFragment(parcels.get(0), () -> queue.takeAll(session, work.table()));
+        task.putFragment(parcels.get(0));
       } else {
         task.putBatch(parcels);
       }

@@ -2,6 +2,7 @@ package io.icefloe.nifi.processors;
 
 import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.commit.ScanOrder;
+import io.icefloe.nifi.convert.in.value.Rules.UnmatchedColumn;
 import io.icefloe.nifi.processors.PutProperties.OverwriteScope;
 import io.icefloe.nifi.write.Append;
 import io.icefloe.nifi.write.Intent;
@@ -12,6 +13,7 @@ import io.icefloe.nifi.write.upsert.Strategy;
 import io.icefloe.nifi.write.upsert.Upsert;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import javax.annotation.Nullable;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Table;
@@ -27,12 +29,16 @@ final class PutSettings {
   private final PutInput input;
   private final PutTables tables;
   private final WriteMode mode;
+  private final Grouping grouping;
+  private final ComponentLog log;
 
   PutSettings(ProcessContext context, ComponentLog log) {
     this.context = context;
     this.input = new PutInput(context, log);
     this.tables = new PutTables(context, input);
     this.mode = WriteMode.of(context);
+    this.grouping = new Grouping(context);
+    this.log = log;
   }
 
   PutInput input() {
@@ -47,12 +53,26 @@ final class PutSettings {
     return mode;
   }
 
+  Grouping grouping() {
+    return grouping;
+  }
+
+  /** Posts warnings about a table. */
+  Consumer<String> warnings(Table table) {
+    return text -> log.warn("{}: {}", table.name(), text);
+  }
+
+  OverwriteScope overwriteScope() {
+    return Settings.choice(context, PutProperties.OVERWRITE_SCOPE, OverwriteScope.class);
+  }
+
   Intent intent(Table table, Map<String, String> attributes) {
     switch (mode) {
       case UPSERT:
         return new Upsert(
             input.key(table.schema(), attributes),
-            Settings.choice(context, PutProperties.UPSERT_STRATEGY, Strategy.class));
+            Settings.choice(context, PutProperties.UPSERT_STRATEGY, Strategy.class),
+            allowsMissingColumns());
       case OVERWRITE:
         return overwrite(table, attributes);
       default:
@@ -110,19 +130,25 @@ final class PutSettings {
     return values;
   }
 
+  private boolean allowsMissingColumns() {
+    String behavior = context.getProperty(InputProperties.UNMATCHED_COLUMN).getValue();
+    return behavior != null && !behavior.equals(UnmatchedColumn.FAIL_UNMATCHED_COLUMN.name());
+  }
+
   private Intent overwrite(Table table, Map<String, String> attributes) {
-    switch (Settings.choice(context, PutProperties.OVERWRITE_SCOPE, OverwriteScope.class)) {
+    switch (overwriteScope()) {
       case FILTER:
         return Overwrite.matching(
             Settings.required(context, PutProperties.OVERWRITE_FILTER, attributes),
             table.schema(),
             Settings.bindings(context, attributes),
             Settings.zone(context, InputProperties.TIME_ZONE),
-            whenEmpty());
+            whenEmpty(),
+            warnings(table));
       case PARTITIONS:
-        return Overwrite.partitions(whenEmpty());
+        return Overwrite.partitions(whenEmpty(), warnings(table));
       default:
-        return Overwrite.table(whenEmpty());
+        return Overwrite.table(whenEmpty(), warnings(table));
     }
   }
 }

@@ -1,7 +1,6 @@
 package io.icefloe.nifi.processors;
 
 import com.google.common.collect.ImmutableList;
-import io.icefloe.nifi.commit.InputIdentity;
 import io.icefloe.nifi.commit.Ledger;
 import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.commit.Start;
@@ -9,8 +8,6 @@ import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.write.staging.Slot;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.Supplier;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -22,6 +19,8 @@ final class PutTask {
   private final ProcessSession session;
   private final PutSettings settings;
   private final Ledger ledger;
+  private final OverwriteGuard guard;
+  private final WaitingFlowFiles waiting;
   private final TableIdentifier name;
   private final Consumer<Table> onOpen;
   private @Nullable Table table;
@@ -30,39 +29,44 @@ final class PutTask {
       ProcessSession session,
       PutSettings settings,
       Ledger ledger,
+      OverwriteGuard guard,
+      WaitingFlowFiles waiting,
       TableIdentifier name,
       Consumer<Table> onOpen) {
     this.session = session;
     this.settings = settings;
     this.ledger = ledger;
+    this.guard = guard;
+    this.waiting = waiting;
     this.name = name;
     this.onOpen = onOpen;
   }
 
   void putBatch(List<Parcel> parcels) {
-    put(parcels, Parcel::identity, null);
+    parcels.forEach(
+        parcel -> parcel.survives(() -> guard.refuseIfSetAside(parcel.flowFile(), name)));
+    put(Parcel.open(parcels), null, null);
   }
 
-  /** {@code others} are the table's other waiting FlowFiles, asked for only if it is missing. */
-  void putFragment(Parcel parcel, Supplier<List<FlowFile>> others) {
+  void putFragment(Parcel parcel) {
     FlowFile flowFile = parcel.flowFile();
-    Slot slot = Lineage.slot(flowFile, settings.mode());
+    guard.refuseIfSetAside(flowFile, name);
+    Slot slot = settings.grouping().slot(parcel);
     ScanNumber scan = settings.scanNumber(flowFile);
     if (scan != null && Lineage.isFromScan(flowFile) && ledger.scans().waits()) {
-      ledger.scans().requirePredecessor(require(flowFile, others), scan);
+      ledger.scans().requirePredecessor(require(flowFile), scan);
     }
     if (slot == null || slot.isWholeGroup()) {
       put(
           ImmutableList.of(parcel),
-          only -> slot == null ? only.identity() : slot.groupIdentity(),
+          slot,
           new Start(flowFile.getEntryDate(), System.currentTimeMillis()));
     } else {
-      new FragmentPut(settings, ledger, require(flowFile, others), parcel, slot).put();
+      new FragmentPut(settings, ledger, guard, waiting, require(flowFile), parcel, slot).put();
     }
   }
 
-  private void put(
-      List<Parcel> parcels, Function<Parcel, InputIdentity> identity, @Nullable Start start) {
+  private void put(List<Parcel> parcels, @Nullable Slot slot, @Nullable Start start) {
     for (Parcel parcel : parcels) {
       if (!settings.tables().createsMissing()) {
         open(parcel.flowFile());
@@ -72,11 +76,11 @@ final class PutTask {
     }
     List<Parcel> open = Parcel.open(parcels);
     if (table != null) {
-      new BatchPut(settings, ledger, table, identity, start).put(open);
+      new BatchPut(settings, ledger, guard, waiting, table, slot, start).put(open);
       return;
     }
     // No table, and only FlowFiles with neither rows nor a schema to create it from.
-    if (settings.mode() == WriteMode.OVERWRITE) {
+    if (settings.mode() == WriteMode.OVERWRITE && !open.isEmpty()) {
       settings.whenEmpty().requireAllowed();
     }
     open.forEach(parcel -> parcel.committed(null, 0));
@@ -95,12 +99,12 @@ final class PutTask {
   /**
    * Even an empty fragment needs the table to be noted in, but may not overtake or be overtaken.
    */
-  private Table require(FlowFile fragment, Supplier<List<FlowFile>> others) {
+  private Table require(FlowFile fragment) {
     Table opened = open(fragment);
     if (opened != null) {
       return opened;
     }
-    for (FlowFile other : others.get()) {
+    for (FlowFile other : waiting.borrow()) {
       new Parcel(session, settings, other).survives(() -> open(other));
     }
     throw Fault.temporary(

@@ -260,9 +260,10 @@ class ChangelogOrderTest {
             () -> {
               enqueue(newer);
               String id = put.getProcessor().getIdentifier();
-              try (PutRun node = new PutRun(put.getProcessContext(), id, put.getLogger())) {
+              try (PutRun node =
+                  new PutRun(put.getProcessContext(), id, put.getLogger(), new OrderedQueue())) {
                 var session = put.getProcessSessionFactory().createSession();
-                node.trigger(session);
+                node.trigger(put.getProcessSessionFactory(), session);
                 session.commitAsync();
               }
             });

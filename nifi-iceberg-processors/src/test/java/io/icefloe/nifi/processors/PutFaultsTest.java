@@ -136,10 +136,11 @@ class PutFaultsTest {
     reset(flow);
     List<Path> before = flow.files("");
     new Saboteur(flow.runner)
-        .before(
-            Saboteur.COMMIT,
-            () -> {
-              throw new IllegalStateException("refused");
+        .onStep(
+            step -> {
+              if (step.equals(Saboteur.COMMIT)) {
+                throw new IllegalStateException("refused");
+              }
             });
     enqueue(flow, "g");
     flow.run();

@@ -9,6 +9,7 @@ import io.icefloe.nifi.testing.Warehouse;
 import io.icefloe.nifi.write.files.TableWriter;
 import io.icefloe.nifi.write.files.WriteOptions;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -86,6 +87,20 @@ final class PutFlow extends OrdersFlow<PutFlow> {
 
   void fragment(String group, int index, int count, String content) {
     runner.enqueue(content, fragmentAttributes(group, index, count));
+  }
+
+  /** Queues a FlowFile that has left the processor again, with its attributes and new content. */
+  void resend(MockFlowFile flowFile, String content) {
+    Map<String, String> attributes = new HashMap<>(flowFile.getAttributes());
+    attributes.remove("uuid");
+    runner.enqueue(content, attributes);
+  }
+
+  /** The warnings so far, with their arguments filled in. */
+  List<String> warnings() {
+    return runner.getLogger().getWarnMessages().stream()
+        .map(message -> message.getMsg() + Arrays.toString(message.getArgs()))
+        .toList();
   }
 
   static Map<String, String> fragmentAttributes(String group, int index, int count) {

@@ -18,11 +18,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** What version 1 stored, spelled out, so that no later release can stop opening it. */
+/** What each version stored, spelled out, so that no later release can stop opening it. */
 class PutStoredFormatsTest {
   private static final String FLOWFILE_ID = "709bf2ec2885fbc08680f0d3f281e2b7";
   private static final String GROUP_ID = "ebe4a6895e55c7648ae2b8e0488605d8";
+  private static final String RUN_ID = "e2da87eaf4f4cec56216aed44e1088e6";
+  private static final String CONTENT_HASH = "2a9c98a6c41fa1ad9f4db3e0a13df655";
+  private static final String MEMBER_ID = "d7d9db9754d28954ffe1a7788e6fcc43";
 
   private PutFlow flow;
   private Table table;
@@ -64,8 +68,77 @@ class PutStoredFormatsTest {
   }
 
   @Test
+  void markerOfVersionOneDoesNotVouchForAnIndexThatItsGroupCannotHave() {
+    mark("1", Map.of("nifi.batch.id", GROUP_ID));
+
+    flow.set("write-mode", "OVERWRITE").fragment("g", 3, 2, json("1,eu,a"));
+    flow.run();
+
+    flow.runner.assertAllFlowFilesTransferred("failure", 1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void markerOfVersionTwoListsItsMembers(boolean inFile) throws IOException {
+    Path file =
+        Files.write(
+            flow.warehouse.folder().resolve("group.ids"), HexFormat.of().parseHex(MEMBER_ID));
+    mark(
+        "2",
+        inFile
+            ? Map.of("nifi.batch.id", GROUP_ID, "nifi.batch.members-file", file.toString())
+            : Map.of("nifi.batch.id", GROUP_ID, "nifi.batch.members", MEMBER_ID));
+
+    flow.set("write-mode", "OVERWRITE").fragment("g", 0, 2, json("1,eu,a"));
+    flow.fragment("g", 0, 2, json("2,eu,b"));
+    flow.run();
+
+    assertThat(flow.out("success")).singleElement().matches(f -> f.getContent().contains("\"a\""));
+    assertThat(flow.errors()).hasSize(1);
+  }
+
+  @Test
+  void markerOfVersionTwoNamesThePieceThatItOverwroteWith() {
+    String piece = "1700000000000,1700000000050,0,,," + RUN_ID + ",,";
+    mark(
+        "2",
+        Map.of("nifi.batch.id", GROUP_ID, "nifi.batch.scope", "table", "nifi.batch.piece", piece));
+
+    flow.set("write-mode", "OVERWRITE")
+        .runner
+        .enqueue(json("1,eu,a"), Map.of("input.flowfile.uuid", "g"));
+    flow.run();
+
+    assertThat(flow.errors()).singleElement().asString().contains("another piece of this load");
+  }
+
+  @Test
+  void stagedFragmentOfVersionTwoIsRecognisedByItsContent() throws IOException {
+    Path record = stage("APPEND");
+    Path payload = Path.of(record.toString().replace(".json", ".avro"));
+    Files.writeString(
+        record,
+        """
+        {"version": 2, "identifier": "g", "index": 0, "count": 2, "declared": false,
+         "content": "%s", "page": "", "queued": 1700000000000, "queueIndex": 0,
+         "entered": 1700000000000, "written": 1700000000001, "records": 1, "invalid": 0,
+         "firstReason": null, "payload": {"path": "%s", "length": %d, "specId": 0}}
+        """
+            .formatted(CONTENT_HASH, payload, Files.size(payload)));
+
+    flow.fragment("g", 0, 2, json("1,eu,a"));
+    flow.fragment("g", 1, 2, json("2,eu,b"));
+    flow.run();
+
+    assertThat(flow.errors()).isEmpty();
+    assertThat(flow.rows()).containsExactlyInAnyOrder("1,eu,a", "2,eu,b");
+    assertThat(flow.table().currentSnapshot().summary().get("nifi.batch.members"))
+        .startsWith(MEMBER_ID);
+  }
+
+  @Test
   void markerOfALaterVersionIsRefused() {
-    mark("2", Map.of());
+    mark("3", Map.of());
 
     assertThat(flow.refuse(json("1,eu,a"))).contains("newer release");
   }
@@ -99,6 +172,10 @@ class PutStoredFormatsTest {
     assertThat(flow.table().currentSnapshot().summary())
         .containsEntry("nifi.batch.id", GROUP_ID)
         .containsEntry("nifi.batch.start", "1700000000000,1700000000001");
+
+    flow.fragment("g", 0, 2, json("1,eu,a"));
+    flow.run();
+    flow.runner.assertAllFlowFilesTransferred("success", 1);
   }
 
   @Test
@@ -112,7 +189,7 @@ class PutStoredFormatsTest {
 
   @Test
   void stagedFragmentOfALaterVersionIsRefused() throws IOException {
-    Files.writeString(stage("APPEND"), "{\"version\": 2}");
+    Files.writeString(stage("APPEND"), "{\"version\": 3}");
     flow.fragment("g", 1, 2, json("2,eu,b"));
     flow.run();
 

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.write.overwrite;
 
+import com.google.common.collect.Iterables;
 import io.icefloe.nifi.commit.Marker;
 import io.icefloe.nifi.compat.BinaryPartitions;
 import io.icefloe.nifi.convert.ChangeSink;
@@ -8,6 +9,7 @@ import io.icefloe.nifi.write.FileBatch;
 import io.icefloe.nifi.write.FileIntent;
 import io.icefloe.nifi.write.files.WriteOptions;
 import java.time.ZoneId;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -16,20 +18,25 @@ import org.apache.iceberg.Table;
 
 /** Replaces the rows that are in a scope at the moment of the commit. */
 public final class Overwrite implements FileIntent {
+  /** How many of the processor's snapshots are searched for an earlier piece of a load. */
+  private static final int RECENT_SNAPSHOTS = 100;
+
   private final Scope scope;
   private final EmptyOverwrite whenEmpty;
+  private final Consumer<String> warnings;
 
-  private Overwrite(Scope scope, EmptyOverwrite whenEmpty) {
+  private Overwrite(Scope scope, EmptyOverwrite whenEmpty, Consumer<String> warnings) {
     this.scope = scope;
     this.whenEmpty = whenEmpty;
+    this.warnings = warnings;
   }
 
-  public static Overwrite table(EmptyOverwrite whenEmpty) {
-    return new Overwrite(new TableScope(), whenEmpty);
+  public static Overwrite table(EmptyOverwrite whenEmpty, Consumer<String> warnings) {
+    return new Overwrite(new TableScope(), whenEmpty, warnings);
   }
 
-  public static Overwrite partitions(EmptyOverwrite whenEmpty) {
-    return new Overwrite(new PartitionScope(), whenEmpty);
+  public static Overwrite partitions(EmptyOverwrite whenEmpty, Consumer<String> warnings) {
+    return new Overwrite(new PartitionScope(), whenEmpty, warnings);
   }
 
   public static Overwrite matching(
@@ -37,9 +44,10 @@ public final class Overwrite implements FileIntent {
       Schema schema,
       Function<String, String> bindings,
       ZoneId zone,
-      EmptyOverwrite whenEmpty) {
+      EmptyOverwrite whenEmpty,
+      Consumer<String> warnings) {
     FilterText text = new FilterText(filter, schema, bindings, zone);
-    return new Overwrite(new FilterScope(text, schema), whenEmpty);
+    return new Overwrite(new FilterScope(text, schema), whenEmpty, warnings);
   }
 
   @Override
@@ -81,6 +89,7 @@ public final class Overwrite implements FileIntent {
       }
       BinaryPartitions.checkRewritable(base);
       requireSameShape(base);
+      checkEarlierPieces(base, marker);
       refuseIfOvertaken(base, marker);
       SnapshotUpdate<?> operation = replacement.operation(base, files());
       if (operation != null) {
@@ -93,6 +102,39 @@ public final class Overwrite implements FileIntent {
     protected void deleteFiles() {
       super.deleteFiles();
       replacement.abort();
+    }
+
+    /** Refuses to replace another piece of the same load, and warns of what only looks like one. */
+    private void checkEarlierPieces(Table base, Marker marker) {
+      String own = marker.property(LoadPiece.SUMMARY_KEY);
+      if (own == null) {
+        return;
+      }
+      LoadPiece piece = LoadPiece.parse(own);
+      boolean latest = true;
+      for (Snapshot earlier : Iterables.limit(marker.earlierBatches(base), RECENT_SNAPSHOTS)) {
+        String text = earlier.summary().get(LoadPiece.SUMMARY_KEY);
+        if (text == null || !scope.signature().equals(earlier.summary().get(Scope.SUMMARY_KEY))) {
+          continue;
+        }
+        LoadPiece other = LoadPiece.parse(text);
+        if (piece.isOfSameRunAs(other) && scope.overlaps(base, files(), earlier)) {
+          throw Fault.permanent(
+              String.format(
+                  "snapshot %d overwrote the same rows with another piece of this load, which this"
+                      + " piece would replace. The table lacks rows until the load is run again. %s",
+                  earlier.snapshotId(), LoadPiece.ADVICE));
+        }
+        if (latest && piece.looksLikeSameRunAs(other) && scope.overlaps(base, files(), earlier)) {
+          warnings.accept(
+              String.format(
+                  "this overwrite replaces the rows of snapshot %d, whose FlowFiles entered the flow"
+                      + " at about the same time. If the two are pieces of one load, only the last"
+                      + " is kept: set Group ID and Group Size to commit them together.",
+                  earlier.snapshotId()));
+        }
+        latest = false;
+      }
     }
 
     private void refuseIfOvertaken(Table base, Marker marker) {

@@ -41,7 +41,7 @@ final class Flags {
     }
   }
 
-  static String fileName(Kind kind, int index, long number) {
+  static String fileName(Kind kind, long index, long number) {
     return prefix(kind) + index + "." + number + "." + UUID.randomUUID();
   }
 
@@ -50,18 +50,18 @@ final class Flags {
   }
 
   /** The numbers of the flags of one kind, by index. */
-  Map<Integer, Long> numbers(Kind kind) {
-    Map<Integer, Long> numbers = new HashMap<>();
+  Map<Long, Long> numbers(Kind kind) {
+    Map<Long, Long> numbers = new HashMap<>();
     for (String path : paths) {
       if (name(path).startsWith(prefix(kind))) {
         List<String> parts = Splitter.on('.').splitToList(name(path));
-        numbers.put(Integer.valueOf(parts.get(1)), Long.valueOf(parts.get(2)));
+        numbers.put(Long.valueOf(parts.get(1)), Long.valueOf(parts.get(2)));
       }
     }
     return numbers;
   }
 
-  List<String> files(Kind kind, int index) {
+  List<String> files(Kind kind, long index) {
     List<String> files = new ArrayList<>(paths);
     files.removeIf(path -> !name(path).startsWith(prefix(kind) + index + "."));
     return files;

@@ -4,15 +4,25 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.hash.HashCode;
 import io.icefloe.nifi.commit.Start;
 import io.icefloe.nifi.fault.Fault;
 import java.nio.charset.StandardCharsets;
+import java.util.Comparator;
 import javax.annotation.Nullable;
 
-/** The record that one fragment is staged. It is written last, so its payload is whole. */
+/**
+ * The record that one fragment is staged. It is written last, so its payload is whole. A record of
+ * version 1 lacks what {@link Arrival} gives, and is never of a declared group.
+ */
 public final class Fragment {
+  static final Comparator<Fragment> BY_ARRIVAL =
+      Comparator.<Fragment>comparingLong(fragment -> fragment.json.path("queued").asLong())
+          .thenComparingLong(fragment -> fragment.json.path("queueIndex").asLong())
+          .thenComparing(Fragment::start, Start.ORDER);
+
   private static final ObjectMapper JSON = new ObjectMapper();
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
 
   private final String path;
   private final JsonNode json;
@@ -22,13 +32,18 @@ public final class Fragment {
     this.json = json;
   }
 
-  static Fragment of(String path, Slot slot, Payload payload, Tally tally) {
+  static Fragment of(String path, Slot slot, Arrival arrival, Payload payload, Tally tally) {
     ObjectNode json =
         JSON.createObjectNode()
             .put("version", VERSION)
             .put("identifier", slot.identifier)
             .put("index", slot.index)
             .put("count", slot.count)
+            .put("declared", slot.declared)
+            .put("content", arrival.content)
+            .put("page", arrival.page)
+            .put("queued", arrival.queued)
+            .put("queueIndex", arrival.queueIndex)
             .put("entered", slot.entryDate)
             .put("written", System.currentTimeMillis())
             .put("records", tally.records())
@@ -52,7 +67,8 @@ public final class Fragment {
     if (json.isMissingNode()) {
       return null;
     }
-    if (json.path("version").asInt() != VERSION) {
+    int version = json.path("version").asInt();
+    if (version < 1 || version > VERSION) {
       throw Fault.permanent(
           path + " was staged by a newer release of this bundle. Install that release again.");
     }
@@ -67,12 +83,27 @@ public final class Fragment {
     return path;
   }
 
-  Slot slot() {
+  /** The hash of its FlowFile's content, or null in a record of version 1. */
+  public @Nullable String content() {
+    return json.path("content").textValue();
+  }
+
+  /** Null in a record of version 1. */
+  public @Nullable String page() {
+    return json.path("page").textValue();
+  }
+
+  public HashCode member() {
+    return slot().member(content());
+  }
+
+  public Slot slot() {
     return new Slot(
         json.path("identifier").asText(),
-        json.path("index").asInt(),
+        json.path("index").asLong(),
         json.path("count").asInt(),
-        json.path("entered").asLong());
+        json.path("entered").asLong(),
+        json.path("declared").asBoolean());
   }
 
   public Start start() {

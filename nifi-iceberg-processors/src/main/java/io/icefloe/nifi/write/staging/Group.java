@@ -38,10 +38,14 @@ public final class Group {
     return flags.has(Kind.FINISHED);
   }
 
-  /** Throws if the group cannot take this fragment; else returns it if it is staged already. */
-  public @Nullable Fragment admit() {
+  /**
+   * Throws if the group cannot take this fragment; else returns what is staged under its index.
+   *
+   * @param content the hash of the fragment's content, which decides between two such records
+   */
+  public @Nullable Fragment admit(String content) {
     refuseIfDiscarded();
-    Set<Integer> rejected = flags.numbers(Kind.REJECTED).keySet();
+    Set<Long> rejected = flags.numbers(Kind.REJECTED).keySet();
     if (!rejected.isEmpty() && !rejected.contains(slot.index)) {
       throw Fault.permanent(
           String.format(
@@ -49,30 +53,35 @@ public final class Group {
                   + " records. Mend that fragment or raise the limit, and send it again first.",
               slot, rejected.iterator().next()));
     }
-    List<String> records = folder.recordsOnShelfOf(slot.index);
+    List<String> records = folder.recordsOnShelfOf(slot);
     records.removeIf(record -> GroupFolder.indexOf(record) != slot.index && hasSameTerms(record));
-    return Iterables.getFirst(read(records).values(), null);
+    List<Fragment> staged = read(records);
+    return Iterables.find(
+        staged, fragment -> content.equals(fragment.content()), Iterables.getFirst(staged, null));
   }
 
   /** The bad records of the other fragments that are staged. */
   public long invalidInOthers() {
-    Map<Integer, Long> counts = flags.numbers(Kind.INVALID);
+    Map<Long, Long> counts = flags.numbers(Kind.INVALID);
     counts.remove(slot.index);
     return counts.values().stream().mapToLong(Long::longValue).sum();
   }
 
   public String newPayloadPath() {
-    return folder.newPayloadPath(slot.index, terms);
+    return folder.newPayloadPath(slot, terms);
   }
 
   /** Holds the other fragments off until this one comes again with fewer bad records. */
   public void reject() {
-    folder.raise(Kind.REJECTED, slot.index, 0);
+    // In a declared group a mended FlowFile may have another index, and could never lift the flag.
+    if (!slot.declared) {
+      folder.raise(Kind.REJECTED, slot.index, 0);
+    }
   }
 
   /** Records the fragment as staged. If this fails the record may exist, so keep the payload. */
-  public Fragment add(Payload payload, Tally tally) {
-    if (slot.index > slot.count) {
+  public Fragment add(Arrival arrival, Payload payload, Tally tally) {
+    if (slot.isBeyondCount()) {
       folder.raise(Kind.SPARSE);
     }
     if (tally.invalid() > 0) {
@@ -81,7 +90,7 @@ public final class Group {
     for (String flag : flags.files(Kind.REJECTED, slot.index)) {
       table.io().deleteFile(flag);
     }
-    Fragment fragment = Fragment.of(GroupFolder.recordOf(payload), slot, payload, tally);
+    Fragment fragment = Fragment.of(GroupFolder.recordOf(payload), slot, arrival, payload, tally);
     folder.write(fragment);
     return fragment;
   }
@@ -92,19 +101,35 @@ public final class Group {
     Storage.discard(table.io(), folder.flags().files(Kind.INVALID, slot.index));
   }
 
-  /** Returns all fragments by index, or null while some are missing. */
-  public @Nullable List<Fragment> allFragments() {
+  /**
+   * Returns all fragments in their order, or null while some are missing.
+   *
+   * @param moreToCome whether another FlowFile of a declared group is known to be on its way. The
+   *     count is then left to that one, as it takes a listing of the whole group.
+   */
+  public @Nullable List<Fragment> allFragments(boolean moreToCome) {
     flags = folder.flags();
     refuseIfDiscarded();
-    if (!flags.has(Kind.SPARSE) && !isShelfFull()) {
+    List<String> shelf = folder.recordsOnShelfOf(slot);
+    List<String> own = new ArrayList<>(shelf);
+    own.removeIf(record -> GroupFolder.indexOf(record) != slot.index);
+    if (own.size() > 1) {
+      // Two tasks staged this index at once. At least one of them sees the other's record here.
+      onePerIndex(own);
+    }
+    if (slot.declared ? moreToCome : !flags.has(Kind.SPARSE) && !isFull(shelf)) {
       return null;
     }
     List<String> records = folder.records();
     if (distinctIndexes(records) < slot.count) {
       return null;
     }
-    SortedMap<Integer, Fragment> fragments = read(records);
-    return fragments.size() < slot.count ? null : new ArrayList<>(fragments.values());
+    List<Fragment> fragments = onePerIndex(records);
+    if (slot.declared) {
+      refuseIfOverfull(fragments.size());
+      fragments.sort(Fragment.BY_ARRIVAL);
+    }
+    return fragments.size() < slot.count ? null : fragments;
   }
 
   /** Protects the fragments' files from being discarded, then checks that all are there. */
@@ -132,31 +157,63 @@ public final class Group {
     }
   }
 
+  private void refuseIfOverfull(int staged) {
+    if (staged > slot.count) {
+      throw Fault.permanent(
+          String.format(
+              "group %s has %d FlowFiles, but its Group Size is %d, so it was not committed. Make"
+                  + " Group Size count all of a run's FlowFiles, give each run its own Group ID, and"
+                  + " run the source again.",
+              slot.identifier, staged, slot.count));
+    }
+  }
+
   /** Indexes start at 0 or at 1, so a complete group lacks just one of 0 to its count. */
-  private boolean isShelfFull() {
-    int first = slot.index - slot.index % GroupFolder.SHELF_SIZE;
+  private boolean isFull(List<String> shelf) {
+    long first = slot.index - slot.index % GroupFolder.SHELF_SIZE;
     long places = Math.min(GroupFolder.SHELF_SIZE, slot.count + 1L - first);
-    return distinctIndexes(folder.recordsOnShelfOf(slot.index)) >= places - 1;
+    return distinctIndexes(shelf) >= places - 1;
   }
 
   private static long distinctIndexes(List<String> records) {
-    return records.stream().mapToInt(GroupFolder::indexOf).distinct().count();
+    return records.stream().mapToLong(GroupFolder::indexOf).distinct().count();
   }
 
-  /** Of two records with one index, every node takes the same: the first by name. */
-  private SortedMap<Integer, Fragment> read(List<String> records) {
-    SortedMap<Integer, Fragment> fragments = new TreeMap<>();
+  /**
+   * Sorts fragments by index. Of two records for the same content, every node takes the same one:
+   * the first by name.
+   */
+  private List<Fragment> onePerIndex(List<String> records) {
+    SortedMap<Long, Fragment> fragments = new TreeMap<>();
+    for (Fragment fragment : read(records)) {
+      Fragment first = fragments.putIfAbsent(fragment.slot().index, fragment);
+      if (first != null
+          && first.content() != null
+          && fragment.content() != null
+          && !first.content().equals(fragment.content())) {
+        throw Fault.permanent(fragment.slot().otherContentIsStaged());
+      }
+    }
+    return new ArrayList<>(fragments.values());
+  }
+
+  private List<Fragment> read(List<String> records) {
+    List<Fragment> fragments = new ArrayList<>();
     for (String record : records) {
       Fragment fragment = folder.read(record);
       if (fragment != null && !hasSameTerms(record)) {
         throw Fault.permanent(
-            String.format(
-                "%s differs from the staged fragment %d in its fragment.count, write mode, key or"
-                    + " overwrite filter. These must be the same for a whole group.",
-                slot, GroupFolder.indexOf(record)));
+            slot.declared
+                ? slot
+                    + " differs from a staged one in its Group Size, write mode, key, overwrite"
+                    + " filter or changelog scan. These must be the same for a whole group."
+                : String.format(
+                    "%s differs from the staged fragment %d in its fragment.count, write mode, key"
+                        + " or overwrite filter. These must be the same for a whole group.",
+                    slot, GroupFolder.indexOf(record)));
       }
       if (fragment != null) {
-        fragments.putIfAbsent(GroupFolder.indexOf(record), fragment);
+        fragments.add(fragment);
       }
     }
     return fragments;

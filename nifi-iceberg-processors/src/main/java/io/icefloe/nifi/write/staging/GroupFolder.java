@@ -38,8 +38,8 @@ final class GroupFolder {
     return files.stream().map(FileInfo::location).collect(toList());
   }
 
-  static int indexOf(String record) {
-    return Integer.parseInt(namePart(record, 0));
+  static long indexOf(String record) {
+    return Long.parseLong(namePart(record, 0));
   }
 
   static String termsOf(String record) {
@@ -50,16 +50,16 @@ final class GroupFolder {
     return FilenameUtils.removeExtension(payload.path) + RECORD;
   }
 
-  String newPayloadPath(int index, String terms) {
-    return shelf(index) + "/" + index + "." + terms + "." + UUID.randomUUID() + PAYLOAD;
+  String newPayloadPath(Slot slot, String terms) {
+    return shelf(slot) + "/" + slot.index + "." + terms + "." + UUID.randomUUID() + PAYLOAD;
   }
 
   List<String> records() {
     return recordsAmong(list(path + "/fragments"));
   }
 
-  List<String> recordsOnShelfOf(int index) {
-    return recordsAmong(list(shelf(index)));
+  List<String> recordsOnShelfOf(Slot slot) {
+    return recordsAmong(list(shelf(slot)));
   }
 
   /** Returns null if the record is unfinished or gone. */
@@ -87,7 +87,7 @@ final class GroupFolder {
     raise(kind, 0, 0);
   }
 
-  void raise(Flags.Kind kind, int index, long number) {
+  void raise(Flags.Kind kind, long index, long number) {
     String flag = path + "/" + Flags.FOLDER + "/" + Flags.fileName(kind, index, number);
     Storage.write(table.io(), flag, new byte[0]);
   }
@@ -136,8 +136,11 @@ final class GroupFolder {
     ((SupportsPrefixOperations) table.io()).deletePrefix(path + "/");
   }
 
-  private String shelf(int index) {
-    return path + "/fragments/" + index / SHELF_SIZE;
+  /** Numbered fragments fill one shelf after another, and hashes are spread over all shelves. */
+  private String shelf(Slot slot) {
+    return path
+        + "/fragments/"
+        + (slot.declared ? slot.index % SHELF_SIZE : slot.index / SHELF_SIZE);
   }
 
   private List<String> list(String folder) {

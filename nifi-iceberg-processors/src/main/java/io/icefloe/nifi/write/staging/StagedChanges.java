@@ -10,14 +10,15 @@ import java.util.List;
 import javax.annotation.Nullable;
 import org.apache.commons.io.IOUtils;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.avro.Avro;
+import org.apache.iceberg.avro.AvroIterable;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.avro.DataReader;
 import org.apache.iceberg.data.avro.DataWriter;
-import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileAppender;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
@@ -61,11 +62,14 @@ public final class StagedChanges implements PayloadWriter, ChangeSink {
     }
   }
 
-  /** Gives the changes to the sink in their order, in the table's current schema. */
-  public static void read(Table table, Payload payload, ChangeSink sink) {
+  /**
+   * Gives the changes to the sink in their order, in the table's current schema, and returns the
+   * schema that they were staged in.
+   */
+  public static Schema read(Table table, Payload payload, ChangeSink sink) {
     Schema schema = table.schema();
     int width = schema.columns().size();
-    try (CloseableIterable<Record> changes =
+    try (AvroIterable<Record> changes =
         Avro.read(table.io().newInputFile(payload.path))
             .project(changeSchema(schema))
             .createReaderFunc(DataReader::create)
@@ -82,6 +86,7 @@ public final class StagedChanges implements PayloadWriter, ChangeSink {
           sink.put(row, ordinal);
         }
       }
+      return SchemaParser.fromJson(changes.getMetadata().get("iceberg.schema"));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

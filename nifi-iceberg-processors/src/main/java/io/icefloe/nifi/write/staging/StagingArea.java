@@ -48,19 +48,18 @@ public final class StagingArea {
 
   /** Opens a fragment's group; {@code signature} is what all its fragments must agree on. */
   public Group group(Slot slot, String signature) {
-    return new Group(
-        table, folder(hash(slot.identifier)), slot, hash(signature, Integer.toString(slot.count)));
+    return new Group(table, folder(slot), slot, hash(signature, Integer.toString(slot.count)));
   }
 
   /** Whether the group has been completed with nothing to commit. */
   public boolean isFinished(Slot slot) {
-    return folder(hash(slot.identifier)).flags().has(Flags.Kind.FINISHED);
+    return folder(slot).flags().has(Flags.Kind.FINISHED);
   }
 
   /** Clears up after a group that is committed. A sweep does it later if this fails. */
   public void clear(Slot slot) {
     try {
-      folder(hash(slot.identifier)).delete();
+      folder(slot).delete();
     } catch (RuntimeException e) {
       LOG.warn("Could not clear up after {} of {}: {}", slot, table, e.toString());
     }
@@ -72,6 +71,10 @@ public final class StagingArea {
 
   GroupFolder folder(String group) {
     return new GroupFolder(table, root(table) + "/" + name + "/" + group);
+  }
+
+  private GroupFolder folder(Slot slot) {
+    return folder(slot.declared ? hash("declared", slot.identifier) : hash(slot.identifier));
   }
 
   /** Every file here, by the name of its group's folder. */

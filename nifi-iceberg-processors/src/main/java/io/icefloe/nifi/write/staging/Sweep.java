@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.commons.lang3.ObjectUtils;
 import org.apache.commons.lang3.time.DurationFormatUtils;
 import org.apache.iceberg.io.FileInfo;
@@ -79,30 +79,36 @@ public final class Sweep {
     } else {
       warnings.accept(
           describe(fragments, idle)
-              + " Look for them upstream and in the failure queue; the group is discarded at"
+              + " Look for the rest upstream and in the failure queue; the group is discarded at"
               + " Fragment Timeout.");
     }
   }
 
   private static String describe(List<Fragment> fragments, Duration idle) {
     Slot slot = fragments.get(0).slot();
-    Set<Integer> present = fragments.stream().map(f -> f.slot().index).collect(toSet());
-    int first = present.contains(slot.count) && !present.contains(0) ? 1 : 0;
+    Set<Long> present = fragments.stream().map(f -> f.slot().index).collect(toSet());
+    String state =
+        String.format(
+            "group %s has been idle for %s with %d of its %d %s staged.",
+            slot.identifier,
+            DurationFormatUtils.formatDurationWords(idle.toMillis(), true, true),
+            present.size(),
+            slot.count,
+            slot.declared ? "FlowFiles" : "fragments");
+    if (slot.declared) {
+      return state;
+    }
+    int first = present.contains((long) slot.count) && !present.contains(0L) ? 1 : 0;
     int missing = slot.count - present.size();
     String indexes =
-        IntStream.range(0, slot.count)
+        LongStream.range(0, slot.count)
             .map(index -> index + first)
             .filter(index -> !present.contains(index))
             .limit(Math.max(0, Math.min(missing, INDEXES_NAMED)))
-            .mapToObj(Integer::toString)
+            .mapToObj(Long::toString)
             .collect(joining(", "));
     return String.format(
-        "group %s has been idle for %s with %d of its %d fragments staged. Missing indexes: %s%s.",
-        slot.identifier,
-        DurationFormatUtils.formatDurationWords(idle.toMillis(), true, true),
-        present.size(),
-        slot.count,
-        indexes.isEmpty() ? "none" : indexes,
-        missing > INDEXES_NAMED ? " and more" : "");
+        "%s Missing indexes: %s%s.",
+        state, indexes.isEmpty() ? "none" : indexes, missing > INDEXES_NAMED ? " and more" : "");
   }
 }

@@ -25,6 +25,11 @@ public final class Tally {
     return records;
   }
 
+  /** The good and the bad records together. */
+  public long all() {
+    return records + invalid;
+  }
+
   public long invalid() {
     return invalid;
   }

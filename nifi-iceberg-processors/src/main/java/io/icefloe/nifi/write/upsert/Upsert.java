@@ -21,8 +21,11 @@ import org.apache.iceberg.types.Types.NestedField;
 public final class Upsert implements Intent {
   private final RowKey key;
   private final Strategy strategy;
+  private final boolean mayWriteNull;
 
-  public Upsert(RowKey key, Strategy strategy) {
+  /** With {@code mayWriteNull}, the user accepts null in a column that the records lack. */
+  public Upsert(RowKey key, Strategy strategy, boolean mayWriteNull) {
+    this.mayWriteNull = mayWriteNull;
     this.key = key;
     this.strategy = strategy;
   }
@@ -62,6 +65,6 @@ public final class Upsert implements Intent {
 
   @Override
   public WriteBatch resume(Table table, WriteOptions options, List<Payload> payloads) {
-    return new UpsertBatch(table, key, strategy, options, payloads);
+    return new UpsertBatch(table, key, strategy, mayWriteNull, options, payloads);
   }
 }

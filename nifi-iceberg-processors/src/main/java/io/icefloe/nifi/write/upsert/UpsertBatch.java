@@ -11,7 +11,6 @@ import io.icefloe.nifi.write.StoredFiles.Stored;
 import io.icefloe.nifi.write.WriteBatch;
 import io.icefloe.nifi.write.files.WriteOptions;
 import io.icefloe.nifi.write.staging.Payload;
-import io.icefloe.nifi.write.staging.StagedChanges;
 import java.util.List;
 import javax.annotation.Nullable;
 import org.apache.iceberg.PartitionSpec;
@@ -26,6 +25,8 @@ final class UpsertBatch extends WriteBatch {
 
   private final RowKey key;
   private final Strategy strategy;
+  private final boolean mayWriteNull;
+  private final ColumnsAddedSinceStaging addedColumns;
   private final WriteOptions options;
   private final List<Payload> staged;
   private final KeyLayout layout;
@@ -34,11 +35,18 @@ final class UpsertBatch extends WriteBatch {
   private @Nullable FileChanges files;
 
   UpsertBatch(
-      Table table, RowKey key, Strategy strategy, WriteOptions options, List<Payload> staged) {
+      Table table,
+      RowKey key,
+      Strategy strategy,
+      boolean mayWriteNull,
+      WriteOptions options,
+      List<Payload> staged) {
     super(table);
 
     this.key = key;
     this.strategy = strategy;
+    this.mayWriteNull = mayWriteNull;
+    this.addedColumns = new ColumnsAddedSinceStaging(table);
     this.options = options;
     this.staged = staged;
     this.layout = new KeyLayout(table.schema(), key);
@@ -53,7 +61,7 @@ final class UpsertBatch extends WriteBatch {
   @Override
   protected void finish() {
     for (Payload payload : staged) {
-      StagedChanges.read(table, payload, sink(0, 0));
+      addedColumns.read(payload, sink(0, 0));
     }
   }
 
@@ -63,6 +71,9 @@ final class UpsertBatch extends WriteBatch {
       return;
     }
     requireSameShape(base);
+    if (!mayWriteNull) {
+      addedColumns.refuseIfFilled(base);
+    }
     Tactic chosen = Tactic.choose(strategy, base, key);
     // Looking keys up in an empty table is free, and spares it a delete file that deletes nothing.
     boolean blind =
