@@ -193,6 +193,7 @@ public class PutIceberg extends AbstractSessionFactoryProcessor implements Verif
   @OnScheduled
   public void start(ProcessContext context) {
     stop();
+    IgnoredSettings.warn(IgnoredSettings.ofPut(context), getLogger());
     run = new PutRun(context, getIdentifier(), getLogger(), incoming);
   }
 

@@ -35,7 +35,7 @@ final class PutSettings {
   PutSettings(ProcessContext context, ComponentLog log) {
     this.context = context;
     this.input = new PutInput(context, log);
-    this.tables = new PutTables(context, input);
+    this.tables = new PutTables(context, this);
     this.mode = WriteMode.of(context);
     this.grouping = new Grouping(context);
     this.log = log;

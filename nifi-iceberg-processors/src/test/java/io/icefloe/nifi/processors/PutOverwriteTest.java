@@ -200,6 +200,13 @@ class PutOverwriteTest {
   }
 
   @Test
+  void filterThatTheScopeIgnoresIsWarnedOfAtTheStart() {
+    flow.set("overwrite-filter", "region = 'eu'").run();
+
+    assertThat(flow.warnings()).singleElement().asString().contains("Overwrite Filter", "ignored");
+  }
+
+  @Test
   void groupThatWasOvertakenByAWiderFilterFails() {
     flow.create(FLAT, 2);
     filter("region >= :area");
