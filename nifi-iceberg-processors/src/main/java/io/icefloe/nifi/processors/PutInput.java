@@ -3,6 +3,7 @@ package io.icefloe.nifi.processors;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.convert.RowKey;
@@ -14,6 +15,7 @@ import io.icefloe.nifi.convert.in.change.RawChangeSink;
 import io.icefloe.nifi.convert.in.source.JdbcTimes;
 import io.icefloe.nifi.convert.in.source.RecordSource;
 import io.icefloe.nifi.convert.in.source.Sources;
+import io.icefloe.nifi.convert.in.source.Syntax;
 import io.icefloe.nifi.convert.in.value.Rules;
 import io.icefloe.nifi.convert.in.value.Rules.UnmatchedColumn;
 import io.icefloe.nifi.convert.in.value.Rules.UnmatchedField;
@@ -25,13 +27,16 @@ import io.icefloe.nifi.write.staging.Tally;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.logging.ComponentLog;
@@ -122,12 +127,15 @@ final class PutInput {
     long records = 0;
     try {
       try (RecordSource source = source(session, flowFile, schema.asStruct())) {
-        Times times = times(source);
         RawChangeSink changes =
-            converter(table.name(), schema, flowFile.getAttributes(), times).into(sink);
+            converter(table, schema, flowFile.getAttributes(), source).into(sink);
         ChangeDecoder decoder =
-            format.decoder(operationField, source.schema(), schema.asStruct(), times);
-        for (Fields record = source.next(); record != null; record = source.next()) {
+            format.decoder(operationField, source.schema(), schema.asStruct(), times(source));
+        Fields first = source.next();
+        if (first == null) {
+          source.checkLoneHeader(schema.asStruct());
+        }
+        for (Fields record = first; record != null; record = source.next()) {
           try {
             source.check();
             records += decoder.decode(record, changes) ? 1 : 0;
@@ -175,14 +183,26 @@ final class PutInput {
   }
 
   private ChangeConverter converter(
-      String table, Schema schema, Map<String, String> attributes, Times times) {
+      Table table, Schema schema, Map<String, String> attributes, RecordSource source) {
+    String name = table.name();
+    Times times = times(source);
     RowKey key = upsert ? key(schema, attributes) : null;
+    // An inferred schema has the fields of all records, which must not hide that one has fewer.
+    boolean sparse = source.syntax() == Syntax.JSON && source.schema().types() == null;
+    Set<Integer> expected = upsert && sparse ? erasable(table, schema) : ImmutableSet.of();
+    boolean xml = source.syntax() == Syntax.XML;
     List<Object> identity =
-        key == null
-            ? Arrays.asList(table, times, schema.asStruct())
-            : Arrays.asList(table, times, schema.asStruct(), key.columns(), key.sequence());
+        Arrays.asList(
+            name,
+            times,
+            schema.asStruct(),
+            expected,
+            xml,
+            key == null ? null : Arrays.asList(key.columns(), key.sequence()));
     Rules rules =
-        new Rules(unmatchedField, unmatchedColumn, times, text -> log.warn("{}: {}", table, text));
+        new Rules(unmatchedField, unmatchedColumn, times, text -> log.warn("{}: {}", name, text))
+            .expectingInEachRecord(expected)
+            .withLoneElements(xml);
     return converters
         .asMap()
         .computeIfAbsent(
@@ -190,6 +210,36 @@ final class PutInput {
             unused ->
                 new ChangeConverter(
                     schema.asStruct(), key, format.consumed(operationField), rules));
+  }
+
+  /**
+   * The ids of the columns that an upsert could erase by leaving their fields out. Columns that the
+   * FlowFile may just have made hold nothing yet, and its older records cannot be expected to have
+   * them. A list or map is replaced whole, so nothing inside one counts.
+   */
+  private Set<Integer> erasable(Table table, Schema schema) {
+    Set<Integer> ids = new HashSet<>();
+    addThroughStructs(schema.asStruct(), ids);
+    boolean evolves = unmatchedField == UnmatchedField.EVOLVE;
+    Snapshot last = table.currentSnapshot();
+    if (last == null) {
+      boolean creates = context.getProperty(InputProperties.CREATE_TABLE).asBoolean();
+      return creates || evolves ? ImmutableSet.of() : ids;
+    }
+    Schema written = last.schemaId() == null ? null : table.schemas().get(last.schemaId());
+    if (evolves && written != null) {
+      ids.removeIf(id -> written.findField(id) == null);
+    }
+    return ids;
+  }
+
+  private static void addThroughStructs(StructType struct, Set<Integer> ids) {
+    for (NestedField column : struct.fields()) {
+      ids.add(column.fieldId());
+      if (column.type().isStructType()) {
+        addThroughStructs(column.type().asStructType(), ids);
+      }
+    }
   }
 
   /** What reading one FlowFile came to. */

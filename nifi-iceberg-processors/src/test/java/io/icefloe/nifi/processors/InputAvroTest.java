@@ -26,8 +26,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class InputAvroTest {
-  private static final org.apache.avro.Schema NUMBERED =
-      avroSchema("{'name':'id','type':'long'},{'name':'name','type':'string'}");
+  private static final String NUMBERED_FIELDS =
+      "{'name':'id','type':'long'},{'name':'name','type':'string'}";
+  private static final org.apache.avro.Schema NUMBERED = avroSchema(NUMBERED_FIELDS);
 
   @TempDir Path folder;
   private InputRig rig;
@@ -182,6 +183,62 @@ class InputAvroTest {
     assertThat(rig.avroReader().put(file).ok().changes())
         .containsExactly("+[1, 1970-01-01T00:00:01.000001]");
     assertThat(rig.columns()).isEqualTo("id: int!, at: timestamp");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"null", "deflate"})
+  void fileCutShortIsRefusedThroughTheAvroReaderToo(String codec) {
+    byte[] whole = numbered(codec, 100);
+    rig.avroReader().set("create-table", "true");
+
+    for (int cut = 1; cut < 42; cut += 5) {
+      assertThat(rig.put(Arrays.copyOf(whole, whole.length - cut)).error()).contains("too soon");
+    }
+    rig.table("id long; name string").behindALookup();
+    assertThat(rig.put(Arrays.copyOf(whole, whole.length - 20)).error()).contains("too soon");
+    assertThat(rig.put(whole).ok().rows()).hasSize(100);
+  }
+
+  @Test
+  void bareRecordsCutShortAreRefused() {
+    rig.table("id long; name string").avroReader(InputRig.explicit(NUMBERED_FIELDS));
+    byte[] two = {2, 4, 'a', 'b', 4, 4, 'c', 'd'};
+
+    assertThat(rig.put(two).ok().changes()).containsExactly("+[1, ab]", "+[2, cd]");
+    assertThat(rig.put(Arrays.copyOf(two, 4)).ok().changes()).containsExactly("+[1, ab]");
+    for (int length : new int[] {1, 3, 5, 6, 7}) {
+      assertThat(rig.put(Arrays.copyOf(two, length)).error()).contains("breaks off inside record");
+    }
+  }
+
+  @Test
+  void fileWithNeitherFieldsNorRecordsHasNoRows() {
+    var schema = avroSchema("");
+    byte[] none = InputRig.avroFile(schema, CodecFactory.nullCodec(), List.of());
+    var one = List.of(new GenericData.Record(schema));
+
+    assertThat(rig.set("create-table", "true").put(none).ok().rows()).isEmpty();
+    assertThat(rig.table("id long").put(none).ok().rows()).isEmpty();
+    assertThat(rig.put(InputRig.avroFile(schema, CodecFactory.nullCodec(), one)).error())
+        .contains("records with fields");
+    assertThat(rig.avroReader().put(none).ok().rows()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"FAIL", "IGNORE", "EVOLVE"})
+  void fieldFillsTheColumnThatItsAliasNames(String unmatched) {
+    var schema =
+        avroSchema(
+            """
+            {'name':'id','type':'int','aliases':['old_id']},
+            {'name':'full_name','type':'string','aliases':['ID','name']}
+            """);
+    var record = new GenericRecordBuilder(schema).set("id", 1).set("full_name", "a").build();
+    byte[] file = InputRig.avroFile(schema, CodecFactory.nullCodec(), List.of(record, record));
+    rig.table("id int; old_id int; name string").set("unmatched-field-behavior", unmatched);
+
+    assertThat(rig.put(file).ok().changes()).containsOnly("+[1, null, a]");
+    assertThat(rig.avroReader().put(file).ok().changes()).containsOnly("+[1, null, a]");
   }
 
   private static byte[] numbered(String codec, int count) {

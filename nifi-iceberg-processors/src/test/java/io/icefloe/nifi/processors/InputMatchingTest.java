@@ -8,6 +8,7 @@ import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.fault.Fault;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.iceberg.types.Types.IntegerType;
 import org.apache.iceberg.types.Types.ListType;
 import org.apache.iceberg.types.Types.MapType;
@@ -176,6 +177,41 @@ class InputMatchingTest {
     assertThat(rig.put("{'v':" + "[".repeat(150) + "]".repeat(150) + "}").error())
         .contains("more than 100 levels");
     assertThat(rig.put("{'v':" + "[".repeat(100_000)).error()).containsIgnoringCase("nest");
+  }
+
+  @Test
+  void onlyLineOfACsvFileIsAHeaderOnlyIfItNamesAColumn() {
+    rig.table("id int; day date; n int");
+    String[] declared = {"Skip Header Line", "true"};
+
+    for (String[] settings :
+        List.of(
+            new String[0],
+            new String[] {"schema-access-strategy", "csv-header-derived"},
+            ArrayUtils.addAll(explicit("{'name':'id','type':'int'}"), declared))) {
+      assertThat(rig.csv(settings).put("77,2024-03-01,1").error())
+          .contains("none of the records' fields (77, 2024-03-01, 1) is a column");
+      assertThat(rig.put("id;day;n\n").error()).contains("Value Separator");
+      assertThat(rig.changes("ID,day,n\n")).isEmpty();
+    }
+  }
+
+  @Test
+  void readersComplaintIsQuotedWithoutJavasClassNames() {
+    rig.table("id int");
+
+    assertThat(
+            List.of(
+                rig.put("{'id':[1}").error(),
+                rig.put("[{'id':1}").error(),
+                rig.csv().put("id\n'1'x\n").error(),
+                rig.xml().put("<a><r></a>").error(),
+                rig.avroReader().put("id").error()))
+        .allSatisfy(
+            message ->
+                assertThat(message)
+                    .contains("the Record Reader cannot read")
+                    .doesNotContain("java.", "org.", "com.", "Exception", "Stream"));
   }
 
   private void nestedTable() {

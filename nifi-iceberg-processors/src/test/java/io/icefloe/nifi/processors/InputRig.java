@@ -21,6 +21,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.avro.file.CodecFactory;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -47,6 +48,7 @@ import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.util.MockFlowFile;
 import org.apache.nifi.util.TestRunner;
 import org.apache.nifi.util.TestRunners;
+import org.apache.nifi.xml.XMLReader;
 
 /** Runs PutIceberg's input side on real readers and a real catalog, and keeps what it passes on. */
 final class InputRig {
@@ -163,8 +165,13 @@ final class InputRig {
     return service("record-reader", new JsonTreeReader(), settings);
   }
 
-  InputRig avroReader() {
-    return service("record-reader", new AvroReader());
+  InputRig xml(String... settings) {
+    return service(
+        "record-reader", new XMLReader(), ArrayUtils.addAll(settings, "record_format", "true"));
+  }
+
+  InputRig avroReader(String... settings) {
+    return service("record-reader", new AvroReader(), settings);
   }
 
   /** Puts the current reader behind a ReaderLookup. */

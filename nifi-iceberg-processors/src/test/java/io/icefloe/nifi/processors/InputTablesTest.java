@@ -196,4 +196,40 @@ class InputTablesTest {
         .extracting(NestedField::name)
         .containsExactlyInAnyOrder("id", "shared", "own0", "own1", "own2", "own3");
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"infer-schema", "csv-header-derived"})
+  void headerAloneMakesNoTableAndNoColumn(String strategy) {
+    rig.csv("schema-access-strategy", strategy)
+        .set("create-table", "true", "unmatched-field-behavior", "EVOLVE");
+
+    assertThat(rig.changes("id,day\n")).isEmpty();
+    assertThat(rig.changes("id,day\n,\n")).isEmpty();
+    assertThat(rig.put("77,2024-03-01,a\n").error()).contains("has values and not names");
+    rig.table("id long");
+    assertThat(rig.changes("id,day\n")).isEmpty();
+    assertThat(rig.columns()).isEqualTo("id: long");
+  }
+
+  @Test
+  void namesThatDifferOnlyInCaseMakeNoColumnThatCannotHoldThem() {
+    rig.set("create-table", "true", "unmatched-field-behavior", "EVOLVE");
+    String both = "both the fields \"Name\" and \"name\"";
+
+    assertThat(rig.csv().put("Name,name\na,b").error()).contains(both, "rename one");
+    assertThat(rig.json().put("{'Name':'a','name':'b'}").error()).contains(both);
+    assertThat(rig.put("{'l':[{'Name':'a','name':'b'}]}").error()).contains(both);
+    assertThat(rig.changes("{'Id':1}{'id':2}")).containsExactly("+[1]", "+[2]");
+    assertThat(rig.put("{'id':3,'Name':'a','name':'b'}").error()).contains(both);
+    assertThat(rig.columns()).isEqualTo("Id: long");
+  }
+
+  @Test
+  void dateWithItsMonthInWordsMakesADateColumn() {
+    rig.csv().set("create-table", "true");
+
+    assertThat(rig.changes("d,ts,note\n1 March 2024,Mar 1 2024 10:30,1 March"))
+        .containsExactly("+[2024-03-01, 2024-03-01T10:30, 1 March]");
+    assertThat(rig.columns()).isEqualTo("d: date, ts: timestamp, note: string");
+  }
 }

@@ -11,8 +11,15 @@ import org.apache.nifi.serialization.record.Record;
 public final class Fields {
   private final Layout layout;
   private final Object[] values;
+  private final @Nullable Map<String, Object> given;
 
   public Fields(Layout layout, Object[] values) {
+    this(layout, values, null);
+  }
+
+  /** {@code given} is what the record itself held, where that can be less than its layout. */
+  Fields(Layout layout, Object[] values, @Nullable Map<String, Object> given) {
+    this.given = given;
     this.layout = layout;
     this.values = values;
   }
@@ -61,6 +68,11 @@ public final class Fields {
     return layout.indexOf(name) >= 0;
   }
 
+  /** Whether a field is null only because this record left it out. */
+  public boolean isLeftOut(int position) {
+    return values[position] == null && given != null && !given.containsKey(name(position));
+  }
+
   /** A copy in which each value went through the encoding for its name, if there is one. */
   public Fields decode(Map<String, Encoding> encodings) {
     Object[] decoded = values.clone();
@@ -70,13 +82,15 @@ public final class Fields {
         decoded[i] = encoding.decode(decoded[i]);
       }
     }
-    return new Fields(layout, decoded);
+    return new Fields(layout, decoded, given);
   }
 
   Map<String, Object> toMap() {
     Map<String, Object> map = new LinkedHashMap<>();
     for (int i = 0; i < values.length; i++) {
-      map.put(name(i), values[i]);
+      if (!isLeftOut(i)) {
+        map.put(name(i), values[i]);
+      }
     }
     return map;
   }

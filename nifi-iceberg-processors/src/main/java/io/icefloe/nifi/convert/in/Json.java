@@ -38,7 +38,8 @@ public final class Json {
     try {
       return StringUtils.isBlank(text) ? null : MAPPER.readValue(text, Object.class);
     } catch (JsonProcessingException e) {
-      throw RawValues.reject(text, "is not JSON (" + e.getOriginalMessage() + ")");
+      throw RawValues.reject(
+          text, "is not JSON (" + e.getOriginalMessage().replaceAll("Source: [^;]*; ", "") + ")");
     }
   }
 

@@ -2,14 +2,17 @@ package io.icefloe.nifi.convert.in;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Multimap;
 import io.icefloe.nifi.compat.Columns;
 import io.icefloe.nifi.fault.Fault;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import javax.annotation.Nullable;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
@@ -17,16 +20,24 @@ import org.apache.iceberg.types.Types.StructType;
 public final class Layout {
   private final ImmutableList<String> names;
   private final ImmutableMap<String, String> patterns;
+  private final ImmutableListMultimap<String, String> aliases;
   private final int hash;
 
   public Layout(Collection<String> names) {
-    this(names, ImmutableMap.of());
+    this(names, ImmutableMap.of(), ImmutableListMultimap.of());
   }
 
-  /** A layout with the date patterns, by field name, that its reader was told to expect. */
-  Layout(Collection<String> names, Map<String, String> patterns) {
+  /**
+   * A layout with more from its schema, by field name.
+   *
+   * @param patterns the date patterns that its reader was told to expect
+   * @param aliases the other names that a field has had
+   */
+  public Layout(
+      Collection<String> names, Map<String, String> patterns, Multimap<String, String> aliases) {
     this.names = ImmutableList.copyOf(names);
     this.patterns = ImmutableMap.copyOf(patterns);
+    this.aliases = ImmutableListMultimap.copyOf(aliases);
     this.hash = this.names.hashCode();
   }
 
@@ -39,6 +50,17 @@ public final class Layout {
   public static @Nullable NestedField column(StructType struct, String name) {
     NestedField column = Columns.find(struct, name);
     return column != null ? column : Columns.find(struct, clean(name));
+  }
+
+  /** The column for one of these fields: by its name, else by an alias that no field is named. */
+  public @Nullable NestedField columnOf(StructType struct, String name) {
+    NestedField column = column(struct, name);
+    for (String alias : aliases.get(name)) {
+      if (column == null && indexOf(alias) < 0) {
+        column = column(struct, alias);
+      }
+    }
+    return column;
   }
 
   public List<String> names() {
@@ -71,15 +93,26 @@ public final class Layout {
     }
   }
 
+  /** The fault for records that have nothing in common with the table. */
+  public Fault noneIsAColumn(StructType table) {
+    requireSeparated();
+    return Fault.permanent(
+        String.format(
+            "none of the records' fields (%s) is a column (%s). Check the table's name, and that"
+                + " the reader finds the header.",
+            StringUtils.abbreviate(String.join(", ", names), 300), Columns.names(table.fields())));
+  }
+
   Layout plus(Collection<String> more) {
-    return new Layout(ImmutableList.copyOf(Iterables.concat(names, more)), patterns);
+    return new Layout(ImmutableList.copyOf(Iterables.concat(names, more)), patterns, aliases);
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Layout
         && names.equals(((Layout) other).names)
-        && patterns.equals(((Layout) other).patterns);
+        && patterns.equals(((Layout) other).patterns)
+        && aliases.equals(((Layout) other).aliases);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.convert.in;
 
+import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.fault.Fault;
 import java.nio.ByteBuffer;
@@ -8,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.ListType;
 import org.apache.iceberg.util.ByteBuffers;
 import org.apache.nifi.serialization.record.Record;
 
@@ -25,6 +28,26 @@ public final class RawValues {
       return Arrays.asList((Object[]) value);
     }
     return value instanceof List ? (List<?>) value : null;
+  }
+
+  /**
+   * Makes a list of a value that can only be its one element. JSON text stays, and so does an XML
+   * element that merely wraps the list's, which is then refused.
+   */
+  public static Object loneElementAsList(Object value, ListType type) {
+    Type element = type.elementType();
+    Map<?, ?> children = map(value);
+    boolean fits;
+    if (children == null) {
+      fits = value instanceof String && !((String) value).trim().startsWith("[");
+    } else if (element.isStructType()) {
+      fits =
+          children.keySet().stream()
+              .anyMatch(name -> Layout.column(element.asStructType(), name.toString()) != null);
+    } else {
+      fits = element.isMapType();
+    }
+    return fits ? ImmutableList.of(value) : value;
   }
 
   /** The entries that a map or record really has, without those that only its schema has. */

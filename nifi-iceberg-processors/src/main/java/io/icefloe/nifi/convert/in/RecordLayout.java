@@ -3,6 +3,7 @@ package io.icefloe.nifi.convert.in;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
+import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import java.util.Arrays;
@@ -30,7 +31,7 @@ public final class RecordLayout {
 
   public RecordLayout(RecordSchema schema, Map<String, String> datePatterns) {
     List<RecordField> fields = schema.getFields();
-    layout = new Layout(Lists.transform(fields, RecordField::getFieldName), datePatterns);
+    ImmutableListMultimap.Builder<String, String> otherNames = ImmutableListMultimap.builder();
     defaults = new Object[fields.size()];
     for (int i = 0; i < defaults.length; i++) {
       RecordField field = fields.get(i);
@@ -38,8 +39,12 @@ public final class RecordLayout {
       positions.put(field.getFieldName(), i);
       for (String alias : field.getAliases()) {
         aliases.putIfAbsent(alias, i);
+        otherNames.put(field.getFieldName(), alias);
       }
     }
+    layout =
+        new Layout(
+            Lists.transform(fields, RecordField::getFieldName), datePatterns, otherNames.build());
   }
 
   static RecordLayout of(RecordSchema schema) {
@@ -71,11 +76,11 @@ public final class RecordLayout {
       fillFromAliases(record, values);
     }
     if (undeclared.isEmpty()) {
-      return new Fields(layout, values);
+      return new Fields(layout, values, record);
     }
     Object[] all = Arrays.copyOf(values, values.length + undeclared.size());
     System.arraycopy(undeclared.values().toArray(), 0, all, values.length, undeclared.size());
-    return new Fields(layout.plus(undeclared.keySet()), all);
+    return new Fields(layout.plus(undeclared.keySet()), all, record);
   }
 
   private void fillFromAliases(Map<String, Object> record, Object[] values) {

@@ -66,7 +66,8 @@ public final class Evolution {
           if (column != null) {
             column(column, shape);
           } else if (shape.isKnown()) {
-            steps.add(update -> update.addColumn(parent, Shape.named(name), shape.type()));
+            Type type = shape.type();
+            steps.add(update -> update.addColumn(parent, Shape.named(name), type));
           }
         });
   }

@@ -56,7 +56,10 @@ final class Samples {
   private boolean pastFloat;
   private boolean pastDouble;
 
-  /** Notes a value for a column that is yet to be made; {@code text} says that it is a CSV cell. */
+  /**
+   * Notes a value for a column that is yet to be made; {@code text} says that it is from CSV or
+   * XML.
+   */
   void add(Object value, boolean text, Times times) {
     if (kinds.contains(Kind.TEXT) || RawValues.isBlank(value)) {
       return;

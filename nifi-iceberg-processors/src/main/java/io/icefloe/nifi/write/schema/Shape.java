@@ -28,6 +28,7 @@ final class Shape {
   private final @Nullable Type column;
   private final Times times;
   private final boolean text;
+  private final boolean xml;
   private final int depth;
   private final Samples samples = new Samples();
   private final Map<String, Shape> fields = new LinkedHashMap<>();
@@ -38,18 +39,22 @@ final class Shape {
   private boolean sawStruct;
   private boolean sawList;
   private boolean sawPrimitive;
+  private boolean repeats;
+  private @Nullable String clash;
 
   /**
    * Starts with nothing known.
    *
    * @param column the type that the table has for the field, if any
-   * @param text whether values are CSV cells, in which to recognize numbers and booleans
+   * @param text whether values are CSV or XML text, in which to recognize numbers and booleans
+   * @param xml whether a list is an element that repeats, and may also occur just once
    */
-  Shape(@Nullable Type column, Times times, boolean text, int depth) {
+  Shape(@Nullable Type column, Times times, boolean text, boolean xml, int depth) {
     RawValues.checkDepth(depth);
     this.column = column;
     this.times = times;
     this.text = text;
+    this.xml = xml;
     this.depth = depth;
   }
 
@@ -98,7 +103,21 @@ final class Shape {
       }
       return;
     }
-    Object parsed = column != null && value instanceof String ? Json.read((String) value) : value;
+    Type known = column == null ? declared : column;
+    List<?> repeated = xml && known == null ? RawValues.list(value) : null;
+    if (repeated != null) {
+      repeats = true;
+      repeated.forEach(this::observe);
+      return;
+    }
+    Object whole =
+        xml && known != null && known.isListType()
+            ? RawValues.loneElementAsList(value, known.asListType())
+            : value;
+    observeParsed(column != null && whole instanceof String ? Json.read((String) whole) : whole);
+  }
+
+  private void observeParsed(@Nullable Object parsed) {
     Map<?, ?> map = RawValues.map(parsed);
     List<?> list = RawValues.bytes(parsed) == null ? RawValues.list(parsed) : null;
     if (map != null && isMap()) {
@@ -106,6 +125,9 @@ final class Shape {
     } else if (map != null) {
       sawStruct = true;
       map.forEach((name, child) -> field(String.valueOf(name), null, false).observe(child));
+      if (bySpelling.size() > fields.size()) {
+        noteClashes(map);
+      }
     } else if (list != null && !isMap()) {
       sawList = true;
       list.forEach(ensureItem()::observe);
@@ -117,6 +139,17 @@ final class Shape {
 
   /** The type for a new column. Where values disagree it is a string, which holds them as JSON. */
   Type type() {
+    if (clash != null) {
+      throw Fault.permanent(
+          String.format(
+              "a record has both the fields %s, whose names differ only in case or spaces. Hive"
+                  + " cannot tell such columns apart, so rename one.",
+              clash));
+    }
+    return repeats ? ListType.ofOptional(0, typeOfEach()) : typeOfEach();
+  }
+
+  private Type typeOfEach() {
     if (declared != null && declared.isPrimitiveType()) {
       return declared;
     }
@@ -154,6 +187,19 @@ final class Shape {
     return name;
   }
 
+  /** Spellings of a name share a column, which cannot take two values from one record. */
+  private void noteClashes(Map<?, ?> record) {
+    Map<Shape, Object> spellings = new HashMap<>();
+    record.forEach(
+        (name, value) -> {
+          Shape field = field(String.valueOf(name), null, false);
+          Object other = value == null ? null : spellings.put(field, name);
+          if (other != null) {
+            field.clash = RawValues.show(other) + " and " + RawValues.show(name);
+          }
+        });
+  }
+
   private boolean isMap() {
     return (declared != null && declared.isMapType()) || (column != null && column.isMapType());
   }
@@ -177,7 +223,7 @@ final class Shape {
               ? Layout.column(column.asStructType(), spelling)
               : null;
       Type type = existing == null ? null : existing.type();
-      field = new Shape(type, times.orPattern(pattern), text, depth + 1);
+      field = new Shape(type, times.orPattern(pattern), text, xml, depth + 1);
       fields.put(name, field);
       ignoringCase.putIfAbsent(name, field);
     }
@@ -191,7 +237,7 @@ final class Shape {
           column == null || column.isPrimitiveType() || column.isStructType()
               ? null
               : Iterables.getLast(column.asNestedType().fields()).type();
-      item = new Shape(type, times, text, depth + 1);
+      item = new Shape(type, times, text, xml, depth + 1);
     }
     return item;
   }

@@ -2,7 +2,6 @@ package io.icefloe.nifi.write.schema;
 
 import static java.util.stream.Collectors.toList;
 
-import com.google.common.collect.Maps;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.Fields;
 import io.icefloe.nifi.convert.in.Layout;
@@ -10,12 +9,16 @@ import io.icefloe.nifi.convert.in.change.ChangeDecoder;
 import io.icefloe.nifi.convert.in.change.RawChangeSink;
 import io.icefloe.nifi.convert.in.source.RecordSource;
 import io.icefloe.nifi.convert.in.source.SourceSchema;
+import io.icefloe.nifi.convert.in.source.Syntax;
 import io.icefloe.nifi.convert.in.value.Times;
 import io.icefloe.nifi.fault.Fault;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import javax.annotation.Nullable;
+import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
 /** The columns that one FlowFile's rows call for, found before any row is written. */
@@ -23,6 +26,7 @@ public final class Survey {
   private final Shape root;
   private final Set<String> notColumns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
   private final @Nullable StructType exact;
+  private final Map<String, String> columnByAliasedField = new HashMap<>();
   private final boolean typed;
   private @Nullable BadRecord firstBad;
   private boolean sawRow;
@@ -45,7 +49,9 @@ public final class Survey {
       Times times) {
     SourceSchema schema = source.schema();
     SourceSchema.Origin origin = schema.origin();
-    this.root = new Shape(table, times, origin == SourceSchema.Origin.TEXT, 0);
+    this.root =
+        new Shape(
+            table, times, origin == SourceSchema.Origin.TEXT, source.syntax() == Syntax.XML, 0);
     this.typed = schema.types() != null;
     this.notColumns.addAll(notColumns);
     this.exact = origin == SourceSchema.Origin.ICEBERG && !envelopes ? schema.types() : null;
@@ -54,27 +60,35 @@ public final class Survey {
         root.declare(schema.types());
       }
       root.expect(schema.layout());
+      noteAliases(schema.layout(), table);
     }
     if (envelopes || (origin != SourceSchema.Origin.EMBEDDED && exact == null)) {
       read(source, decoder);
+    }
+    if (records == 0) {
+      source.checkLoneHeader(table);
     }
     if (root.fields().keySet().stream().allMatch(name -> Layout.column(table, name) == null)) {
       new Layout(root.fields().keySet()).requireSeparated();
     }
   }
 
-  /** Whether the FlowFile has neither rows nor a schema for them. */
+  /** Whether the FlowFile has neither rows nor types for them. Names alone make no table. */
   public boolean isEmpty() {
-    return fields().isEmpty() && !sawRow && firstBad == null;
+    return (!typed || fields().isEmpty()) && !sawRow && firstBad == null;
   }
 
   Map<String, Shape> fields() {
-    // A nameless field without values is only a separator at the end of each line.
-    return Maps.filterEntries(
-        root.fields(),
-        field ->
-            !notColumns.contains(field.getKey())
-                && (!field.getKey().isEmpty() || field.getValue().isKnown()));
+    Map<String, Shape> fields = new LinkedHashMap<>();
+    root.fields()
+        .forEach(
+            (name, shape) -> {
+              // A nameless field without values is only a separator at the end of each line.
+              if (!notColumns.contains(name) && (!name.isEmpty() || shape.isKnown())) {
+                fields.put(columnByAliasedField.getOrDefault(name, name), shape);
+              }
+            });
+    return fields;
   }
 
   /** The columns of a new table, with ids that mean nothing. */
@@ -97,6 +111,16 @@ public final class Survey {
             : exact.fields().stream()
                 .filter(f -> !notColumns.contains(f.name()))
                 .collect(toList()));
+  }
+
+  /** A field that has a column under one of its aliases needs no new one. */
+  private void noteAliases(Layout layout, StructType table) {
+    for (String name : layout.names()) {
+      NestedField column = layout.columnOf(table, name);
+      if (column != null && Layout.column(table, name) == null) {
+        columnByAliasedField.put(name, column.name());
+      }
+    }
   }
 
   private void read(RecordSource source, ChangeDecoder decoder) {

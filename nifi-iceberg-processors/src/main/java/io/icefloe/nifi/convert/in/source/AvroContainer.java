@@ -14,6 +14,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.zip.CRC32;
 import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
@@ -44,8 +45,7 @@ final class AvroContainer {
     this.in = new BufferedInputStream(content);
     this.decoder = DecoderFactory.get().directBinaryDecoder(in, null);
     this.size = size;
-    byte[] magic = DataFileConstants.MAGIC;
-    if (size < magic.length || !Arrays.equals(read(magic.length), magic)) {
+    if (!startsWithMagic(in)) {
       throw Fault.permanent(
           "the content is not an Avro container file. Set Record Reader to one that reads it.");
     }
@@ -57,6 +57,29 @@ final class AvroContainer {
     this.sync = read(DataFileConstants.SYNC_SIZE);
   }
 
+  /**
+   * Adds up the records that the blocks say they hold, without unpacking any.
+   *
+   * @return nothing if the content is not a container file
+   * @throws IOException if it ends inside a block
+   */
+  static OptionalLong countRecords(InputStream content, long size) throws IOException {
+    InputStream in = new BufferedInputStream(content);
+    in.mark(DataFileConstants.MAGIC.length);
+    if (!startsWithMagic(in)) {
+      return OptionalLong.empty();
+    }
+    in.reset();
+    AvroContainer file = new AvroContainer(in, size);
+    long records = 0;
+    while (file.startBlock()) {
+      ByteStreams.skipFully(file.in, file.decoder.readLong());
+      file.endBlock();
+      records += file.blockRecords;
+    }
+    return OptionalLong.of(records);
+  }
+
   /** An entry of the header, or empty text. */
   String header(String key) {
     return header.getOrDefault(key, "");
@@ -65,21 +88,37 @@ final class AvroContainer {
   /** The next block, decompressed, or null at the end of the file. */
   @Nullable
   AvroBlock nextBlock() throws IOException {
-    in.mark(1);
-    if (in.read() < 0) {
+    if (!startBlock()) {
       return null;
     }
-    in.reset();
-    blockRecords = decoder.readLong();
     byte[] stored = read(decoder.readLong());
-    if (blockRecords < 0 || !Arrays.equals(read(sync.length), sync)) {
-      throw new IOException("a block does not end where it says");
-    }
+    endBlock();
     return new AvroBlock(decompress(stored));
   }
 
   long blockRecords() {
     return blockRecords;
+  }
+
+  private static boolean startsWithMagic(InputStream in) throws IOException {
+    byte[] magic = DataFileConstants.MAGIC;
+    return Arrays.equals(ByteStreams.toByteArray(ByteStreams.limit(in, magic.length)), magic);
+  }
+
+  private boolean startBlock() throws IOException {
+    in.mark(1);
+    if (in.read() < 0) {
+      return false;
+    }
+    in.reset();
+    blockRecords = decoder.readLong();
+    return true;
+  }
+
+  private void endBlock() throws IOException {
+    if (blockRecords < 0 || !Arrays.equals(read(sync.length), sync)) {
+      throw new IOException("a block does not end where it says");
+    }
   }
 
   private ByteBuffer decompress(byte[] stored) throws IOException {

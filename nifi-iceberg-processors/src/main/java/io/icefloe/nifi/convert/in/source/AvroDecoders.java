@@ -2,6 +2,8 @@ package io.icefloe.nifi.convert.in.source;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import io.icefloe.nifi.convert.in.Encoding;
 import io.icefloe.nifi.convert.in.Fields;
@@ -42,6 +44,19 @@ final class AvroDecoders {
    */
   static Decoder of(Schema record, @Nullable StructType original) {
     return new AvroDecoders().compile(record, original);
+  }
+
+  /** The fields of a record, under the names of the Iceberg columns that they were, if known. */
+  static Layout layout(Schema record, @Nullable List<NestedField> columns) {
+    if (columns != null) {
+      return new Layout(Lists.transform(columns, NestedField::name));
+    }
+    ImmutableListMultimap.Builder<String, String> aliases = ImmutableListMultimap.builder();
+    record.getFields().forEach(field -> aliases.putAll(field.name(), field.aliases()));
+    return new Layout(
+        Lists.transform(record.getFields(), Schema.Field::name),
+        ImmutableMap.of(),
+        aliases.build());
   }
 
   private Decoder compile(Schema schema, @Nullable Type original) {
@@ -108,11 +123,7 @@ final class AvroDecoders {
     if (known != null && columns == null) {
       return known;
     }
-    Layout layout =
-        new Layout(
-            columns == null
-                ? Lists.transform(fields, Schema.Field::name)
-                : Lists.transform(columns, NestedField::name));
+    Layout layout = layout(schema, columns);
     Decoder[] decoders = new Decoder[fields.size()];
     Decoder record =
         in -> {

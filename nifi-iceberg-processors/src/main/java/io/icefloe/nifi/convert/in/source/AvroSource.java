@@ -1,14 +1,14 @@
 package io.icefloe.nifi.convert.in.source;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Lists;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.convert.PackedRow;
 import io.icefloe.nifi.convert.in.Fields;
-import io.icefloe.nifi.convert.in.Layout;
 import io.icefloe.nifi.fault.Fault;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,7 +21,6 @@ import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileConstants;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
 /** Reads an Avro container file directly, which keeps microseconds and every other detail. */
@@ -63,7 +62,11 @@ final class AvroSource implements RecordSource {
         }
         leftInBlock = file.blockRecords();
       }
-      Fields record = (Fields) compiled.decoder.read(block);
+      Fields record = (Fields) requireNonNull(compiled.decoder.read(block));
+      if (record.size() == 0) {
+        // Only now, as a schema without fields is also how NiFi writes that there are no records.
+        throw withoutFields();
+      }
       leftInBlock--;
       number++;
       return record;
@@ -95,6 +98,10 @@ final class AvroSource implements RecordSource {
     return number - before;
   }
 
+  private static Fault withoutFields() {
+    return Fault.permanent("the Avro file does not hold records with fields. Wrap its values.");
+  }
+
   private static boolean takes(ChangeSink sink, PackedRow row) {
     try {
       sink.put(row, null);
@@ -110,8 +117,8 @@ final class AvroSource implements RecordSource {
   }
 
   @Override
-  public boolean countsInUtc() {
-    return true;
+  public Syntax syntax() {
+    return Syntax.BINARY;
   }
 
   @Override
@@ -134,8 +141,8 @@ final class AvroSource implements RecordSource {
     Compiled(String avroText, String icebergText) {
       Schema avro = AvroEncodings.parse(avroText);
       Type declared = AvroEncodings.of(avro, true).type();
-      if (avro.getType() != Schema.Type.RECORD || avro.getFields().isEmpty()) {
-        throw Fault.permanent("the Avro file does not hold records with fields. Wrap its values.");
+      if (avro.getType() != Schema.Type.RECORD) {
+        throw withoutFields();
       }
       StructType original =
           icebergText.isEmpty() ? null : SchemaParser.fromJson(icebergText).asStruct();
@@ -149,7 +156,7 @@ final class AvroSource implements RecordSource {
       packing = table -> AvroPacker.of(avro, known, table);
       schema =
           SourceSchema.typed(
-              new Layout(Lists.transform(types.fields(), NestedField::name)),
+              AvroDecoders.layout(avro, original == null ? null : original.fields()),
               types,
               original == null ? SourceSchema.Origin.EMBEDDED : SourceSchema.Origin.ICEBERG,
               avro);

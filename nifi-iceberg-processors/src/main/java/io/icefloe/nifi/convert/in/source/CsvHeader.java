@@ -1,6 +1,7 @@
 package io.icefloe.nifi.convert.in.source;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
@@ -33,6 +34,7 @@ final class CsvHeader {
   private static final int MAX_BYTES = 1 << 20;
   private static final CsvHeader UNKNOWN = new CsvHeader(ImmutableList.of());
 
+  private final List<String> cells;
   private final int width;
   private final int named;
   private final boolean padded;
@@ -48,6 +50,7 @@ final class CsvHeader {
                 RawValues.show(name)));
       }
     }
+    this.cells = cells;
     width = cells.size();
     named = names.size();
     padded = width > named + 1 && cells.subList(named, width).stream().allMatch(RawValues::isBlank);
@@ -76,6 +79,11 @@ final class CsvHeader {
       throw Fault.permanent("the header is garbled. Set the reader's Character Set.");
     }
     return new CsvHeader(cells);
+  }
+
+  /** The cells that are not blank. */
+  List<String> names() {
+    return cells.stream().filter(name -> !RawValues.isBlank(name)).collect(toList());
   }
 
   /** How many cells have a name. */

@@ -20,7 +20,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import javax.annotation.Nullable;
+import org.apache.iceberg.types.Types.StructType;
 import org.apache.nifi.serialization.record.DataType;
 import org.apache.nifi.serialization.record.Record;
 import org.apache.nifi.serialization.record.RecordField;
@@ -38,6 +40,8 @@ import org.apache.nifi.serialization.record.type.ChoiceDataType;
 final class CsvRecords implements RecordSource {
   private static final ImmutableSet<RecordFieldType> TIMES =
       Sets.immutableEnumSet(RecordFieldType.DATE, RecordFieldType.TIME, RecordFieldType.TIMESTAMP);
+
+  private static final Pattern NUMBER_OR_DATE = Pattern.compile("[-+ ]*\\d[-+\\d.,/: TZ]*");
 
   private final OpenReader reader;
   private final CsvHeader names;
@@ -132,6 +136,31 @@ final class CsvRecords implements RecordSource {
     if (cells.size() < expected) {
       throw new BadRecord(
           null, String.format("the row has only %d of %d cells", cells.size(), expected));
+    }
+  }
+
+  /** The only line of a file without a header is taken for one, and its row would be lost. */
+  @Override
+  public void checkLoneHeader(StructType table) {
+    RecordSchema declared = reader.recordSchema();
+    List<String> header =
+        names.named() > 0 || declared.getFieldCount() > 0 ? names.names() : layout.layout().names();
+    if (header.stream().allMatch(RawValues::isBlank)
+        || header.stream()
+            .anyMatch(
+                name ->
+                    Layout.column(table, name) != null || declared.getField(name).isPresent())) {
+      return;
+    }
+    if (!table.fields().isEmpty()) {
+      throw new Layout(header).noneIsAColumn(table);
+    }
+    if (header.stream().anyMatch(name -> NUMBER_OR_DATE.matcher(name).matches())) {
+      throw Fault.permanent(
+          String.format(
+              "the only line, %s, has values and not names. Put a header above it, or give the"
+                  + " reader a schema.",
+              RawValues.show(String.join(",", header))));
     }
   }
 

@@ -155,8 +155,8 @@ public final class JdbcTimes implements RecordSource {
   }
 
   @Override
-  public boolean countsInUtc() {
-    return true;
+  public Syntax syntax() {
+    return Syntax.BINARY;
   }
 
   @Override

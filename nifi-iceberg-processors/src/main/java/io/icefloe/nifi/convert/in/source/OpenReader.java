@@ -95,6 +95,15 @@ final class OpenReader implements Closeable {
     }
   }
 
+  /** Reads to the end, and returns how many records that was. */
+  long countRest() {
+    long count = 0;
+    while (next(count + 1) != null) {
+      count++;
+    }
+    return count;
+  }
+
   /** Decodes the logical types that NiFi does not know, or knows only in part. */
   Fields decode(Fields record, boolean countsInUtc) {
     if (declared == null) {

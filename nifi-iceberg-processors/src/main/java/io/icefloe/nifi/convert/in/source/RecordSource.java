@@ -19,9 +19,16 @@ public interface RecordSource extends Closeable {
   /** Throws {@code BadRecord} if that record is malformed, whatever the table. */
   default void check() {}
 
+  /** Throws a fault if content that had no record has a header that cannot be this table's. */
+  default void checkLoneHeader(StructType table) {}
+
+  default Syntax syntax() {
+    return Syntax.OTHER;
+  }
+
   /** Whether times of day count in UTC, as in Avro. Text is parsed in the JVM's zone. */
   default boolean countsInUtc() {
-    return false;
+    return syntax() == Syntax.BINARY;
   }
 
   /**

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.convert.in.source;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.convert.in.Fields;
 import io.icefloe.nifi.convert.in.Layout;
 import java.io.Closeable;
@@ -19,6 +20,9 @@ import org.apache.nifi.serialization.RecordReaderFactory;
 public final class Sources {
   private static final SourceSchema NO_SCHEMA =
       SourceSchema.inferred(new Layout(ImmutableList.of()), SourceSchema.Origin.VALUES);
+
+  private static final ImmutableSet<String> STANDARD_READERS =
+      ImmutableSet.of("AvroReader", "CSVReader", "JsonPathReader", "JsonTreeReader");
 
   private final @Nullable RecordReaderFactory factory;
   private final ComponentLog log;
@@ -49,16 +53,22 @@ public final class Sources {
     RecordReaderFactory readers = factory;
     Function<InputStream, OpenReader> opener =
         in -> OpenReader.open(readers, variables, in, size, log);
-    if (readerName.equals("CSVReader")) {
-      return CsvRecords.open(content, opener);
-    }
-    // A service such as ReaderLookup hands out the readers of others, and may for each FlowFile.
-    OpenReader reader = opener.apply(content.get());
-    if (reader.name().contains("CSVRecordReader")) {
+    String name = readerName;
+    if (!STANDARD_READERS.contains(name)) {
+      // A service such as ReaderLookup hands out the readers of others, and may for each FlowFile.
+      OpenReader reader = opener.apply(content.get());
+      name += " " + reader.name();
+      if (!StringUtils.containsAny(name, "CSVRecordReader", "Json", "Avro")) {
+        return new ReaderSource(reader, Syntax.of(name));
+      }
       reader.close();
-      return CsvRecords.open(content, opener);
     }
-    return new ReaderSource(reader, readerName + " " + reader.name(), content, opener);
+    if (name.contains("Avro")) {
+      return AvroRecords.open(content, size, opener);
+    }
+    return name.contains("Json")
+        ? JsonRecords.open(content, opener)
+        : CsvRecords.open(content, opener);
   }
 
   static void close(Closeable input) {

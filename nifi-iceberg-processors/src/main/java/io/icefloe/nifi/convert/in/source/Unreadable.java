@@ -7,12 +7,20 @@ import java.io.EOFException;
 import java.io.InterruptedIOException;
 import java.net.SocketException;
 import java.net.UnknownHostException;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.nifi.processor.exception.FlowFileAccessException;
 import org.apache.nifi.processor.exception.MissingFlowFileException;
 
 /** Words the failure to read a FlowFile's content. */
 final class Unreadable {
+  /** The classes that readers name: of an exception, of a value, and of a JSON parser's stream. */
+  private static final Pattern JAVA_NAMES =
+      Pattern.compile(
+          "(?:[a-z]+\\.){1,9}\\w*(?:Exception|Error): "
+              + "| of type (?:class )?\\[*L?(?:[a-z]+\\.){1,9}[\\w$]+;?"
+              + "|Source: [^;]*; ");
+
   private Unreadable() {}
 
   static RuntimeException avro(Throwable thrown, long record) {
@@ -20,7 +28,8 @@ final class Unreadable {
     return worded(
         thrown,
         String.format(
-            "the Avro file is damaged at record %d (%s). Send it again.", record, detail));
+            "the Avro file is damaged%s (%s). Send it again.",
+            record == 0 ? "" : " at record " + record, detail));
   }
 
   static RuntimeException reader(Throwable thrown, long record) {
@@ -61,7 +70,13 @@ final class Unreadable {
 
   private static String detail(Throwable thrown) {
     Throwable root = Throwables.getRootCause(thrown);
-    String message = root.getMessage() == null ? root.toString() : root.getMessage();
+    if (root instanceof NullPointerException || root instanceof ClassCastException) {
+      return "it did not expect such content";
+    }
+    String message =
+        root.getMessage() == null
+            ? Fault.describe(root)
+            : JAVA_NAMES.matcher(root.getMessage()).replaceAll("");
     return StringUtils.abbreviate(StringUtils.normalizeSpace(message), 300);
   }
 }

@@ -57,7 +57,10 @@ final class Converters {
       case STRUCT:
         return orJson(StructConverter.nested(type.asStructType(), path, rules));
       case LIST:
-        return orJson(list(type.asListType(), path, rules, times));
+        Converter list = orJson(list(type.asListType(), path, rules, times));
+        return rules.loneElements
+            ? value -> list.convert(RawValues.loneElementAsList(value, type.asListType()))
+            : list;
       case MAP:
         return orJson(map(type.asMapType(), path, rules, times));
       default:

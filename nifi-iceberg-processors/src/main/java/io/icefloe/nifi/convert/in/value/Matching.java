@@ -3,20 +3,19 @@ package io.icefloe.nifi.convert.in.value;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import io.icefloe.nifi.compat.Columns;
 import io.icefloe.nifi.convert.in.Layout;
 import io.icefloe.nifi.fault.Fault;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
@@ -28,14 +27,13 @@ import org.apache.iceberg.types.Types.StructType;
 /** Matches the fields of one layout to the columns of one struct, and compiles the result. */
 final class Matching {
   private static final String CHANGE_TYPE = "_change_type";
-  private static final long WARNING_INTERVAL_NANOS = TimeUnit.MINUTES.toNanos(1);
 
   private final StructType struct;
   private final String prefix;
   private final Layout layout;
   private final Rules rules;
   private final List<Plan.Step> steps = new ArrayList<>();
-  private final Set<NestedField> filled = new HashSet<>();
+  private final ListMultimap<NestedField, Integer> filled = ArrayListMultimap.create();
 
   Matching(StructType struct, String prefix, Layout layout, Rules rules) {
     this.struct = struct;
@@ -54,13 +52,7 @@ final class Matching {
               + " as rows. Set Change Format to Field.");
     }
     if (filled.isEmpty()) {
-      layout.requireSeparated();
-      throw Fault.permanent(
-          String.format(
-              "none of the records' fields (%s) is a column (%s). Check the table's name, and that"
-                  + " the reader finds the header.",
-              StringUtils.abbreviate(String.join(", ", layout.names()), 300),
-              Columns.names(struct.fields())));
+      throw layout.noneIsAColumn(struct);
     }
     return whole(unmatched, mandatory);
   }
@@ -71,7 +63,7 @@ final class Matching {
 
   Plan only(Set<NestedField> columns, List<NestedField> mandatory) {
     match(columns::contains);
-    return new Plan(struct, steps, positions(mandatory::contains), () -> {});
+    return new Plan(struct, steps, positions(mandatory::contains), record -> {});
   }
 
   private Plan whole(List<Integer> unmatched, Set<NestedField> mandatory) {
@@ -93,7 +85,7 @@ final class Matching {
       }
     }
     int[] notNull = positions(column -> column.isRequired() || mandatory.contains(column));
-    return new Plan(struct, steps, notNull, onAbsentColumns());
+    return new Plan(struct, steps, notNull, new AbsentColumns(struct, prefix, filled, rules));
   }
 
   /** Adds a step for each field of a wanted column, and returns the fields that have no column. */
@@ -103,7 +95,7 @@ final class Matching {
     List<Integer> unmatched = new ArrayList<>();
     for (int field = 0; field < layout.names().size(); field++) {
       String name = layout.names().get(field);
-      NestedField column = Layout.column(struct, name);
+      NestedField column = layout.columnOf(struct, name);
       if (column == null) {
         unmatched.add(field);
       } else if (wanted.test(column)) {
@@ -111,38 +103,11 @@ final class Matching {
             isTime(column.type()) ? rules.times.orPattern(layout.pattern(name)) : rules.times;
         Converter converter = Converters.of(column.type(), prefix + column.name(), rules, times);
         int position = requireNonNull(positionById.get(column.fieldId()));
-        steps.add(new Plan.Step(field, position, converter, !filled.add(column)));
+        steps.add(new Plan.Step(field, position, converter, filled.containsKey(column)));
+        filled.put(column, field);
       }
     }
     return unmatched;
-  }
-
-  private Runnable onAbsentColumns() {
-    List<String> absent =
-        struct.fields().stream()
-            .filter(column -> !filled.contains(column))
-            .map(column -> prefix + column.name())
-            .collect(toList());
-    if (absent.isEmpty()
-        || rules.unmatchedColumn == Rules.UnmatchedColumn.IGNORE_UNMATCHED_COLUMN) {
-      return () -> {};
-    }
-    String fact = "the records have no field for " + listed("column", absent);
-    if (rules.unmatchedColumn == Rules.UnmatchedColumn.FAIL_UNMATCHED_COLUMN) {
-      return () -> {
-        throw Fault.permanent(
-            fact
-                + ", so null would be written, and in an upsert would erase the stored value. Add"
-                + " the field, or set Unmatched Column Behavior to allow it.");
-      };
-    }
-    AtomicLong warned = new AtomicLong(System.nanoTime() - WARNING_INTERVAL_NANOS);
-    return () -> {
-      if (System.nanoTime() - warned.get() >= WARNING_INTERVAL_NANOS) {
-        warned.set(System.nanoTime());
-        rules.warnings.accept(fact + ", so null is written.");
-      }
-    };
   }
 
   private Fault noColumn(List<Integer> fields, String remedy) {
@@ -163,7 +128,7 @@ final class Matching {
     return id == TypeID.DATE || id == TypeID.TIME || id == TypeID.TIMESTAMP;
   }
 
-  private static String listed(String noun, List<String> names) {
+  static String listed(String noun, List<String> names) {
     return String.format(
         "the %s%s %s",
         noun, names.size() > 1 ? "s" : "", StringUtils.abbreviate(String.join(", ", names), 500));

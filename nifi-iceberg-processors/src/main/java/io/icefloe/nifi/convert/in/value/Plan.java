@@ -4,6 +4,7 @@ import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.Fields;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types.StructType;
@@ -13,9 +14,9 @@ final class Plan {
   private final GenericRecord template;
   private final Step[] steps;
   private final int[] notNull;
-  private final Runnable onAbsentColumns;
+  private final Consumer<Fields> onAbsentColumns;
 
-  Plan(StructType struct, List<Step> steps, int[] notNull, Runnable onAbsentColumns) {
+  Plan(StructType struct, List<Step> steps, int[] notNull, Consumer<Fields> onAbsentColumns) {
     this.template = GenericRecord.create(struct);
     this.steps = steps.toArray(new Step[0]);
     this.notNull = notNull;
@@ -40,7 +41,7 @@ final class Plan {
         throw new BadRecord(name(column), missing(column));
       }
     }
-    onAbsentColumns.run();
+    onAbsentColumns.accept(fields);
     return row;
   }
 

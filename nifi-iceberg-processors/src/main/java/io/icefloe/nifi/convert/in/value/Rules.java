@@ -1,6 +1,8 @@
 package io.icefloe.nifi.convert.in.value;
 
+import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.choice.Choice;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** The user's choices about fields, columns and times that conversion follows. */
@@ -30,14 +32,41 @@ public final class Rules {
   final Times times;
   final Consumer<String> warnings;
 
+  /** The ids of columns that count as unmatched in each record that leaves their field out. */
+  final Set<Integer> expectedInEachRecord;
+
+  /** Whether a lone value is a list of one, as in XML. */
+  final boolean loneElements;
+
   public Rules(
       UnmatchedField unmatchedField,
       UnmatchedColumn unmatchedColumn,
       Times times,
       Consumer<String> warnings) {
+    this(unmatchedField, unmatchedColumn, times, warnings, ImmutableSet.of(), false);
+  }
+
+  private Rules(
+      UnmatchedField unmatchedField,
+      UnmatchedColumn unmatchedColumn,
+      Times times,
+      Consumer<String> warnings,
+      Set<Integer> expectedInEachRecord,
+      boolean loneElements) {
+    this.expectedInEachRecord = expectedInEachRecord;
+    this.loneElements = loneElements;
     this.unmatchedField = unmatchedField;
     this.unmatchedColumn = unmatchedColumn;
     this.times = times;
     this.warnings = warnings;
+  }
+
+  public Rules expectingInEachRecord(Set<Integer> columnIds) {
+    return new Rules(unmatchedField, unmatchedColumn, times, warnings, columnIds, loneElements);
+  }
+
+  public Rules withLoneElements(boolean allowed) {
+    return new Rules(
+        unmatchedField, unmatchedColumn, times, warnings, expectedInEachRecord, allowed);
   }
 }

@@ -117,7 +117,7 @@ public final class Times {
             : null;
       }
     }
-    return null;
+    return TimeFormat.parseWorded(text);
   }
 
   @Nullable
