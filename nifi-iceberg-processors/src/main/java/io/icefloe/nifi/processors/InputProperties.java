@@ -108,7 +108,7 @@ final class InputProperties {
           .description(
               "What happens when the table has an optional column that the records lack. With no"
                   + " choice made, it gets null, except that an upsert fails to protect the values"
-                  + " already stored.")
+                  + " already stored. Choose Write null for JSON that leaves out its nulls.")
           .allowableValues(UnmatchedColumn.class)
           .build();
 

@@ -1,5 +1,7 @@
 package io.icefloe.nifi.processors;
 
+import com.google.common.base.Joiner;
+import com.google.common.base.Splitter;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableMap;
@@ -166,9 +168,30 @@ final class PutInput {
             : format.consumed(operationField);
     try (RecordSource source = source(session, flowFile, table)) {
       Times times = times(source);
-      ChangeDecoder decoder = format.decoder(operationField, source.schema(), table, times);
-      return new Survey(source, decoder, format.isEnvelope(), notColumns, table, times);
+      ChangeDecoder decoder =
+          format.decoder(
+              operationField,
+              keyAndSequence(flowFile.getAttributes()),
+              source.schema(),
+              table,
+              times);
+      return new Survey(
+          source, decoder, format.isEnvelope(operationField), notColumns, table, times);
     }
+  }
+
+  /** The names in Key Columns and Sequence Column, which a table yet to be made must have. */
+  private Set<String> keyAndSequence(Map<String, String> attributes) {
+    if (!upsert) {
+      return ImmutableSet.of();
+    }
+    String names =
+        Joiner.on(',')
+            .skipNulls()
+            .join(
+                Settings.optional(context, InputProperties.KEY_COLUMNS, attributes),
+                Settings.optional(context, InputProperties.SEQUENCE_COLUMN, attributes));
+    return ImmutableSet.copyOf(Splitter.on(',').trimResults().omitEmptyStrings().split(names));
   }
 
   private RecordSource source(ProcessSession session, FlowFile flowFile, StructType table) {

@@ -204,6 +204,7 @@ class InputMatchingTest {
             List.of(
                 rig.put("{'id':[1}").error(),
                 rig.put("[{'id':1}").error(),
+                rig.put("{'id':NaN}").error(),
                 rig.csv().put("id\n'1'x\n").error(),
                 rig.xml().put("<a><r></a>").error(),
                 rig.avroReader().put("id").error()))
@@ -211,7 +212,7 @@ class InputMatchingTest {
             message ->
                 assertThat(message)
                     .contains("the Record Reader cannot read")
-                    .doesNotContain("java.", "org.", "com.", "Exception", "Stream"));
+                    .doesNotContain("java.", "org.", "com.", "Exception", "Stream", "Feature"));
   }
 
   private void nestedTable() {

@@ -44,6 +44,18 @@ class InputSparseJsonTest {
   }
 
   @Test
+  void storedValuesOutliveTheRefusal() {
+    PutFlow flow = new PutFlow(folder).set("write-mode", "UPSERT", "key-columns", "id");
+    flow.create(PutFlow.FLAT, 2);
+    flow.seed("3,eu,new");
+
+    String error = flow.refuse(PutFlow.json("1,us,new") + "{\"id\":3,\"note\":\"paid\"}");
+
+    assertThat(error).contains("{\"id\":3,\"note\":\"paid\"} has no field for the column region");
+    assertThat(flow.rows()).containsExactly("3,eu,new");
+  }
+
+  @Test
   void explicitNullAndAnotherSpellingAreFields() {
     orders();
 

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.convert.in;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -71,6 +72,11 @@ public final class Fields {
   /** Whether a field is null only because this record left it out. */
   public boolean isLeftOut(int position) {
     return values[position] == null && given != null && !given.containsKey(name(position));
+  }
+
+  /** Only the fields at these positions, whose names {@code narrower} has. */
+  public Fields only(Layout narrower, int[] positions) {
+    return new Fields(narrower, Arrays.stream(positions).mapToObj(this::get).toArray(), given);
   }
 
   /** A copy in which each value went through the encoding for its name, if there is one. */

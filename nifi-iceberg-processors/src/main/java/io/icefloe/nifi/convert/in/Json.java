@@ -15,6 +15,7 @@ import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 
@@ -31,7 +32,17 @@ public final class Json {
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
+  /** Where the parser names its stream's class, or a setting that only a programmer can change. */
+  private static final Pattern JAVA_NAMES =
+      Pattern.compile(
+          "Source: [^;]*; |: enable `[^`]*` to allow|, from `[^`]*`| \\(not recognized as one [^)]*\\)");
+
   private Json() {}
+
+  /** A JSON parser's complaint, without the parts that tell a user nothing. */
+  public static String withoutJavaNames(String complaint) {
+    return JAVA_NAMES.matcher(complaint).replaceAll("");
+  }
 
   /** Parses text into maps, lists and exact numbers. Blank text is null. */
   public static @Nullable Object read(String text) {
@@ -39,7 +50,7 @@ public final class Json {
       return StringUtils.isBlank(text) ? null : MAPPER.readValue(text, Object.class);
     } catch (JsonProcessingException e) {
       throw RawValues.reject(
-          text, "is not JSON (" + e.getOriginalMessage().replaceAll("Source: [^;]*; ", "") + ")");
+          text, "is not JSON (" + withoutJavaNames(e.getOriginalMessage()) + ")");
     }
   }
 

@@ -103,6 +103,11 @@ public final class Layout {
             StringUtils.abbreviate(String.join(", ", names), 300), Columns.names(table.fields())));
   }
 
+  /** Only some of the names, each with its date pattern and aliases. */
+  public Layout only(Collection<String> some) {
+    return new Layout(some, patterns, aliases);
+  }
+
   Layout plus(Collection<String> more) {
     return new Layout(ImmutableList.copyOf(Iterables.concat(names, more)), patterns, aliases);
   }

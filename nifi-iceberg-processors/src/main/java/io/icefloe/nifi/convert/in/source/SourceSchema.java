@@ -57,7 +57,7 @@ public final class SourceSchema {
 
   /** Whether Kafka Connect wrote the schema, so that it names the encoding of every value. */
   public boolean isFromConnect() {
-    return avro != null && avro.getProp(AvroEncodings.CONNECT_NAME) != null;
+    return avro != null && AvroEncodings.isFromConnect(avro);
   }
 
   /** The namespace of the Avro schema, which may tell what wrote it. */

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.convert.in.source;
 
 import com.google.common.base.Throwables;
+import io.icefloe.nifi.convert.in.Json;
 import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.fault.Fault;
 import java.io.EOFException;
@@ -14,12 +15,11 @@ import org.apache.nifi.processor.exception.MissingFlowFileException;
 
 /** Words the failure to read a FlowFile's content. */
 final class Unreadable {
-  /** The classes that readers name: of an exception, of a value, and of a JSON parser's stream. */
+  /** The classes that readers name: of an exception, or of a value. */
   private static final Pattern JAVA_NAMES =
       Pattern.compile(
           "(?:[a-z]+\\.){1,9}\\w*(?:Exception|Error): "
-              + "| of type (?:class )?\\[*L?(?:[a-z]+\\.){1,9}[\\w$]+;?"
-              + "|Source: [^;]*; ");
+              + "| of type (?:class )?\\[*L?(?:[a-z]+\\.){1,9}[\\w$]+;?");
 
   private Unreadable() {}
 
@@ -76,7 +76,7 @@ final class Unreadable {
     String message =
         root.getMessage() == null
             ? Fault.describe(root)
-            : JAVA_NAMES.matcher(root.getMessage()).replaceAll("");
+            : JAVA_NAMES.matcher(Json.withoutJavaNames(root.getMessage())).replaceAll("");
     return StringUtils.abbreviate(StringUtils.normalizeSpace(message), 300);
   }
 }
