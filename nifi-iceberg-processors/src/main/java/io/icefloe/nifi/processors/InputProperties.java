@@ -78,7 +78,7 @@ final class InputProperties {
       flag("create-table", "Create Table")
           .description(
               "Whether to create a missing table, and its namespace, from the first FlowFile's"
-                  + " records. The table stays even if that FlowFile then fails.")
+                  + " records. That FlowFile is tried out first, and if it fails the trial no table is made.")
           .build();
 
   static final PropertyDescriptor PARTITION_BY =

@@ -260,9 +260,10 @@ final class InputRig {
       changes = new ArrayList<>();
       fault = null;
       FlowFile flowFile = session.get();
-      PutInput input = new PutInput(context, getLogger());
+      PutSettings settings = new PutSettings(context, getLogger());
+      PutInput input = settings.input();
       try {
-        PutTables tables = new PutTables(context, input);
+        PutTables tables = settings.tables();
         Table table = tables.open(session, flowFile, TableAddress.identifier(context, Map.of()));
         if (table != null) {
           tables.evolve(session, flowFile, table);
