@@ -92,7 +92,7 @@
           </execution>
         </executions>
       </plugin>
-      <!-- What the oldest and the newest supported NiFi offer a bundle, for LinkageIT. -->
+      <!-- What the oldest and the newest supported NiFi offer a bundle, for LinkageIT and ReachabilityIT. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
@@ -126,6 +126,18 @@
                   <version>2.3.0</version>
                   <type>nar</type>
                 </artifactItem>
+                <artifactItem>
+                  <groupId>org.slf4j</groupId>
+                  <artifactId>slf4j-api</artifactId>
+                  <version>${slf4j.version}</version>
+                  <destFileName>slf4j-api.jar</destFileName>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.slf4j</groupId>
+                  <artifactId>log4j-over-slf4j</artifactId>
+                  <version>${slf4j.version}</version>
+                  <destFileName>log4j-over-slf4j.jar</destFileName>
+                </artifactItem>
               </artifactItems>
             </configuration>
           </execution>
@@ -134,6 +146,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- These tests end before the optimizing compiler would pay for itself. -->
+          <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <systemPropertyVariables>
             <nar>${project.build.directory}/${project.build.finalName}.nar</nar>
           </systemPropertyVariables>

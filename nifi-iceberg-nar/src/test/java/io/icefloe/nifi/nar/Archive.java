@@ -36,6 +36,18 @@ record Archive(Map<String, byte[]> entries) {
     return new String(entries.get(name), UTF_8);
   }
 
+  /** The jars in it, by file name. */
+  Map<String, Archive> jars() {
+    Map<String, Archive> jars = new TreeMap<>();
+    entries.forEach(
+        (name, bytes) -> {
+          if (name.endsWith(".jar")) {
+            jars.put(Path.of(name).getFileName().toString(), of(bytes));
+          }
+        });
+    return jars;
+  }
+
   /** Its classes and those of the jars in it, by internal name, as Java 8 would see them. */
   Map<String, byte[]> classes() {
     Map<String, byte[]> classes = new TreeMap<>();

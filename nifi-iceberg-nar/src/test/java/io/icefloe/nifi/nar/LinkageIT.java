@@ -4,25 +4,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.objectweb.asm.Type;
 
 /** A component that needs an API which its NiFi lacks can vanish from the canvas unannounced. */
 class LinkageIT {
   @ParameterizedTest
-  @CsvSource({"1.18.0, 1.18.0", "2.3.0, 2.0.0"})
-  void bundleLinksAgainstOtherNiFiReleases(String release, String api) throws IOException {
+  @EnumSource
+  void bundleLinksAgainstOtherNiFiReleases(Host host) throws IOException {
     Map<String, byte[]> classes = Archive.read(Archive.NAR).classes();
     List<String> ours = classes.keySet().stream().filter(c -> c.startsWith("io/icefloe/")).toList();
     // NiFi asks the parent class loader first, so its classes replace those of the bundle.
-    classes.putAll(host(release, api));
+    classes.putAll(host.classes());
     Linker linker = new Linker(classes);
 
     assertThat(ours).isNotEmpty();
@@ -32,7 +30,7 @@ class LinkageIT {
 
   @Test
   void noticesApiThatNiFi2Removed() throws IOException {
-    Map<String, byte[]> classes = host("2.3.0", "2.0.0");
+    Map<String, byte[]> classes = Host.NEWEST.classes();
     String name = Type.getInternalName(UsesVariableRegistry.class);
     try (InputStream in = getClass().getResourceAsStream("/" + name + ".class")) {
       classes.put(name, in.readAllBytes());
@@ -42,16 +40,6 @@ class LinkageIT {
         .singleElement()
         .asString()
         .contains("ExpressionLanguageScope.VARIABLE_REGISTRY");
-  }
-
-  private static Map<String, byte[]> host(String release, String api) throws IOException {
-    Path hosts = Archive.NAR.resolveSibling("hosts");
-    Map<String, byte[]> classes = new TreeMap<>();
-    for (String file :
-        List.of("nifi-standard-services-api-nar-" + release + ".nar", "nifi-api-" + api + ".jar")) {
-      classes.putAll(Archive.read(hosts.resolve(file)).classes());
-    }
-    return classes;
   }
 
   static final class UsesVariableRegistry {

@@ -1,13 +1,8 @@
 package io.icefloe.nifi.nar;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -18,16 +13,14 @@ import org.objectweb.asm.commons.Remapper;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodNode;
 
-/**
- * Finds what a class needs and a set of classes lacks. It reads bytecode instead of loading it,
- * since NiFi 2's classes are too new for the JVM that runs the build.
- */
+/** Finds the NiFi API that one of our classes needs and a set of classes lacks. */
 final class Linker {
   private final Map<String, byte[]> classes;
-  private final Map<String, Optional<ClassNode>> parsed = new HashMap<>();
+  private final ClassIndex index;
 
   Linker(Map<String, byte[]> classes) {
     this.classes = classes;
+    this.index = new ClassIndex(classes);
   }
 
   Set<String> missing(String name) {
@@ -35,8 +28,9 @@ final class Linker {
     // A remapper is shown every class, field and method that the bytecode names.
     new ClassReader(classes.get(name))
         .accept(new ClassRemapper(new ClassNode(), new References(missing)), 0);
-    if ((find(name).orElseThrow().access & Opcodes.ACC_ABSTRACT) == 0) {
-      List<MethodNode> methods = lineage(name).flatMap(type -> type.methods.stream()).toList();
+    if ((index.find(name).orElseThrow().access & Opcodes.ACC_ABSTRACT) == 0) {
+      List<MethodNode> methods =
+          index.hierarchy(name).stream().flatMap(type -> type.methods.stream()).toList();
       List<String> unimplemented = new ArrayList<>(signatures(methods, Opcodes.ACC_ABSTRACT));
       unimplemented.removeAll(signatures(methods, 0));
       unimplemented.forEach(method -> missing.add("an implementation of " + method));
@@ -51,39 +45,6 @@ final class Linker {
         .toList();
   }
 
-  /** A class and all that it inherits from. */
-  private Stream<ClassNode> lineage(String name) {
-    return find(name).stream()
-        .flatMap(
-            type ->
-                Stream.concat(
-                    Stream.of(type),
-                    Stream.concat(Stream.ofNullable(type.superName), type.interfaces.stream())
-                        .flatMap(this::lineage)));
-  }
-
-  private Optional<ClassNode> find(String name) {
-    return parsed.computeIfAbsent(name, key -> bytecode(key).map(Linker::parse));
-  }
-
-  private Optional<byte[]> bytecode(String name) {
-    if (classes.containsKey(name)) {
-      return Optional.of(classes.get(name));
-    }
-    try (InputStream jdk =
-        ClassLoader.getPlatformClassLoader().getResourceAsStream(name + ".class")) {
-      return jdk == null ? Optional.empty() : Optional.of(jdk.readAllBytes());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private static ClassNode parse(byte[] bytecode) {
-    ClassNode type = new ClassNode();
-    new ClassReader(bytecode).accept(type, ClassReader.SKIP_CODE);
-    return type;
-  }
-
   private final class References extends Remapper {
     private final Set<String> missing;
 
@@ -93,7 +54,7 @@ final class Linker {
 
     @Override
     public String map(String name) {
-      if (name.startsWith("org/apache/nifi/") && find(name).isEmpty()) {
+      if (name.startsWith("org/apache/nifi/") && index.find(name).isEmpty()) {
         missing.add(name);
       }
       return name;
@@ -104,7 +65,9 @@ final class Linker {
       require(
           owner,
           name + descriptor,
-          lineage(owner).flatMap(type -> type.methods.stream()).map(m -> m.name + m.desc));
+          index.hierarchy(owner).stream()
+              .flatMap(type -> type.methods.stream())
+              .map(m -> m.name + m.desc));
       return name;
     }
 
@@ -113,7 +76,9 @@ final class Linker {
       require(
           owner,
           name + ":" + descriptor,
-          lineage(owner).flatMap(type -> type.fields.stream()).map(f -> f.name + ":" + f.desc));
+          index.hierarchy(owner).stream()
+              .flatMap(type -> type.fields.stream())
+              .map(f -> f.name + ":" + f.desc));
       return name;
     }
 

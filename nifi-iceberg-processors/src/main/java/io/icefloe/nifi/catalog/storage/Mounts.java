@@ -1,6 +1,7 @@
 package io.icefloe.nifi.catalog.storage;
 
 import com.google.common.base.Throwables;
+import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.fault.Fault;
 import java.io.Closeable;
 import java.io.IOException;
@@ -22,6 +23,10 @@ final class Mounts implements Closeable {
   interface Call<T> {
     T on(FileSystem fs) throws IOException;
   }
+
+  /** Hadoop has drivers for these, but they need libraries that the bundle leaves out. */
+  private static final ImmutableSet<String> INCOMPLETE_DRIVERS =
+      ImmutableSet.of("webhdfs", "swebhdfs", "sftp");
 
   private final String id = UUID.randomUUID().toString();
   private final Configuration conf;
@@ -62,6 +67,9 @@ final class Mounts implements Closeable {
   }
 
   private FileSystem mount(URI root) {
+    if (INCOMPLETE_DRIVERS.contains(root.getScheme())) {
+      throw explain(root, new UnsupportedFileSystemException("its client library is not bundled"));
+    }
     try {
       return identity.act(() -> FileSystem.newInstance(root, conf));
     } catch (IOException | RuntimeException e) {

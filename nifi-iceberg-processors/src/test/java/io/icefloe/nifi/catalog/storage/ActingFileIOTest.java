@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.icefloe.nifi.fault.Fault;
 import java.io.File;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
@@ -55,6 +57,18 @@ class ActingFileIOTest {
   @AfterEach
   void release() throws IOException {
     storage.release();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"webhdfs", "swebhdfs", "sftp"})
+  void driverWithoutItsLibraryIsRefused(String scheme) throws IOException {
+    try (ServerSocket server = new ServerSocket(0, 0, InetAddress.getByName("127.0.0.1"))) {
+      Path path = new Path(scheme + "://127.0.0.1:" + server.getLocalPort() + "/file");
+
+      assertThatThrownBy(() -> storage.fileSystem(path).getFileStatus(path))
+          .isInstanceOfSatisfying(Fault.class, fault -> assertThat(fault.isTemporary()).isFalse())
+          .hasMessageStartingWith("there is no driver for " + scheme + "://");
+    }
   }
 
   private String create(String name) throws IOException {
