@@ -3,12 +3,10 @@ package io.icefloe.nifi.sandbox.catalog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.sun.management.UnixOperatingSystemMXBean;
 import io.icefloe.nifi.catalog.HiveCatalogService;
 import io.icefloe.nifi.catalog.Orders;
 import io.icefloe.nifi.catalog.Services;
 import io.icefloe.nifi.sandbox.launcher.Wait;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -48,44 +46,32 @@ class LifecycleIT {
 
   @RegisterExtension final Services services = new Services();
 
-  private record Usage(long threads, long handles, long heapKilobytes) {
-    static Usage now() {
-      // Twice, since Iceberg's streams have finalizers.
-      System.gc();
-      System.runFinalization();
-      System.gc();
-      var system = (UnixOperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean();
-      return new Usage(
-          ManagementFactory.getThreadMXBean().getThreadCount(),
-          system.getOpenFileDescriptorCount(),
-          ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() >> 10);
-    }
-  }
-
   private static void assertFlat(String what, int times, IntConsumer step) {
     AtomicInteger number = new AtomicInteger();
     IntConsumer repeat =
         count -> IntStream.range(0, count).forEach(i -> step.accept(number.getAndIncrement()));
-    Usage before = settle(repeat, times);
+    ResourceUsage before = settle(repeat, times);
     repeat.accept(times);
-    Usage after = settle(repeat, times);
+    ResourceUsage after = settle(repeat, times);
     System.out.printf("%s %s: %s, then %s%n", times, what, before, after);
 
-    assertThat(after.threads).isLessThanOrEqualTo(before.threads + 10);
-    assertThat(after.handles).isLessThanOrEqualTo(before.handles + 20);
-    assertThat(after.heapKilobytes).isLessThanOrEqualTo(before.heapKilobytes + 4096);
+    after.assertWithin(before, what);
   }
 
   /**
    * Iceberg's Avro decoder cache lets go of collected entries only a few at a time, as it is used
-   * again. More work drains that, and would only add to a leak.
+   * again, so the live heap swings by megabytes. The lowest of several readings is the floor under
+   * those swings, and a leak raises it.
    */
-  private static Usage settle(IntConsumer repeat, int times) {
+  private static ResourceUsage settle(IntConsumer repeat, int times) {
+    System.gc();
+    ResourceUsage settled = null;
     for (int round = 0; round < SETTLING_ROUNDS; round++) {
-      System.gc();
       repeat.accept(Math.max(5, times / 100));
+      ResourceUsage now = ResourceUsage.now();
+      settled = settled == null ? now : now.withSmallerHeapOf(settled);
     }
-    return Usage.now();
+    return settled;
   }
 
   /** Loads the table afresh, as a processor does. Every tenth commit adds a file. */
