@@ -13,13 +13,13 @@ import java.util.List;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
 
-/** A folder through which CSV files enter a flow. */
+/** A folder through which files enter a flow. */
 public record Inbox(Path folder) {
   public static Inbox create(Path folder) throws IOException {
     return new Inbox(Files.createDirectories(folder));
   }
 
-  /** A reader for these files that takes each column as text, named by the header. */
+  /** A reader for CSV files that takes each column as text, named by the header. */
   public static Service reader(Flow flow, String name) {
     return flow.service(name, Kind.CSV_READER)
         .set("schema-access-strategy", "csv-header-derived")
@@ -36,12 +36,25 @@ public record Inbox(Path folder) {
 
   public void deliver(String name, List<String> header, Iterable<? extends List<?>> rows)
       throws IOException {
-    // GetFile passes over hidden files, so it never sees half of this one.
-    Path hidden = folder.resolve("." + name);
-    try (CSVPrinter csv = new CSVPrinter(Files.newBufferedWriter(hidden), CSVFormat.RFC4180)) {
+    try (CSVPrinter csv =
+        new CSVPrinter(Files.newBufferedWriter(hidden(name)), CSVFormat.RFC4180)) {
       csv.printRecord(header);
       csv.printRecords(rows);
     }
-    Files.move(hidden, folder.resolve(name), StandardCopyOption.ATOMIC_MOVE);
+    reveal(name);
+  }
+
+  public void deliver(String name, byte[] content) throws IOException {
+    Files.write(hidden(name), content);
+    reveal(name);
+  }
+
+  /** GetFile passes over hidden files, so it never sees half of one. */
+  private Path hidden(String name) {
+    return folder.resolve("." + name);
+  }
+
+  private void reveal(String name) throws IOException {
+    Files.move(hidden(name), folder.resolve(name), StandardCopyOption.ATOMIC_MOVE);
   }
 }

@@ -10,12 +10,18 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
 
-/** Judges flat tables with Iceberg's own reader. A row is the list of its values. */
+/**
+ * Judges tables with Iceberg's own reader. A row is the list of its values, and a struct is a map
+ * of its fields by name.
+ */
 public final class Rows {
   private static final int EXAMPLES = 3;
 
@@ -28,7 +34,7 @@ public final class Rows {
     try (CloseableIterable<Record> records = IcebergGenerics.read(table).build()) {
       for (Record record : records) {
         Object[] values = new Object[width];
-        Arrays.setAll(values, record::get);
+        Arrays.setAll(values, i -> plain(record.get(i)));
         rows.add(Arrays.asList(values));
       }
     } catch (IOException e) {
@@ -50,6 +56,15 @@ public final class Rows {
                   describe(Multisets.difference(wanted, found)),
                   describe(Multisets.difference(found, wanted))));
     }
+  }
+
+  private static @Nullable Object plain(@Nullable Object value) {
+    if (value instanceof Record struct) {
+      Map<String, Object> fields = new TreeMap<>();
+      struct.struct().fields().forEach(f -> fields.put(f.name(), plain(struct.getField(f.name()))));
+      return fields;
+    }
+    return value instanceof List<?> list ? list.stream().map(Rows::plain).toList() : value;
   }
 
   private static String describe(Multiset<List<Object>> rows) {

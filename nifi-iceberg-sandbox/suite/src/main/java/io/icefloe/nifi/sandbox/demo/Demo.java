@@ -16,7 +16,8 @@ public final class Demo {
   private static final String USAGE =
       """
       Usage: ./demo [--keep] [FILE.csv | JOB.json]
-        Starts a Hive metastore and NiFi, loads, upserts and copies TPC-H orders, and checks them.
+        Starts a Hive metastore and NiFi, loads, upserts and copies TPC-H orders, loads nested
+        JSON, and checks every row.
         FILE.csv  load this file instead, and scan it back
         JOB.json  convert this job script instead, and run it on made-up tables of the same names
         --keep    stay up afterwards, and print the address of NiFi's canvas""";
@@ -36,7 +37,7 @@ public final class Demo {
     }
     Scenario scenario;
     try {
-      scenario = files.isEmpty() ? new OrdersDemo() : scenarioFor(Path.of(files.get(0)));
+      scenario = files.isEmpty() ? Demo::tour : scenarioFor(Path.of(files.get(0)));
     } catch (CsvFile.Unusable | Refused e) {
       String.valueOf(e.getMessage())
           .lines()
@@ -55,6 +56,12 @@ public final class Demo {
       }
       return passed ? 0 : 1;
     }
+  }
+
+  private static void tour(Sandbox sandbox, Console console) throws IOException {
+    new OrdersDemo().play(sandbox, console);
+    console.say("");
+    new NestedJsonDemo().play(sandbox, console);
   }
 
   private static Scenario scenarioFor(Path file) throws IOException, Refused {

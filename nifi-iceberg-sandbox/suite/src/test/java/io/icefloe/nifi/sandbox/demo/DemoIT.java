@@ -70,6 +70,15 @@ class DemoIT {
   }
 
   @Test
+  void nestedJsonBecomesStructsAndLists() throws IOException {
+    new NestedJsonDemo().play(sandbox, CONSOLE);
+
+    assertThat(sandbox.metastore().catalog().loadTable(NestedJsonDemo.SHIPMENTS).schema().columns())
+        .map(column -> column.name() + " " + column.type().typeId())
+        .containsExactly("order_key LONG", "delivery STRUCT", "modes LIST", "items LIST");
+  }
+
+  @Test
   void usersFileComesBackAsItWent() throws IOException {
     String text =
         """
