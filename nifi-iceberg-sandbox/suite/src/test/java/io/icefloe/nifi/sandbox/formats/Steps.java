@@ -1,0 +1,101 @@
+package io.icefloe.nifi.sandbox.formats;
+
+import io.icefloe.nifi.flow.Cell;
+import io.icefloe.nifi.flow.Flow;
+import io.icefloe.nifi.flow.Kind;
+import io.icefloe.nifi.flow.Processor;
+import io.icefloe.nifi.flow.Service;
+import io.icefloe.nifi.sandbox.Inbox;
+import io.icefloe.nifi.sandbox.Sandbox;
+import io.icefloe.nifi.sandbox.nifi.Group;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/**
+ * A flow in the real NiFi whose processors each have a folder for their input and one for their
+ * output. A file's name is that of the table to work on.
+ */
+final class Steps implements AutoCloseable {
+  private static final String NAMESPACE = "formats";
+
+  private final Sandbox sandbox;
+  private final Path folder;
+  private final Flow flow;
+  private final Service catalog;
+  private final Map<String, Inbox> inboxes = new HashMap<>();
+  private Group group;
+
+  Steps(Sandbox sandbox) throws IOException {
+    this.sandbox = sandbox;
+    this.folder = Files.createTempDirectory(sandbox.folder(), "steps-");
+    this.flow = new Flow(folder.getFileName().toString());
+    this.catalog = sandbox.metastore().catalogService(flow);
+  }
+
+  Service service(Kind kind) {
+    return flow.service(kind.name(), kind);
+  }
+
+  /** Adds a processor, for the caller to set its other properties. */
+  Processor add(String step, Kind kind) throws IOException {
+    int column = 2 * inboxes.size();
+    Inbox inbox = Inbox.create(folder.resolve(step).resolve("in"));
+    inboxes.put(step, inbox);
+    Processor processor =
+        Sandbox.onTable(flow, step, kind, catalog, name("table"), Cell.at(column, 1))
+            .set("table-name", "${filename}");
+    Processor save =
+        flow.processor("Save " + step, Kind.PUT_FILE, Cell.at(column, 2))
+            .set("Directory", outbox(step).toString());
+    flow.connect(inbox.pickUp(flow, "Get " + step, Cell.at(column, 0)), "success", processor);
+    flow.connect(processor, "success", save);
+    flow.collect(save, "failure", Cell.at(column + 1, 2));
+    flow.collect(save, "success", Cell.at(column, 3));
+    return processor;
+  }
+
+  void start() {
+    group = sandbox.nifi().upload(flow).enable().start();
+  }
+
+  /** Sends in one FlowFile, and returns the one that succeeds. Throws the reason of a failure. */
+  byte[] run(String step, String table, byte[] content) throws IOException {
+    int before = group.queued("Save " + step, "success");
+    inboxes.get(step).deliver(table, content);
+    group.await(step + " is done", () -> group.queued("Save " + step, "success") > before);
+    try (var files = Files.list(outbox(step))) {
+      Path output = files.findFirst().orElseThrow();
+      byte[] result = Files.readAllBytes(output);
+      Files.delete(output);
+      return result;
+    }
+  }
+
+  byte[] trigger(String step, String table) throws IOException {
+    return run(step, table, new byte[0]);
+  }
+
+  /** The table as Iceberg's own catalog loads it. */
+  Table table(String table) {
+    return sandbox.metastore().catalog().loadTable(name(table));
+  }
+
+  private static TableIdentifier name(String table) {
+    return TableIdentifier.of(NAMESPACE, table);
+  }
+
+  private Path outbox(String step) {
+    return folder.resolve(step).resolve("out");
+  }
+
+  /** Idle processors would take time from the next test. */
+  @Override
+  public void close() {
+    group.stop();
+  }
+}
