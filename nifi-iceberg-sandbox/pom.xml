@@ -62,6 +62,7 @@
     <profile>
       <id>full</id>
       <modules>
+        <module>debezium</module>
         <module>hdfs</module>
         <module>jdbc-nar</module>
         <module>kms</module>

@@ -216,6 +216,15 @@
       <dependencies>
         <dependency>
           <groupId>io.icefloe</groupId>
+          <artifactId>nifi-iceberg-sandbox-debezium</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.icefloe</groupId>
           <artifactId>nifi-iceberg-sandbox-hdfs</artifactId>
           <version>${project.version}</version>
           <type>pom</type>

@@ -1,0 +1,241 @@
+package io.icefloe.nifi.sandbox.debezium;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.iceberg.types.Types.NestedField.optional;
+import static org.apache.iceberg.types.Types.NestedField.required;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.collect.Maps;
+import com.google.common.io.Resources;
+import io.icefloe.nifi.flow.Cell;
+import io.icefloe.nifi.flow.Flow;
+import io.icefloe.nifi.flow.Kind;
+import io.icefloe.nifi.flow.Processor;
+import io.icefloe.nifi.flow.Service;
+import io.icefloe.nifi.sandbox.Inbox;
+import io.icefloe.nifi.sandbox.Postgres;
+import io.icefloe.nifi.sandbox.Rows;
+import io.icefloe.nifi.sandbox.Sandbox;
+import io.icefloe.nifi.sandbox.Scratch;
+import io.icefloe.nifi.sandbox.Tables;
+import io.icefloe.nifi.sandbox.nifi.Group;
+import io.icefloe.nifi.sandbox.nifi.Platform;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.FieldSource;
+
+/** Real Debezium's events from a real PostgreSQL, applied by a real NiFi that is not on UTC. */
+@Tag("full")
+class DebeziumIT {
+  private static final String MODES = "io.icefloe.nifi.sandbox.debezium.Modes#ALL";
+  private static final Predicate<String> SNAPSHOT =
+      Pattern.compile("\"(__)?op\":\"r\"").asPredicate();
+
+  private static Path folder;
+  private static Postgres postgres;
+  private static Debezium debezium;
+  private static Sandbox sandbox;
+  private static Inbox inbox;
+  private static int delivered;
+
+  @BeforeAll
+  static void replicate() throws IOException, SQLException {
+    folder = Scratch.folder("debezium");
+    postgres = Postgres.start(folder.resolve("postgres"));
+    run("snapshot.sql");
+    debezium = new Debezium(folder.resolve("debezium"), postgres);
+    sandbox = Sandbox.start(folder, Platform.DEFAULT, ZoneId.of("Asia/Shanghai"));
+    debezium.awaitEvent("typed");
+    run("changes.sql");
+    debezium.awaitEvent("finished");
+    debezium.close();
+
+    inbox = Inbox.create(folder.resolve("inbox"));
+    Group group = sandbox.nifi().upload(flow()).enable().start();
+    // The snapshot is committed first, so that the changes have stored rows to replace.
+    for (Modes modes : Modes.ALL) {
+      createWithNativeTypes(modes);
+      deliver(modes, "typed", "enveloped", SNAPSHOT);
+      deliver(modes, "typed", "unwrapped", SNAPSHOT);
+    }
+    awaitDelivered(group);
+    for (Modes modes : Modes.ALL) {
+      deliver(modes, "typed", "enveloped", SNAPSHOT.negate());
+      deliver(modes, "typed", "unwrapped", SNAPSHOT.negate());
+      deliver(modes, "endless", "enveloped", event -> true);
+      deliver(modes, "large", "enveloped", event -> true);
+    }
+    deliver(Modes.ALL.get(0), "misfit", "enveloped", event -> true);
+    deliver(Modes.ALL.get(0), "misfit", "unwrapped", event -> true);
+    awaitDelivered(group);
+  }
+
+  @AfterAll
+  static void shutDown() throws IOException {
+    try (Postgres source = postgres;
+        Debezium connectors = debezium;
+        Sandbox servers = sandbox) {
+      assertThat(servers == null ? List.of() : servers.nifi().loggedFaults()).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @FieldSource(MODES)
+  void tableThatEnvelopesCreateEqualsItsSource(Modes modes) throws IOException, SQLException {
+    requireEqualToSource(modes, "enveloped");
+  }
+
+  @ParameterizedTest
+  @FieldSource(MODES)
+  void existingTableThatUnwrappedEventsEvolveEqualsItsSource(Modes modes)
+      throws IOException, SQLException {
+    requireEqualToSource(modes, "unwrapped");
+  }
+
+  @ParameterizedTest
+  @FieldSource(MODES)
+  void infiniteTimesAreBadRecords(Modes modes) throws IOException {
+    assertThat(Rows.of(table(modes, "endless", "enveloped")))
+        .extracting(row -> row.get(0))
+        .containsExactlyInAnyOrder(1, 11);
+    assertThat(reasons(modes, "endless", "enveloped"))
+        .hasSize(16)
+        .allSatisfy(reason -> assertThat(reason).contains("infinity", "make the column a string"));
+  }
+
+  @ParameterizedTest
+  @FieldSource(MODES)
+  void largeValueThatAnUpdateLeftOutIsNotOverwritten(Modes modes) throws IOException {
+    assertThat(Rows.of(table(modes, "large", "enveloped")))
+        .extracting(row -> row.get(1))
+        .hasSize(7)
+        .containsOnlyNulls();
+    assertThat(reasons(modes, "large", "enveloped"))
+        .hasSize(7)
+        .allSatisfy(reason -> assertThat(reason).contains("REPLICA IDENTITY FULL"));
+  }
+
+  @Test
+  void deleteByAKeyThatIsNotTheReplicaIdentityRemovesNoOtherRow() throws IOException {
+    for (String form : List.of("enveloped", "unwrapped")) {
+      assertThat(Rows.of(table(Modes.ALL.get(0), "misfit", form)))
+          .containsExactlyInAnyOrder(List.of(1, 0, "stays"), List.of(2, 7, "goes"));
+      assertThat(reasons(Modes.ALL.get(0), "misfit", form))
+          .singleElement()
+          .asString()
+          .contains("did not log");
+    }
+  }
+
+  private static void requireEqualToSource(Modes modes, String form)
+      throws IOException, SQLException {
+    assertThat(reasons(modes, "typed", form)).isEmpty();
+    Table replica = table(modes, "typed", form);
+    assertThat(List.of("day", "clock", "clock3", "stamp", "stamp3", "instant", "token"))
+        .map(name -> replica.schema().findType(name).toString())
+        .containsExactly("date", "time", "time", "timestamp", "timestamp", "timestamptz", "uuid");
+    try (Connection connection = postgres.connect()) {
+      Map<String, Object> source = TypedRows.ofSource(connection, modes, replica.schema());
+      assertThat(source).containsKeys("1.id", "11.id", "25.id", "42.id");
+      assertThat(Maps.difference(source, TypedRows.ofReplica(replica))).hasToString("equal");
+    }
+  }
+
+  /** Has the columns for which some modes would create a string or a double. */
+  private static void createWithNativeTypes(Modes modes) throws IOException {
+    boolean hex = modes.binary().equals("hex");
+    Schema schema =
+        new Schema(
+            required(1, "id", Types.IntegerType.get()),
+            optional(2, "price", Types.DecimalType.of(12, 2)),
+            optional(3, "whole", Types.DecimalType.of(10, 0)),
+            optional(4, "free", Types.DecimalType.of(20, 9)),
+            optional(5, "cash", Types.DecimalType.of(19, 2)),
+            optional(6, "clock_tz", Types.TimeType.get()),
+            optional(7, "raw", hex ? Types.StringType.get() : Types.BinaryType.get()));
+    Tables.create(
+        sandbox.metastore().catalog(), name(modes, "typed", "unwrapped"), schema, List.of());
+  }
+
+  private static Flow flow() {
+    Flow flow = new Flow("Debezium");
+    Service catalog = sandbox.metastore().catalogService(flow);
+    TableIdentifier byFilename = TableIdentifier.of("replica", "${filename}");
+    Processor put =
+        Sandbox.onTable(flow, "Put", Kind.PUT_ICEBERG, catalog, byFilename, Cell.at(0, 1))
+            .set("record-reader", flow.service("JSON", Kind.JSON_READER))
+            .set("write-mode", "UPSERT")
+            .set("change-format", "DEBEZIUM")
+            .set("key-columns", "id")
+            .set("create-table", "true")
+            .set("unmatched-field-behavior", "EVOLVE")
+            .set("max-invalid-records", "100");
+    Processor keep =
+        flow.processor("Keep", Kind.PUT_FILE, Cell.at(0, 2))
+            .set("Directory", folder.resolve("invalid").toAbsolutePath().toString())
+            .terminate("success");
+    flow.connect(inbox.pickUp(flow, "Get", Cell.at(0, 0)), "success", put);
+    flow.connect(put, "invalid", keep);
+    flow.collect(put, "success", Cell.at(2, 1));
+    flow.collect(keep, "failure", Cell.at(1, 2));
+    return flow;
+  }
+
+  private static void deliver(Modes modes, String table, String form, Predicate<String> wanted)
+      throws IOException {
+    // GetFile passes over hidden files, so it never sees half of this one.
+    Path hidden = inbox.folder().resolve(".events");
+    Files.write(hidden, debezium.events(modes, table, form).stream().filter(wanted).toList());
+    Path file = inbox.folder().resolve(name(modes, table, form).name());
+    Files.move(hidden, file, StandardCopyOption.ATOMIC_MOVE);
+    delivered++;
+  }
+
+  private static void awaitDelivered(Group group) {
+    group.await("the events are applied", () -> group.queued("Put", "success") == delivered);
+    group.stop("Put");
+    group.await("the bad records are kept", () -> group.queued("Put", "invalid") == 0);
+    group.start();
+  }
+
+  /** Why each bad record of a table was set aside. */
+  private static List<String> reasons(Modes modes, String table, String form) throws IOException {
+    Path file = folder.resolve("invalid").resolve(name(modes, table, form).name());
+    return Files.exists(file)
+        ? Files.readAllLines(file).stream()
+            .map(line -> line.substring(line.lastIndexOf("\"column\":")))
+            .toList()
+        : List.of();
+  }
+
+  private static Table table(Modes modes, String table, String form) {
+    return sandbox.metastore().catalog().loadTable(name(modes, table, form));
+  }
+
+  private static TableIdentifier name(Modes modes, String table, String form) {
+    return TableIdentifier.of("replica", String.join("_", modes.name(), table, form));
+  }
+
+  private static void run(String script) throws IOException, SQLException {
+    String sql = Resources.toString(Resources.getResource(DebeziumIT.class, script), UTF_8);
+    postgres.execute(sql.split(";\n"));
+  }
+}
