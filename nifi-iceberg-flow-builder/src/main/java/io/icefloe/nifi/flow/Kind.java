@@ -15,6 +15,7 @@ public enum Kind {
   TAIL_FILE(Nar.STANDARD, "org.apache.nifi.processors.standard.TailFile"),
   GET_FILE(Nar.STANDARD, "org.apache.nifi.processors.standard.GetFile"),
   PUT_FILE(Nar.STANDARD, "org.apache.nifi.processors.standard.PutFile"),
+  ROUTE_ON_ATTRIBUTE(Nar.STANDARD, "org.apache.nifi.processors.standard.RouteOnAttribute"),
   CONVERT_RECORD(Nar.STANDARD, "org.apache.nifi.processors.standard.ConvertRecord"),
   SPLIT_RECORD(Nar.STANDARD, "org.apache.nifi.processors.standard.SplitRecord"),
   PARTITION_RECORD(Nar.STANDARD, "org.apache.nifi.processors.standard.PartitionRecord"),

@@ -2,6 +2,8 @@ package io.icefloe.nifi.flow.examples;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.icefloe.nifi.flow.Flow;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,5 +26,18 @@ class ExampleFilesTest {
     }
     assertThat(FOLDER.toFile().list((folder, name) -> name.endsWith(".json")))
         .containsExactlyInAnyOrderElementsOf(Examples.byFileName().keySet());
+  }
+
+  @Test
+  void noFlowDropsWhatFailsOrIsSetAside() throws IOException {
+    for (Flow flow : Examples.byFileName().values()) {
+      JsonNode json = new ObjectMapper().readTree(flow.toJson());
+
+      assertThat(json.findValues("autoTerminatedRelationships"))
+          .as(flow.name())
+          .isNotEmpty()
+          .noneMatch(dropped -> dropped.toString().matches(".*(failure|invalid).*"));
+      assertThat(json.findValuesAsText("flowFileExpiration")).containsOnly("0 sec");
+    }
   }
 }

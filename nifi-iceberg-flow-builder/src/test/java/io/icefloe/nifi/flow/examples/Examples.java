@@ -94,7 +94,8 @@ final class Examples {
             "Files to a table",
             """
             Takes CSV files with a header out of inbox.folder, and appends them to an existing table. Columns are matched by name.
-            Bad records go to rejects.folder as JSON lines, each with its reason. A file with more than max.bad.records fails as a whole.
+            Bad records go to rejects.folder as JSON lines, each with its reason, and so does the file that they came from, byte for byte.
+            A file with more than max.bad.records fails as a whole, and stays in the failure queue.
             """);
     Flow flow = example.flow();
     Service csv =
@@ -122,16 +123,36 @@ final class Examples {
             .set("record-reader", csv)
             .set(
                 "max-invalid-records",
-                example.parameter("max.bad.records", "100", "Per file; at least 1"))
-            .terminate("success");
-    Processor save =
-        flow.processor("Save the bad records", Kind.PUT_FILE, Cell.at(0, 2))
-            .set("Directory", example.parameter("rejects.folder", null, "Not inside inbox.folder"))
-            .terminate("success");
+                example.parameter("max.bad.records", "100", "Per file; at least 1"));
+    String rejects = example.parameter("rejects.folder", null, "Not inside inbox.folder");
+    Processor sort =
+        flow.processor("Were records set aside?", Kind.ROUTE_ON_ATTRIBUTE, Cell.at(0, 2))
+            .set("some set aside", "${iceberg.invalid.count:equals('0'):not()}")
+            .terminate("unmatched");
     flow.connect(get, "success", put);
-    flow.connect(put, "invalid", save);
-    flow.collect(save, "failure", Cell.at(0, 2).beside());
+    flow.connect(put, "success", sort);
+    flow.connect(
+        put, "invalid", save(flow, "Save the bad records", rejects, "bad-records", Cell.at(1, 2)));
+    flow.connect(
+        sort,
+        "some set aside",
+        save(flow, "Save the original", rejects, "original", Cell.at(0, 3)));
     return example.finish();
+  }
+
+  /**
+   * Saves under the time at which the file was taken and its place in the inbox, which no two files
+   * share. So a name that is taken means that NiFi is repeating its own work after a crash.
+   */
+  private static Processor save(Flow flow, String name, String rejects, String folder, Cell cell) {
+    String taken = "${lineageStartDate:format('yyyyMMdd-HHmmss-SSS', 'UTC')}";
+    Processor save =
+        flow.processor(name, Kind.PUT_FILE, cell)
+            .set("Directory", String.join("/", rejects, taken, folder, "${path}"))
+            .set("Conflict Resolution Strategy", "replace")
+            .terminate("success");
+    flow.collect(save, "failure", cell.beside());
+    return save;
   }
 
   private static Flow cdcToTable() {

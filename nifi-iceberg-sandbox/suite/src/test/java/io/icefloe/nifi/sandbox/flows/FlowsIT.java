@@ -1,6 +1,8 @@
 package io.icefloe.nifi.sandbox.flows;
 
+import static com.google.common.io.Files.fileTraverser;
 import static java.time.format.DateTimeFormatter.BASIC_ISO_DATE;
+import static java.util.stream.Collectors.partitioningBy;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +12,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import io.icefloe.nifi.jobs.JobFlow;
 import io.icefloe.nifi.jobs.Variables;
@@ -23,11 +26,13 @@ import io.icefloe.nifi.sandbox.Scratch;
 import io.icefloe.nifi.sandbox.Tables;
 import io.icefloe.nifi.sandbox.nifi.Group;
 import io.icefloe.nifi.sandbox.nifi.Platform;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
@@ -133,7 +138,7 @@ class FlowsIT {
   }
 
   @Test
-  void filesAreLoadedWithBadRecordsSetAside() throws IOException {
+  void filesAreLoadedAndThoseWithBadRecordsAreKeptByteForByte() throws IOException {
     Table target = create("files.target", List.of());
     Inbox inbox = Inbox.create(sandbox.folder().resolve("inbox"));
     Path rejects = sandbox.folder().resolve("rejects");
@@ -148,12 +153,30 @@ class FlowsIT {
             .set("inbox.folder", inbox.folder())
             .set("rejects.folder", rejects)
             .set("settle.time", "0 sec"));
-    group.await("the bad record is saved", () -> group.hasDrainedInto("Save the bad records"));
+    group.await("the first file is saved", () -> saved(rejects).size() == 2 && group.isDrained());
 
-    Rows.requireSame("target", rows(1, 2, DAY, "a"), Rows.of(target));
-    assertThat(rejects.toFile().listFiles())
-        .singleElement()
-        .satisfies(file -> assertThat(file).content().hasLineCount(1).contains("two", "reason"));
+    // A second and a third file of that name, in a character set that the flow does not expect.
+    List<byte[]> later = new ArrayList<>();
+    for (String folder : List.of("", "sub")) {
+      long id = 3 + later.size();
+      later.add("note,id,day\na,%d,%s\n\u4e2d\u6587,9,%2$s\n".formatted(id, DAY).getBytes("GBK"));
+      Path hidden = Files.createDirectories(inbox.folder().resolve(folder)).resolve(".a.csv");
+      Files.move(Files.write(hidden, Iterables.getLast(later)), hidden.resolveSibling("a.csv"));
+    }
+    inbox.deliver("good.csv", List.of("note", "id", "day"), List.of(List.of("a", 5, DAY)));
+    group.await(
+        "all files are loaded and saved",
+        () -> Rows.of(target).size() == 5 && saved(rejects).size() >= 6 && group.isDrained());
+
+    Rows.requireSame("target", rows(1, 5, DAY, "a"), Rows.of(target));
+    Map<Boolean, List<Path>> isOriginal =
+        saved(rejects).stream()
+            .collect(partitioningBy(file -> file.toString().contains("/original/")));
+    assertThat(isOriginal.get(true)).map(Files::readAllBytes).hasSize(3).containsAll(later);
+    assertThat(isOriginal.get(false))
+        .hasSize(3)
+        .allSatisfy(file -> assertThat(file).content().hasLineCount(1).contains("reason"))
+        .anySatisfy(file -> assertThat(file).content().contains("two"));
     requireUnchangedByRunAndUpload();
   }
 
@@ -283,6 +306,14 @@ class FlowsIT {
       case NAME_CHANGED -> !(difference.getComponentA() instanceof VersionedFunnel);
       default -> difference.getValueA() != null;
     };
+  }
+
+  /** The finished files below a folder. PutFile hides one while it writes it. */
+  private static List<Path> saved(Path folder) {
+    return Streams.stream(fileTraverser().breadthFirst(folder.toFile()))
+        .filter(file -> file.isFile() && !file.isHidden())
+        .map(File::toPath)
+        .toList();
   }
 
   private static Definition example(String file) throws IOException {
