@@ -174,6 +174,7 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
     TableIdentifier id;
     Table table;
     ObjectNode report = JsonNodeFactory.instance.objectNode();
+    byte[] json;
     try {
       settings.requireRunnable(trigger != null);
       id = TableAddress.identifier(context, attributes);
@@ -182,6 +183,7 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
       report.setAll(
           new Maintenance(table, settings.isDryRun(), () -> !isScheduled())
               .run(settings.job(attributes, Settings.bindings(context, attributes))));
+      json = report.toPrettyString().getBytes(UTF_8);
     } catch (RuntimeException | Error e) {
       if (e instanceof CancellationException && !isScheduled()) {
         session.rollback();
@@ -195,7 +197,7 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
       return !fault.isTemporary();
     }
     backoff.succeeded(label);
-    emit(session, trigger, id, table, report);
+    emit(session, trigger, id, table, report, json);
     return true;
   }
 
@@ -204,9 +206,10 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
       @Nullable FlowFile trigger,
       TableIdentifier id,
       Table table,
-      ObjectNode report) {
+      ObjectNode report,
+      byte[] json) {
     FlowFile output = trigger == null ? session.create() : session.create(trigger);
-    output = session.write(output, out -> out.write(report.toPrettyString().getBytes(UTF_8)));
+    output = session.write(output, out -> out.write(json));
     output =
         session.putAllAttributes(
             output,
