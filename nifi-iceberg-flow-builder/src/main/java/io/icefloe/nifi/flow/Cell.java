@@ -7,6 +7,10 @@ public final class Cell {
   static final int PROCESSOR_WIDTH = 352;
   static final int PROCESSOR_HEIGHT = 128;
   static final int FUNNEL_SIZE = 48;
+  static final int PORT_WIDTH = 240;
+  static final int PORT_HEIGHT = 48;
+  static final int GROUP_WIDTH = 384;
+  static final int GROUP_HEIGHT = 176;
 
   private static final int WIDTH = 640;
   private static final int HEIGHT = 216;

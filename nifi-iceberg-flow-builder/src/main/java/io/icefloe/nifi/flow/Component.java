@@ -8,9 +8,8 @@ public abstract class Component<T extends Component<T>> {
   private final ObjectNode properties;
   private final ObjectNode descriptors;
 
-  Component(ObjectNode json, Kind kind) {
+  Component(ObjectNode json) {
     this.json = json;
-    kind.describe(json);
     json.put("bulletinLevel", "WARN");
     properties = json.putObject("properties");
     descriptors = json.putObject("propertyDescriptors");

@@ -28,7 +28,7 @@ public final class Connection {
     return this;
   }
 
-  /** The source pauses while this many FlowFiles wait. */
+  /** The source pauses while this many FlowFiles wait. With 0, their number has no limit. */
   public Connection backPressureAt(int flowFiles) {
     json.put("backPressureObjectThreshold", flowFiles);
     return this;

@@ -8,24 +8,33 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 
 /**
  * A flow definition: one process group, in the JSON that the canvas uploads and downloads.
  * Identifiers are derived from names, so the same flow always gives the same file.
  */
 public final class Flow {
-  private final ObjectNode root = JsonNodeFactory.instance.objectNode();
-  private final ObjectNode group = root.putObject("flowContents");
+  private final ObjectNode root;
+  private final ObjectNode group;
   private final Set<String> identifiers = new HashSet<>();
   private final String name;
   private int rows;
 
   public Flow(String name) {
     this.name = name;
+    root = JsonNodeFactory.instance.objectNode();
+    group = root.putObject("flowContents");
     root.put("flowEncodingVersion", "1.0");
     root.putObject("externalControllerServices");
     root.putObject("parameterContexts");
     identify(group, "PROCESS_GROUP", name).putObject("position").put("x", 0).put("y", 0);
+  }
+
+  private Flow(Flow parent, ObjectNode group) {
+    this.name = parent.name + "/" + group.get("name").asText();
+    this.root = parent.root;
+    this.group = group;
   }
 
   public String name() {
@@ -52,35 +61,94 @@ public final class Flow {
   }
 
   public Service service(String serviceName, Kind kind) {
-    return new Service(add("controllerServices", "CONTROLLER_SERVICE", serviceName), kind);
+    return service(serviceName, kind::describe);
+  }
+
+  public Service service(String serviceName, Extension extension) {
+    return service(serviceName, extension::describe);
   }
 
   public Processor processor(String processorName, Kind kind, Cell cell) {
-    rows = Math.max(rows, cell.row() + 1);
-    return new Processor(add("processors", "PROCESSOR", processorName), kind, cell);
+    return processor(processorName, kind::describe, cell);
+  }
+
+  public Processor processor(String processorName, Extension extension, Cell cell) {
+    return processor(processorName, extension::describe, cell);
+  }
+
+  /**
+   * Adds a child group that takes in one FlowFile at a time, and lets out what comes of it only
+   * when all of that waits at its output ports. Each FlowFile then has the attribute {@code
+   * batch.output.PORT}, which counts those that leave by that port.
+   */
+  public Flow batchGroup(String groupName, Cell cell) {
+    ObjectNode child =
+        add("processGroups", "PROCESS_GROUP", groupName)
+            .put("flowFileConcurrency", "SINGLE_FLOWFILE_PER_NODE")
+            .put("flowFileOutboundPolicy", "BATCH_OUTPUT");
+    occupy(cell).center(child, Cell.GROUP_WIDTH, Cell.GROUP_HEIGHT);
+    return new Flow(this, child);
+  }
+
+  public Port inputPort(String portName, Cell cell) {
+    return new Port(add("inputPorts", "INPUT_PORT", portName), occupy(cell));
+  }
+
+  public Port outputPort(String portName, Cell cell) {
+    return new Port(add("outputPorts", "OUTPUT_PORT", portName), occupy(cell));
   }
 
   public Connection connect(Processor source, String relationship, Processor destination) {
-    return connect(source, relationship, destination.json());
+    return connect(source.json(), relationship, destination.json());
+  }
+
+  /** Connects to an output port of this group, or to an input port of a child. */
+  public Connection connect(Processor source, String relationship, Port destination) {
+    return connect(source.json(), relationship, destination.json());
+  }
+
+  /** Connects from an input port of this group, or from an output port of a child. */
+  public Connection connect(Port source, Processor destination) {
+    return connect(source.json(), "", destination.json());
   }
 
   /** Lets a relationship's FlowFiles gather in a queue, where they can be looked at. */
   public Connection collect(Processor source, String relationship, Cell cell) {
     ObjectNode funnel = add("funnels", "FUNNEL", source.name() + "/" + relationship);
     funnel.put("name", "Funnel");
-    rows = Math.max(rows, cell.row() + 1);
-    cell.center(funnel, Cell.FUNNEL_SIZE, Cell.FUNNEL_SIZE);
-    return connect(source, relationship, funnel);
+    occupy(cell).center(funnel, Cell.FUNNEL_SIZE, Cell.FUNNEL_SIZE);
+    return connect(source.json(), relationship, funnel);
   }
 
   public String toJson() {
     return root.toPrettyString();
   }
 
-  private Connection connect(Processor source, String relationship, ObjectNode destination) {
-    String key = source.name() + "/" + relationship + "/" + destination.get("identifier").asText();
-    return new Connection(
-        add("connections", "CONNECTION", key), source.json(), relationship, destination);
+  private Service service(String serviceName, Consumer<ObjectNode> type) {
+    ObjectNode json = add("controllerServices", "CONTROLLER_SERVICE", serviceName);
+    type.accept(json);
+    return new Service(json);
+  }
+
+  private Processor processor(String processorName, Consumer<ObjectNode> type, Cell cell) {
+    ObjectNode json = add("processors", "PROCESSOR", processorName);
+    type.accept(json);
+    return new Processor(json, occupy(cell));
+  }
+
+  private Cell occupy(Cell cell) {
+    rows = Math.max(rows, cell.row() + 1);
+    return cell;
+  }
+
+  private Connection connect(ObjectNode source, String relationship, ObjectNode destination) {
+    String key =
+        source.get("name").asText()
+            + "/"
+            + relationship
+            + "/"
+            + destination.get("identifier").asText();
+    return new Connection(add("connections", "CONNECTION", key), source, relationship, destination);
   }
 
   private ObjectNode add(String list, String type, String componentName) {

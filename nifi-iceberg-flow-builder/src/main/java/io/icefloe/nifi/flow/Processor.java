@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 
 /** A processor of a {@link Flow}. It arrives stopped, with NiFi's default schedule. */
 public final class Processor extends Component<Processor> {
-  Processor(ObjectNode json, Kind kind, Cell cell) {
-    super(json, kind);
+  Processor(ObjectNode json, Cell cell) {
+    super(json);
     cell.center(json, Cell.PROCESSOR_WIDTH, Cell.PROCESSOR_HEIGHT);
     json.put("scheduledState", "ENABLED")
         .put("schedulingStrategy", "TIMER_DRIVEN")
@@ -32,6 +32,12 @@ public final class Processor extends Component<Processor> {
   /** How long the processor rests when it has nothing to do, such as {@code 1 sec}. */
   public Processor yieldFor(String duration) {
     json().put("yieldDuration", duration);
+    return this;
+  }
+
+  /** How long a FlowFile that the processor has penalized waits in its queue. */
+  public Processor penalizeFor(String duration) {
+    json().put("penaltyDuration", duration);
     return this;
   }
 

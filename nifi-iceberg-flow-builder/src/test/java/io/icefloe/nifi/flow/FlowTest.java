@@ -50,6 +50,20 @@ class FlowTest {
   }
 
   @Test
+  void connectionToAChildsPortNamesThatChild() throws IOException {
+    Flow flow = new Flow("Load");
+    Processor trigger = flow.processor("Trigger", Kind.GENERATE_FLOW_FILE, Cell.at(0, 0));
+    Flow child = flow.batchGroup("Extract", Cell.at(0, 1));
+    flow.connect(trigger, "success", child.inputPort("in", Cell.at(0, 0)));
+    JsonNode group = new ObjectMapper().readTree(flow.toJson()).get("flowContents");
+
+    assertThat(group.requiredAt("/connections/0/destination/id"))
+        .isEqualTo(group.requiredAt("/processGroups/0/inputPorts/0/identifier"));
+    assertThat(group.requiredAt("/connections/0/destination/groupId"))
+        .isEqualTo(group.requiredAt("/processGroups/0/identifier"));
+  }
+
+  @Test
   void refusesTwoProcessorsOfOneName() {
     assertThatThrownBy(() -> copy().processor("Read", Kind.GET_FILE, Cell.at(1, 0)))
         .hasMessage("Copy already has Read");

@@ -1,11 +1,16 @@
 package io.icefloe.nifi.sandbox.nifi;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 
-/** An uploaded flow. Processors go by their names, and queues by source and relationship. */
+/**
+ * An uploaded flow, with its child groups. Processors go by their names, and queues by source and
+ * relationship.
+ */
 public final class Group {
   private final NiFi nifi;
   private final Rest rest;
@@ -38,6 +43,10 @@ public final class Group {
     return this;
   }
 
+  public void start(String name) {
+    setState(name, "RUNNING");
+  }
+
   /** Returns once the processor's threads have ended. */
   public void stop(String name) {
     setState(name, "STOPPED");
@@ -67,12 +76,28 @@ public final class Group {
   }
 
   public int queued(String source, String relationship) {
+    return queue(source, relationship).get("flowFilesQueued").asInt();
+  }
+
+  /** How many FlowFiles are in all the queues that a processor feeds. */
+  public int queued(String source) {
     return queues().stream()
-        .filter(queue -> has(queue, "sourceName", source) && has(queue, "name", relationship))
-        .findFirst()
-        .orElseThrow(() -> new IllegalArgumentException("No queue " + source + "/" + relationship))
-        .get("flowFilesQueued")
-        .asInt();
+        .filter(queue -> has(queue, "sourceName", source))
+        .mapToInt(queue -> queue.get("flowFilesQueued").asInt())
+        .sum();
+  }
+
+  /** The attributes of the FlowFiles in a queue. NiFi lists no more than the first hundred. */
+  public List<Map<String, String>> flowFiles(String source, String relationship) {
+    return flowFiles(queue(source, relationship));
+  }
+
+  /** The last five minutes' bulletins of this group's own components, oldest first. */
+  public List<Bulletin> bulletins() {
+    return rest.get("/flow/bulletin-board?groupId=" + id).findValues("bulletin").stream()
+        .map(Bulletin::of)
+        .sorted(Comparator.comparingLong(Bulletin::id))
+        .toList();
   }
 
   /** Whether no FlowFile is left, in a queue or in a processor's hands. */
@@ -101,25 +126,39 @@ public final class Group {
     for (JsonNode queue : queues()) {
       if (has(queue, "name", "failure") && queue.get("flowFilesQueued").asInt() > 0) {
         throw new IllegalStateException(
-            queue.get("sourceName").asText() + " failed: " + reason(queue.get("id").asText()));
+            queue.get("sourceName").asText() + " failed: " + reason(queue));
       }
     }
-    for (JsonNode bulletin :
-        rest.get("/flow/bulletin-board?groupId=" + id).findValues("bulletin")) {
-      if (has(bulletin, "level", "ERROR")) {
-        throw new IllegalStateException(bulletin.get("message").asText());
+    for (Bulletin bulletin : bulletins()) {
+      if (bulletin.isError()) {
+        throw new IllegalStateException(bulletin.message());
       }
     }
   }
 
   /** Why the first FlowFile of a queue failed. */
-  private String reason(String queueId) {
-    String queue = "/flowfile-queues/" + queueId;
-    String requestId = rest.post(queue + "/listing-requests", Map.of()).findValue("id").asText();
-    String listing = queue + "/listing-requests/" + requestId;
+  private String reason(JsonNode queue) {
+    return flowFiles(queue).stream()
+        .findFirst()
+        .map(attributes -> attributes.get("iceberg.error"))
+        .orElse("see " + nifi.log());
+  }
+
+  private List<Map<String, String>> flowFiles(JsonNode queue) {
+    String path = "/flowfile-queues/" + queue.get("id").asText();
+    String requestId = rest.post(path + "/listing-requests", Map.of()).findValue("id").asText();
+    String listing = path + "/listing-requests/" + requestId;
     nifi.await("the queue is listed", () -> rest.get(listing).findValue("finished").asBoolean());
-    String flowFile = queue + "/flowfiles/" + rest.get(listing).findValue("uuid").asText();
-    return rest.get(flowFile).findPath("iceberg.error").asText("see " + nifi.log());
+    return rest.get(listing).findValuesAsText("uuid").stream()
+        .map(uuid -> rest.get(path + "/flowfiles/" + uuid).findValue("attributes"))
+        .map(Group::texts)
+        .toList();
+  }
+
+  private static Map<String, String> texts(JsonNode object) {
+    Map<String, String> texts = new TreeMap<>();
+    object.fieldNames().forEachRemaining(name -> texts.put(name, object.get(name).asText()));
+    return texts;
   }
 
   private void requireValid(String path) {
@@ -149,15 +188,22 @@ public final class Group {
   }
 
   private String processors() {
-    return "/process-groups/" + id + "/processors";
+    return "/process-groups/" + id + "/processors?includeDescendantGroups=true";
   }
 
   private List<JsonNode> components(String path) {
     return rest.get(path).findValues("component");
   }
 
+  private JsonNode queue(String source, String relationship) {
+    return queues().stream()
+        .filter(queue -> has(queue, "sourceName", source) && has(queue, "name", relationship))
+        .findFirst()
+        .orElseThrow(() -> new IllegalArgumentException("No queue " + source + "/" + relationship));
+  }
+
   private List<JsonNode> queues() {
-    return rest.get("/flow/process-groups/" + id + "/status")
+    return rest.get("/flow/process-groups/" + id + "/status?recursive=true")
         .findValues("connectionStatusSnapshot");
   }
 
