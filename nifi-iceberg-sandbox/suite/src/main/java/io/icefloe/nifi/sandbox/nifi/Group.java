@@ -59,6 +59,22 @@ public final class Group {
     components(processors()).forEach(processor -> stop(processor.get("name").asText()));
   }
 
+  /** Stops a processor and changes one of its properties. */
+  public void set(String name, String property, String value) {
+    stop(name);
+    JsonNode processor = processor(name);
+    String processorId = processor.get("id").asText();
+    Map<String, ?> config = Map.of("properties", Map.of(property, value));
+    rest.put(
+        "/processors/" + processorId,
+        Map.of(
+            "revision",
+            processor.get("revision"),
+            "component",
+            Map.of("id", processorId, "config", config)));
+    requireValid(processors());
+  }
+
   /** Triggers a processor now, whatever its schedule, and leaves it stopped. */
   public void runOnce(String name) {
     stop(name);
