@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -30,22 +29,12 @@ import org.apache.nifi.processor.ProcessSession;
 final class PutTables {
   private final ProcessContext context;
   private final PutInput input;
-  private final Supplier<PutSettings> settings;
-
-  /**
-   * For callers that have no settings yet. The settings that it makes read nothing, so log nothing.
-   */
-  @SuppressWarnings("NullAway")
-  PutTables(ProcessContext context, PutInput input) {
-    this.context = context;
-    this.input = input;
-    this.settings = () -> new PutSettings(context, null);
-  }
+  private final PutSettings settings;
 
   PutTables(ProcessContext context, PutSettings settings) {
     this.context = context;
     this.input = settings.input();
-    this.settings = () -> settings;
+    this.settings = settings;
   }
 
   boolean createsMissing() {
@@ -108,11 +97,11 @@ final class PutTables {
 
   /** Throws if no files or snapshots can be written to the table, whatever the rows. */
   void requireWritable(Table table, Map<String, String> attributes) {
-    settings.get().snapshotProperties(attributes);
+    settings.snapshotProperties(attributes);
     WriteChecks.requireCommittable(table);
     WriteChecks.requireWritable(
         table,
-        settings.get().options(),
+        settings.options(),
         WriteMode.of(context) == WriteMode.UPSERT
             && Settings.choice(context, PutProperties.UPSERT_STRATEGY, Strategy.class)
                 != Strategy.REWRITE);
@@ -123,10 +112,10 @@ final class PutTables {
    * that then fails would keep its columns and layout, also after the mistake has been mended.
    */
   private void rehearse(ProcessSession session, FlowFile flowFile, Table preview) {
-    Intent intent = settings.get().intent(preview, flowFile.getAttributes());
+    Intent intent = settings.intent(preview, flowFile.getAttributes());
     intent.explain(preview);
     requireWritable(preview, flowFile.getAttributes());
-    ChangeSink sink = intent.guard(ChangeSink.NOWHERE, preview, settings.get().options());
+    ChangeSink sink = intent.guard(ChangeSink.NOWHERE, preview, settings.options());
     FlowFile invalid = input.read(session, flowFile, preview, sink).invalidRecords;
     if (invalid != null) {
       session.remove(invalid);

@@ -40,6 +40,13 @@ final class PutVerifier {
   private List<ConfigVerificationResult> check() {
     Checklist checklist = new Checklist();
     IgnoredSettings.check(IgnoredSettings.ofPut(context), checklist);
+    if (context.getProperty(PutProperties.GROUP_ID).isSet()
+        && !context.getProperty(PutProperties.GROUP_ID).isExpressionLanguagePresent()) {
+      checklist.fail(
+          PutProperties.GROUP_ID.getDisplayName(),
+          "Group ID is the same for every run, so each run after the first would be refused. Take it"
+              + " from an attribute that differs between runs, such as ${filename}.");
+    }
     checklist.step("Table", this::load);
     Table found = table;
     if (found != null) {

@@ -98,8 +98,9 @@ final class StoredBookmark {
 
   /** A name for this node that outlasts a restart. */
   static String node(ProcessorState state) {
-    state.update(Scope.LOCAL, values -> values.putIfAbsent(NODE, UUID.randomUUID().toString()));
-    return state.read(Scope.LOCAL).get(NODE);
+    String fresh = UUID.randomUUID().toString();
+    state.update(Scope.LOCAL, values -> values.putIfAbsent(NODE, fresh));
+    return state.read(Scope.LOCAL).getOrDefault(NODE, fresh);
   }
 
   boolean isInCluster() {

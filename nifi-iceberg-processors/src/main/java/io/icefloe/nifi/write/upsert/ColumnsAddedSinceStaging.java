@@ -4,7 +4,7 @@ import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.write.staging.Payload;
 import io.icefloe.nifi.write.staging.StagedChanges;
-import java.util.SortedSet;
+import java.util.Set;
 import java.util.TreeSet;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
@@ -20,7 +20,7 @@ import org.apache.iceberg.util.SnapshotUtil;
  */
 final class ColumnsAddedSinceStaging {
   private final Table table;
-  private final SortedSet<Integer> ids = new TreeSet<>();
+  private final Set<Integer> ids = new TreeSet<>();
 
   ColumnsAddedSinceStaging(Table table) {
     this.table = table;
