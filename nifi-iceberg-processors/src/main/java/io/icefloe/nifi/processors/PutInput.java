@@ -153,7 +153,7 @@ final class PutInput {
         }
       }
       return new Reading(invalid.tally(records), invalid.finish());
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       invalid.discard(e);
       throw e;
     }

@@ -57,4 +57,15 @@ class PutVerifierTest {
         .map(s -> s.getOutcome() + " " + s.getVerificationStepName() + ": " + s.getExplanation())
         .toList();
   }
+
+  @Test
+  void groupIdThatNeverChangesFails() {
+    flow.create(PartitionSpec.unpartitioned(), 2);
+    flow.set("group-id", "${filename}", "group-size", "2");
+    assertThat(verify()).noneMatch(step -> step.startsWith("FAILED"));
+
+    flow.set("group-id", "nightly");
+
+    assertThat(verify().get(0)).startsWith("FAILED Group ID: Group ID is the same for every run");
+  }
 }

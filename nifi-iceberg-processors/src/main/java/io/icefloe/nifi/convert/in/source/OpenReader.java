@@ -58,6 +58,9 @@ final class OpenReader implements Closeable {
         | StackOverflowError e) {
       Sources.close(content);
       throw Unreadable.reader(e, 0);
+    } catch (Error e) {
+      Sources.close(content);
+      throw e;
     }
   }
 

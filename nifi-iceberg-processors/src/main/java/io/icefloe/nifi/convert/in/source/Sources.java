@@ -48,6 +48,9 @@ public final class Sources {
       } catch (IOException | RuntimeException e) {
         close(in);
         throw Unreadable.avro(e, 1);
+      } catch (Error e) {
+        close(in);
+        throw e;
       }
     }
     RecordReaderFactory readers = factory;
