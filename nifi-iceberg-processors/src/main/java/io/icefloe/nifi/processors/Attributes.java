@@ -8,6 +8,7 @@ final class Attributes {
   static final String SNAPSHOT_ID = "iceberg.snapshot.id";
   static final String SCAN_ID = "iceberg.scan.id";
   static final String CHANGELOG_ORDER = "iceberg.changelog.order";
+  static final String SET_ASIDE = "iceberg.invalid";
   static final String FRAGMENT_ID = "fragment.identifier";
   static final String FRAGMENT_INDEX = "fragment.index";
   static final String FRAGMENT_COUNT = "fragment.count";

@@ -118,7 +118,7 @@ final class FragmentPut {
       List<Fragment> fragments =
           group.allFragments(
               slot.isDeclared()
-                  && !waiting.matching(settings.grouping().sameDeclaredGroup(flowFile)).isEmpty());
+                  && waiting.anyMatches(settings.grouping().sameDeclaredGroup(flowFile)));
       if (fragments != null) {
         summary.putAll(
             guard.check(

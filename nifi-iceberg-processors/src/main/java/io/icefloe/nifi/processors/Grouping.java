@@ -66,9 +66,11 @@ final class Grouping {
     if (declared || batchBy == BatchBy.FRAGMENTS || mode == WriteMode.OVERWRITE) {
       return true;
     }
-    // Once some of a scan's FlowFiles are merged, its group can no longer be counted.
+    // Once some of a scan's FlowFiles are merged, its group can no longer be counted. The changes of
+    // a changelog are not taken from the queue even so, because they would be applied out of order.
+    boolean changes = mode == WriteMode.UPSERT && Lineage.scanNumber(flowFile) != null;
     return Lineage.isFromScan(flowFile)
-        && (flowFile.getAttribute(Attributes.MERGE_COUNT) == null
+        && (changes || flowFile.getAttribute(Attributes.MERGE_COUNT) == null
             || Lineage.isWholeGroupMerged(flowFile));
   }
 

@@ -37,12 +37,16 @@ final class Lineage {
 
   /**
    * Whether the FlowFile descends from the {@code invalid} output of a PutIceberg. It has its
-   * parent's attributes but other rows, so it does not take its parent's place in a group. That
-   * output alone has a count of invalid records and no count of written ones.
+   * parent's attributes but other rows, so it does not take its parent's place in a group.
    */
   static boolean isSetAside(FlowFile flowFile) {
-    return flowFile.getAttribute(PutRouter.INVALID_COUNT) != null
-        && flowFile.getAttribute(PutRouter.RECORD_COUNT) == null;
+    // A FlowFile that was set aside before the marking attribute existed has only its counts.
+    String invalid = flowFile.getAttribute(PutRouter.INVALID_COUNT);
+    return flowFile.getAttribute(Attributes.SET_ASIDE) != null
+        || (invalid != null
+            && !invalid.equals("0")
+            && flowFile.getAttribute(PutRouter.RECORD_COUNT) == null
+            && flowFile.getAttribute(Attributes.MERGE_COUNT) == null);
   }
 
   /** Whether MergeContent or MergeRecord has made this one FlowFile of all of a group. */

@@ -57,8 +57,8 @@ final class OverwriteGuard {
             .equalsIgnoreCase(flowFile.getAttribute(Attributes.NAMESPACE))) {
       throw Fault.permanent(
           "this FlowFile holds records that an earlier write to this table set aside as invalid, and"
-              + " an overwrite with them would remove the other rows. Send it to a PutIceberg whose"
-              + " Write Mode is Append.");
+              + " an overwrite with them would remove the other rows. Once that write has gone to success, send it to"
+              + " a PutIceberg whose Write Mode is Append.");
     }
   }
 
@@ -170,7 +170,8 @@ final class OverwriteGuard {
   private static String regrouped() {
     return "this FlowFile is one piece of a load whose pieces are no longer counted as one group, so"
         + " each would replace the one before. That happens when the output of a query with Max Rows"
-        + " Per Flow File is split or merged again, when Output Batch Size is set, or when several routes of a QueryRecord lead here. "
+        + " Per Flow File is split or merged again, when Output Batch Size is set, or when"
+ + " several routes of a QueryRecord lead here. "
         + LoadPiece.ADVICE;
   }
 

@@ -1,5 +1,7 @@
 package io.icefloe.nifi.processors;
 
+import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.REJECT_AND_TERMINATE;
+import java.util.concurrent.atomic.AtomicBoolean;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_CONTINUE;
 import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_TERMINATE;
@@ -177,6 +179,16 @@ final class PutQueue {
             }
           });
       return found;
+    }
+
+    @Override
+    public boolean anyMatches(Predicate<FlowFile> test) {
+      AtomicBoolean found = new AtomicBoolean();
+      queue.get(session, flowFile -> {
+            found.compareAndSet(false, test.test(flowFile) && isForTable(flowFile));
+            return found.get() ? REJECT_AND_TERMINATE : REJECT_AND_CONTINUE;
+          });
+      return found.get();
     }
 
     @Override

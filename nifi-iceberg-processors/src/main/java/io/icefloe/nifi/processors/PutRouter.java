@@ -28,8 +28,7 @@ final class PutRouter {
   /** What a scan or an earlier try may have left, and what would mislead here. */
   private static final Set<String> STALE =
       ImmutableSet.of(
-          Attributes.ERROR,
-          Attributes.SNAPSHOT_ID,
+          Attributes.ERROR, Attributes.SNAPSHOT_ID, Attributes.SET_ASIDE,
           RECORD_COUNT,
           INVALID_COUNT,
           BATCH_RECORD_COUNT);
@@ -82,7 +81,9 @@ final class PutRouter {
     attributes.put(INVALID_COUNT, Long.toString(parcel.tally().invalid()));
     FlowFile invalid = parcel.invalidRecords();
     if (invalid != null) {
-      session.transfer(withAttributes(invalid, attributes), PutIceberg.INVALID);
+      session.transfer(
+          session.putAttribute(withAttributes(invalid, attributes), Attributes.SET_ASIDE, "true"),
+          PutIceberg.INVALID);
       session.adjustCounter("Invalid records", parcel.tally().invalid(), false);
     }
     attributes.put(RECORD_COUNT, Long.toString(parcel.tally().records()));

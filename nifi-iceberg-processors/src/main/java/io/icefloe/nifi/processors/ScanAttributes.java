@@ -28,7 +28,7 @@ final class ScanAttributes {
           Attributes.ERROR,
           Attributes.SNAPSHOT_ID,
           Attributes.RECORD_COUNT,
-          Attributes.MERGE_COUNT,
+          Attributes.MERGE_COUNT, Attributes.SET_ASIDE, PutRouter.INVALID_COUNT,
           Attributes.CHANGELOG_ORDER,
           "alternate.identifier",
           "discard.reason",

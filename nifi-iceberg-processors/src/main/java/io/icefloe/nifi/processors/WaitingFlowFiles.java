@@ -9,6 +9,9 @@ interface WaitingFlowFiles {
   /** Those that pass the test, of as many as NiFi has in memory. They stay in the queue. */
   List<FlowFile> matching(Predicate<FlowFile> test);
 
+  /** Whether any passes the test. It looks no further than the first that does. */
+  boolean anyMatches(Predicate<FlowFile> test);
+
   /** Takes them into the task's session, to read them. The task must then put them back. */
   List<FlowFile> borrow();
 }

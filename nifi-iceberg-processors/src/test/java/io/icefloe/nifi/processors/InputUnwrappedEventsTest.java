@@ -106,4 +106,14 @@ class InputUnwrappedEventsTest {
     assertThat(rig.put("{'schema':" + SCHEMA + ",'payload':null}").error())
         .contains("delete.tombstone.handling.mode");
   }
+
+  @Test
+  void eventThatLeavesAColumnOutIsRefusedBesideACompleteOne() {
+    rig.table("id int; status string; note string").upsert("id", "DEBEZIUM");
+
+    assertThat(
+            rig.put("{'id':1,'status':'new','note':'a','__op':'c'}{'id':3,'status':'paid','__op':'u'}")
+                .error())
+        .contains("note");
+  }
 }

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.processors;
 
+import io.icefloe.nifi.commit.ScanNumber;
 import static io.icefloe.nifi.processors.PutFlow.BY_REGION;
 import static io.icefloe.nifi.processors.PutFlow.fragmentAttributes;
 import static io.icefloe.nifi.processors.PutFlow.json;
@@ -261,5 +262,32 @@ class OverwriteGuardTest {
     public long getEntryDate() {
       return began + 50;
     }
+  }
+
+  @Test
+  void badRecordsAreStillKnownAfterAMergeHasDroppedTheirCounts() {
+    flow.set("max-invalid-records", "1").put("1,eu,a", "bad,eu,a");
+    Map<String, String> merged = new HashMap<>(flow.out("invalid").get(0).getAttributes());
+    merged.keySet().removeAll(List.of("uuid", "iceberg.invalid.count"));
+    flow.runner.enqueue(json("2,eu,mended"), merged);
+
+    flow.run();
+
+    assertThat(flow.errors()).singleElement().asString().contains("set aside as invalid");
+    assertThat(flow.rows()).containsExactly("1,eu,a");
+  }
+
+  @Test
+  void changelogThatWasMergedInPartIsRefusedRatherThanAppliedOutOfOrder() {
+    flow.set("write-mode", "UPSERT", "key-columns", "id");
+    Map<String, String> merged = splitAttributes("scan", 0, 3);
+    merged.remove("fragment.index");
+    merged.put("merge.count", "2");
+    merged.put("iceberg.changelog.order", ScanNumber.first("scan", "t", null).toString());
+    flow.runner.enqueue(json("9,eu,new"), merged);
+
+    flow.run();
+
+    assertRefused("merged from only part of its group");
   }
 }

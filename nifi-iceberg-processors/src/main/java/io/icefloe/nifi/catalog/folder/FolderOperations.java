@@ -78,6 +78,10 @@ final class FolderOperations extends PointerOperations {
       }
       versions.hint(version);
     } catch (Error e) {
+      // A missing class would stop every later try too, so it must not pass for a lost reply.
+      if (e instanceof LinkageError && !io().newInputFile(target.toString()).exists()) {
+        throw e;
+      }
       // Running out of memory, say, can strike on either side of the rename.
       throw new CommitStateUnknownException(e);
     }

@@ -152,6 +152,9 @@ final class MetastoreOperations extends PointerOperations {
       metastore.send(change);
     } catch (Fault notSent) {
       throw notSent;
+    } catch (LinkageError e) {
+      // A missing class would stop every later try too, so it must not pass for a lost reply.
+      checkRefusal(from, file, e);
     } catch (TException | RuntimeException e) {
       // A temporary fault inside the metastore may have come between it and its database.
       boolean refused =
@@ -167,7 +170,7 @@ final class MetastoreOperations extends PointerOperations {
   }
 
   /** A metastore can report an error after it has applied the change, from a listener. */
-  private void checkRefusal(@Nullable String from, String file, Exception refusal) {
+  private void checkRefusal(@Nullable String from, String file, Throwable refusal) {
     Set<String> history;
     try {
       history = history();

@@ -84,6 +84,18 @@ class FolderOperationsTest {
     }
   }
 
+  /** A disk whose driver lacks a class that renaming needs. */
+  public static final class LacksAClass extends FilterFileSystem {
+    public LacksAClass() {
+      super(new LocalFiles());
+    }
+
+    @Override
+    public boolean rename(Path from, Path to) {
+      throw new NoClassDefFoundError("org/example/Missing");
+    }
+  }
+
   private static Configuration disk(Class<?> type) {
     Configuration conf = new Configuration(false);
     LocalFiles.install(conf);
@@ -215,5 +227,18 @@ class FolderOperationsTest {
     Files.writeString(folder.resolve("sales/orders/metadata/version-hint.text"), hint);
 
     assertThat(Orders.ids(load())).containsExactly(1L, 2L);
+  }
+
+  @Test
+  void aMissingClassInTheSwapIsPermanentAndLeavesNoMetadataFile() {
+    create(Map.of());
+    TableOperations broken =
+        ((HasTableOperations) catalog(LacksAClass.class).loadTable(Orders.NAME)).operations();
+
+    Throwable thrown = catchThrowable(() -> recolour(broken, broken.current()));
+
+    assertThat(Fault.of(thrown).isTemporary()).isFalse();
+    assertThat(folder.resolve("sales/orders/metadata").toFile().list())
+        .containsExactlyInAnyOrder("v1.metadata.json", "version-hint.text");
   }
 }

@@ -63,7 +63,7 @@ final class UnwrappedRows {
     if (last == null || !last.from.equals(event.layout())) {
       last = new Projection(event.layout());
     }
-    return new Fields(last.to, Arrays.stream(last.positions).mapToObj(event::get).toArray());
+    return event.only(last.to, last.positions);
   }
 
   StructType types(StructType event) {
@@ -86,7 +86,7 @@ final class UnwrappedRows {
       List<String> names = from.names();
       this.from = from;
       this.positions = IntStream.range(0, names.size()).filter(i -> isKept(names.get(i))).toArray();
-      this.to = new Layout(Arrays.stream(positions).mapToObj(names::get).collect(toList()));
+      this.to = from.only(Arrays.stream(positions).mapToObj(names::get).collect(toList()));
     }
   }
 }

@@ -176,6 +176,30 @@ abstract class PlatformChecks {
   }
 
   @Test
+  void nullBetweenJsonRecordsCostsNoRow() throws IOException {
+    Table target = create("nulls.target", List.of());
+    Flow flow = new Flow("Nulls");
+    Service hive = sandbox.metastore().catalogService(flow);
+    // The sandbox's NiFi 2 has no GenerateFlowFile, so the JSON is scanned out of a table as it is.
+    String json = "[{\"id\":1},null,{\"id\":2},{\"id\":3}]";
+    Table source = create("nulls.source", List.of(Arrays.asList(1L, json, null, null, null, null, null, null)));
+    Service verbatim =
+        flow.service("Out", Kind.CSV_WRITER)
+            .set("Include Header Line", "false")
+            .set("Value Separator", "|")
+            .set("Quote Character", "'");
+    run(
+        flow,
+        onTable(flow, "Scan", SCAN_ICEBERG, hive, name(source), Cell.at(0, 0))
+            .set("record-writer", verbatim)
+            .set("columns", "note"),
+        onTable(flow, LAST, PUT_ICEBERG, hive, name(target), Cell.at(0, 1))
+            .set("record-reader", flow.service("In", Kind.JSON_READER)));
+
+    assertThat(Rows.of(target)).map(row -> row.get(0)).containsExactlyInAnyOrder(1L, 2L, 3L);
+  }
+
+  @Test
   void upsertIsAppliedAndCompacted() throws IOException {
     Table source = create("upsert.source", rows(500, ROWS, "new"));
     Table target = create("upsert.target", rows(0, 1000, "old"));
