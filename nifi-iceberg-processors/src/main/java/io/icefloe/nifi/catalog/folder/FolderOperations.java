@@ -102,7 +102,7 @@ final class FolderOperations extends PointerOperations {
       if (e instanceof FileSystemException && !io().newInputFile(target.toString()).exists()) {
         throw Fault.permanent(
             "the commit could not link its metadata file ("
-                + e.getMessage()
+                + Fault.describe(e)
                 + "). Keep the warehouse on a disk that has room and supports hard links.",
             e);
       }

@@ -151,7 +151,7 @@ public final class Connector {
     return Fault.temporary(
         String.format(
             "the metastore at thrift://%s did not answer (%s). %s",
-            address, root, advice(address, root)),
+            address, Fault.describe(root), advice(address, root)),
         e);
   }
 

@@ -88,7 +88,7 @@ final class SpillingLongs implements Closeable {
           "its deletes do not fit in memory, and writing them to "
               + System.getProperty("java.io.tmpdir")
               + " failed: "
-              + e.getMessage()
+              + Fault.describe(e)
               + ". Make room there, or compact the table.",
           e);
     }
