@@ -66,11 +66,13 @@ final class Grouping {
     if (declared || batchBy == BatchBy.FRAGMENTS || mode == WriteMode.OVERWRITE) {
       return true;
     }
-    // Once some of a scan's FlowFiles are merged, its group can no longer be counted. The changes of
+    // Once some of a scan's FlowFiles are merged, its group can no longer be counted. The changes
+    // of
     // a changelog are not taken from the queue even so, because they would be applied out of order.
     boolean changes = mode == WriteMode.UPSERT && Lineage.scanNumber(flowFile) != null;
     return Lineage.isFromScan(flowFile)
-        && (changes || flowFile.getAttribute(Attributes.MERGE_COUNT) == null
+        && (changes
+            || flowFile.getAttribute(Attributes.MERGE_COUNT) == null
             || Lineage.isWholeGroupMerged(flowFile));
   }
 
@@ -115,6 +117,7 @@ final class Grouping {
     Map<String, String> attributes = flowFile.getAttributes();
     String id = Settings.required(context, PutProperties.GROUP_ID, attributes);
     int size = size(Settings.required(context, PutProperties.GROUP_SIZE, attributes));
+    refuseEarlyPortCount(flowFile);
     // A split that a scan emits again after a crash has a new uuid, and must not count twice.
     boolean split =
         Lineage.isFromScan(flowFile) && !"0".equals(attributes.get(Attributes.RECORD_COUNT));
@@ -123,6 +126,22 @@ final class Grouping {
             ? parcel.identity()
             : new InputIdentity(0, flowFile.getAttribute(CoreAttributes.UUID.key()));
     return Slot.inDeclaredGroup(id, name.id(), size, flowFile.getEntryDate());
+  }
+
+  /**
+   * With Output Batch Size, ExecuteSQL drops its trigger when it sends its first batch. Its process
+   * group then looks finished, so the output port counts and releases a part of the run.
+   */
+  private void refuseEarlyPortCount(FlowFile flowFile) {
+    if (context.getProperty(PutProperties.GROUP_SIZE).getValue().contains("batch.output.")
+        && flowFile.getAttribute(Attributes.FRAGMENT_INDEX) != null
+        && flowFile.getAttribute(Attributes.FRAGMENT_COUNT) == null) {
+      throw Fault.permanent(
+          "Group Size is the count of an output port, but this FlowFile comes from a query with"
+              + " Output Batch Size, so the port may have counted while the query was still running."
+              + " Set Output Batch Size to 0, or let the query give the count for Group ID and Group Size, as PutIceberg's"
+              + " usage page shows.");
+    }
   }
 
   private @Nullable Slot fragmentSlot(FlowFile flowFile) {

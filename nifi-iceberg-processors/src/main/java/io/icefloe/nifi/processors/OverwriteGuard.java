@@ -171,7 +171,7 @@ final class OverwriteGuard {
     return "this FlowFile is one piece of a load whose pieces are no longer counted as one group, so"
         + " each would replace the one before. That happens when the output of a query with Max Rows"
         + " Per Flow File is split or merged again, when Output Batch Size is set, or when"
- + " several routes of a QueryRecord lead here. "
+        + " several routes of a QueryRecord lead here. "
         + LoadPiece.ADVICE;
   }
 

@@ -106,8 +106,10 @@ import org.apache.nifi.processor.VerifiableProcessor;
       description = "The records of this FlowFile that were set aside."),
   @WritesAttribute(
       attribute = Attributes.SET_ASIDE,
-      description = "true on 'invalid'. It keeps mended records from being taken for a whole load."),
-  @WritesAttribute(attribute = PutRouter.BATCH_RECORD_COUNT,
+      description =
+          "true on 'invalid'. It keeps mended records from being taken for a whole load."),
+  @WritesAttribute(
+      attribute = PutRouter.BATCH_RECORD_COUNT,
       description = "The records of the whole batch or group. Absent on a replay."),
   @WritesAttribute(
       attribute = Attributes.SNAPSHOT_ID,

@@ -1,11 +1,10 @@
 package io.icefloe.nifi.processors;
 
-import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.REJECT_AND_TERMINATE;
-import java.util.concurrent.atomic.AtomicBoolean;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_CONTINUE;
 import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_TERMINATE;
 import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.REJECT_AND_CONTINUE;
+import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.REJECT_AND_TERMINATE;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
@@ -19,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.DataUnit;
@@ -184,7 +184,9 @@ final class PutQueue {
     @Override
     public boolean anyMatches(Predicate<FlowFile> test) {
       AtomicBoolean found = new AtomicBoolean();
-      queue.get(session, flowFile -> {
+      queue.get(
+          session,
+          flowFile -> {
             found.compareAndSet(false, test.test(flowFile) && isForTable(flowFile));
             return found.get() ? REJECT_AND_TERMINATE : REJECT_AND_CONTINUE;
           });

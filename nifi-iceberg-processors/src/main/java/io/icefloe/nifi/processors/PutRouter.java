@@ -28,7 +28,9 @@ final class PutRouter {
   /** What a scan or an earlier try may have left, and what would mislead here. */
   private static final Set<String> STALE =
       ImmutableSet.of(
-          Attributes.ERROR, Attributes.SNAPSHOT_ID, Attributes.SET_ASIDE,
+          Attributes.ERROR,
+          Attributes.SNAPSHOT_ID,
+          Attributes.SET_ASIDE,
           RECORD_COUNT,
           INVALID_COUNT,
           BATCH_RECORD_COUNT);

@@ -112,7 +112,8 @@ class InputUnwrappedEventsTest {
     rig.table("id int; status string; note string").upsert("id", "DEBEZIUM");
 
     assertThat(
-            rig.put("{'id':1,'status':'new','note':'a','__op':'c'}{'id':3,'status':'paid','__op':'u'}")
+            rig.put(
+                    "{'id':1,'status':'new','note':'a','__op':'c'}{'id':3,'status':'paid','__op':'u'}")
                 .error())
         .contains("note");
   }

@@ -1,12 +1,12 @@
 package io.icefloe.nifi.processors;
 
-import io.icefloe.nifi.commit.ScanNumber;
 import static io.icefloe.nifi.processors.PutFlow.BY_REGION;
 import static io.icefloe.nifi.processors.PutFlow.fragmentAttributes;
 import static io.icefloe.nifi.processors.PutFlow.json;
 import static io.icefloe.nifi.processors.PutFlow.splitAttributes;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icefloe.nifi.commit.ScanNumber;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.HashMap;

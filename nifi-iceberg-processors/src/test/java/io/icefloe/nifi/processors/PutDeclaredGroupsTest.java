@@ -87,6 +87,26 @@ class PutDeclaredGroupsTest {
   }
 
   @Test
+  void portsCountOfAQueryThatMayStillRunIsRefused() {
+    flow.set("group-size", "${batch.output.rows}");
+    flow.runner.enqueue(
+        json("1,eu,a"),
+        Map.of(
+            "run",
+            "monday",
+            "batch.output.rows",
+            "1",
+            "fragment.identifier",
+            "query",
+            "fragment.index",
+            "0"));
+    flow.run();
+
+    assertThat(flow.errors()).singleElement().asString().contains("let the query give the count");
+    assertThat(flow.rows()).containsExactly("9,eu,old");
+  }
+
+  @Test
   void sizeThatIsTooSmallCommitsNothing() {
     IntStream.range(0, 3).forEach(i -> member("monday", 2, i + ",eu,a"));
     flow.run();

@@ -124,7 +124,8 @@ public abstract class Identity implements AutoCloseable {
           "the Kerberos login of "
               + principal
               + " failed ("
-              + Fault.describe(root) + "). Check the principal and its keytab or password in the Kerberos User Service,"
+              + Fault.describe(root)
+              + "). Check the principal and its keytab or password in the Kerberos User Service,"
               + " and that the KDC named in NiFi's krb5.conf is up.",
           e);
     }

@@ -182,7 +182,9 @@ abstract class PlatformChecks {
     Service hive = sandbox.metastore().catalogService(flow);
     // The sandbox's NiFi 2 has no GenerateFlowFile, so the JSON is scanned out of a table as it is.
     String json = "[{\"id\":1},null,{\"id\":2},{\"id\":3}]";
-    Table source = create("nulls.source", List.of(Arrays.asList(1L, json, null, null, null, null, null, null)));
+    Table source =
+        create(
+            "nulls.source", List.of(Arrays.asList(1L, json, null, null, null, null, null, null)));
     Service verbatim =
         flow.service("Out", Kind.CSV_WRITER)
             .set("Include Header Line", "false")

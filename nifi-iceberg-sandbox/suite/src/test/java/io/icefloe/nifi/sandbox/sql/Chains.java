@@ -3,12 +3,15 @@ package io.icefloe.nifi.sandbox.sql;
 import static io.icefloe.nifi.sandbox.sql.Step.defragmentContent;
 import static io.icefloe.nifi.sandbox.sql.Step.defragmentRecords;
 import static io.icefloe.nifi.sandbox.sql.Step.executeSql;
+import static io.icefloe.nifi.sandbox.sql.Step.executeSqlCountingPieces;
 import static io.icefloe.nifi.sandbox.sql.Step.executeSqlWithTextTimestamps;
 import static io.icefloe.nifi.sandbox.sql.Step.fetchPage;
 import static io.icefloe.nifi.sandbox.sql.Step.generateTableFetch;
+import static io.icefloe.nifi.sandbox.sql.Step.generateTableFetchOfOneFullPage;
 import static io.icefloe.nifi.sandbox.sql.Step.mergeContent;
 import static io.icefloe.nifi.sandbox.sql.Step.mergeRecord;
 import static io.icefloe.nifi.sandbox.sql.Step.partitionRecord;
+import static io.icefloe.nifi.sandbox.sql.Step.partitionRecordByPieces;
 import static io.icefloe.nifi.sandbox.sql.Step.queryDatabaseTable;
 import static io.icefloe.nifi.sandbox.sql.Step.queryRecord;
 import static io.icefloe.nifi.sandbox.sql.Step.queryRecordWithTwoRoutes;
@@ -18,6 +21,7 @@ import static io.icefloe.nifi.sandbox.sql.Step.trigger;
 import static io.icefloe.nifi.sandbox.sql.Target.APPEND;
 import static io.icefloe.nifi.sandbox.sql.Target.APPEND_FROM_QUEUE;
 import static io.icefloe.nifi.sandbox.sql.Target.OVERWRITE;
+import static io.icefloe.nifi.sandbox.sql.Target.OVERWRITE_BY_COUNT;
 import static io.icefloe.nifi.sandbox.sql.Target.OVERWRITE_BY_GROUP;
 import static io.icefloe.nifi.sandbox.sql.Target.UPSERT;
 
@@ -57,6 +61,8 @@ final class Chains {
   /** The attributes count only a part of the run, or nothing, so an overwrite would lose rows. */
   static Stream<Chain> regrouped() {
     return Stream.of(
+            Chain.of(1, generateTableFetchOfOneFullPage(), fetchPage()),
+            Chain.of(2, executeSqlWithTextTimestamps(), queryRecordWithTwoRoutes()),
             Chain.of(6, generateTableFetch(3), fetchPage().maxRows(5)),
             Chain.of(3, generateTableFetch(3), fetchPage().maxRows(100)),
             Chain.of(6, generateTableFetch(3), fetchPage(), splitRecord(5)),
@@ -76,7 +82,6 @@ final class Chains {
   /** Chains that are refused as they stand, after the advice has been followed. */
   static Stream<Chain> inBatchGroups() {
     return Stream.of(
-            Chain.inBatchGroup(3, executeSql().maxRows(10).outputBatches()),
             Chain.inBatchGroup(6, generateTableFetch(3), fetchPage().maxRows(5)),
             Chain.inBatchGroup(6, executeSql().maxRows(10), splitRecord(5)),
             Chain.inBatchGroup(
@@ -90,8 +95,14 @@ final class Chains {
                 1,
                 queryDatabaseTable().with(" of changed rows", "Maximum-value Columns", "revision"))
             .into(UPSERT),
-        Chain.of(2, executeSqlWithTextTimestamps(), queryRecordWithTwoRoutes())
-            .into(APPEND, UPSERT, OVERWRITE.but("warns", Outcome::isOverwrittenTwiceWithAWarning)),
+        Chain.of(
+                3,
+                trigger(),
+                executeSqlCountingPieces(10).outputBatches(),
+                partitionRecordByPieces())
+            .into(OVERWRITE_BY_COUNT),
+        Chain.inBatchGroup(3, executeSql().maxRows(10).outputBatches())
+            .into(OVERWRITE_BY_GROUP.but("is refused", Outcome::isRefused)),
         Chain.of(
                 2,
                 trigger(),

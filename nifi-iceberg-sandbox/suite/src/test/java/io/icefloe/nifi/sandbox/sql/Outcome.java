@@ -51,13 +51,6 @@ record Outcome(
         .allSatisfy(error -> assertThat(error).contains("Group ID", "Group Size"));
   }
 
-  /** Two overwrites that nothing ties together are both carried out, but not in silence. */
-  void isOverwrittenTwiceWithAWarning() {
-    assertThat(failures).isEmpty();
-    assertThat(commits).as("commits").isEqualTo(2);
-    assertThat(warnings).anySatisfy(warning -> assertThat(warning).contains("Group ID"));
-  }
-
   /** Of two routes under the same fragment attributes, the second is not taken for a replay. */
   void hasOneRouteAppendedAndTheOtherRefused() {
     assertThat(successes).as("FlowFiles in success").isOne();

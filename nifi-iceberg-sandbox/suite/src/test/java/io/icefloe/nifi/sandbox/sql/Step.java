@@ -32,6 +32,26 @@ record Step(String label, Kind kind, List<String> outputs, BiConsumer<Processor,
             + " reference");
   }
 
+  /** Each row says how many FlowFiles the result makes. The query is slow, as a large one is. */
+  static Step executeSqlCountingPieces(int rows) {
+    String query =
+        "SELECT o.*, (SELECT CEIL(COUNT(*) / %2$d.0) FROM %1$s) AS pieces,"
+            + " pg_sleep(0.05)::text AS pause FROM %1$s o";
+    return fetchPage()
+        .and(
+            " counting its pieces",
+            (p, c) -> p.set("SQL select query", query.formatted(c.orders().name(), rows)))
+        .with("", "esql-auto-commit", "false")
+        .with("", "esql-fetch-size", Integer.toString(rows))
+        .maxRows(rows);
+  }
+
+  /** Copies the field "pieces" into an attribute. */
+  static Step partitionRecordByPieces() {
+    return onRecords("PartitionRecord", Kind.PARTITION_RECORD, "success")
+        .with(" by pieces", "pieces", "/pieces");
+  }
+
   /** Runs the query that GenerateTableFetch sends it. */
   static Step fetchPage() {
     return new Step(
@@ -49,7 +69,15 @@ record Step(String label, Kind kind, List<String> outputs, BiConsumer<Processor,
   static Step generateTableFetch(int pages) {
     return onOrders("GenerateTableFetch", Kind.GENERATE_TABLE_FETCH)
         .with("", "gen-table-custom-orderby-column", "id")
-        .with(" of " + pages, "gen-table-fetch-partition-size", Integer.toString(30 / pages));
+        .with(
+            " of " + pages,
+            "gen-table-fetch-partition-size",
+            pages == 1 ? "10000" : Integer.toString(30 / pages));
+  }
+
+  /** The only page is full, and so looks like the first of several. */
+  static Step generateTableFetchOfOneFullPage() {
+    return generateTableFetch(1).with(" full page", "gen-table-fetch-partition-size", "30");
   }
 
   static Step scanIceberg(int splits) {

@@ -30,6 +30,21 @@ record Target(String name, Map<String, String> properties, Consumer<Outcome> che
               "${batch.output.rows}"),
           Outcome::isOverwrittenInOneCommit);
 
+  /** The settings that the manual gives for a query that counts its own pieces. */
+  static final Target OVERWRITE_BY_COUNT =
+      new Target(
+          "Overwrite by the query's count",
+          Map.of(
+              "write-mode",
+              "OVERWRITE",
+              "group-id",
+              "${filename}",
+              "group-size",
+              "${pieces}",
+              "unmatched-field-behavior",
+              "IGNORE"),
+          Outcome::isOverwrittenInOneCommit);
+
   Target but(String verdict, Consumer<Outcome> other) {
     return new Target(name + " " + verdict, properties, other);
   }
