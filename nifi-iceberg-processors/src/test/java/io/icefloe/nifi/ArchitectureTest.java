@@ -3,6 +3,7 @@ package io.icefloe.nifi;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.icefloe.nifi.processors.PutIceberg;
@@ -23,6 +24,7 @@ class ArchitectureTest {
           List.of("convert"),
           List.of("filter", "spill"),
           List.of("compat"),
+          List.of("io"),
           List.of("fault", "choice", "api"));
 
   private static final JavaClasses MAIN =
@@ -53,6 +55,23 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .haveNameMatching(
             "org\\.apache\\.nifi\\..*\\.(ProcessSession|ProcessContext|PropertyDescriptor|FlowFile)")
+        .check(MAIN);
+  }
+
+  @Test
+  void onlyOurReaderOpensManifests() {
+    noClasses()
+        .that()
+        .doNotHaveSimpleName("ManifestLists")
+        .should()
+        .callMethodWhere(
+            DescribedPredicate.describe(
+                "Iceberg reads manifests unchecked",
+                call ->
+                    call.getTarget()
+                        .getFullName()
+                        .matches(
+                            "org\\.apache\\.iceberg\\.(Snapshot\\.\\w+(Manifests|Files)|ManifestFiles\\.read\\w*|\\w*Table\\.new\\w*Scan)\\(.*")))
         .check(MAIN);
   }
 

@@ -9,7 +9,6 @@ import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -72,10 +71,10 @@ public final class Committer {
   private TableMetadata commitInTurn(Attempt attempt) {
     for (int retry = 0; ; retry++) {
       TableMetadata base = refresh();
-      PinnedOperations pinned = new PinnedOperations(ops, base);
+      PinnedOperations pinned = new PinnedOperations(ops, base, name);
       long swapStart = 0;
       try {
-        attempt.apply(new BaseTable(pinned, name));
+        attempt.apply(pinned.table());
         swapStart = System.nanoTime();
         swap(base, pinned.current());
         return pinned.current();

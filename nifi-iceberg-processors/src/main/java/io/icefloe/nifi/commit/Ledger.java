@@ -155,23 +155,32 @@ public final class Ledger {
     return covered || recent ? read(table, snapshot, file, covered) : new byte[0];
   }
 
-  /** A file that is gone counts as empty, unless it is {@code needed} to recognise a replay. */
+  /**
+   * A file that is gone or damaged counts as empty, unless it is {@code needed} to tell a replay.
+   */
   private byte[] read(Table table, Snapshot snapshot, String file, boolean needed) {
+    byte[] ids = files.getIfPresent(file);
+    if (ids != null) {
+      return ids;
+    }
     try {
-      return files.asMap().computeIfAbsent(file, path -> Storage.read(table.io(), path));
+      ids = Storage.read(table.io(), file);
     } catch (RuntimeException e) {
       if (!Storage.isMissing(e)) {
         throw e;
       }
-      if (needed) {
-        throw Fault.permanent(
-            String.format(
-                "%s is gone, so it is unknown whether snapshot %d already holds this FlowFile."
-                    + " Check the table; to write the FlowFile anyway, expire that snapshot.",
-                file, snapshot.snapshotId()),
-            e);
-      }
-      return new byte[0];
     }
+    if (ids != null && Marker.isIntact(snapshot.summary(), file, ids)) {
+      files.put(file, ids);
+      return ids;
+    }
+    if (needed) {
+      throw Fault.permanent(
+          String.format(
+              "%s is %s, so it is unknown whether snapshot %d already holds this FlowFile."
+                  + " Check the table; to write the FlowFile anyway, expire that snapshot.",
+              file, ids == null ? "gone" : "damaged", snapshot.snapshotId()));
+    }
+    return new byte[0];
   }
 }

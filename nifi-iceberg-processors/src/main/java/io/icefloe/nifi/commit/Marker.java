@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
 import io.icefloe.nifi.compat.Storage;
 import io.icefloe.nifi.fault.Fault;
 import java.nio.ByteBuffer;
@@ -41,6 +42,7 @@ public final class Marker {
   static final String MEMBERS_FILE = PREFIX + "members-file";
   static final String EARLIEST = PREFIX + "earliest-entry";
   static final String LATEST = PREFIX + "latest-entry";
+  private static final String CHECKSUM = "-crc32";
   private static final String VERSION = PREFIX + "version";
   private static final String WRITER = PREFIX + "writer";
   private static final String START = PREFIX + "start";
@@ -94,6 +96,16 @@ public final class Marker {
         .map(summary::get)
         .filter(Objects::nonNull)
         .collect(toSet());
+  }
+
+  /** Whether a file that a summary refers to is as it was written. Version 1 has no checksum. */
+  static boolean isIntact(Map<String, String> summary, String file, byte[] content) {
+    String checksum =
+        summary.get((file.equals(summary.get(FILE)) ? FILE : MEMBERS_FILE) + CHECKSUM);
+    return checksum == null
+        ? content.length > (file.equals(summary.get(FILE)) ? InputIdentity.BYTES : 0)
+            && content.length % InputIdentity.BYTES == 0
+        : checksum.equals(Hashing.crc32().hashBytes(content).toString());
   }
 
   /** What this batch's summary has under a key, or null. */
@@ -151,7 +163,9 @@ public final class Marker {
   private void write(Table table, String key, List<HashCode> ids) {
     String file = Storage.ownFolder(table) + "/commits/" + UUID.randomUUID() + ".ids";
     summary.put(key, file);
-    Storage.write(table.io(), file, join(ids));
+    byte[] content = join(ids);
+    summary.put(key + CHECKSUM, Hashing.crc32().hashBytes(content).toString());
+    Storage.write(table.io(), file, content);
   }
 
   private static byte[] join(List<HashCode> ids) {

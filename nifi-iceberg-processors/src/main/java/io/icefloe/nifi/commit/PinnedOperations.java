@@ -1,9 +1,13 @@
 package io.icefloe.nifi.commit;
 
+import io.icefloe.nifi.compat.FrozenOperations;
+import io.icefloe.nifi.compat.ManifestCheckingIO;
 import io.icefloe.nifi.compat.Storage;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.LocationProviders;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.encryption.EncryptionManager;
@@ -14,16 +18,35 @@ import org.apache.iceberg.io.LocationProvider;
 final class PinnedOperations implements TableOperations {
   private final TableOperations real;
   private final Queue<String> metadataFiles = new ConcurrentLinkedQueue<>();
+  private final String name;
+  private final FileIO checkingIo;
   private volatile TableMetadata current;
 
-  PinnedOperations(TableOperations real, TableMetadata base) {
+  PinnedOperations(TableOperations real, TableMetadata base, String name) {
     this.real = real.temp(base);
+    this.name = name;
     this.current = base;
+    this.checkingIo =
+        new ManifestCheckingIO(new BaseTable(new FrozenOperations(this.real.io(), base), name));
+  }
+
+  /**
+   * The table to commit to. Its own storage is the plain one, as our readers check for themselves.
+   */
+  Table table() {
+    return new BaseTable(this, name) {
+      private static final long serialVersionUID = 1L;
+
+      @Override
+      public FileIO io() {
+        return real.io();
+      }
+    };
   }
 
   /** Deletes the manifests of commits that will never be published. */
   void deleteMetadataFiles() {
-    Storage.discard(io(), metadataFiles);
+    Storage.discard(real.io(), metadataFiles);
   }
 
   @Override
@@ -43,7 +66,7 @@ final class PinnedOperations implements TableOperations {
 
   @Override
   public FileIO io() {
-    return real.io();
+    return checkingIo;
   }
 
   @Override

@@ -1,18 +1,15 @@
 package io.icefloe.nifi.compat;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import com.google.common.io.ByteStreams;
+import io.icefloe.nifi.fault.Fault;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.orc.OrcProto.PostScript;
-import org.apache.parquet.hadoop.ParquetFileReader;
-import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
 /**
@@ -35,31 +32,17 @@ public final class FileCodecs {
     return format == FileFormat.PARQUET ? PARQUET : format == FileFormat.ORC ? ORC : AVRO;
   }
 
-  public static boolean canRead(CompressionCodecName codec) {
-    return PARQUET.contains(name(codec));
-  }
-
-  /** Reads the end of a file to find a codec that the bundle lacks. It has all of Avro's. */
-  public static Optional<String> missingFor(InputFile file, FileFormat format) throws IOException {
-    if (format == FileFormat.PARQUET) {
-      return missingForParquet(file);
-    }
-    return format == FileFormat.ORC ? missingForOrc(file) : Optional.empty();
-  }
-
-  private static Optional<String> missingForParquet(InputFile file) throws IOException {
-    try (ParquetFileReader reader = ParquetFiles.open(file)) {
-      return reader.getRowGroups().stream()
-          .flatMap(group -> group.getColumns().stream())
-          .map(ColumnChunkMetaData::getCodec)
-          .filter(codec -> !canRead(codec))
-          .map(FileCodecs::name)
-          .findFirst();
+  public static void requireReadable(InputFile file, CompressionCodecName codec) {
+    if (!PARQUET.contains(name(codec))) {
+      throw unreadable(file, name(codec));
     }
   }
 
-  /** ORC's reader takes a codec that it does not know for none, and then fails on the footer. */
-  private static Optional<String> missingForOrc(InputFile file) throws IOException {
+  /**
+   * ORC's reader takes a codec that it does not know for none, and then fails on the footer. Call
+   * this after such a failure, to have the codec named.
+   */
+  public static void requireReadableOrc(InputFile file) throws IOException {
     byte[] postScript;
     try (SeekableInputStream in = file.newStream()) {
       in.seek(file.getLength() - 1);
@@ -72,8 +55,18 @@ public final class FileCodecs {
             .getUnknownFields()
             .getField(PostScript.COMPRESSION_FIELD_NUMBER)
             .getVarintList();
-    return Optional.ofNullable(Iterables.getFirst(unknown, null))
-        .map(number -> number == ORC_BROTLI ? "brotli" : "ORC's codec number " + number);
+    if (!unknown.isEmpty()) {
+      long number = unknown.get(0);
+      throw unreadable(file, number == ORC_BROTLI ? "brotli" : "ORC's codec number " + number);
+    }
+  }
+
+  private static Fault unreadable(InputFile file, String codec) {
+    return Fault.permanent(
+        String.format(
+            "%s is compressed with %s, which this bundle cannot read. Have the engine that wrote it"
+                + " rewrite the table's files with another codec, such as zstd.",
+            file.location(), codec));
   }
 
   private static String name(CompressionCodecName codec) {

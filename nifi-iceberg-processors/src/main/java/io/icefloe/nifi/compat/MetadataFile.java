@@ -1,27 +1,37 @@
 package io.icefloe.nifi.compat;
 
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Preconditions;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
+import com.google.common.io.ByteStreams;
 import io.icefloe.nifi.fault.Fault;
+import java.io.ByteArrayInputStream;
+import java.io.CharConversionException;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipException;
 import javax.annotation.Nullable;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableMetadataParser.Codec;
 import org.apache.iceberg.common.DynMethods;
+import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.util.JsonUtil;
 
@@ -31,32 +41,6 @@ import org.apache.iceberg.util.JsonUtil;
  * read-only.
  */
 public final class MetadataFile {
-  /** The top-level keys that 1.1.0 writes back. It silently drops any other. */
-  private static final Set<String> KEPT =
-      ImmutableSet.of(
-          "format-version",
-          "table-uuid",
-          "location",
-          "last-sequence-number",
-          "last-updated-ms",
-          "last-column-id",
-          "schema",
-          "schemas",
-          "current-schema-id",
-          "partition-spec",
-          "partition-specs",
-          "default-spec-id",
-          "last-partition-id",
-          "default-sort-order-id",
-          "sort-orders",
-          "properties",
-          "current-snapshot-id",
-          "refs",
-          "snapshots",
-          "snapshot-log",
-          "metadata-log",
-          "statistics");
-
   private static final Set<String> TYPE_KEYS = ImmutableSet.of("type", "element", "key", "value");
   private static final Pattern DECIMAL =
       Pattern.compile("decimal\\(\\s*(\\d+)\\s*,\\s*(\\d+)\\s*\\)");
@@ -76,21 +60,48 @@ public final class MetadataFile {
   }
 
   public static MetadataFile read(InputFile file) {
-    boolean zipped = Codec.fromFileName(file.location()) == Codec.GZIP;
-    try (InputStream raw = file.newStream();
-        InputStream in = zipped ? new GZIPInputStream(raw) : raw) {
+    try (InputStream in = open(file)) {
       JsonNode json = JsonUtil.mapper().readTree(in);
       Preconditions.checkArgument(json.isObject(), "it is not a JSON object");
       return parse(file.location(), (ObjectNode) json);
-    } catch (JsonProcessingException | IllegalArgumentException e) {
+    } catch (JsonProcessingException
+        | ZipException
+        | EOFException
+        | CharConversionException
+        | IllegalArgumentException
+        | ValidationException e) {
       throw Fault.permanent(
           String.format(
               "Iceberg 1.1 cannot read the metadata file %s (%s). If it is damaged, restore it or"
                   + " register the table at an earlier metadata file.",
-              file.location(), e.getMessage()),
+              file.location(), Fault.describe(e)),
           e);
     } catch (IOException e) {
       throw new UncheckedIOException("Failed to read " + file.location(), e);
+    }
+  }
+
+  /** Visits every text in the file, at any depth and under any key. */
+  public static void forEachText(InputFile file, Consumer<String> visitor) {
+    try (InputStream in = open(file);
+        JsonParser json = JsonUtil.factory().createParser(in)) {
+      for (JsonToken token = json.nextToken(); token != null; token = json.nextToken()) {
+        if (token == JsonToken.VALUE_STRING) {
+          visitor.accept(json.getText());
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Failed to read " + file.location(), e);
+    }
+  }
+
+  /** The file's JSON, unpacked if its name says that it is compressed. */
+  public static InputStream open(InputFile file) throws IOException {
+    if (Codec.fromFileName(file.location()) != Codec.GZIP) {
+      return file.newStream();
+    }
+    try (InputStream packed = file.newStream()) {
+      return new GZIPInputStream(new ByteArrayInputStream(ByteStreams.toByteArray(packed)));
     }
   }
 
@@ -114,32 +125,46 @@ public final class MetadataFile {
               + ", and Iceberg 1.1 reads versions 1 and 2. Copy it to a table created with"
               + " format-version=2.");
     }
+    String unknown = MetadataKeys.firstUnknown(json);
     fillInOptionalKeys(json);
     respellDecimals(json.path("schema"));
     respellDecimals(json.path("schemas"));
     Schema schema = currentSchema(json);
     checkPartitionSources(json, schema);
     String whyReadOnly = dropBrokenSortOrders(json, schema);
-    for (Map.Entry<String, JsonNode> entry : json.properties()) {
-      JsonNode value = entry.getValue();
-      if (!KEPT.contains(entry.getKey()) && !(value.isContainerNode() && value.isEmpty())) {
-        whyReadOnly =
-            "the table's metadata holds \""
-                + entry.getKey()
-                + "\", which a commit by Iceberg 1.1 would erase, so it can be read but not"
-                + " written here. Remove that with the engine that added it, or write to another"
-                + " table.";
-      }
+    if (unknown != null) {
+      whyReadOnly =
+          "the table's metadata holds \""
+              + unknown
+              + "\", which a commit by Iceberg 1.1 would erase, so it can be read but not"
+              + " written here. Remove that with the engine that added it, or write to another"
+              + " table.";
     }
+    InitialDefaults.keepIn(json);
     return new MetadataFile(FROM_JSON.invoke(location, json), whyReadOnly);
   }
 
-  /** PyIceberg and Iceberg 1.8.0 leave these out of an empty table. Unnecessary from 1.4.0. */
+  /**
+   * Iceberg 1.1.0 insists on keys that other writers leave out. Without an operation it would drop
+   * a snapshot's whole summary, and without the main branch it would expire the current snapshot.
+   */
   private static void fillInOptionalKeys(ObjectNode json) {
-    json.properties().removeIf(entry -> entry.getValue().isNull());
     json.putIfAbsent("current-snapshot-id", json.numberNode(-1L));
     json.putIfAbsent("properties", json.objectNode());
     json.putIfAbsent("snapshots", json.arrayNode());
+    for (JsonNode snapshot : json.get("snapshots")) {
+      if (snapshot.path("summary").isObject()) {
+        ((ObjectNode) snapshot.get("summary"))
+            .putIfAbsent("operation", json.textNode(DataOperations.OVERWRITE));
+      }
+    }
+    long current = json.get("current-snapshot-id").asLong();
+    if (current != -1 && json.path("refs").isObject()) {
+      ((ObjectNode) json.get("refs"))
+          .putIfAbsent(
+              SnapshotRef.MAIN_BRANCH,
+              json.objectNode().put("snapshot-id", current).put("type", "branch"));
+    }
   }
 
   /** The specification allows decimal(9,2), but 1.1.0 needs the space. Unnecessary from 1.2.0. */

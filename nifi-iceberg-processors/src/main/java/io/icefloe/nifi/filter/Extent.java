@@ -6,13 +6,11 @@ import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
-import java.util.Map;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type.TypeID;
 
 /** What a file's statistics and partition prove about the values of one column. */
@@ -41,8 +39,9 @@ final class Extent {
     }
     for (int i = 0; i < spec.fields().size(); i++) {
       PartitionField field = spec.fields().get(i);
-      if (field.sourceId() == column.id()) {
-        addPartition(field.transform().toString(), file.partition().get(i, Object.class));
+      Object value = file.partition().get(i, Object.class);
+      if (field.sourceId() == column.id() && !TrustedStats.isWrapped(field, column.type(), value)) {
+        addPartition(field.transform().toString(), value);
       }
     }
   }
@@ -66,27 +65,15 @@ final class Extent {
   }
 
   private void addStatistics(DataFile file) {
-    Long values = statistic(file.valueCounts());
-    Long nulls = statistic(file.nullValueCounts());
-    if (values != null && nulls != null) {
-      // ORC counts no value at all for a field of a null struct.
-      noNulls |= nulls == 0 && values == file.recordCount();
+    TrustedStats stats = TrustedStats.of(file, column.id(), column.type());
+    Long nulls = stats.nulls();
+    if (nulls != null) {
+      noNulls |= nulls == 0;
       onlyNulls = nulls == file.recordCount();
     }
-    // Bounds leave NaN out, and writers disagree on the order of UUIDs.
-    Long nans = statistic(file.nanValueCounts());
-    if (type == TypeID.UUID || (column.isFloating() && (nans == null || nans > 0))) {
-      return;
+    if (!stats.mayHoldNaN()) {
+      narrow(stats.lower(), stats.upper());
     }
-    ByteBuffer low = statistic(file.lowerBounds());
-    ByteBuffer high = statistic(file.upperBounds());
-    narrow(
-        Conversions.fromByteBuffer(column.type(), low),
-        Conversions.fromByteBuffer(column.type(), high));
-  }
-
-  private <T> @Nullable T statistic(@Nullable Map<Integer, T> byField) {
-    return byField == null ? null : byField.get(column.id());
   }
 
   private void addPartition(String transform, @Nullable Object value) {
@@ -119,18 +106,13 @@ final class Extent {
       narrow(first, first.add(BigDecimal.valueOf(width - 1L, first.scale())));
     } else if (type == TypeID.INTEGER || type == TypeID.LONG) {
       long first = ((Number) value).longValue();
-      // The lowest values wrap round into the highest partition.
-      long max =
-          type == TypeID.LONG && first > Integer.MAX_VALUE ? Long.MAX_VALUE : Integer.MAX_VALUE;
-      if (first <= max - width) {
-        narrow(first, first + width - 1);
-      }
+      long max = type == TypeID.LONG ? Long.MAX_VALUE : Integer.MAX_VALUE;
+      narrow(first, first <= max - width ? first + width - 1 : max);
     }
   }
 
   private void addPeriod(ChronoUnit unit, int ordinal) {
-    // Some writers put times before 1970 into the neighbouring period.
-    if (ordinal <= 0) {
+    if (!TrustedStats.isExactPeriod(ordinal)) {
       return;
     }
     LocalDateTime start = EPOCH.plus(ordinal, unit);

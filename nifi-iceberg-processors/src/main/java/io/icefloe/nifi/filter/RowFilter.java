@@ -1,8 +1,10 @@
 package io.icefloe.nifi.filter;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.fault.Fault;
 import java.time.ZoneId;
+import java.util.NavigableSet;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -12,7 +14,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expression;
-import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.Types.NestedField;
 
 /**
  * A SQL condition or a JSON filter tree, bound to a schema. Immutable and thread-safe.
@@ -77,19 +79,21 @@ public final class RowFilter {
     return JsonSyntax.recognizes(text) ? JsonSyntax.parse(text) : SqlSyntax.parse(text);
   }
 
-  /** For planning: keeps every file that may hold a match, and maybe more. */
+  /** Keeps every file and row group that may hold a match, and maybe more. */
   public Expression pruning() {
-    return translate(Pruning.ofFiles());
+    return translate(new Pruning());
   }
 
-  /** For the Parquet and ORC readers: keeps every row group that may hold a match. */
-  public Expression readerPruning() {
-    return translate(Pruning.ofRowGroups(type -> type != TypeID.TIMESTAMP && type != TypeID.TIME));
-  }
-
-  /** As {@link #readerPruning()}, for a file known to keep its timestamps as microseconds. */
-  public Expression readerPruningWithTimestamps() {
-    return translate(Pruning.ofRowGroups(type -> true));
+  /**
+   * Keeps whatever may hold one of some values in a top-level column.
+   *
+   * @param values in their stored form and in order
+   * @param onlyEnds whether any value between the first and the last may be wanted too
+   */
+  public static Expression pruning(
+      NestedField column, NavigableSet<Object> values, boolean onlyEnds) {
+    Terms terms = new Terms(BoundColumn.find(new Schema(column), ImmutableList.of(column.name())));
+    return onlyEnds ? terms.between(values.first(), values.last()) : terms.in(values);
   }
 
   /** The fields that the filter reads, for {@code TypeUtil.select}. */

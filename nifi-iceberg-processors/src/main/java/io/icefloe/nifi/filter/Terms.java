@@ -1,12 +1,7 @@
 package io.icefloe.nifi.filter;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.time.DateTimeException;
 import java.util.NavigableSet;
-import java.util.function.Predicate;
 import org.apache.iceberg.expressions.Expression;
-import org.apache.iceberg.expressions.ExpressionUtil;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Type.TypeID;
 
@@ -19,12 +14,10 @@ final class Terms {
 
   private final BoundColumn column;
   private final String name;
-  private final Predicate<Object> allowed;
 
-  Terms(BoundColumn column, Predicate<Object> allowed) {
+  Terms(BoundColumn column) {
     this.column = column;
     this.name = column.name();
-    this.allowed = allowed;
   }
 
   /** Binding overlooks that a required field is null when its struct is (until Iceberg 1.11.0). */
@@ -66,9 +59,12 @@ final class Terms {
         : notNull();
   }
 
+  Expression between(Object least, Object most) {
+    return Expressions.and(range(Operator.GE, least), range(Operator.LE, most));
+  }
+
   Expression in(NavigableSet<Object> values) {
-    Expression span =
-        Expressions.and(range(Operator.GE, values.first()), range(Operator.LE, values.last()));
+    Expression span = between(values.first(), values.last());
     if (column.isFloating() || !values.stream().allMatch(this::usable)) {
       return span;
     }
@@ -109,28 +105,6 @@ final class Terms {
   }
 
   private boolean usable(Object value) {
-    if (!allowed.test(value)) {
-      return false;
-    }
-    switch (column.type().typeId()) {
-      case STRING:
-        return UTF_8.newEncoder().canEncode((String) value) && loggable((String) value);
-      case INTEGER:
-        // The truncate transform wraps round near the lowest value.
-        return (Integer) value > Integer.MIN_VALUE / 2;
-      case LONG:
-        return (Long) value > Long.MIN_VALUE / 2;
-      default:
-        return true;
-    }
-  }
-
-  /** Planning logs its filter, and throws on text like 2023-02-30 (until Iceberg 1.2.0). */
-  private boolean loggable(String value) {
-    try {
-      return !ExpressionUtil.toSanitizedString(Expressions.equal(name, value)).isEmpty();
-    } catch (DateTimeException e) {
-      return false;
-    }
+    return TrustedStats.skipsAt(column.type(), value);
   }
 }

@@ -4,7 +4,8 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
-import io.icefloe.nifi.maintain.clean.ManifestWalk;
+import io.icefloe.nifi.compat.ManifestLists;
+import io.icefloe.nifi.compat.Manifests;
 import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -20,17 +21,14 @@ final class Census {
 
   ObjectNode take(Table table) {
     Snapshot current = table.currentSnapshot();
-    if (current != null) {
-      // Iceberg reads a torn list as a shorter one, and a commit would drop the rest for good.
-      ManifestWalk.manifests(table.io(), current);
-    }
     List<ManifestFile> manifests =
-        current == null ? ImmutableList.of() : current.allManifests(table.io());
+        current == null ? ImmutableList.of() : ManifestLists.all(table, current);
     LongSummaryStatistics data = new LongSummaryStatistics();
     LongSummaryStatistics deletes = new LongSummaryStatistics();
     for (ManifestFile manifest : manifests) {
       (manifest.content() == ManifestContent.DATA ? data : deletes)
-          .combine(sizesByManifest.computeIfAbsent(manifest.path(), path -> sizes(table, path)));
+          .combine(
+              sizesByManifest.computeIfAbsent(manifest.path(), path -> sizes(table, manifest)));
     }
     return snapshots(table)
         .put("manifests", manifests.size())
@@ -50,9 +48,9 @@ final class Census {
         .put("snapshots", Iterables.size(table.snapshots()));
   }
 
-  private static LongSummaryStatistics sizes(Table table, String manifest) {
+  private static LongSummaryStatistics sizes(Table table, ManifestFile manifest) {
     LongSummaryStatistics sizes = new LongSummaryStatistics();
-    ManifestWalk.files(table.io(), manifest, (file, size) -> sizes.accept(size));
+    Manifests.forEachPath(table.io(), manifest, (file, size) -> sizes.accept(size));
     return sizes;
   }
 }

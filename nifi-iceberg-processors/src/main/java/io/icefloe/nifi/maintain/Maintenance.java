@@ -8,6 +8,7 @@ import io.icefloe.nifi.compat.FrozenTable;
 import io.icefloe.nifi.compat.Storage;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.maintain.clean.Expiry;
+import io.icefloe.nifi.maintain.clean.OldMetadata;
 import io.icefloe.nifi.maintain.clean.Orphans;
 import io.icefloe.nifi.maintain.clean.Reachable;
 import io.icefloe.nifi.maintain.compact.Compaction;
@@ -21,6 +22,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 
 /**
@@ -90,6 +92,7 @@ public final class Maintenance {
     }
     if (Reachable.mayDelete(table)) {
       expireSnapshots(maxAge, minSnapshots);
+      removeOldMetadata();
     } else {
       steps.putObject("expireSnapshots").put("skipped", "the property gc.enabled is not true.");
     }
@@ -131,6 +134,21 @@ public final class Maintenance {
       damage = e;
       return Census.snapshots(start).put("unreadable", fault.getMessage());
     }
+  }
+
+  private void removeOldMetadata() {
+    if (OldMetadata.areWanted(table)) {
+      steps
+          .putObject("removeOldMetadata")
+          .put(
+              "skipped",
+              "the property "
+                  + TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED
+                  + " is false.");
+      return;
+    }
+    OldMetadata old = new OldMetadata(table, this::checkpoint);
+    step("removeOldMetadata", dryRun ? old::preview : old::run);
   }
 
   private void mergeManifests(int leastSaving) {

@@ -9,6 +9,7 @@ import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.commit.Committer;
 import io.icefloe.nifi.compat.BinaryPartitions;
 import io.icefloe.nifi.compat.FrozenTable;
+import io.icefloe.nifi.compat.ManifestLists;
 import io.icefloe.nifi.compat.ManifestMerging;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -81,7 +82,7 @@ final class ManifestMerge {
 
   private static List<ManifestFile> manifests(Table version) {
     Snapshot current = version.currentSnapshot();
-    return current == null ? ImmutableList.of() : current.allManifests(version.io());
+    return current == null ? ImmutableList.of() : ManifestLists.all(version, current);
   }
 
   private static ObjectNode report(int fewer) {

@@ -1,7 +1,5 @@
 package io.icefloe.nifi.processors;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
@@ -19,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import org.apache.commons.io.IOUtils;
 import org.apache.nifi.annotation.behavior.InputRequirement;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
@@ -197,7 +194,7 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
               + " is that, lower its Split Size or compact the table's delete files.");
     }
     try (InputStream in = session.read(input)) {
-      return SplitDescriptor.read(IOUtils.toString(in, UTF_8));
+      return SplitDescriptor.read(in);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

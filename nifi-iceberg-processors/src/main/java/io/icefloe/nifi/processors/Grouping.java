@@ -133,7 +133,7 @@ final class Grouping {
    * group then looks finished, so the output port counts and releases a part of the run.
    */
   private void refuseEarlyPortCount(FlowFile flowFile) {
-    if (context.getProperty(PutProperties.GROUP_SIZE).getValue().contains("batch.output.")
+    if (StringUtils.contains(context.getProperties().get(PutProperties.GROUP_SIZE), "batch.output.")
         && flowFile.getAttribute(Attributes.FRAGMENT_INDEX) != null
         && flowFile.getAttribute(Attributes.FRAGMENT_COUNT) == null) {
       throw Fault.permanent(

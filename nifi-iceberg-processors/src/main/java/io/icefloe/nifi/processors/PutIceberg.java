@@ -198,6 +198,7 @@ public class PutIceberg extends AbstractSessionFactoryProcessor implements Verif
   public void start(ProcessContext context) {
     stop();
     IgnoredSettings.warn(IgnoredSettings.ofPut(context), getLogger());
+    new WriteMemory(context).problem().ifPresent(problem -> getLogger().warn("{}", problem));
     run = new PutRun(context, getIdentifier(), getLogger(), incoming);
   }
 

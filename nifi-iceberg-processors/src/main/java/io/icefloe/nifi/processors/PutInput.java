@@ -9,6 +9,7 @@ import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.convert.RowKey;
+import io.icefloe.nifi.convert.SizeLimits;
 import io.icefloe.nifi.convert.in.Fields;
 import io.icefloe.nifi.convert.in.change.ChangeConverter;
 import io.icefloe.nifi.convert.in.change.ChangeDecoder;
@@ -123,8 +124,11 @@ final class PutInput {
    *
    * @throws Fault if the content is unreadable, or has more bad records than the count allows
    */
-  Reading read(ProcessSession session, FlowFile flowFile, Table table, ChangeSink sink) {
+  Reading read(ProcessSession session, FlowFile flowFile, Table table, ChangeSink unlimited) {
     Schema schema = table.schema();
+    ChangeSink sink =
+        new SizeLimits(
+            unlimited, schema.asStruct(), upsert ? key(schema, flowFile.getAttributes()) : null);
     InvalidRecords invalid = new InvalidRecords(session, flowFile, invalidWriter, log);
     long records = 0;
     try {

@@ -20,7 +20,6 @@ import org.apache.iceberg.Table;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.logging.ComponentLog;
-import org.apache.nifi.processor.DataUnit;
 import org.apache.nifi.processor.ProcessContext;
 
 /** Works out from PutIceberg's properties what a FlowFile is to do, and how it is written. */
@@ -107,7 +106,7 @@ final class PutSettings {
     return new WriteOptions(
         format == null ? null : FileFormat.valueOf(format),
         size == null ? null : Numerals.bytes(size),
-        context.getProperty(PutProperties.WRITE_MEMORY).asDataSize(DataUnit.B).longValue());
+        new WriteMemory(context).bytes());
   }
 
   Map<String, String> snapshotProperties(Map<String, String> attributes) {

@@ -47,6 +47,9 @@ final class PutVerifier {
           "Group ID is the same for every run, so each run after the first would be refused. Take it"
               + " from an attribute that differs between runs, such as ${filename}.");
     }
+    new WriteMemory(context)
+        .problem()
+        .ifPresent(problem -> checklist.fail("Write Memory", problem));
     checklist.step("Table", this::load);
     Table found = table;
     if (found != null) {

@@ -4,14 +4,19 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Ordering;
 import com.google.common.primitives.Longs;
 import io.icefloe.nifi.compat.Specs;
+import io.icefloe.nifi.filter.TrustedStats;
 import io.icefloe.nifi.scan.deletes.DeleteFileJson;
 import io.icefloe.nifi.scan.files.Partition;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import javax.annotation.Nullable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -26,6 +31,9 @@ import org.apache.iceberg.Table;
 public final class FilePart implements Piece {
   private static final long[] NO_OFFSETS = {};
 
+  /** Most files of a table have values in the same columns, so they can share one set. */
+  private static final Interner<Set<Integer>> FIELD_SETS = Interners.newWeakInterner();
+
   private final String path;
   private final FileFormat format;
   private final long fileSize;
@@ -36,6 +44,7 @@ public final class FilePart implements Piece {
   private final long length;
   private final long[] offsets;
   private final List<DeleteFile> deletes;
+  private final Set<Integer> fieldsWithValues;
 
   private FilePart(
       DataFile file, PartitionSpec spec, long sequenceNumber, List<DeleteFile> deletes) {
@@ -49,6 +58,7 @@ public final class FilePart implements Piece {
     this.length = fileSize;
     this.offsets = trusted(file.splitOffsets(), fileSize);
     this.deletes = deletes;
+    this.fieldsWithValues = FIELD_SETS.intern(TrustedStats.fieldsWithValues(file));
   }
 
   private FilePart(FilePart whole, long start, long end) {
@@ -62,6 +72,7 @@ public final class FilePart implements Piece {
     this.length = end - start;
     this.offsets = whole.offsets;
     this.deletes = whole.deletes;
+    this.fieldsWithValues = whole.fieldsWithValues;
   }
 
   private FilePart(JsonNode json, Table table) {
@@ -77,6 +88,7 @@ public final class FilePart implements Piece {
     this.length = json.required("length").asLong();
     this.offsets = NO_OFFSETS;
     this.deletes = DeleteFileJson.read(json.required("deletes"));
+    this.fieldsWithValues = ImmutableSet.of();
   }
 
   /** The whole of a planned file. */
@@ -192,6 +204,11 @@ public final class FilePart implements Piece {
   @Override
   public long length() {
     return length;
+  }
+
+  /** The fields in which the manifest counts values. A part that came as JSON knows of none. */
+  Set<Integer> fieldsWithValues() {
+    return fieldsWithValues;
   }
 
   public List<DeleteFile> deletes() {

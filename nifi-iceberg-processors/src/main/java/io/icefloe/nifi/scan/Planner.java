@@ -1,6 +1,7 @@
 package io.icefloe.nifi.scan;
 
 import io.icefloe.nifi.compat.ManifestEntry;
+import io.icefloe.nifi.compat.ManifestLists;
 import io.icefloe.nifi.compat.Manifests;
 import io.icefloe.nifi.scan.deletes.DeleteIndex;
 import io.icefloe.nifi.scan.files.Concatenation;
@@ -33,7 +34,7 @@ public final class Planner {
     Pruner pruner = new Pruner(table, schema, pruning);
     DeleteIndex deletes = DeleteIndex.EMPTY.at(table, snapshot, pruner);
     return CloseableIterable.transform(
-        pruner.entries(snapshot.dataManifests(table.io())),
+        pruner.entries(ManifestLists.data(table, snapshot)),
         entry -> new PlannedFile(entry, pruner.spec(entry.file().specId()), deletes));
   }
 
@@ -41,6 +42,6 @@ public final class Planner {
   public static CloseableIterable<ManifestEntry<DeleteFile>> deleteFiles(
       Table table, Snapshot snapshot) {
     return Concatenation.of(
-        snapshot.deleteManifests(table.io()), manifest -> Manifests.deletes(table, manifest));
+        ManifestLists.deletes(table, snapshot), manifest -> Manifests.deletes(table, manifest));
   }
 }

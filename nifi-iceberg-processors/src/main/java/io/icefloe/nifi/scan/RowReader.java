@@ -1,12 +1,13 @@
 package io.icefloe.nifi.scan;
 
-import io.icefloe.nifi.compat.ParquetFiles;
+import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.io.CheckedFile;
 import io.icefloe.nifi.scan.deletes.DeleteCache;
 import io.icefloe.nifi.scan.deletes.RowDeletes;
+import io.icefloe.nifi.scan.files.FieldResolver;
 import io.icefloe.nifi.scan.files.FileRows;
 import io.icefloe.nifi.scan.files.Projector;
-import io.icefloe.nifi.scan.files.Pushdown;
 import io.icefloe.nifi.scan.files.ReadSchemas;
 import java.io.Closeable;
 import java.util.List;
@@ -15,20 +16,15 @@ import java.util.TreeSet;
 import java.util.concurrent.CancellationException;
 import java.util.function.Predicate;
 import javax.annotation.Nullable;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.InputFile;
-import org.apache.iceberg.mapping.NameMapping;
-import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.TypeUtil;
-import org.apache.iceberg.types.Types.NestedField;
 
 /**
  * Reads the live rows of file parts. Use one for a whole scan, from any number of threads: it loads
@@ -41,11 +37,10 @@ public final class RowReader implements Closeable {
   private final Schema projection;
   private final RowFilter filter;
   private final Expression pruning;
-  private final Expression pruningWithTimes;
-  private final boolean prunesByTime;
+
   private final Schema scanSchema;
   private final ReadSchemas schemas;
-  private final @Nullable NameMapping mapping;
+  private final FieldResolver resolver;
   private final DeleteCache deleteCache;
   private volatile boolean closed;
 
@@ -56,24 +51,50 @@ public final class RowReader implements Closeable {
 
   /**
    * Reads under {@code scanSchema}, to which the filter is bound. The projection holds any of its
-   * fields in any order, and may hold {@link MetadataColumns#ROW_POSITION}.
+   * fields in any order, and may hold the {@link RowPosition}.
    */
   public RowReader(Table table, Schema scanSchema, Schema projection, RowFilter filter) {
     this(table, scanSchema, projection, filter, DELETE_MEMORY);
   }
 
   RowReader(Table table, Schema scanSchema, Schema projection, RowFilter filter, long memory) {
+    this(table, scanSchema, projection, filter, memory, false);
+  }
+
+  private RowReader(
+      Table table,
+      Schema scanSchema,
+      Schema projection,
+      RowFilter filter,
+      long memory,
+      boolean strict) {
     this.io = table.io();
     this.projection = projection;
     this.filter = filter;
-    this.pruning = filter.readerPruning();
-    this.pruningWithTimes = filter.readerPruningWithTimestamps();
-    this.prunesByTime = !pruningWithTimes.toString().equals(pruning.toString());
+    this.pruning = filter.pruning();
     this.scanSchema = scanSchema;
     this.schemas = new ReadSchemas(table, scanSchema);
-    String names = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
-    this.mapping = names == null ? null : NameMappingParser.fromJson(names);
+    this.resolver = FieldResolver.forData(table, scanSchema, strict);
     this.deleteCache = new DeleteCache(io, ids -> TypeUtil.select(schemaWith(ids), ids), memory);
+  }
+
+  /**
+   * Reads rows in order to replace or copy them. It refuses a file that it does not fully
+   * understand, where a scan would give null, because the loss would then be permanent.
+   */
+  public static RowReader forRewrite(Table table, Schema projection, RowFilter filter) {
+    return new RowReader(table, table.schema(), projection, filter, DELETE_MEMORY, true);
+  }
+
+  /**
+   * Opens the files that a rewrite has made, and throws unless each has its listed rows and
+   * columns.
+   */
+  public static void requireReadable(Table table, List<DataFile> written) {
+    try (RowReader reader = forRewrite(table, table.schema(), RowFilter.ALL)) {
+      written.forEach(
+          file -> Closing.anyMatch(reader.read(FilePart.uncommitted(table, file)), row -> true));
+    }
   }
 
   /** The live rows that pass the filter, in file order and exactly in the projection. */
@@ -93,9 +114,19 @@ public final class RowReader implements Closeable {
     return deleteCache.load(part.path(), part.recordCount(), part.deletes());
   }
 
-  /** Finds the columns of files that have no field ids. */
-  public @Nullable NameMapping mapping() {
-    return mapping;
+  /** The rows of a part as they are stored, deleted ones too, for either path to decode. */
+  public FileRows stored(FilePart part, Schema schema) {
+    long end = part.start() + part.length();
+    return new FileRows(
+            new CheckedFile(io, part.path(), part.fileSize()),
+            part.format(),
+            part.recordCount(),
+            schema,
+            resolver)
+        .constants(part.partition().constants(schema))
+        .promised(part.fieldsWithValues())
+        .pruning(scanSchema, pruning)
+        .range(part.start(), end < part.fileSize() ? end : Long.MAX_VALUE);
   }
 
   /** The projection, followed by the columns that hold {@code fieldIds}, even dropped ones. */
@@ -116,7 +147,7 @@ public final class RowReader implements Closeable {
     Predicate<Record> deleted = deletes.deletesRow(schema);
     CloseableIterable<Record> live =
         CloseableIterable.filter(
-            stored(part, schema),
+            stored(part, schema).read(),
             row -> {
               if (closed) {
                 throw new CancellationException("The reader is closed");
@@ -124,29 +155,6 @@ public final class RowReader implements Closeable {
               return chosen.test(row) && !deleted.test(row);
             });
     return CloseableIterable.transform(live, Projector.of(schema, projection));
-  }
-
-  private CloseableIterable<Record> stored(FilePart part, Schema schema) {
-    InputFile file = io.newInputFile(part.path());
-    Expression usable =
-        prunesByTime && part.format() == FileFormat.PARQUET && ParquetFiles.keepsTimesInMicros(file)
-            ? pruningWithTimes
-            : pruning;
-    FileRows rows =
-        new FileRows(file, part.fileSize(), part.format(), schema)
-            .mapping(mapping)
-            .constants(part.partition().constants(schema))
-            .pruning(Pushdown.keep(usable, scanSchema, field -> hasSameName(schema, field)));
-    if (part.length() < part.fileSize()) {
-      rows.range(part.start(), part.length());
-    }
-    return rows.read();
-  }
-
-  private boolean hasSameName(Schema schema, NestedField field) {
-    return scanSchema
-        .findColumnName(field.fieldId())
-        .equals(schema.findColumnName(field.fieldId()));
   }
 
   @Override

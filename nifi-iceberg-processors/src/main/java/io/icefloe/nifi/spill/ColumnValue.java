@@ -2,6 +2,8 @@ package io.icefloe.nifi.spill;
 
 import com.google.common.base.Preconditions;
 import com.google.common.primitives.Ints;
+import io.icefloe.nifi.compat.EpochMicros;
+import io.icefloe.nifi.fault.Fault;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -15,6 +17,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.transforms.Transform;
 import org.apache.iceberg.transforms.Transforms;
+import org.apache.iceberg.transforms.UnknownTransform;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.DateTimeUtil;
@@ -47,6 +50,13 @@ public final class ColumnValue {
     if (transform.equals(Transforms.alwaysNull())) {
       // What is left of a removed partition field; its column may be gone too.
       return new ColumnValue(new int[0], value -> null, Types.IntegerType.get());
+    }
+    if (transform instanceof UnknownTransform) {
+      throw Fault.permanent(
+          "it is partitioned or sorted by the transform \""
+              + transform
+              + "\", which Iceberg 1.1 does not"
+              + " know, so it can be read but not written here.");
     }
     ColumnValue source = of(rowSchema, fieldId);
     return new ColumnValue(
@@ -84,7 +94,8 @@ public final class ColumnValue {
     return false;
   }
 
-  private static Function<Object, Object> conversion(Type type) {
+  /** Turns a generic value of a type into the form that Iceberg's metadata uses. */
+  public static Function<Object, Object> conversion(Type type) {
     switch (type.typeId()) {
       case DATE:
         return value -> DateTimeUtil.daysFromDate((LocalDate) value);
@@ -92,8 +103,8 @@ public final class ColumnValue {
         return value -> DateTimeUtil.microsFromTime((LocalTime) value);
       case TIMESTAMP:
         return ((Types.TimestampType) type).shouldAdjustToUTC()
-            ? value -> DateTimeUtil.microsFromTimestamptz((OffsetDateTime) value)
-            : value -> DateTimeUtil.microsFromTimestamp((LocalDateTime) value);
+            ? value -> EpochMicros.of(((OffsetDateTime) value).toInstant())
+            : value -> EpochMicros.of((LocalDateTime) value);
       case FIXED:
         return value -> ByteBuffer.wrap((byte[]) value);
       default:

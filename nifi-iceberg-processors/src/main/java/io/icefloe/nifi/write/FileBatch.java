@@ -62,7 +62,7 @@ public abstract class FileBatch extends WriteBatch {
 
   /** A snapshot takes new files of one spec only, and the spec changed after this was staged. */
   private void repartition(DataFile file) {
-    try (RowReader reader = new RowReader(table, table.schema(), RowFilter.ALL)) {
+    try (RowReader reader = RowReader.forRewrite(table, table.schema(), RowFilter.ALL)) {
       Closing.forEach(reader.read(FilePart.uncommitted(table, file)), writer::write);
     }
   }

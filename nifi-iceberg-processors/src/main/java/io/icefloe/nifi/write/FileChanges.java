@@ -1,6 +1,7 @@
 package io.icefloe.nifi.write;
 
 import io.icefloe.nifi.compat.ManifestMerging;
+import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.write.files.DeleteWriter;
 import io.icefloe.nifi.write.files.TableWriter;
 import io.icefloe.nifi.write.files.WriteOptions;
@@ -16,6 +17,7 @@ import org.apache.iceberg.Table;
 
 /** Files to add and remove that were worked out from stored rows, and hold while those do. */
 public final class FileChanges {
+  private final Table table;
   private final StoredFiles basis;
   private final TableWriter rows;
   private final DeleteWriter deletes;
@@ -24,6 +26,7 @@ public final class FileChanges {
   private final List<DeleteFile> addedDeletes = new ArrayList<>();
 
   public FileChanges(Table table, WriteOptions options, StoredFiles basis) {
+    this.table = table;
     this.basis = basis;
     this.rows = new TableWriter(table, options);
     this.deletes = new DeleteWriter(table, options);
@@ -48,6 +51,9 @@ public final class FileChanges {
   public void finish() {
     added.addAll(rows.finish());
     addedDeletes.addAll(deletes.finish());
+    if (!removed.isEmpty()) {
+      RowReader.requireReadable(table, added);
+    }
   }
 
   public void abort() {

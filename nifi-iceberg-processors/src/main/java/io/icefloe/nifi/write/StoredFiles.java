@@ -6,6 +6,7 @@ import com.google.common.hash.HashCode;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import io.icefloe.nifi.compat.Closing;
+import io.icefloe.nifi.compat.ManifestLists;
 import io.icefloe.nifi.scan.FilePart;
 import io.icefloe.nifi.scan.PlannedFile;
 import io.icefloe.nifi.scan.Planner;
@@ -82,7 +83,7 @@ public final class StoredFiles {
     if (snapshot == null) {
       return Collections.emptySet();
     }
-    return snapshot.dataManifests(table.io()).stream()
+    return ManifestLists.data(table, snapshot).stream()
         .filter(manifest -> manifest.hasAddedFiles() || manifest.hasExistingFiles())
         .map(ManifestFile::partitionSpecId)
         .collect(toSet());

@@ -11,6 +11,8 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.icefloe.nifi.scan.FilePart;
+import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.scan.files.FileRows;
 import io.icefloe.nifi.testing.Scans;
 import io.icefloe.nifi.testing.Warehouse;
@@ -101,13 +103,8 @@ class PruningTest {
     DataFile file = append(format, IntStream.range(0, 5000).boxed().toArray());
 
     FileRows stored =
-        new FileRows(
-                table.io().newInputFile(file.path().toString()),
-                file.fileSizeInBytes(),
-                format,
-                table.schema())
-            .pruning(filter("v BETWEEN 2100 AND 2110").readerPruning());
-
+        new RowReader(table, table.schema(), filter("v BETWEEN 2100 AND 2110"))
+            .stored(FilePart.uncommitted(table, file), table.schema());
     assertThat(Scans.list(stored.read())).hasSizeBetween(11, 1000);
   }
 
@@ -169,13 +166,13 @@ class PruningTest {
   }
 
   @Test
-  void textThatOnlyLooksLikeADateCanBePlannedByIcebergToo() {
+  void textThatOnlyLooksLikeADateIsFound() {
     create(Types.StringType.get(), spec -> spec);
     append(FileFormat.PARQUET, "2023-02-30");
 
     assertThatThrownBy(() -> icebergFinds(equal("v", "2023-02-30")))
         .isInstanceOf(DateTimeException.class);
-    assertThat(icebergFinds(filter("v = '2023-02-30'").pruning())).hasSize(1);
+    assertThat(Scans.rows(table, "v = '2023-02-30'")).hasSize(1);
   }
 
   @Test

@@ -259,7 +259,7 @@ class CompactionTest {
     flow.append("3,eu,c");
 
     assertThat(flow.set("min-input-files", "2").refuse("COMPACT"))
-        .contains("gave 1 rows, where the table lists 2");
+        .contains("has 1 rows, where the table lists 2");
     assertThat(flow.snapshots()).hasSize(2);
   }
 

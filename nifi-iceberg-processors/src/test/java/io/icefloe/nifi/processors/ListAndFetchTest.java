@@ -4,8 +4,10 @@ import static io.icefloe.nifi.processors.ScanFlow.assertOneScan;
 import static io.icefloe.nifi.processors.ScanFlow.ids;
 import static io.icefloe.nifi.processors.ScanFlow.records;
 import static io.icefloe.nifi.processors.ScanFlow.values;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.hash.Hashing;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.UncheckedIOException;
 import java.net.ConnectException;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -25,6 +28,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ListAndFetchTest {
   @RegisterExtension final Warehouse warehouse = new Warehouse();
@@ -111,20 +115,21 @@ class ListAndFetchTest {
             .get(0);
 
     assertThat(descriptor.getContent())
-        .startsWith("{\"version\":1,")
+        .startsWith("{\"version\":2,")
         .contains("n1")
         .doesNotContain("s3cret")
         .hasSizeLessThan(1000);
   }
 
-  @Test
-  void fetchesADescriptorOfVersionOne() {
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void fetchesADescriptorOfEachVersion(int version) {
     Table table = ScanTables.orders(warehouse, "orders", 1);
     DataFile file = table.currentSnapshot().addedDataFiles(table.io()).iterator().next();
     ScanFlow fetch = fetcher();
-    fetch.runner.enqueue(
+    String json =
         """
-        {"version":1,"scanId":"s","index":2,"firstFragment":4,"fragmentCount":9,
+        {"version":%4$d,"scanId":"s","index":2,"firstFragment":4,"fragmentCount":9,
          "request":{"namespace":"sales","table":"orders","mode":"FULL","filter":"id > :n",
           "zone":"UTC","splitKey":"id","bindings":{"n":"1"}},
          "scope":{"tableUuid":"","snapshotId":%d,"schemaId":0,"splitSize":1000,"commits":false,
@@ -133,7 +138,11 @@ class ListAndFetchTest {
          "files":[{"path":"%s","format":"PARQUET","size":%d,"records":10,"sequence":1,"start":0,
           "length":%3$d,"spec":0,"partition":[],"deletes":[]}]}
         """
-            .formatted(table.currentSnapshot().snapshotId(), file.path(), file.fileSizeInBytes()));
+            .formatted(
+                table.currentSnapshot().snapshotId(), file.path(), file.fileSizeInBytes(), version)
+            .replaceAll("\n *", "");
+    String checksum = ",\"checksum\":\"" + Hashing.crc32().hashString(json, UTF_8) + "\"}";
+    fetch.runner.enqueue(version == 1 ? json : StringUtils.chop(json) + checksum);
 
     List<MockFlowFile> out = fetch.run();
 
@@ -149,7 +158,8 @@ class ListAndFetchTest {
           ''                      | has no version number
           id,note                 | cannot be read
           [1]                     | has no version number
-          {"version":2}           | has version 2
+          {"version":3}           | has version 3
+          {"version":2}           | has been changed
           {"version":1}           | is incomplete
           {"version":1,"scope":null,"request":null} | cannot be read
           """)

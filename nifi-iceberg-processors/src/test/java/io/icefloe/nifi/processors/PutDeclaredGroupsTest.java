@@ -118,7 +118,8 @@ class PutDeclaredGroupsTest {
   @Test
   void upsertAppliesTheGroupInTheOrderOfArrival() {
     flow.set("write-mode", "UPSERT", "key-columns", "id");
-    IntStream.range(0, 12).forEach(i -> member("monday", 12, "9,eu,v" + i));
+    // NiFi numbers the FlowFiles that it queues in one millisecond, and the mock does not.
+    IntStream.range(0, 12).forEach(i -> member("monday", 12, "9,eu,v" + i).setEnqueuedIndex(i));
     flow.run();
 
     assertThat(flow.rows()).containsExactly("9,eu,v11");

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
@@ -252,7 +253,8 @@ class ScanKeyRangesTest {
   @Test
   void wrongStatisticsFailTheScanRatherThanLoseARow() {
     Table table = ScanTables.orders(warehouse, "orders", 1);
-    DataFile file = ScanTables.file(table, ScanTables.rows(List.of(3L, 25L)));
+    DataFile file =
+        ScanTables.file(table, ScanTables.rows(LongStream.range(3, 13).boxed().toList()));
     var bound = Map.of(1, Conversions.toByteBuffer(Types.LongType.get(), 25L));
     Metrics wrong = new Metrics(10L, null, null, null, null, bound, bound);
     table

@@ -101,6 +101,18 @@ class ImportedFilesTest {
       out.create(entry.getSchema(), table.io().newOutputFile(manifest).createOrOverwrite());
       out.append(entry);
     }
+    // The manifest has a new length now, which its list must give.
+    String list = table.currentSnapshot().manifestListLocation();
+    GenericData.Record listed;
+    try (var in =
+        new DataFileReader<GenericData.Record>(new File(list), new GenericDatumReader<>())) {
+      listed = in.next();
+    }
+    listed.put("manifest_length", new File(manifest).length());
+    try (var out = new DataFileWriter<GenericData.Record>(new GenericDatumWriter<>())) {
+      out.create(listed.getSchema(), table.io().newOutputFile(list).createOrOverwrite());
+      out.append(listed);
+    }
 
     assertThat(Scans.rows(table))
         .containsExactly(Warehouse.row(schema, (Object) new byte[] {1, -1}));

@@ -59,9 +59,8 @@ final class MetastoreOperations extends PointerOperations {
 
   private @Nullable Table entry() {
     try {
-      return metastore
-          .read(client -> client.get_table_req(new GetTableRequest(database, table)))
-          .getTable();
+      return metastore.read(
+          client -> WholeEntry.fetch(client, new GetTableRequest(database, table)));
     } catch (NoSuchObjectException e) {
       return null;
     } catch (TException e) {

@@ -22,6 +22,7 @@ public final class MetastoreSettings {
   static final String PRINCIPAL = "hive.metastore.kerberos.principal";
   static final String LOCK_TIMEOUT = "iceberg.hive.lock-timeout-ms";
 
+  private static final String CATALOG = "metastore.catalog.default";
   private static final int DEFAULT_PORT = 9083;
 
   /** The names that a standalone metastore's metastore-site.xml uses. */
@@ -43,6 +44,12 @@ public final class MetastoreSettings {
   public MetastoreSettings(Configuration conf) {
     this.conf = conf;
     this.addresses = parse(conf.getTrimmed(URIS, ""));
+    if (!conf.getTrimmed(CATALOG, "hive").matches("(?i)hive|")) {
+      throw Fault.permanent(
+          CATALOG
+              + " names a catalog other than hive, and this bundle's metastore client cannot reach one."
+              + " If the tables are in the catalog hive, add that property with the value hive.");
+    }
     this.timeoutMillis = Ints.saturatedCast(millis(TIMEOUT, 60, TimeUnit.SECONDS));
     this.lockTimeoutMillis = millis(LOCK_TIMEOUT, 30_000, TimeUnit.MILLISECONDS);
     this.lockExpiryMillis = millis("hive.txn.timeout", 300, TimeUnit.SECONDS);

@@ -5,10 +5,12 @@ import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Arrays;
+import org.apache.commons.lang3.SystemUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.FSDataOutputStream;
@@ -21,7 +23,7 @@ import org.apache.hadoop.util.Progressable;
 
 /**
  * The local disk with the guarantees that Iceberg expects of HDFS: creating and renaming never
- * replace a file, even between processes.
+ * replace a file, even between processes, and a file that is closed survives a power cut.
  *
  * <p>Hadoop's own class forks {@code chmod} for each file and writes a checksum file beside it.
  * This one leaves permissions to the umask, and only tidies up the checksum files of other writers.
@@ -60,7 +62,7 @@ public final class LocalFiles extends RawLocalFileSystem {
     dropChecksum(file);
     // Not a channel, which an interrupt would close.
     return new FSDataOutputStream(
-        new BufferedOutputStream(new FileOutputStream(file), bufferSize), null);
+        new BufferedOutputStream(new DurableStream(file), bufferSize), null);
   }
 
   @Override
@@ -89,6 +91,7 @@ public final class LocalFiles extends RawLocalFileSystem {
     }
     dropChecksum(pathToFile(to));
     delete(from, false);
+    syncFolderOf(pathToFile(to));
     return true;
   }
 
@@ -131,6 +134,51 @@ public final class LocalFiles extends RawLocalFileSystem {
     File checksum = new File(file.getParentFile(), "." + file.getName() + ".crc");
     if (checksum.exists()) {
       Files.deleteIfExists(checksum.toPath());
+    }
+  }
+
+  /**
+   * A new name is on the disk only once its folder is. Windows cannot open a folder to force it.
+   */
+  private static void syncFolderOf(File file) throws IOException {
+    if (SystemUtils.IS_OS_WINDOWS) {
+      return;
+    }
+    // An interrupt would fail the call, which would put a commit that is made in doubt.
+    boolean interrupted = Thread.interrupted();
+    try (FileChannel folder = FileChannel.open(file.getParentFile().toPath())) {
+      folder.force(true);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /**
+   * Forces its file to the disk as it closes, so that no commit can point to one that is not there.
+   */
+  private static final class DurableStream extends FileOutputStream {
+    private final File file;
+    private boolean closed;
+
+    DurableStream(File file) throws IOException {
+      super(file);
+      this.file = file;
+    }
+
+    @Override
+    public void close() throws IOException {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      try {
+        getFD().sync();
+      } finally {
+        super.close();
+      }
+      syncFolderOf(file);
     }
   }
 }

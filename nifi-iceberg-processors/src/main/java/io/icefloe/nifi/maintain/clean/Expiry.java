@@ -6,7 +6,10 @@ import com.google.common.collect.Iterables;
 import io.icefloe.nifi.commit.Committer;
 import io.icefloe.nifi.commit.Ledger;
 import io.icefloe.nifi.compat.FrozenTable;
+import io.icefloe.nifi.compat.ManifestLists;
+import io.icefloe.nifi.compat.Manifests;
 import io.icefloe.nifi.compat.Storage;
+import io.icefloe.nifi.io.CheckedFile;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import javax.annotation.Nullable;
 import org.apache.iceberg.ExpireSnapshots;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.StatisticsFile;
 import org.apache.iceberg.Table;
@@ -99,7 +103,7 @@ public final class Expiry {
     }
     staleStatistics.forEach(statistics -> add(metadataFiles, statistics.path(), 0));
     String ownFolder = Reachable.path(Storage.ownFolder(retained)) + "/";
-    Set<String> manifests = new HashSet<>();
+    Set<ManifestFile> manifests = new HashSet<>();
     for (Snapshot snapshot : expired) {
       if (snapshot.manifestListLocation() != null) {
         add(metadataFiles, snapshot.manifestListLocation(), 0);
@@ -108,21 +112,22 @@ public final class Expiry {
       Ledger.files(snapshot).stream()
           .filter(file -> Reachable.path(file).startsWith(ownFolder))
           .forEach(file -> add(metadataFiles, file, 0));
-      unlessMissing(() -> manifests.addAll(ManifestWalk.manifests(table.io(), snapshot)));
+      unlessLost(() -> manifests.addAll(ManifestLists.all(retained, snapshot)));
     }
-    Set<String> needed =
+    Set<ManifestFile> needed =
         Reachable.visitSnapshots(
             retained, file -> metadataFiles.remove(Reachable.path(file)), () -> {});
     manifests.removeAll(needed);
-    for (String manifest : manifests) {
-      add(metadataFiles, manifest, 0);
-      unlessMissing(
-          () -> ManifestWalk.files(table.io(), manifest, (f, size) -> add(contentFiles, f, size)));
+    for (ManifestFile manifest : manifests) {
+      add(metadataFiles, manifest.path(), 0);
+      unlessLost(
+          () ->
+              Manifests.forEachPath(table.io(), manifest, (f, size) -> add(contentFiles, f, size)));
     }
-    for (String manifest : needed) {
-      metadataFiles.remove(Reachable.path(manifest));
+    for (ManifestFile manifest : needed) {
+      metadataFiles.remove(Reachable.path(manifest.path()));
       if (!contentFiles.isEmpty()) {
-        ManifestWalk.files(
+        Manifests.forEachPath(
             table.io(), manifest, (f, size) -> contentFiles.remove(Reachable.path(f)));
       }
     }
@@ -132,12 +137,12 @@ public final class Expiry {
     files.put(Reachable.path(location), new FileInfo(location, size, 0));
   }
 
-  /** Only for what has expired, where a file that is gone can but make us delete less. */
-  private static void unlessMissing(Runnable reading) {
+  /** Only for what has expired, where a file that is gone or damaged means that less is deleted. */
+  private static void unlessLost(Runnable reading) {
     try {
       reading.run();
     } catch (RuntimeException e) {
-      if (!Storage.isMissing(e)) {
+      if (!Storage.isMissing(e) && !CheckedFile.isDamage(e)) {
         throw e;
       }
     }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import io.icefloe.nifi.compat.MetadataFile;
 import io.icefloe.nifi.compat.Storage;
 import io.icefloe.nifi.fault.Fault;
 import java.io.EOFException;
@@ -12,11 +13,9 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.zip.GZIPInputStream;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser.Codec;
 import org.apache.iceberg.io.FileIO;
 
 /** Finds, by their metadata files, the other tables that keep files under a table's location. */
@@ -47,7 +46,7 @@ final class Neighbours {
       nestedRoots.add(home);
       return;
     }
-    String uuid = uuid(location);
+    String uuid = uuid(io, location);
     if (uuid != null && !uuid.equals(table.uuid())) {
       throw Fault.permanent(
           String.format(
@@ -73,10 +72,8 @@ final class Neighbours {
   }
 
   /** Null for a file that has gone, was never finished or has no UUID. Reads only that far. */
-  private @Nullable String uuid(String location) {
-    try (InputStream raw = io.newInputFile(location).newStream();
-        InputStream in =
-            Codec.fromFileName(location) == Codec.GZIP ? new GZIPInputStream(raw) : raw;
+  static @Nullable String uuid(FileIO io, String location) {
+    try (InputStream in = MetadataFile.open(io.newInputFile(location));
         JsonParser json = JSON.createParser(in)) {
       json.nextToken();
       while (json.nextToken() == JsonToken.FIELD_NAME) {

@@ -6,6 +6,8 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import io.icefloe.nifi.compat.FrozenTable;
+import io.icefloe.nifi.compat.Manifests;
+import io.icefloe.nifi.compat.MetadataFile;
 import io.icefloe.nifi.compat.Storage;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.write.staging.StagingArea;
@@ -13,6 +15,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.function.Consumer;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.util.LocationUtil;
@@ -65,11 +68,14 @@ public final class Orphans {
     StagingArea.filesInUse(table).forEach(spare);
     FrozenTable latest = FrozenTable.latest(table);
     spare.accept(latest.metadata().metadataFileLocation());
-    latest.metadata().previousFiles().forEach(entry -> spare.accept(entry.file()));
-    for (String manifest : Reachable.visitSnapshots(latest, spare, checkpoint)) {
+    // Newer writers name files, such as partition statistics, under keys that Iceberg 1.1.0
+    // ignores.
+    MetadataFile.forEachText(
+        table.io().newInputFile(latest.metadata().metadataFileLocation()), spare);
+    for (ManifestFile manifest : Reachable.visitSnapshots(latest, spare, checkpoint)) {
       checkpoint.run();
-      spare.accept(manifest);
-      ManifestWalk.files(table.io(), manifest, (file, size) -> spare.accept(file));
+      spare.accept(manifest.path());
+      Manifests.forEachPath(table.io(), manifest, (file, size) -> spare.accept(file));
     }
     return byName.values();
   }

@@ -1,11 +1,13 @@
 package io.icefloe.nifi.maintain.clean;
 
 import io.icefloe.nifi.commit.Ledger;
+import io.icefloe.nifi.compat.ManifestLists;
 import io.icefloe.nifi.fault.Fault;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.hadoop.fs.Path;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
@@ -44,13 +46,14 @@ public final class Reachable {
   }
 
   /** Visits the statistics files and each snapshot's own files, and returns the manifests. */
-  static Set<String> visitSnapshots(Table table, Consumer<String> visitor, Runnable checkpoint) {
+  static Set<ManifestFile> visitSnapshots(
+      Table table, Consumer<String> visitor, Runnable checkpoint) {
     table.statisticsFiles().forEach(statistics -> visitor.accept(statistics.path()));
-    Set<String> manifests = new HashSet<>();
+    Set<ManifestFile> manifests = new HashSet<>();
     for (Snapshot snapshot : table.snapshots()) {
       checkpoint.run();
       ownFiles(snapshot).forEach(visitor);
-      manifests.addAll(ManifestWalk.manifests(table.io(), snapshot));
+      manifests.addAll(ManifestLists.all(table, snapshot));
     }
     return manifests;
   }

@@ -3,12 +3,14 @@ package io.icefloe.nifi.maintain.compact;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
 import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.compat.Specs;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.scan.deletes.DeleteCache;
+import io.icefloe.nifi.scan.files.RowPosition;
 import io.icefloe.nifi.write.files.DeleteWriter;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -22,14 +24,13 @@ import javax.annotation.Nullable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
-import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 
 /** The deletes that reached the inputs of a rewrite after they were read. */
 final class LateDeletes {
   private static final long CACHE_MEMORY = 16L << 20;
-  private static final Schema POSITION = new Schema(MetadataColumns.ROW_POSITION);
+  private static final Schema POSITION = RowPosition.after(ImmutableList.of());
 
   final Rewrite rewrite;
   private final List<List<DeleteFile>> byInput;

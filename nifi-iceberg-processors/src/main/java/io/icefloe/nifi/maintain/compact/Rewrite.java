@@ -2,32 +2,29 @@ package io.icefloe.nifi.maintain.compact;
 
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.compat.Closing;
-import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.scan.RowReader;
+import io.icefloe.nifi.scan.files.RowPosition;
 import io.icefloe.nifi.write.files.TableWriter;
 import io.icefloe.nifi.write.files.WriteOptions;
 import java.util.List;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.types.TypeUtil;
 
 /** Copies the live rows of one group of files into new files. */
 final class Rewrite {
   final List<Input> inputs;
   final RowOrigins origins = new RowOrigins();
 
+  private final Table table;
   private final TableWriter writer;
   private final Runnable checkpoint;
   private List<DataFile> outputs = ImmutableList.of();
 
-  /** How far into the current input the reading has come. */
-  private long rowsSeen;
-
   /** {@code checkpoint} runs as each row is read and written, and throws to end the copying. */
   Rewrite(Table table, List<Input> inputs, WriteOptions options, Runnable checkpoint) {
+    this.table = table;
     this.checkpoint = checkpoint;
     this.inputs = inputs;
     this.writer =
@@ -42,7 +39,7 @@ final class Rewrite {
 
   /** What the reader must project: the table's columns, and last the row's position. */
   static Schema projection(Table table) {
-    return TypeUtil.join(table.schema(), new Schema(MetadataColumns.ROW_POSITION));
+    return RowPosition.after(table.schema().columns());
   }
 
   void run(RowReader reader) {
@@ -50,30 +47,16 @@ final class Rewrite {
       copy(reader, i);
     }
     outputs = writer.finish();
+    RowReader.requireReadable(table, outputs);
   }
 
   private void copy(RowReader reader, int index) {
-    Input input = inputs.get(index);
-    rowsSeen = 0;
     Closing.forEach(
-        reader.read(input.part),
+        reader.read(inputs.get(index).part),
         row -> {
-          see(row);
+          checkpoint.run();
           writer.write(row, RowOrigins.tag(index, position(row)));
         });
-    // A damaged file can simply end early, and replacing it would make the loss permanent.
-    if (!input.hasDeletes() && rowsSeen < input.part.recordCount()) {
-      throw Fault.permanent(
-          String.format(
-              "%s gave %d rows, where the table lists %d. Restore that file, or set a Filter that"
-                  + " leaves it out.",
-              input.part.path(), rowsSeen, input.part.recordCount()));
-    }
-  }
-
-  private void see(Record row) {
-    checkpoint.run();
-    rowsSeen = position(row) + 1;
   }
 
   private static long position(Record row) {

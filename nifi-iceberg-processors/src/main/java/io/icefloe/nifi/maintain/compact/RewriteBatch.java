@@ -48,7 +48,7 @@ final class RewriteBatch {
 
   /** Writes the new files. However it ends, no thread is still writing afterwards. */
   void run() {
-    try (RowReader reader = new RowReader(table, Rewrite.projection(table), RowFilter.ALL)) {
+    try (RowReader reader = RowReader.forRewrite(table, Rewrite.projection(table), RowFilter.ALL)) {
       ExecutorService threads =
           options.threads == 1
               ? MoreExecutors.newDirectExecutorService()

@@ -1,11 +1,14 @@
 package io.icefloe.nifi.maintain.compact;
 
-import static java.util.stream.Collectors.toList;
-
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import io.icefloe.nifi.commit.Committer;
 import io.icefloe.nifi.compat.Closing;
+import io.icefloe.nifi.compat.ManifestLists;
 import io.icefloe.nifi.compat.Replacements;
+import io.icefloe.nifi.compat.Specs;
+import io.icefloe.nifi.filter.TrustedStats;
 import io.icefloe.nifi.scan.Planner;
 import io.icefloe.nifi.scan.deletes.DeleteIndex;
 import io.icefloe.nifi.scan.files.Pruner;
@@ -143,18 +146,16 @@ final class Swap {
   /** The delete files of each input that is still live, by its path. */
   private Map<String, List<DeleteFile>> liveInputs(Table base, Snapshot current) {
     Set<String> paths = new HashSet<>();
+    rewrites.forEach(rewrite -> rewrite.inputs.forEach(input -> paths.add(input.part.path())));
     Map<Object, Pair<Integer, StructLike>> partitions = new HashMap<>();
-    for (Rewrite rewrite : rewrites) {
-      for (Input input : rewrite.inputs) {
-        paths.add(input.part.path());
-        partitions.put(
-            input.part.partition(), Pair.of(input.file.specId(), input.file.partition()));
-      }
+    for (Input input : Iterables.concat(Lists.transform(rewrites, rewrite -> rewrite.inputs))) {
+      partitions.put(input.part.partition(), Pair.of(input.file.specId(), input.file.partition()));
     }
-    List<ManifestFile> manifests =
-        current.dataManifests(base.io()).stream()
-            .filter(m -> ManifestFileUtil.canContainAny(m, partitions.values(), base.specs()))
-            .collect(toList());
+    List<ManifestFile> manifests = new ArrayList<>(ManifestLists.data(base, current));
+    manifests.removeIf(
+        manifest ->
+            TrustedStats.hasWholeSummaries(manifest, Specs.of(base, manifest.partitionSpecId()))
+                && !ManifestFileUtil.canContainAny(manifest, partitions.values(), base.specs()));
     Pruner all = new Pruner(base, base.schema(), Expressions.alwaysTrue());
     index = index.at(base, current, all);
     Map<String, List<DeleteFile>> live = new HashMap<>();

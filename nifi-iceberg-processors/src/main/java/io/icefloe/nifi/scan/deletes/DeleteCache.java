@@ -3,6 +3,8 @@ package io.icefloe.nifi.scan.deletes;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.PeekingIterator;
+import io.icefloe.nifi.io.CheckedFile;
+import io.icefloe.nifi.scan.files.FieldResolver;
 import io.icefloe.nifi.scan.files.FileRows;
 import io.icefloe.nifi.spill.KeyEncoder;
 import java.io.Closeable;
@@ -27,7 +29,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.types.TypeUtil;
 
 /** The contents of a scan's delete files, each loaded once, when first needed. Thread-safe. */
 public final class DeleteCache implements Closeable {
@@ -129,9 +131,14 @@ public final class DeleteCache implements Closeable {
         return;
       }
       Schema schema = keyIds.isEmpty() ? POSITIONS : keySchema(keyIds);
-      InputFile input = io.newInputFile(file.path().toString());
-      try (CloseableIterable<Record> rows =
-          new FileRows(input, file.fileSizeInBytes(), file.format(), schema).read()) {
+      CheckedFile input = new CheckedFile(io, file.path().toString(), file.fileSizeInBytes());
+      // A key that was taken for null would leave its rows undeleted, so every column must be
+      // there.
+      FileRows stored =
+          new FileRows(
+                  input, file.format(), file.recordCount(), schema, FieldResolver.forSchema(schema))
+              .promised(TypeUtil.indexById(schema.asStruct()).keySet());
+      try (CloseableIterable<Record> rows = stored.read()) {
         if (keyIds.isEmpty()) {
           addPositions(rows);
         } else {

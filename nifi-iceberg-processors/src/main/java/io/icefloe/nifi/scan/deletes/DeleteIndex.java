@@ -2,6 +2,7 @@ package io.icefloe.nifi.scan.deletes;
 
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.compat.ManifestEntry;
+import io.icefloe.nifi.compat.ManifestLists;
 import io.icefloe.nifi.compat.Manifests;
 import io.icefloe.nifi.scan.files.Pruner;
 import java.io.IOException;
@@ -59,7 +60,7 @@ public final class DeleteIndex {
   /** Indexes a snapshot of the same table, reading only the manifests that this index has not. */
   public DeleteIndex at(Table table, Snapshot snapshot, Pruner pruner) {
     Map<String, List<IndexedDelete>> next = new LinkedHashMap<>();
-    for (ManifestFile manifest : snapshot.deleteManifests(table.io())) {
+    for (ManifestFile manifest : ManifestLists.deletes(table, snapshot)) {
       if (pruner.keeps(manifest)) {
         List<IndexedDelete> known = byManifest.get(manifest.path());
         PartitionSpec spec = pruner.spec(manifest.partitionSpecId());

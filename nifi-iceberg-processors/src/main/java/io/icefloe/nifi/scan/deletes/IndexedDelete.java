@@ -1,6 +1,7 @@
 package io.icefloe.nifi.scan.deletes;
 
 import io.icefloe.nifi.compat.ManifestEntry;
+import io.icefloe.nifi.filter.TrustedStats;
 import io.icefloe.nifi.scan.files.Partition;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -47,7 +48,7 @@ final class IndexedDelete {
       // Other columns of a delete file describe the new row, not the deleted one.
       for (int id : stats.equalityFieldIds()) {
         NestedField column = tableSchema.asStruct().field(id);
-        if (KeyRange.hasUsableBounds(column)) {
+        if (column != null && TrustedStats.separatesKeys(column.type())) {
           keys.add(new KeyRange(stats, id, column.type().asPrimitiveType()));
         }
       }

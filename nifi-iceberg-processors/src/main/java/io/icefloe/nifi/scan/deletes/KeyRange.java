@@ -1,14 +1,11 @@
 package io.icefloe.nifi.scan.deletes;
 
-import java.nio.ByteBuffer;
+import io.icefloe.nifi.filter.TrustedStats;
 import java.util.Comparator;
-import java.util.Map;
 import javax.annotation.Nullable;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.types.Comparators;
-import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types.NestedField;
 
 /** What a file's statistics say about one key column. */
 final class KeyRange {
@@ -23,19 +20,10 @@ final class KeyRange {
     this.fieldId = fieldId;
     this.type = type;
     this.order = Comparators.forType(type);
-    Map<Integer, Long> nulls = file.nullValueCounts();
-    this.mayHoldNull = nulls == null || nulls.getOrDefault(fieldId, 1L) != 0;
-    this.lower = bound(file.lowerBounds());
-    this.upper = bound(file.upperBounds());
-  }
-
-  /** Writers disagree on the order of UUIDs, and bounds leave NaN out. */
-  static boolean hasUsableBounds(@Nullable NestedField column) {
-    if (column == null || !column.type().isPrimitiveType()) {
-      return false;
-    }
-    Type.TypeID type = column.type().typeId();
-    return type != Type.TypeID.UUID && type != Type.TypeID.FLOAT && type != Type.TypeID.DOUBLE;
+    TrustedStats stats = TrustedStats.of(file, fieldId, type);
+    this.mayHoldNull = !Long.valueOf(0).equals(stats.nulls());
+    this.lower = stats.lower();
+    this.upper = stats.upper();
   }
 
   int fieldId() {
@@ -66,9 +54,5 @@ final class KeyRange {
 
   private boolean isBelow(KeyRange other) {
     return upper != null && other.lower != null && order.compare(upper, other.lower) < 0;
-  }
-
-  private @Nullable Object bound(@Nullable Map<Integer, ByteBuffer> bounds) {
-    return bounds == null ? null : Conversions.fromByteBuffer(type, bounds.get(fieldId));
   }
 }

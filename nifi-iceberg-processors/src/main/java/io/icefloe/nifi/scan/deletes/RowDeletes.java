@@ -3,6 +3,7 @@ package io.icefloe.nifi.scan.deletes;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
+import io.icefloe.nifi.scan.files.RowPosition;
 import io.icefloe.nifi.spill.KeyEncoder;
 import java.util.BitSet;
 import java.util.Collections;
@@ -10,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
 
@@ -61,9 +61,7 @@ public final class RowDeletes {
 
   /** The fields that {@link #deletesRow} needs: the keys, and the row position if it matters. */
   public Set<Integer> fieldIds() {
-    return hasPositions()
-        ? Sets.union(keyIds(), Collections.singleton(MetadataColumns.ROW_POSITION.fieldId()))
-        : keyIds();
+    return hasPositions() ? Sets.union(keyIds(), Collections.singleton(RowPosition.ID)) : keyIds();
   }
 
   /** A test for both kinds of deletes, on rows that hold {@link #fieldIds}. For one thread. */
@@ -72,7 +70,7 @@ public final class RowDeletes {
     if (!hasPositions()) {
       return byKey;
     }
-    int index = rowSchema.columns().indexOf(MetadataColumns.ROW_POSITION);
+    int index = RowPosition.indexIn(rowSchema);
     return row -> deletesPosition((Long) row.get(index)) || byKey.test(row);
   }
 

@@ -62,11 +62,6 @@ final class Batch {
     return stored.stream().map(StoredColumn::descriptor).collect(toList());
   }
 
-  boolean hasUsableStatistics(int fieldId) {
-    return stored.stream()
-        .anyMatch(column -> column.cells().field().fieldId() == fieldId && column.isAsIceberg());
-  }
-
   void start(PageReadStore rowGroup) throws IOException {
     for (StoredColumn column : stored) {
       column.start(rowGroup.getPageReader(column.descriptor()));

@@ -1,25 +1,25 @@
 package io.icefloe.nifi.scan.direct;
 
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Sets;
-import io.icefloe.nifi.compat.ParquetFiles;
+import io.icefloe.nifi.compat.FastPaths;
 import io.icefloe.nifi.convert.out.AvroFormat;
 import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.FilePart;
 import io.icefloe.nifi.scan.RowReader;
 import io.icefloe.nifi.scan.deletes.RowDeletes;
-import io.icefloe.nifi.scan.files.Pushdown;
+import io.icefloe.nifi.scan.files.FileRows;
+import io.icefloe.nifi.scan.files.StructMatch;
+import io.icefloe.nifi.scan.files.parquet.RowGroups;
 import java.io.IOException;
-import java.util.Map;
 import javax.annotation.Nullable;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.expressions.Expression;
-import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types.NestedField;
-import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
 
 /**
  * The fast path of a scan: decodes Parquet pages straight into Avro's encoding, with no object per
@@ -27,21 +27,14 @@ import org.apache.parquet.hadoop.ParquetFileReader;
  * and Avro files and for nested columns. Thread-safe.
  */
 public final class DirectReader {
-  private final FileIO io;
   private final RowReader general;
-  private final Schema scanSchema;
   private final RowFilter filter;
-  private final Expression pruning;
   private final boolean refusesStrayNulls;
 
-  /** Reads what {@code general} reads, which has the same schema and filter, with its deletes. */
-  public DirectReader(
-      Table table, Schema scanSchema, RowFilter filter, RowReader general, OutputFormat format) {
-    this.io = table.io();
+  /** Reads what {@code general} reads, which has the same filter, with its deletes. */
+  public DirectReader(RowFilter filter, RowReader general, OutputFormat format) {
     this.general = general;
-    this.scanSchema = scanSchema;
     this.filter = filter;
-    this.pruning = filter.readerPruningWithTimestamps();
     // Only Avro has no way to write a null that a file holds in a required column.
     this.refusesStrayNulls = format instanceof AvroFormat;
   }
@@ -52,7 +45,7 @@ public final class DirectReader {
    * @param checkpoint runs every few hundred rows, matching or not, and may throw to stop the read
    */
   public @Nullable DirectRows open(FilePart part, Runnable checkpoint) throws IOException {
-    if (part.format() != FileFormat.PARQUET) {
+    if (part.format() != FileFormat.PARQUET || !FastPaths.areOn()) {
       return null;
     }
     RowDeletes deletes = general.deletes(part);
@@ -60,25 +53,24 @@ public final class DirectReader {
     if (schema.columns().stream().anyMatch(field -> field.type().isNestedType())) {
       return null;
     }
-    InputFile input = io.newInputFile(part.path());
-    ParquetFileReader parquet =
-        part.length() < part.fileSize()
-            ? ParquetFiles.open(input, part.start(), part.length())
-            : ParquetFiles.open(input);
+    FileRows stored = general.stored(part, schema);
+    RowGroups groups = null;
     DirectRows rows = null;
     try {
-      RowGroups file = new RowGroups(parquet, general.mapping());
-      Batch batch = batch(schema, part.partition().constants(schema), file);
+      groups = RowGroups.open(stored);
+      Batch batch = batch(schema, groups);
       if (batch != null) {
-        Expression usable =
-            Pushdown.keep(pruning, scanSchema, field -> batch.hasUsableStatistics(field.fieldId()));
-        file.select(batch.descriptors(), scanSchema, usable);
-        rows = new DirectRows(file, batch, new Survivors(batch, filter, deletes), checkpoint);
+        groups.select(batch.descriptors());
+        rows =
+            new DirectRows(
+                stored.file(), groups, batch, new Survivors(batch, filter, deletes), checkpoint);
       }
       return rows;
+    } catch (IOException | RuntimeException | Error e) {
+      throw stored.file().explain(e);
     } finally {
-      if (rows == null) {
-        parquet.close();
+      if (groups != null && rows == null) {
+        groups.close();
       }
     }
   }
@@ -87,21 +79,23 @@ public final class DirectReader {
    * Returns null if a column needs the general path. So does one with a null that Avro cannot
    * write, as its row may be deleted or filtered out.
    */
-  private @Nullable Batch batch(Schema schema, Map<Integer, Object> constants, RowGroups file) {
+  private @Nullable Batch batch(Schema schema, RowGroups file) {
     Batch batch = new Batch();
-    for (NestedField field : schema.columns()) {
+    Record unstored = file.match().newRecord();
+    ListMultimap<ColumnPath, ColumnChunkMetaData> chunks = file.chunks();
+    for (int i = 0; i < schema.columns().size(); i++) {
+      NestedField field = schema.columns().get(i);
       NestedField decoded = refusesStrayNulls ? field : field.asOptional();
-      if (constants.containsKey(field.fieldId())) {
-        Object value = constants.get(field.fieldId());
-        if (value == null && decoded.isRequired()) {
+      if (file.match().column(i) == StructMatch.NOT_STORED) {
+        if (unstored.get(i) == null && decoded.isRequired()) {
           return null;
         }
-        batch.addConstant(decoded, value);
-      } else if (!file.has(field.fieldId()) && field.isOptional()) {
-        batch.addConstant(field, null);
+        batch.addConstant(decoded, unstored.get(i));
       } else {
-        StoredColumn stored = StoredColumn.of(decoded, file.descriptor(field.fieldId()));
-        if (stored == null || (decoded.isRequired() && file.hasNulls(stored.descriptor()))) {
+        StoredColumn stored = StoredColumn.of(decoded, file.flatColumn(i));
+        if (stored == null
+            || !chunks.get(ColumnPath.get(stored.descriptor().getPath())).stream()
+                .allMatch(chunk -> stored.canRead(chunk, file.createdBy()))) {
           return null;
         }
         batch.add(stored);

@@ -2,19 +2,20 @@ package io.icefloe.nifi.scan.direct;
 
 import io.icefloe.nifi.convert.out.AvroFormat;
 import io.icefloe.nifi.convert.out.EncodedRow;
-import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.io.CheckedFile;
+import io.icefloe.nifi.scan.files.parquet.RowGroups;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
-import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
 import org.apache.parquet.column.page.PageReadStore;
 
 /** A cursor over the live rows of a Parquet file that pass the filter. For one thread. */
 public final class DirectRows implements Closeable {
-  private final RowGroups file;
+  private final CheckedFile file;
+  private final RowGroups groups;
   private final Batch batch;
   private final Survivors survivors;
   private final Runnable checkpoint;
@@ -25,7 +26,9 @@ public final class DirectRows implements Closeable {
   private int next;
   private int row;
 
-  DirectRows(RowGroups file, Batch batch, Survivors survivors, Runnable checkpoint) {
+  DirectRows(
+      CheckedFile file, RowGroups groups, Batch batch, Survivors survivors, Runnable checkpoint) {
+    this.groups = groups;
     this.file = file;
     this.batch = batch;
     this.survivors = survivors;
@@ -43,41 +46,26 @@ public final class DirectRows implements Closeable {
     return true;
   }
 
-  private boolean nextBatch() throws IOException {
+  private boolean nextBatch() {
     checkpoint.run();
-    PageReadStore pages = null;
-    if (position == groupEnd) {
-      pages = file.next();
-      if (pages == null) {
-        return false;
+    try {
+      if (position == groupEnd) {
+        PageReadStore pages = groups.next();
+        if (pages == null) {
+          return false;
+        }
+        position = groups.firstPosition();
+        groupEnd = position + pages.getRowCount();
+        batch.start(pages);
       }
-      position = file.firstPosition();
-      groupEnd = position + pages.getRowCount();
+      int size = batch.read(groupEnd - position);
+      count = survivors.select(position, size);
+      position += size;
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      throw file.explain(e);
     }
-    int size = decode(pages);
-    count = survivors.select(position, size);
-    position += size;
     next = 0;
     return true;
-  }
-
-  /** The pages are in memory by now, so a failure is the file's and not the storage's. */
-  private int decode(@Nullable PageReadStore newGroup) {
-    try {
-      if (newGroup != null) {
-        batch.start(newGroup);
-      }
-      return batch.read(groupEnd - position);
-    } catch (Fault e) {
-      throw e;
-    } catch (IOException | RuntimeException e) {
-      throw Fault.permanent(
-          String.format(
-              "the data file %s cannot be decoded from row %d on (%s). Restore it, or roll the"
-                  + " table back to before it was added.",
-              file, position, e),
-          e);
-    }
   }
 
   /** Gives a column's generic value in whichever row is current. */
@@ -99,6 +87,6 @@ public final class DirectRows implements Closeable {
 
   @Override
   public void close() throws IOException {
-    file.close();
+    groups.close();
   }
 }

@@ -2,19 +2,19 @@ package io.icefloe.nifi.scan.direct;
 
 import static java.util.Objects.requireNonNull;
 
-import io.icefloe.nifi.compat.ParquetFiles;
 import io.icefloe.nifi.convert.out.AvroEncoders;
 import java.io.IOException;
+import java.util.Set;
 import javax.annotation.Nullable;
-import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.parquet.CorruptDeltaByteArrays;
 import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.DataPage;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageReader;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.io.ParquetDecodingException;
-import org.apache.parquet.schema.LogicalTypeAnnotation;
-import org.apache.parquet.schema.PrimitiveType;
 
 /** Decodes a column's pages into cells. A dictionary entry is encoded once per row group. */
 final class StoredColumn {
@@ -50,12 +50,26 @@ final class StoredColumn {
     return cells;
   }
 
-  /** Whether the column is stored as Iceberg stores it, which its row group filters rely on. */
-  boolean isAsIceberg() {
-    PrimitiveType stored = descriptor.getPrimitiveType();
-    return cells.field().type().typeId() == TypeID.STRING
-        ? LogicalTypeAnnotation.stringType().equals(stored.getLogicalTypeAnnotation())
-        : !ParquetFiles.hasForeignUnit(stored);
+  /**
+   * False for a chunk that the general path must read: one with nulls in a required column, or from
+   * an early writer that packed levels without runs or let a page depend on the one before.
+   */
+  boolean canRead(ColumnChunkMetaData chunk, String createdBy) {
+    boolean nullable = descriptor.getMaxDefinitionLevel() > 0;
+    Set<Encoding> encodings = chunk.getEncodings();
+    boolean packedLevels =
+        nullable
+            && encodings.stream().anyMatch(encoding -> encoding.name().equals("BIT_PACKED"))
+            && !encodings.contains(Encoding.RLE);
+    boolean chainedPages =
+        encodings.contains(Encoding.DELTA_BYTE_ARRAY)
+            && CorruptDeltaByteArrays.requiresSequentialReads(createdBy, Encoding.DELTA_BYTE_ARRAY);
+    boolean strayNulls =
+        nullable
+            && cells.field().isRequired()
+            && chunk.getStatistics() != null
+            && chunk.getStatistics().getNumNulls() > 0;
+    return !packedLevels && !chainedPages && !strayNulls;
   }
 
   void start(PageReader chunk) throws IOException {

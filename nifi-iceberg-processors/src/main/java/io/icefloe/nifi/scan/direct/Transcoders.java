@@ -1,6 +1,5 @@
 package io.icefloe.nifi.scan.direct;
 
-import static io.icefloe.nifi.compat.ParquetFiles.hasForeignUnit;
 import static io.icefloe.nifi.scan.direct.Transcoder.each;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.BINARY;
@@ -13,9 +12,8 @@ import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.INT64;
 import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.INT96;
 
 import com.google.common.primitives.Longs;
-import io.icefloe.nifi.compat.ParquetFiles;
+import io.icefloe.nifi.scan.files.parquet.ParquetValues;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import javax.annotation.Nullable;
@@ -23,7 +21,6 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimeLogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType;
@@ -31,7 +28,7 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
 /** The transcoder for each way in which Iceberg, Spark and Hive store a type. */
 final class Transcoders {
-  private static final long JULIAN_DAY_OF_1970 = 2_440_588;
+
   private static final int UUID_LENGTH = 16;
 
   private Transcoders() {}
@@ -46,9 +43,9 @@ final class Transcoders {
             ? each((from, to) -> to.word(from.nextBoolean() ? 1 : 0, 1))
             : null;
       case INTEGER:
-        return physical == INT32 && isSigned(logical) ? Transcoders::ints : null;
+        return physical == INT32 && ParquetValues.isSigned(logical) ? Transcoders::ints : null;
       case LONG:
-        return !isSigned(logical)
+        return !ParquetValues.isSigned(logical)
             ? null
             : physical == INT32 ? Transcoders::ints : physical == INT64 ? Transcoders::longs : null;
       case FLOAT:
@@ -61,16 +58,22 @@ final class Transcoders {
       case DATE:
         return LogicalTypeAnnotation.dateType().equals(logical) ? Transcoders::ints : null;
       case TIME:
-        return logical instanceof TimeLogicalTypeAnnotation && !hasForeignUnit(stored)
+        return logical instanceof TimeLogicalTypeAnnotation
+                && ParquetValues.unit(logical) == TimeUnit.MICROSECONDS
             ? Transcoders::longs
             : null;
       case TIMESTAMP:
         return timestamp(stored);
       case STRING:
       case BINARY:
-        return physical == BINARY ? Transcoders::bytes : null;
+        return physical == BINARY && !(logical instanceof DecimalLogicalTypeAnnotation)
+            ? Transcoders::bytes
+            : null;
       case FIXED:
-        return physical == FIXED_LEN_BYTE_ARRAY ? Transcoders::bytes : null;
+        return physical == FIXED_LEN_BYTE_ARRAY
+                && stored.getTypeLength() == ((Types.FixedType) type).length()
+            ? Transcoders::bytes
+            : null;
       case UUID:
         return stored.getTypeLength() == UUID_LENGTH ? each(Transcoders::uuid) : null;
       case DECIMAL:
@@ -84,12 +87,6 @@ final class Transcoders {
     }
   }
 
-  private static boolean isSigned(@Nullable LogicalTypeAnnotation logical) {
-    return logical == null
-        || (logical instanceof IntLogicalTypeAnnotation
-            && ((IntLogicalTypeAnnotation) logical).isSigned());
-  }
-
   private static @Nullable Transcoder timestamp(PrimitiveType stored) {
     if (stored.getPrimitiveTypeName() == INT96) {
       return each(Transcoders::int96);
@@ -97,10 +94,13 @@ final class Transcoders {
     if (!(stored.getLogicalTypeAnnotation() instanceof TimestampLogicalTypeAnnotation)) {
       return null;
     }
-    if (ParquetFiles.unit(stored) == LogicalTypeAnnotation.TimeUnit.MILLIS) {
-      return each((from, to) -> to.number(from.nextLong() * 1000));
+    TimeUnit unit = ParquetValues.unit(stored.getLogicalTypeAnnotation());
+    if (unit == TimeUnit.MILLISECONDS) {
+      return each((from, to) -> to.number(Math.multiplyExact(from.nextLong(), 1000L)));
     }
-    return hasForeignUnit(stored) ? null : Transcoders::longs;
+    return unit == TimeUnit.MICROSECONDS
+        ? Transcoders::longs
+        : each((from, to) -> to.number(Math.floorDiv(from.nextLong(), 1000L)));
   }
 
   private static void ints(long[] cells, int count, Values from, Cells to) {
@@ -143,9 +143,7 @@ final class Transcoders {
   }
 
   private static long int96(Values from, Cells to) {
-    ByteBuffer value = next(from).order(ByteOrder.LITTLE_ENDIAN);
-    long micros = Math.floorDiv(value.getLong(), 1000L);
-    return to.number(TimeUnit.DAYS.toMicros(value.getInt() - JULIAN_DAY_OF_1970) + micros);
+    return to.number(ParquetValues.int96Micros(next(from)));
   }
 
   private static long uuid(Values from, Cells to) {

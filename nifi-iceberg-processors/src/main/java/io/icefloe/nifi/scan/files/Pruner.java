@@ -1,11 +1,14 @@
 package io.icefloe.nifi.scan.files;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import io.icefloe.nifi.compat.ManifestEntry;
 import io.icefloe.nifi.compat.Manifests;
 import io.icefloe.nifi.compat.Specs;
+import io.icefloe.nifi.filter.TrustedStats;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
@@ -15,9 +18,7 @@ import org.apache.iceberg.expressions.Evaluator;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.InclusiveMetricsEvaluator;
 import org.apache.iceberg.expressions.ManifestEvaluator;
-import org.apache.iceberg.expressions.Projections;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Rules out manifests and data files that cannot hold a matching row. For one thread. */
@@ -25,6 +26,7 @@ public final class Pruner {
   private final Table table;
   private final Schema schema;
   private final Expression pruning;
+  private final Set<Integer> filtered;
   private final InclusiveMetricsEvaluator metrics;
   private final Map<Integer, BySpec> specs = new HashMap<>();
 
@@ -33,17 +35,18 @@ public final class Pruner {
     this.table = table;
     this.schema = schema;
     this.pruning = pruning;
-    // Writers disagree on the order of UUIDs, so their bounds prove nothing.
-    this.metrics =
-        new InclusiveMetricsEvaluator(
-            schema,
-            Pushdown.keep(pruning, schema, field -> field.type().typeId() != Type.TypeID.UUID));
+    this.filtered = Pushdown.fieldIds(pruning, schema);
+    this.metrics = new InclusiveMetricsEvaluator(schema, pruning);
   }
 
   /** Goes by partition alone, so it is safe for delete manifests too. */
   public boolean keeps(ManifestFile manifest) {
-    return (manifest.hasAddedFiles() || manifest.hasExistingFiles())
-        && bySpec(manifest.partitionSpecId()).manifests.eval(manifest);
+    if (!manifest.hasAddedFiles() && !manifest.hasExistingFiles()) {
+      return false;
+    }
+    BySpec bySpec = bySpec(manifest.partitionSpecId());
+    return !TrustedStats.hasWholeSummaries(manifest, bySpec.spec)
+        || bySpec.manifests.eval(manifest);
   }
 
   /** Streams the live data files of some manifests, less those ruled out. */
@@ -55,7 +58,15 @@ public final class Pruner {
   }
 
   private boolean keeps(DataFile file) {
-    return bySpec(file.specId()).partitions.eval(file.partition()) && metrics.eval(file);
+    if (file.recordCount() == 0 || !bySpec(file.specId()).partitions.eval(file.partition())) {
+      return false;
+    }
+    if (file.recordCount() < 0 || pruning.op() == Expression.Operation.TRUE) {
+      return true;
+    }
+    Map<Integer, TrustedStats> stats =
+        Maps.asMap(filtered, id -> TrustedStats.of(file, id, schema.findType(id)));
+    return metrics.eval(TrustedStats.asFile(file.recordCount(), stats));
   }
 
   public PartitionSpec spec(int specId) {
@@ -74,7 +85,7 @@ public final class Pruner {
     BySpec(PartitionSpec spec) {
       this.spec = spec;
       Expression projected =
-          Projections.inclusive(spec).project(Pushdown.keep(pruning, schema, this::unchanged));
+          TrustedStats.partitionFilter(spec, Pushdown.keep(pruning, schema, this::unchanged));
       this.manifests = ManifestEvaluator.forPartitionFilter(projected, spec, true);
       this.partitions = new Evaluator(spec.partitionType(), projected);
     }

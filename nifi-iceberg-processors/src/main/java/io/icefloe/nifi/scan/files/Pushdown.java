@@ -1,5 +1,7 @@
 package io.icefloe.nifi.scan.files;
 
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.expressions.BoundPredicate;
@@ -15,6 +17,23 @@ public final class Pushdown {
 
   /** Replaces with TRUE each predicate on a column of {@code schema} that is not {@code usable}. */
   public static Expression keep(Expression pruning, Schema schema, Predicate<NestedField> usable) {
+    return keep(
+        pruning,
+        predicate -> {
+          NestedField field = schema.findField(predicate.ref().name());
+          return field != null && usable.test(field);
+        });
+  }
+
+  /** The fields of {@code schema} that the expression names. */
+  public static Set<Integer> fieldIds(Expression pruning, Schema schema) {
+    Set<Integer> ids = new HashSet<>();
+    keep(pruning, schema, field -> ids.add(field.fieldId()));
+    return ids;
+  }
+
+  /** Replaces with TRUE each predicate that is not {@code usable}. */
+  public static Expression keep(Expression pruning, Predicate<UnboundPredicate<?>> usable) {
     return ExpressionVisitors.visit(
         Expressions.rewriteNot(pruning),
         new ExpressionVisitors.ExpressionVisitor<Expression>() {
@@ -45,8 +64,7 @@ public final class Pushdown {
 
           @Override
           public <T> Expression predicate(UnboundPredicate<T> predicate) {
-            NestedField field = schema.findField(predicate.ref().name());
-            return field != null && usable.test(field) ? predicate : Expressions.alwaysTrue();
+            return usable.test(predicate) ? predicate : Expressions.alwaysTrue();
           }
         });
   }

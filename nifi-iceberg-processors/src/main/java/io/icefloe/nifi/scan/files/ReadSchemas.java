@@ -10,7 +10,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
-import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Type;
@@ -21,8 +20,8 @@ import org.apache.iceberg.types.Types.StructType;
 /**
  * Works out what to read from a file in order to get some fields.
  *
- * <p>Columns are always read whole: given part of a struct, Iceberg's readers cannot tell a null
- * struct from one whose chosen fields are newer than the file.
+ * <p>Columns are always read whole, so that one reader serves the projection, the filter and the
+ * keys.
  */
 public final class ReadSchemas {
   private final Schema scanSchema;
@@ -42,13 +41,12 @@ public final class ReadSchemas {
     Set<Integer> wanted = Sets.union(fieldIds, TypeUtil.indexById(projection.asStruct()).keySet());
     StructType read = union(projection.asStruct(), columnsHolding(scanSchema, wanted));
     for (int id : fieldIds) {
-      if (id == MetadataColumns.ROW_POSITION.fieldId()) {
-        read = union(read, StructType.of(MetadataColumns.ROW_POSITION));
-      } else if (scanSchema.findField(id) == null) {
+      if (id != RowPosition.ID && scanSchema.findField(id) == null) {
         read = union(read, TypeUtil.select(lastWith(id), Collections.singleton(id)).asStruct());
       }
     }
-    return new Schema(read.fields());
+    boolean lacksPosition = fieldIds.contains(RowPosition.ID) && read.field(RowPosition.ID) == null;
+    return lacksPosition ? RowPosition.after(read.fields()) : new Schema(read.fields());
   }
 
   private Schema lastWith(int fieldId) {
@@ -79,7 +77,7 @@ public final class ReadSchemas {
     }
     for (NestedField field : second.fields()) {
       if (first.field(field.fieldId()) == null) {
-        fields.add(field.equals(MetadataColumns.ROW_POSITION) ? field : extra(field, first));
+        fields.add(extra(field, first));
       }
     }
     return StructType.of(fields);

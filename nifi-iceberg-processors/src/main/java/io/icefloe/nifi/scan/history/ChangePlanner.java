@@ -9,6 +9,7 @@ import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.compat.ManifestEntry;
+import io.icefloe.nifi.compat.ManifestLists;
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.FilePart;
@@ -101,7 +102,7 @@ public final class ChangePlanner {
     DeleteIndex own = isAppend(commit) ? DeleteIndex.EMPTY : deletesAt(commit, pruner);
     Iterable<ManifestFile> written =
         Iterables.filter(
-            commit.dataManifests(table.io()),
+            ManifestLists.data(table, commit),
             manifest ->
                 manifest.hasAddedFiles()
                     && Objects.equals(manifest.snapshotId(), commit.snapshotId()));
@@ -161,9 +162,9 @@ public final class ChangePlanner {
     Snapshot parent = commit.parentId() == null ? null : table.snapshot(commit.parentId());
     return new CommitDiff(
         chosen,
-        parent == null ? ImmutableList.of() : parent.dataManifests(table.io()),
+        parent == null ? ImmutableList.of() : ManifestLists.data(table, parent),
         parent == null ? DeleteIndex.EMPTY : deletesAt(parent, chosen),
-        commit.dataManifests(table.io()),
+        ManifestLists.data(table, commit),
         deletesAt(commit, chosen));
   }
 

@@ -8,6 +8,7 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.compat.Closing;
+import io.icefloe.nifi.compat.ManifestLists;
 import io.icefloe.nifi.compat.Manifests;
 import io.icefloe.nifi.compat.Specs;
 import io.icefloe.nifi.scan.files.Concatenation;
@@ -98,7 +99,7 @@ final class FileListing {
   CloseableIterable<Record> files(@Nullable Snapshot snapshot) {
     GenericRecord template = GenericRecord.create(filesSchema());
     return Concatenation.of(
-        snapshot == null ? ImmutableList.of() : snapshot.allManifests(table.io()),
+        snapshot == null ? ImmutableList.of() : ManifestLists.all(table, snapshot),
         manifest ->
             manifest.content() == ManifestContent.DATA
                 ? CloseableIterable.transform(
@@ -132,7 +133,7 @@ final class FileListing {
     Map<Partition, Totals> totals = new LinkedHashMap<>();
     Closing.forEach(
         Concatenation.of(
-            snapshot == null ? ImmutableList.of() : snapshot.dataManifests(table.io()),
+            snapshot == null ? ImmutableList.of() : ManifestLists.data(table, snapshot),
             manifest -> Manifests.data(table, manifest)),
         entry ->
             totals.computeIfAbsent(partitionOf(entry.file()), p -> new Totals()).add(entry.file()));

@@ -74,7 +74,10 @@ public final class TableVersion {
           String.format(
               "it has no branch or tag \"%s\". Choose one of %s.", name, String.join(", ", names)));
     }
-    return ofId(table, ref.snapshotId());
+    // As in Iceberg, a branch can still be written to, and so has the table's present columns.
+    return ref.isBranch()
+        ? new TableVersion(table.snapshot(ref.snapshotId()), table.schema())
+        : ofId(table, ref.snapshotId());
   }
 
   /** Null if nothing has been written to the table yet. */

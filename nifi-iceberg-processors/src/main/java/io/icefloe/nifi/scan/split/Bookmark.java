@@ -1,6 +1,9 @@
 package io.icefloe.nifi.scan.split;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import javax.annotation.Nullable;
+import org.apache.commons.io.IOUtils;
 
 /** One entry of a processor's state: how far a table has been read, and the scan under way. */
 public final class Bookmark {
@@ -20,7 +23,7 @@ public final class Bookmark {
 
   public static Bookmark parse(String json) {
     return VersionedJson.read(
-        json,
+        IOUtils.toInputStream(json, UTF_8),
         Bookmark.class,
         "the processor's state",
         "To start over, clear the processor's state.");

@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
@@ -106,14 +107,21 @@ final class FileLister {
         planned -> {
           pace.check();
           long rows = planned.file().recordCount();
-          files.add(new ListedFile(piece.apply(FilePart.of(planned)), rows, keys(planned)));
+          files.add(listed(piece.apply(FilePart.of(planned)), planned));
           return limit != null && givesEveryRow(planned) && certainRows.addAndGet(rows) >= limit;
         });
   }
 
-  private KeyBounds keys(PlannedFile planned) {
+  private ListedFile listed(Piece piece, PlannedFile planned) {
     SplitKey key = scan.key;
-    return key == null ? wanted : narrow(KeyBounds.of(key, planned.file(), planned.spec()), key);
+    DataFile file = planned.file();
+    return key == null
+        ? new ListedFile(piece, file.recordCount(), wanted)
+        : new ListedFile(
+            piece,
+            file.recordCount(),
+            narrow(KeyBounds.of(key, file, planned.spec()), key),
+            narrow(KeyBounds.likely(key, file, planned.spec()), key));
   }
 
   private boolean givesEveryRow(PlannedFile planned) {

@@ -1,24 +1,17 @@
 package io.icefloe.nifi.scan.split;
 
-import java.nio.ByteBuffer;
+import io.icefloe.nifi.filter.TrustedStats;
 import java.util.List;
-import java.util.Map;
 import javax.annotation.Nullable;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.types.Conversions;
-import org.apache.iceberg.types.Type.TypeID;
 
 /** The keys that some rows can have: an inclusive interval, the null key, both or neither. */
 final class KeyBounds {
   static final KeyBounds ANY = new KeyBounds(true, null, null, true);
   static final KeyBounds NULLS = new KeyBounds(false, null, null, true);
   static final KeyBounds NONE = new KeyBounds(false, null, null, false);
-
-  /** Older ORC writers cut the bounds of a timestamp to milliseconds. */
-  private static final long ORC_SLACK_MICROS = 999;
 
   final boolean hasValues;
   final @Nullable Object lower;
@@ -40,6 +33,16 @@ final class KeyBounds {
 
   /** What a manifest says about one file; whatever it leaves out is taken to be possible. */
   static KeyBounds of(SplitKey key, DataFile file, PartitionSpec spec) {
+    return of(key, file, spec, TrustedStats.of(file, key.column().fieldId(), key.type()));
+  }
+
+  /** Where a file's keys probably are, which is good enough for choosing even ranges. */
+  static KeyBounds likely(SplitKey key, DataFile file, PartitionSpec spec) {
+    return of(key, file, spec, TrustedStats.likely(file, key.column().fieldId(), key.type()));
+  }
+
+  private static KeyBounds of(SplitKey key, DataFile file, PartitionSpec spec, TrustedStats stats) {
+
     int id = key.column().fieldId();
     List<PartitionField> fields = spec.fields();
     for (int i = 0; i < fields.size(); i++) {
@@ -48,21 +51,18 @@ final class KeyBounds {
         return value == null ? NULLS : between(key.key(value), key.key(value));
       }
     }
-    Long nulls = file.nullValueCounts() == null ? null : file.nullValueCounts().get(id);
+
+    Long nulls = stats.nulls();
     if (nulls != null && nulls == file.recordCount()) {
       return NULLS;
     }
-    Object lower = bound(key, file.lowerBounds());
-    Object upper = bound(key, file.upperBounds());
-    if (upper != null
-        && file.format() == FileFormat.ORC
-        && key.type().typeId() == TypeID.TIMESTAMP) {
-      upper = (Long) upper + ORC_SLACK_MICROS;
-    }
-    boolean hasNulls = key.column().isOptional() && (nulls == null || nulls != 0);
-    return lower != null && upper != null && key.compare(lower, upper) > 0
-        ? new KeyBounds(true, null, null, hasNulls)
-        : new KeyBounds(true, lower, upper, hasNulls);
+    Object lower = stats.lower();
+    Object upper = stats.upper();
+    return new KeyBounds(
+        true,
+        lower == null ? null : key.key(lower),
+        upper == null ? null : key.key(upper),
+        key.column().isOptional() && (nulls == null || nulls != 0));
   }
 
   /** The keys that are in both. */
@@ -92,10 +92,5 @@ final class KeyBounds {
         lower == null || other.lower == null ? null : key.min(lower, other.lower),
         upper == null || other.upper == null ? null : key.max(upper, other.upper),
         nulls);
-  }
-
-  private static @Nullable Object bound(SplitKey key, @Nullable Map<Integer, ByteBuffer> bounds) {
-    ByteBuffer bytes = bounds == null ? null : bounds.get(key.column().fieldId());
-    return bytes == null ? null : key.key(Conversions.fromByteBuffer(key.type(), bytes));
   }
 }

@@ -32,9 +32,9 @@ final class KeyDistribution {
     this.key = key;
     List<Object> known = new ArrayList<>();
     for (ListedFile file : files) {
-      if (file.keys.lower != null && file.keys.upper != null) {
-        known.add(file.keys.lower);
-        known.add(file.keys.upper);
+      if (file.likelyKeys.lower != null && file.likelyKeys.upper != null) {
+        known.add(file.likelyKeys.lower);
+        known.add(file.likelyKeys.upper);
       }
     }
     this.line = NumberLine.of(key, known);
@@ -63,12 +63,12 @@ final class KeyDistribution {
   private NavigableMap<BigInteger, Edge> edges(List<ListedFile> files) {
     NavigableMap<BigInteger, Edge> edges = new TreeMap<>();
     for (ListedFile file : files) {
-      Object lower = file.keys.lower;
-      if (lower == null || file.keys.upper == null || file.rows <= 0) {
+      Object lower = file.likelyKeys.lower;
+      if (lower == null || file.likelyKeys.upper == null || file.rows <= 0) {
         continue;
       }
       BigInteger start = line.position.apply(lower);
-      BigInteger end = line.position.apply(file.keys.upper).max(start).add(BigInteger.ONE);
+      BigInteger end = line.position.apply(file.likelyKeys.upper).max(start).add(BigInteger.ONE);
       BigDecimal density =
           BigDecimal.valueOf(file.rows)
               .divide(new BigDecimal(end.subtract(start)), MathContext.DECIMAL64);

@@ -8,7 +8,15 @@ final class ListedFile {
   final long rows;
   final KeyBounds keys;
 
+  final KeyBounds likelyKeys;
+
   ListedFile(Piece piece, long rows, KeyBounds keys) {
+    this(piece, rows, keys, keys);
+  }
+
+  ListedFile(Piece piece, long rows, KeyBounds keys, KeyBounds likelyKeys) {
+    this.likelyKeys = likelyKeys;
+
     this.piece = piece;
     this.rows = rows;
     this.keys = keys;

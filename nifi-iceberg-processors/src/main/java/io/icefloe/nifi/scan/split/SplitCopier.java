@@ -67,7 +67,7 @@ public final class SplitCopier implements Closeable {
           readers.register(new ChangeReader(scan.table, scan.schema, projection, scan.filter));
     } else if (scan.request.metadataTable() == null) {
       rows = readers.register(new RowReader(scan.table, scan.schema, projection, scan.filter));
-      direct = new DirectReader(scan.table, scan.schema, scan.filter, rows, format);
+      direct = new DirectReader(scan.filter, rows, format);
     }
   }
 

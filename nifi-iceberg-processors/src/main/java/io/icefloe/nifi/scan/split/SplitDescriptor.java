@@ -8,6 +8,7 @@ import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.scan.FilePart;
 import io.icefloe.nifi.scan.Piece;
 import io.icefloe.nifi.scan.history.Change;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.Table;
@@ -42,11 +43,12 @@ public final class SplitDescriptor {
     if (!descriptor.request.isUndivided()) {
       descriptor.files = split.pieces().stream().map(Piece::toJson).collect(toList());
     }
-    return VersionedJson.write(descriptor);
+    return VersionedJson.writeWithChecksum(descriptor);
   }
 
-  public static SplitDescriptor read(String json) {
-    SplitDescriptor descriptor = VersionedJson.read(json, SplitDescriptor.class, WHAT, ADVICE);
+  public static SplitDescriptor read(InputStream json) {
+    SplitDescriptor descriptor =
+        VersionedJson.readWithChecksum(json, SplitDescriptor.class, WHAT, ADVICE);
     if (descriptor.scanId.isEmpty()
         || descriptor.request.table.isEmpty()
         || descriptor.ranges.isEmpty()) {
@@ -93,11 +95,15 @@ public final class SplitDescriptor {
       return Iterables.getOnlyElement(ScanPlan.of(scan, pace).splits());
     }
     List<Piece> pieces = new ArrayList<>();
-    for (JsonNode file : files) {
-      pieces.add(
-          request.mode == ScanMode.CHANGELOG
-              ? Change.fromJson(file, scan.table)
-              : FilePart.fromJson(file, scan.table));
+    try {
+      for (JsonNode file : files) {
+        pieces.add(
+            request.mode == ScanMode.CHANGELOG
+                ? Change.fromJson(file, scan.table)
+                : FilePart.fromJson(file, scan.table));
+      }
+    } catch (IllegalArgumentException e) {
+      throw Fault.permanent(WHAT + " is incomplete. " + ADVICE, e);
     }
     return new Split(index, firstFragment, pieces, ranges);
   }

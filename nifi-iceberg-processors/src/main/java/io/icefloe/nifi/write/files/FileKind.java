@@ -1,5 +1,6 @@
 package io.icefloe.nifi.write.files;
 
+import io.icefloe.nifi.compat.FastPaths;
 import io.icefloe.nifi.compat.ParquetUuidRows;
 import io.icefloe.nifi.compat.SoundMetrics;
 import io.icefloe.nifi.write.files.parquet.FlatAppender;
@@ -68,7 +69,7 @@ final class FileKind {
       throws IOException {
     switch (settings.format()) {
       case PARQUET:
-        if (FlatAppender.serves(schema, properties)) {
+        if (FastPaths.areOn() && FlatAppender.serves(schema, properties)) {
           return new FlatAppender(file, schema, properties);
         }
         return Parquet.write(file)

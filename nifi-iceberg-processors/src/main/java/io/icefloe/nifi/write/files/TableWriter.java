@@ -4,6 +4,7 @@ import com.google.common.base.Preconditions;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Longs;
 import io.icefloe.nifi.compat.BinaryPartitions;
+import io.icefloe.nifi.convert.RowSizes;
 import io.icefloe.nifi.spill.ExternalSorter;
 import io.icefloe.nifi.spill.KeyEncoder;
 import io.icefloe.nifi.spill.RowCodec;
@@ -39,6 +40,13 @@ public final class TableWriter {
    */
   private static final int[] STREAM_SHARES = {4, 2, 2, 1, 1, 1, 1};
 
+  /**
+   * The file formats count rows between two looks at their memory, and keep each row group's least
+   * and greatest values until the file ends. So rows larger than this end a file early, in bounded
+   * heap.
+   */
+  private static final long HUGE_ROW = 2 << 20;
+
   /** Hears of each row as it enters a file, and so in the order of that file's rows. */
   public interface Tracker {
     void wrote(String file, long tag);
@@ -57,6 +65,8 @@ public final class TableWriter {
   private final ExternalSorter sorter;
   private final Map<StructLike, PartitionFiles> open = new HashMap<>();
   private final List<DataFile> written = new ArrayList<>();
+  private final RowSizes sizes;
+  private long accepted;
   private boolean ended;
 
   public TableWriter(Table table, WriteOptions options) {
@@ -77,6 +87,7 @@ public final class TableWriter {
     this.partitioner = new Partitioner(spec, schema);
     this.keys = KeyEncoder.of(schema, spec, order);
     this.codec = new RowCodec(schema);
+    this.sizes = new RowSizes(schema.asStruct());
     this.sorter = new ExternalSorter(sortMemory);
   }
 
@@ -99,6 +110,9 @@ public final class TableWriter {
   public void write(Record row, long tag) {
     Preconditions.checkState(!ended, "The writer has ended");
     kind.check(row);
+    partitioner.check(row);
+
+    accepted++;
     PartitionFiles stream = order.isSorted() ? null : streamFor(partitioner.partition(row));
     if (stream != null) {
       stream.write(row, tag);
@@ -128,6 +142,9 @@ public final class TableWriter {
     }
     closeOpen();
     sorter.close();
+    long stored = written.stream().mapToLong(DataFile::recordCount).sum();
+    Preconditions.checkState(
+        stored == accepted, "The new files hold %s of %s rows", stored, accepted);
     return new ArrayList<>(written);
   }
 
@@ -168,6 +185,7 @@ public final class TableWriter {
     private final StructLike partition;
     private final long share;
     private @Nullable OpenFile file;
+    private long hugeBytes;
 
     PartitionFiles(StructLike partition, long share) {
       this.partition = partition;
@@ -182,8 +200,11 @@ public final class TableWriter {
       if (tracker != null) {
         tracker.wrote(file.location(), tag);
       }
-      if (file.isFull()) {
+      long size = sizes.ofRowAbove(HUGE_ROW, row);
+      hugeBytes += size > HUGE_ROW ? size : 0;
+      if (file.isFull() || hugeBytes > share / 2) {
         close();
+        hugeBytes = 0;
       }
     }
 

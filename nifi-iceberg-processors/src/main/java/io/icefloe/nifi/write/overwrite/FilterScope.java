@@ -117,8 +117,9 @@ final class FilterScope implements Scope {
 
     private void carve(Table base, StoredFiles stored, FileChanges into) {
       Predicate<Record> inScope = filter.over(schema);
-      try (RowReader matching = new RowReader(base, new Schema(schema.columns().get(0)), filter);
-          RowReader all = new RowReader(base, schema, RowFilter.ALL)) {
+      try (RowReader matching =
+              RowReader.forRewrite(base, new Schema(schema.columns().get(0)), filter);
+          RowReader all = RowReader.forRewrite(base, schema, RowFilter.ALL)) {
         for (Stored file : stored.files()) {
           if (file.isWhole()) {
             into.remove(file.file());

@@ -2,8 +2,9 @@ package io.icefloe.nifi.write.overwrite;
 
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Iterables;
+import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.scan.history.ChangePlanner;
 import io.icefloe.nifi.write.StoredFiles;
 import io.icefloe.nifi.write.files.WriteOptions;
 import java.util.List;
@@ -12,6 +13,7 @@ import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.ReplacePartitions;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.util.PartitionSet;
 
 /** The partitions that the batch has rows for. */
@@ -52,11 +54,11 @@ final class PartitionScope implements Scope {
     }
     PartitionSet partitions = PartitionSet.create(base.specs());
     files.forEach(file -> partitions.add(file.specId(), file.partition()));
-    return Iterables.any(
-        later.addedDataFiles(base.io()),
-        file ->
-            file.specId() != base.spec().specId()
-                || partitions.contains(file.specId(), file.partition()));
+    return Closing.anyMatch(
+        new ChangePlanner(base, base.schema(), Expressions.alwaysTrue()).appended(later),
+        added ->
+            added.spec().specId() != base.spec().specId()
+                || partitions.contains(added.spec().specId(), added.file().partition()));
   }
 
   /** Iceberg would keep the old rows of a partition that are in files of another spec. */

@@ -33,6 +33,7 @@ import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.hadoop.HadoopCatalog;
 import org.apache.iceberg.hadoop.HadoopFileIO;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Type.TypeID;
@@ -44,10 +45,16 @@ import org.apache.iceberg.types.Types.NestedField;
 public final class NewTable {
   private static final ImmutableMap<String, String> DEFAULTS =
       ImmutableMap.of(
-          TableProperties.FORMAT_VERSION, "2",
-          TableProperties.PARQUET_COMPRESSION, "zstd",
-          TableProperties.AVRO_COMPRESSION, "zstd",
-          TableProperties.ORC_COMPRESSION, "zstd");
+          TableProperties.FORMAT_VERSION,
+          "2",
+          TableProperties.PARQUET_COMPRESSION,
+          "zstd",
+          TableProperties.AVRO_COMPRESSION,
+          "zstd",
+          TableProperties.ORC_COMPRESSION,
+          "zstd",
+          TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED,
+          "true");
 
   private final List<Term> partitionBy;
   private final List<Term> sortBy;
@@ -90,6 +97,13 @@ public final class NewTable {
             .withPartitionSpec(spec(schema))
             .withSortOrder(order(schema))
             .withProperties(properties);
+    // In a folder, another engine's slow commit could take the name of a version that was deleted,
+    // and
+    // be lost. So there Iceberg's own default of a hundred versions stays.
+    if (!(catalog instanceof HadoopCatalog)
+        && !properties.containsKey(TableProperties.METADATA_PREVIOUS_VERSIONS_MAX)) {
+      table.withProperty(TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "20");
+    }
     firstWrite.accept(preview(name, schema, properties));
     createNamespace((SupportsNamespaces) catalog, name.namespace());
     try {

@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * What is known about a group beyond its fragments. Each flag is an empty file with a name of its
@@ -25,7 +26,9 @@ final class Flags {
     DISCARDED,
     /** An index is above the count, so no folder's size tells whether the group is complete. */
     SPARSE,
-    /** A staged fragment had this number of bad records. */
+    /** The staged fragments have this number of bad records between them. */
+    TOTAL,
+    /** One staged fragment has this number of bad records. Only groups of version 1 have these. */
     INVALID,
     /** A fragment was turned away for its bad records. */
     REJECTED
@@ -55,10 +58,24 @@ final class Flags {
     for (String path : paths) {
       if (name(path).startsWith(prefix(kind))) {
         List<String> parts = Splitter.on('.').splitToList(name(path));
-        numbers.put(Long.valueOf(parts.get(1)), Long.valueOf(parts.get(2)));
+        numbers.merge(Long.valueOf(parts.get(1)), Long.valueOf(parts.get(2)), Math::max);
       }
     }
     return numbers;
+  }
+
+  /** Tasks that race can each leave a total, of which the highest is nearest the truth. */
+  long invalidSoFar() {
+    long ofEach = numbers(Kind.INVALID).values().stream().mapToLong(Long::longValue).sum();
+    return numbers(Kind.TOTAL).getOrDefault(0L, ofEach);
+  }
+
+  /** The flags that {@link #invalidSoFar} goes by. */
+  List<String> invalidCounts() {
+    List<String> files = new ArrayList<>(paths);
+    files.removeIf(
+        path -> !StringUtils.startsWithAny(name(path), prefix(Kind.TOTAL), prefix(Kind.INVALID)));
+    return files;
   }
 
   List<String> files(Kind kind, long index) {

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
 import io.icefloe.nifi.commit.Start;
 import io.icefloe.nifi.fault.Fault;
 import java.nio.charset.StandardCharsets;
@@ -23,6 +24,7 @@ public final class Fragment {
 
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final int VERSION = 2;
+  private static final String CHECKSUM = "checksum";
 
   private final String path;
   private final JsonNode json;
@@ -52,11 +54,16 @@ public final class Fragment {
     json.putObject("payload")
         .put("path", payload.path)
         .put("length", payload.length)
+        .put("checksum", payload.checksum)
         .put("specId", payload.specId);
+    json.put(CHECKSUM, checksum(json));
     return new Fragment(path, json);
   }
 
-  /** Returns null for a record that is still being written, or that a crash cut short. */
+  /**
+   * Returns null for a record that is still being written, that a crash cut short, or that is
+   * damaged. Its fragment then counts as missing, and can be sent again.
+   */
   static @Nullable Fragment parse(String path, byte[] content) {
     JsonNode json;
     try {
@@ -64,7 +71,7 @@ public final class Fragment {
     } catch (JsonProcessingException e) {
       return null;
     }
-    if (json.isMissingNode()) {
+    if (!json.isObject() || (json.has(CHECKSUM) && json.get(CHECKSUM).asLong() != checksum(json))) {
       return null;
     }
     int version = json.path("version").asInt();
@@ -73,6 +80,11 @@ public final class Fragment {
           path + " was staged by a newer release of this bundle. Install that release again.");
     }
     return new Fragment(path, json);
+  }
+
+  private static long checksum(JsonNode record) {
+    String others = record.<ObjectNode>deepCopy().without(CHECKSUM).toString();
+    return Hashing.crc32().hashString(others, StandardCharsets.UTF_8).padToLong();
   }
 
   byte[] toBytes() {
@@ -122,6 +134,7 @@ public final class Fragment {
     return new Payload(
         payload.path("path").asText(),
         payload.path("length").asLong(),
+        payload.hasNonNull(CHECKSUM) ? payload.path(CHECKSUM).asLong() : null,
         payload.hasNonNull("specId") ? payload.path("specId").asInt() : null);
   }
 }

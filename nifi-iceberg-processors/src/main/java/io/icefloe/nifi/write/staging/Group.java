@@ -4,14 +4,16 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.compat.Storage;
 import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.io.CheckedFile;
 import io.icefloe.nifi.write.staging.Flags.Kind;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 import javax.annotation.Nullable;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 
 /**
@@ -60,11 +62,12 @@ public final class Group {
         staged, fragment -> content.equals(fragment.content()), Iterables.getFirst(staged, null));
   }
 
-  /** The bad records of the other fragments that are staged. */
+  /**
+   * The bad records of the other fragments that are staged. It can be too low when tasks race, so
+   * it only stops a group early. The commit adds up the exact number.
+   */
   public long invalidInOthers() {
-    Map<Long, Long> counts = flags.numbers(Kind.INVALID);
-    counts.remove(slot.index);
-    return counts.values().stream().mapToLong(Long::longValue).sum();
+    return flags.invalidSoFar();
   }
 
   public String newPayloadPath() {
@@ -84,21 +87,32 @@ public final class Group {
     if (slot.isBeyondCount()) {
       folder.raise(Kind.SPARSE);
     }
-    if (tally.invalid() > 0) {
-      folder.raise(Kind.INVALID, slot.index, tally.invalid());
-    }
+
     for (String flag : flags.files(Kind.REJECTED, slot.index)) {
       table.io().deleteFile(flag);
     }
     Fragment fragment = Fragment.of(GroupFolder.recordOf(payload), slot, arrival, payload, tally);
     folder.write(fragment);
+    countInvalid(tally.invalid());
     return fragment;
   }
 
   /** Takes the fragment out again, as its FlowFile goes to failure. */
   public void withdraw(Fragment fragment) {
     folder.discard(ImmutableList.of(fragment));
-    Storage.discard(table.io(), folder.flags().files(Kind.INVALID, slot.index));
+    countInvalid(-fragment.tally().invalid());
+  }
+
+  /**
+   * Keeps one flag with the running total, as a flag for each fragment would make listings
+   * quadratic.
+   */
+  private void countInvalid(long more) {
+    if (more != 0) {
+      Flags before = folder.flags();
+      folder.raise(Kind.TOTAL, 0, Math.max(0, before.invalidSoFar() + more));
+      Storage.discard(table.io(), before.invalidCounts());
+    }
   }
 
   /**
@@ -117,7 +131,7 @@ public final class Group {
       // Two tasks staged this index at once. At least one of them sees the other's record here.
       onePerIndex(own);
     }
-    if (slot.declared ? moreToCome : !flags.has(Kind.SPARSE) && !isFull(shelf)) {
+    if (slot.declared ? moreToCome : !flags.has(Kind.SPARSE) && !mayBeComplete(shelf)) {
       return null;
     }
     List<String> records = folder.records();
@@ -132,14 +146,10 @@ public final class Group {
     return fragments.size() < slot.count ? null : fragments;
   }
 
-  /** Protects the fragments' files from being discarded, then checks that all are there. */
+  /** Protects the fragments' files from being discarded, then checks that all are as written. */
   public void beginCommit(List<Fragment> fragments) {
     folder.raise(Kind.COMMITTING);
-    for (Fragment fragment : fragments) {
-      requireFile(fragment, fragment.path());
-      requireFile(fragment, fragment.payload().path);
-      folder.dataFiles(fragment).forEach(file -> requireFile(fragment, file));
-    }
+    fragments.forEach(this::requireIntact);
   }
 
   /** Clears up after a complete group that had nothing to commit. */
@@ -168,11 +178,23 @@ public final class Group {
     }
   }
 
+  /**
+   * Looks at one shelf after another, and stops at the first with a gap. The two ends come first,
+   * since one of them is the last to fill when fragments come in either order.
+   */
+  private boolean mayBeComplete(List<String> ownShelf) {
+    long own = slot.index / GroupFolder.SHELF_SIZE;
+    long last = slot.count / GroupFolder.SHELF_SIZE;
+    return isFull(own, ownShelf)
+        && LongStream.concat(LongStream.of(last), LongStream.range(0, last))
+            .allMatch(shelf -> shelf == own || isFull(shelf, folder.recordsOnShelf(shelf)));
+  }
+
   /** Indexes start at 0 or at 1, so a complete group lacks just one of 0 to its count. */
-  private boolean isFull(List<String> shelf) {
-    long first = slot.index - slot.index % GroupFolder.SHELF_SIZE;
-    long places = Math.min(GroupFolder.SHELF_SIZE, slot.count + 1L - first);
-    return distinctIndexes(shelf) >= places - 1;
+  private boolean isFull(long shelf, List<String> records) {
+    long places =
+        Math.min(GroupFolder.SHELF_SIZE, slot.count + 1L - shelf * GroupFolder.SHELF_SIZE);
+    return distinctIndexes(records) >= places - 1;
   }
 
   private static long distinctIndexes(List<String> records) {
@@ -223,14 +245,34 @@ public final class Group {
     return GroupFolder.termsOf(record).equals(terms);
   }
 
-  private void requireFile(Fragment fragment, String path) {
-    if (!table.io().newInputFile(path).exists()) {
-      throw Fault.permanent(
-          String.format(
-              "%s has lost its staged file %s, so the group was not committed. Run the source"
-                  + " again, and have other tools' orphan removal spare files younger than"
-                  + " Fragment Timeout.",
-              fragment.slot(), path));
+  private void requireIntact(Fragment fragment) {
+    String path = fragment.path();
+    try {
+      table.io().newInputFile(path).getLength();
+      path = fragment.payload().path;
+      fragment.payload().verify(table.io());
+      for (DataFile file : StagedFiles.read(table, fragment.payload())) {
+        path = file.path().toString();
+        new CheckedFile(table.io(), path, file.fileSizeInBytes()).getLength();
+      }
+    } catch (RuntimeException e) {
+      if (CheckedFile.isDamage(e)) {
+        throw Fault.permanent(
+            String.format(
+                "the staged file %s of %s is cut short or damaged, so the group was not committed."
+                    + " Run the source again.",
+                path, fragment.slot()),
+            e);
+      }
+      if (Storage.isMissing(e)) {
+        throw Fault.permanent(
+            String.format(
+                "%s has lost its staged file %s, so the group was not committed. Run the source"
+                    + " again, and have other tools' orphan removal spare files younger than"
+                    + " Fragment Timeout.",
+                fragment.slot(), path));
+      }
+      throw e;
     }
   }
 }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.compat.Storage;
+import io.icefloe.nifi.io.CheckedFile;
 import java.util.List;
 import java.util.UUID;
 import javax.annotation.Nullable;
@@ -62,6 +63,10 @@ final class GroupFolder {
     return recordsAmong(list(shelf(slot)));
   }
 
+  List<String> recordsOnShelf(long shelf) {
+    return recordsAmong(list(path + "/fragments/" + shelf));
+  }
+
   /** Returns null if the record is unfinished or gone. */
   @Nullable
   Fragment read(String record) {
@@ -92,7 +97,7 @@ final class GroupFolder {
     Storage.write(table.io(), flag, new byte[0]);
   }
 
-  List<String> dataFiles(Fragment fragment) {
+  private List<String> dataFiles(Fragment fragment) {
     return StagedFiles.read(table, fragment.payload()).stream()
         .map(file -> file.path().toString())
         .collect(toList());
@@ -113,12 +118,12 @@ final class GroupFolder {
     }
   }
 
-  /** The data files, or none if the payload is gone. */
+  /** The data files, or none if the payload is gone or damaged. */
   List<String> dataFilesIfAny(Fragment fragment) {
     try {
       return dataFiles(fragment);
     } catch (RuntimeException e) {
-      if (Storage.isMissing(e)) {
+      if (Storage.isMissing(e) || CheckedFile.isDamage(e)) {
         return ImmutableList.of();
       }
       throw e;

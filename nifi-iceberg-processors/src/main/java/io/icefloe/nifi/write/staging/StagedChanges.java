@@ -3,22 +3,27 @@ package io.icefloe.nifi.write.staging;
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.compat.Storage;
 import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.io.AvroContainer;
+import io.icefloe.nifi.io.CheckedFile;
+import io.icefloe.nifi.scan.files.FieldResolver;
+import io.icefloe.nifi.scan.files.FileRows;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import javax.annotation.Nullable;
 import org.apache.commons.io.IOUtils;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.avro.Avro;
-import org.apache.iceberg.avro.AvroIterable;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.data.avro.DataReader;
 import org.apache.iceberg.data.avro.DataWriter;
+import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileAppender;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
@@ -36,6 +41,7 @@ public final class StagedChanges implements PayloadWriter, ChangeSink {
 
   private final Table table;
   private final String path;
+  private final PayloadFile file;
   private final int width;
   private final Record change;
   private final FileAppender<Record> appender;
@@ -46,8 +52,9 @@ public final class StagedChanges implements PayloadWriter, ChangeSink {
     this.path = path;
     this.width = table.schema().columns().size();
     this.change = GenericRecord.create(schema);
+    this.file = new PayloadFile(table.io(), path);
     this.appender =
-        Avro.write(table.io().newOutputFile(path))
+        Avro.write(file)
             .schema(schema)
             .set(TableProperties.AVRO_COMPRESSION, "snappy")
             .createWriterFunc(DataWriter::create)
@@ -69,11 +76,17 @@ public final class StagedChanges implements PayloadWriter, ChangeSink {
   public static Schema read(Table table, Payload payload, ChangeSink sink) {
     Schema schema = table.schema();
     int width = schema.columns().size();
-    try (AvroIterable<Record> changes =
-        Avro.read(table.io().newInputFile(payload.path))
-            .project(changeSchema(schema))
-            .createReaderFunc(DataReader::create)
-            .build()) {
+    Schema stored = changeSchema(schema);
+    CheckedFile file = payload.open(table.io());
+    try (CloseableIterable<Record> changes =
+            new FileRows(
+                    file,
+                    FileFormat.AVRO,
+                    FileRows.UNKNOWN_ROWS,
+                    stored,
+                    FieldResolver.forSchema(stored))
+                .read();
+        InputStream header = file.newStream()) {
       for (Record change : changes) {
         Record row = GenericRecord.create(schema);
         for (int i = 0; i < width; i++) {
@@ -86,7 +99,8 @@ public final class StagedChanges implements PayloadWriter, ChangeSink {
           sink.put(row, ordinal);
         }
       }
-      return SchemaParser.fromJson(changes.getMetadata().get("iceberg.schema"));
+      return SchemaParser.fromJson(
+          new AvroContainer(header, payload.length).header("iceberg.schema"));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -114,7 +128,7 @@ public final class StagedChanges implements PayloadWriter, ChangeSink {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new Payload(path, appender.length(), null);
+    return file.payload(path, null);
   }
 
   @Override

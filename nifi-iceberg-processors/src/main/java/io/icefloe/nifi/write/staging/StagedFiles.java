@@ -1,6 +1,7 @@
 package io.icefloe.nifi.write.staging;
 
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.compat.Manifests;
 import io.icefloe.nifi.compat.Storage;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.write.files.TableWriter;
@@ -9,11 +10,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.GenericManifestFile;
-import org.apache.iceberg.ManifestContent;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
-import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
@@ -43,28 +40,7 @@ public final class StagedFiles implements PayloadWriter {
     if (payload.specId == null) {
       return ImmutableList.of();
     }
-    ManifestFile manifest =
-        new GenericManifestFile(
-            payload.path,
-            payload.length,
-            payload.specId,
-            ManifestContent.DATA,
-            /* sequenceNumber= */ 0,
-            /* minSequenceNumber= */ 0,
-            NO_SNAPSHOT,
-            /* addedFilesCount= */ 0,
-            /* addedRowsCount= */ 0,
-            /* existingFilesCount= */ 0,
-            /* existingRowsCount= */ 0,
-            /* deletedFilesCount= */ 0,
-            /* deletedRowsCount= */ 0,
-            /* partitions= */ null,
-            /* keyMetadata= */ null);
-    try (ManifestReader<DataFile> files = ManifestFiles.read(manifest, table.io(), table.specs())) {
-      return ImmutableList.copyOf(files);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Manifests.unlisted(table, payload.path, payload.length, payload.specId);
   }
 
   @Override
@@ -75,14 +51,13 @@ public final class StagedFiles implements PayloadWriter {
   @Override
   public Payload finish() {
     List<DataFile> files = writer.finish();
-    ManifestWriter<DataFile> manifest =
-        ManifestFiles.write(1, spec, table.io().newOutputFile(path), NO_SNAPSHOT);
-    try (ManifestWriter<DataFile> open = manifest) {
-      open.addAll(files);
+    PayloadFile file = new PayloadFile(table.io(), path);
+    try (ManifestWriter<DataFile> manifest = ManifestFiles.write(1, spec, file, NO_SNAPSHOT)) {
+      manifest.addAll(files);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new Payload(path, manifest.length(), spec.specId());
+    return file.payload(path, spec.specId());
   }
 
   @Override

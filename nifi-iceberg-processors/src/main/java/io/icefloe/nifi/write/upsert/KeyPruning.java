@@ -1,20 +1,20 @@
 package io.icefloe.nifi.write.upsert;
 
+import static java.util.Objects.requireNonNull;
+
+import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.filter.TrustedStats;
+import io.icefloe.nifi.spill.ColumnValue;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.NavigableSet;
-import java.util.Set;
 import java.util.TreeSet;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.StructLike;
-import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Comparators;
-import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Gathers a batch's keys into a condition that rules out partitions and files without them. */
@@ -22,27 +22,26 @@ final class KeyPruning {
   /** Only listed values rule out buckets; past this many, the range has to do. */
   private static final int MOST_VALUES = 10_000;
 
-  /** Iceberg 1.1.0 can misjudge the stored bounds of these. */
-  private static final Set<TypeID> UNSAFE =
-      EnumSet.of(TypeID.UUID, TypeID.FLOAT, TypeID.DOUBLE, TypeID.BINARY, TypeID.FIXED);
+  /**
+   * A longer text says little more to a file's bounds, and thousands of them would fill the heap.
+   */
+  private static final int LONGEST_TEXT = 1000;
 
-  private final InternalRecordWrapper wrapper;
   private final List<Column> columns = new ArrayList<>();
 
   KeyPruning(Schema keySchema) {
-    this.wrapper = new InternalRecordWrapper(keySchema.asStruct());
+
     for (int i = 0; i < keySchema.columns().size(); i++) {
       NestedField field = keySchema.columns().get(i);
-      if (!UNSAFE.contains(field.type().typeId())) {
-        columns.add(new Column(field, i));
+      if (TrustedStats.skipsBy(field.type())) {
+        columns.add(new Column(field, ColumnValue.of(keySchema, field.fieldId())));
       }
     }
   }
 
   void add(Record key) {
-    StructLike values = wrapper.wrap(key);
     for (Column column : columns) {
-      column.add(values.get(column.position, Object.class));
+      column.add(requireNonNull(column.source.in(key)));
     }
   }
 
@@ -51,32 +50,29 @@ final class KeyPruning {
   }
 
   private static final class Column {
-    private final String name;
-    private final int position;
+    private final NestedField field;
+    private final ColumnValue source;
     private final NavigableSet<Object> values;
     private boolean onlyEnds;
 
-    Column(NestedField field, int position) {
+    Column(NestedField field, ColumnValue source) {
       Comparator<Object> order = Comparators.forType(field.type().asPrimitiveType());
-      this.name = field.name();
-      this.position = position;
+      this.field = field;
+      this.source = source;
       this.values = new TreeSet<>(order);
     }
 
     void add(Object value) {
-      values.add(value);
-      if (values.size() > (onlyEnds ? 2 : MOST_VALUES)) {
+      boolean text = value instanceof CharSequence;
+      values.add(text ? value.toString() : value);
+      onlyEnds |= values.size() > MOST_VALUES || (text && value.toString().length() > LONGEST_TEXT);
+      if (onlyEnds && values.size() > 2) {
         values.subSet(values.first(), false, values.last(), false).clear();
-        onlyEnds = true;
       }
     }
 
     Expression pruning() {
-      Expression range =
-          Expressions.and(
-              Expressions.greaterThanOrEqual(name, values.first()),
-              Expressions.lessThanOrEqual(name, values.last()));
-      return onlyEnds ? range : Expressions.and(range, Expressions.in(name, values));
+      return RowFilter.pruning(field, values, onlyEnds);
     }
   }
 }

@@ -4,16 +4,15 @@ import com.google.common.base.Preconditions;
 import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.RowReader;
+import io.icefloe.nifi.scan.files.RowPosition;
 import io.icefloe.nifi.write.FileChanges;
 import io.icefloe.nifi.write.StoredFiles.Stored;
 import java.util.List;
 import java.util.PrimitiveIterator;
-import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.types.TypeUtil;
 
 /** Removes rows by copying the other rows of their files. */
 final class RewriteRemoval extends AddressRemoval {
@@ -26,8 +25,7 @@ final class RewriteRemoval extends AddressRemoval {
   RewriteRemoval(Table table, List<Stored> files, long memory) {
     super(files, memory);
     this.schema = table.schema();
-    Schema withPosition = TypeUtil.join(schema, new Schema(MetadataColumns.ROW_POSITION));
-    this.reader = new RowReader(table, withPosition, RowFilter.ALL);
+    this.reader = RowReader.forRewrite(table, RowPosition.after(schema.columns()), RowFilter.ALL);
   }
 
   @Override

@@ -7,13 +7,13 @@ import io.icefloe.nifi.compat.Closing;
 import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.RowReader;
+import io.icefloe.nifi.scan.files.RowPosition;
 import io.icefloe.nifi.spill.ExternalSorter;
 import io.icefloe.nifi.write.StoredFiles.Stored;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types.NestedField;
@@ -42,9 +42,9 @@ final class StoredKeys {
   StoredKeys(Table table, RowKey key, long memory) {
     List<NestedField> columns = new ArrayList<>(table.schema().columns());
     columns.removeIf(column -> !key.columns().contains(column) && !column.equals(key.sequence()));
-    columns.add(MetadataColumns.ROW_POSITION);
+
     this.table = table;
-    this.projection = new Schema(columns);
+    this.projection = RowPosition.after(columns);
     this.layout = new KeyLayout(projection, key);
     this.memory = memory;
   }
@@ -68,7 +68,7 @@ final class StoredKeys {
             Funnels.byteArrayFunnel(), Math.min(changes.count(), memory / 3), FALSE_MATCHES);
     changes.forEachWinner(change -> wanted.put(change.key));
     int position = projection.columns().size() - 1;
-    try (RowReader reader = new RowReader(table, projection, RowFilter.ALL)) {
+    try (RowReader reader = RowReader.forRewrite(table, projection, RowFilter.ALL)) {
       for (int i = 0; i < files.size(); i++) {
         int file = i;
         Closing.forEach(

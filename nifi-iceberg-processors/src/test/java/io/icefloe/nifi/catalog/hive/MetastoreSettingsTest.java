@@ -46,6 +46,15 @@ class MetastoreSettingsTest {
   }
 
   @Test
+  void refusesAnotherCatalogOfTheMetastore() {
+    conf.set(MetastoreSettings.URIS, "a");
+    conf.set("metastore.catalog.default", "spark");
+
+    assertThatThrownBy(() -> MetastoreSettings.check(conf))
+        .hasMessageContaining("metastore.catalog.default");
+  }
+
+  @Test
   void aFailureOnHiveServer2sPortSaysSo() {
     conf.set(MetastoreSettings.URIS, "a:10000");
     var connector = new Connector(new MetastoreSettings(conf), Identity.simple("etl"));

@@ -41,7 +41,7 @@ final class BothPaths implements AutoCloseable {
     OutputColumns columns = OutputColumns.parse(names, table.schema());
     format = (AvroFormat) OutputFormat.avro(columns, mapping);
     general = new RowReader(table, columns.projection(), filter);
-    direct = new DirectReader(table, table.schema(), filter, general, format);
+    direct = new DirectReader(filter, general, format);
     projection = columns.projection();
     OutputFormat records =
         OutputFormat.records(
@@ -50,7 +50,7 @@ final class BothPaths implements AutoCloseable {
             columns,
             mapping,
             ZoneOffset.UTC);
-    forWriters = new DirectReader(table, table.schema(), filter, general, records);
+    forWriters = new DirectReader(filter, general, records);
   }
 
   int agreedRows(FilePart part) throws IOException {

@@ -55,7 +55,9 @@ import org.apache.iceberg.util.UUIDUtil;
 import org.apache.parquet.column.ParquetProperties.WriterVersion;
 import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.example.data.simple.SimpleGroup;
+import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
+import org.apache.parquet.io.LocalInputFile;
 import org.apache.parquet.io.LocalOutputFile;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
@@ -411,7 +413,9 @@ class DirectReaderTest {
     String names = NameMappingParser.toJson(MappingUtil.create(schema));
     create(
         schema, PartitionSpec.unpartitioned(), Map.of(TableProperties.DEFAULT_NAME_MAPPING, names));
-    commit(file, 10);
+    try (ParquetFileReader reader = ParquetFileReader.open(new LocalInputFile(file))) {
+      commit(file, reader.getRecordCount());
+    }
   }
 
   private DataFile append(List<Record> rows, WriterVersion version) throws IOException {
@@ -432,7 +436,7 @@ class DirectReaderTest {
     return commit(file, rows.size());
   }
 
-  private DataFile commit(Path file, int rows) throws IOException {
+  private DataFile commit(Path file, long rows) throws IOException {
     DataFile data =
         DataFiles.builder(table.spec())
             .withPath(file.toString())

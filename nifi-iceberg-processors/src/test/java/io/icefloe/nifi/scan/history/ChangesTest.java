@@ -279,10 +279,10 @@ class ChangesTest {
     String json =
         """
         {"ordinal":4,"snapshot":77,"inserted":[],
-         "deleted":[{"path":"%s","format":"AVRO","size":1,"records":3,"sequence":1,
-                     "start":0,"length":1,"spec":0,"partition":[],"deletes":[]}],
-         "onlyHitBy":[{"path":"%s","format":"AVRO","size":1,"records":1,"keys":[1]}]}"""
-            .formatted(first.path(), keys.path());
+         "deleted":[{"path":"%s","format":"AVRO","size":%d,"records":3,"sequence":1,
+                     "start":0,"length":%2$d,"spec":0,"partition":[],"deletes":[]}],
+         "onlyHitBy":[{"path":"%s","format":"AVRO","size":%d,"records":1,"keys":[1]}]}"""
+            .formatted(first.path(), first.fileSizeInBytes(), keys.path(), keys.fileSizeInBytes());
 
     try (ChangeReader reader = new ChangeReader(table, SCHEMA, CHANGES, RowFilter.ALL)) {
       assertThat(text(list(reader.read(Change.fromJson(new ObjectMapper().readTree(json), table)))))

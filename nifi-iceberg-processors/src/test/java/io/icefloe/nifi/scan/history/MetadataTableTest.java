@@ -9,6 +9,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.icefloe.nifi.fault.Fault;
 import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.io.CheckedFile;
+import io.icefloe.nifi.scan.files.FieldResolver;
 import io.icefloe.nifi.scan.files.FileRows;
 import io.icefloe.nifi.testing.RandomRows;
 import io.icefloe.nifi.testing.Scans;
@@ -67,7 +69,15 @@ class MetadataTableTest {
     try (var out = new GenericAppenderFactory(schema).newAppender(file, FileFormat.AVRO)) {
       out.addAll(rows);
     }
-    assertThat(Scans.list(new FileRows(file.toInputFile(), 0, FileFormat.AVRO, schema).read()))
+    assertThat(
+            Scans.list(
+                new FileRows(
+                        new CheckedFile(table.io(), file.location(), 0),
+                        FileFormat.AVRO,
+                        FileRows.UNKNOWN_ROWS,
+                        schema,
+                        FieldResolver.forSchema(schema))
+                    .read()))
         .isNotEmpty()
         .extracting(RandomRows::comparable)
         .isEqualTo(RandomRows.comparable(rows));

@@ -51,7 +51,7 @@ class TableVersionTest {
   }
 
   @Test
-  void idsTagsAndBranchesReadUnderTheSchemaOfTheirSnapshot() {
+  void idsAndTagsAreReadUnderTheirSnapshotsSchemaAndBranchesUnderTheTables() {
     Table table = create(PartitionSpec.builderFor(SCHEMA).identity("id").build());
     long old = append(table, 1, "a");
     table.manageSnapshots().createTag("v1", old).createBranch("audit", old).commit();
@@ -64,13 +64,12 @@ class TableVersionTest {
     append(table, 2L, "b");
 
     for (TableVersion version :
-        List.of(
-            TableVersion.ofId(table, old),
-            TableVersion.ofRef(table, "v1"),
-            TableVersion.ofRef(table, "audit"))) {
+        List.of(TableVersion.ofId(table, old), TableVersion.ofRef(table, "v1"))) {
       assertThat(rows(table, version, "name = 'a' AND id < 5"))
           .containsExactly(row(SCHEMA, 1, "a"));
     }
+    assertThat(text(rows(table, TableVersion.ofRef(table, "audit"), "was = 'a'")))
+        .containsExactly("1,a,null");
     assertThat(text(rows(table, TableVersion.ofRef(table, "main"), "name IS NULL")))
         .containsExactlyInAnyOrder("1,a,null", "2,b,null");
   }

@@ -9,6 +9,7 @@ import io.icefloe.nifi.convert.in.Encoding;
 import io.icefloe.nifi.convert.in.Fields;
 import io.icefloe.nifi.convert.in.Layout;
 import io.icefloe.nifi.convert.in.RawValues;
+import io.icefloe.nifi.io.AvroBlock;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;

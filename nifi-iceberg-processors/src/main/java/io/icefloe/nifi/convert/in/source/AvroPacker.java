@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.math.LongMath;
 import io.icefloe.nifi.convert.PackedRow;
 import io.icefloe.nifi.convert.in.Layout;
+import io.icefloe.nifi.io.AvroBlock;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;

@@ -2,6 +2,7 @@ package io.icefloe.nifi.convert.in.source;
 
 import com.google.common.io.ByteStreams;
 import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.io.AvroContainer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.OptionalLong;

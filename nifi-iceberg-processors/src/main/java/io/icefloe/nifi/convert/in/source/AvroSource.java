@@ -10,6 +10,8 @@ import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.convert.PackedRow;
 import io.icefloe.nifi.convert.in.Fields;
 import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.io.AvroBlock;
+import io.icefloe.nifi.io.AvroContainer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;

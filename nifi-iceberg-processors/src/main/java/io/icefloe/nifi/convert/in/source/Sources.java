@@ -53,6 +53,7 @@ public final class Sources {
         throw e;
       }
     }
+    OversizedText.refuse(content, size, readerName);
     RecordReaderFactory readers = factory;
     Function<InputStream, OpenReader> opener =
         in -> OpenReader.open(readers, variables, in, size, log);

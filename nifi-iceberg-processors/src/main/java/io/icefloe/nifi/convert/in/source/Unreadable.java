@@ -4,6 +4,7 @@ import com.google.common.base.Throwables;
 import io.icefloe.nifi.convert.in.Json;
 import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.io.AvroContainer;
 import java.io.EOFException;
 import java.io.InterruptedIOException;
 import java.net.SocketException;
@@ -24,6 +25,15 @@ final class Unreadable {
   private Unreadable() {}
 
   static RuntimeException avro(Throwable thrown, long record) {
+    if (thrown instanceof AvroContainer.NotAvro) {
+      return Fault.permanent(
+          "the content is not an Avro container file. Set Record Reader to one that reads it.");
+    }
+    if (thrown instanceof AvroContainer.BlockTooLarge) {
+      return Fault.permanent(
+          "a block of the Avro file holds more than 128 MB. Write it with a smaller sync interval"
+              + " or smaller records, or set Record Reader to an AvroReader.");
+    }
     String detail = thrown instanceof EOFException ? "it ends too soon" : detail(thrown);
     return worded(
         thrown,

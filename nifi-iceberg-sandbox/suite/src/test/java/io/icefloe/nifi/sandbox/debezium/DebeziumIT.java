@@ -124,12 +124,17 @@ class DebeziumIT {
   @ParameterizedTest
   @FieldSource(MODES)
   void largeValueThatAnUpdateLeftOutIsNotOverwritten(Modes modes) throws IOException {
+    // In its base64 modes Debezium sends a plain null for the bytea of row 2, which nothing can
+    // tell
+    // from an update to null. The manual says so, and this shows when a later Debezium mends it.
+    boolean sendsNull = modes.binary().startsWith("base64");
     assertThat(Rows.of(table(modes, "large", "enveloped")))
-        .extracting(row -> row.get(1))
         .hasSize(7)
-        .containsOnlyNulls();
+        .filteredOn(row -> row.get(1) != null)
+        .extracting(row -> row.get(0))
+        .isEqualTo(sendsNull ? List.of(2) : List.of());
     assertThat(reasons(modes, "large", "enveloped"))
-        .hasSize(7)
+        .hasSize(sendsNull ? 6 : 7)
         .allSatisfy(reason -> assertThat(reason).contains("REPLICA IDENTITY FULL"));
   }
 

@@ -23,7 +23,6 @@ import java.util.TreeMap;
 import java.util.UUID;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.DoubleType;
 import org.apache.iceberg.types.Types.ListType;
@@ -150,7 +149,7 @@ final class TypedRows {
     return switch (name) {
       case "spot" -> List.of(part(value, "x"), part(value, "y"));
       case "bits" -> BitSet.valueOf((ByteBuffer) value).stream().mapToLong(bit -> 1L << bit).sum();
-      case "period" -> value instanceof Record ? micros(value) : value;
+      case "period" -> value instanceof Map ? micros(value) : value;
       case "clock_tz" -> inUtc(value);
       case "token" -> uuid(value);
       case "tokens" -> ((List<?>) value).stream().map(TypedRows::uuid).toList();
@@ -174,7 +173,7 @@ final class TypedRows {
   }
 
   private static Object inUtc(Object time) {
-    if (time instanceof Record) {
+    if (time instanceof Map) {
       return LocalTime.of(part(time, "hour").intValue(), part(time, "minute").intValue())
           .plusSeconds(part(time, "second").longValue() - part(time, "offsetSeconds").longValue())
           .plusNanos(part(time, "nanos").longValue());
@@ -185,6 +184,6 @@ final class TypedRows {
   }
 
   private static Number part(Object struct, String name) {
-    return (Number) ((Record) struct).getField(name);
+    return (Number) ((Map<?, ?>) struct).get(name);
   }
 }

@@ -76,6 +76,24 @@ final class Steps implements AutoCloseable {
     }
   }
 
+  /** Sends in a FlowFile for each table at once, and returns those that succeed, by table. */
+  Map<String, byte[]> runEach(String step, Map<String, byte[]> contents) throws IOException {
+    int done = group.queued("Save " + step, "success") + contents.size();
+    for (Map.Entry<String, byte[]> input : contents.entrySet()) {
+      inboxes.get(step).deliver(input.getKey(), input.getValue());
+    }
+    group.await(step + " is done", () -> group.queued("Save " + step, "success") == done);
+    Map<String, byte[]> outputs = new HashMap<>();
+    try (var files = Files.list(outbox(step))) {
+      for (Path output : files.toList()) {
+        // A scan adds its id and index to the table's name.
+        outputs.put(output.getFileName().toString().split("[-.]")[0], Files.readAllBytes(output));
+        Files.delete(output);
+      }
+    }
+    return outputs;
+  }
+
   byte[] trigger(String step, String table) throws IOException {
     return run(step, table, new byte[0]);
   }

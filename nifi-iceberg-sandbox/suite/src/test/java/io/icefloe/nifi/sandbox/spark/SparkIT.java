@@ -109,7 +109,7 @@ class SparkIT {
         OutputFormat.avro(OutputColumns.parse(null, written.schema()), TypeMapping.NATIVE);
     try (RowReader general = new RowReader(written, written.schema(), RowFilter.ALL);
         DirectRows direct =
-            new DirectReader(written, written.schema(), RowFilter.ALL, general, avro)
+            new DirectReader(RowFilter.ALL, general, avro)
                 .open(Scans.parts(written, Expressions.alwaysTrue()).get(0), () -> {})) {
       assertThat(direct).as("the fast path's reader of Spark's file").isNotNull();
     }

@@ -1,10 +1,9 @@
-package io.icefloe.nifi.convert.in.source;
+package io.icefloe.nifi.io;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.ByteStreams;
-import io.icefloe.nifi.convert.in.RawValues;
-import io.icefloe.nifi.fault.Fault;
+import com.google.common.io.CountingInputStream;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
@@ -25,29 +24,29 @@ import org.apache.avro.io.DecoderFactory;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.xz.XZCompressorInputStream;
 import org.apache.commons.compress.compressors.zstandard.ZstdCompressorInputStream;
+import org.apache.commons.lang3.StringUtils;
 import org.xerial.snappy.Snappy;
 
 /**
  * Takes an Avro container file apart into its header and blocks. Avro's own stream reader takes a
  * file that was cut short for a complete one with fewer records.
  */
-final class AvroContainer {
+public final class AvroContainer {
   private static final int MAX_BLOCK_BYTES = 128 << 20;
 
-  private final InputStream in;
+  private final CountingInputStream in;
   private final BinaryDecoder decoder;
   private final long size;
   private final Map<String, String> header = new HashMap<>();
   private final byte[] sync;
   private long blockRecords;
 
-  AvroContainer(InputStream content, long size) throws IOException {
-    this.in = new BufferedInputStream(content);
+  public AvroContainer(InputStream content, long size) throws IOException {
+    this.in = new CountingInputStream(new BufferedInputStream(content));
     this.decoder = DecoderFactory.get().directBinaryDecoder(in, null);
     this.size = size;
     if (!startsWithMagic(in)) {
-      throw Fault.permanent(
-          "the content is not an Avro container file. Set Record Reader to one that reads it.");
+      throw new NotAvro();
     }
     for (long run = decoder.readMapStart(); run > 0; run = decoder.mapNext()) {
       for (long i = 0; i < run; i++) {
@@ -63,7 +62,7 @@ final class AvroContainer {
    * @return nothing if the content is not a container file
    * @throws IOException if it ends inside a block
    */
-  static OptionalLong countRecords(InputStream content, long size) throws IOException {
+  public static OptionalLong countRecords(InputStream content, long size) throws IOException {
     InputStream in = new BufferedInputStream(content);
     in.mark(DataFileConstants.MAGIC.length);
     if (!startsWithMagic(in)) {
@@ -72,22 +71,27 @@ final class AvroContainer {
     in.reset();
     AvroContainer file = new AvroContainer(in, size);
     long records = 0;
-    while (file.startBlock()) {
-      ByteStreams.skipFully(file.in, file.decoder.readLong());
-      file.endBlock();
+    while (file.skipBlock()) {
       records += file.blockRecords;
     }
     return OptionalLong.of(records);
   }
 
+  /** The schema in the header, parsed as leniently as Avro's own reader parses it. */
+  public org.apache.avro.Schema schema() {
+    return new org.apache.avro.Schema.Parser()
+        .setValidate(false)
+        .setValidateDefaults(false)
+        .parse(header(DataFileConstants.SCHEMA));
+  }
+
   /** An entry of the header, or empty text. */
-  String header(String key) {
+  public String header(String key) {
     return header.getOrDefault(key, "");
   }
 
   /** The next block, decompressed, or null at the end of the file. */
-  @Nullable
-  AvroBlock nextBlock() throws IOException {
+  public @Nullable AvroBlock nextBlock() throws IOException {
     if (!startBlock()) {
       return null;
     }
@@ -96,7 +100,23 @@ final class AvroContainer {
     return new AvroBlock(decompress(stored));
   }
 
-  long blockRecords() {
+  /** Passes over the next block without unpacking it, and returns false at the end of the file. */
+  public boolean skipBlock() throws IOException {
+    if (!startBlock()) {
+      return false;
+    }
+    ByteStreams.skipFully(in, Math.max(0, decoder.readLong()));
+    endBlock();
+    return true;
+  }
+
+  /** Where the marker before the next block begins, which decides what split that block is in. */
+  public long nextSyncPosition() {
+    return in.getCount() - sync.length;
+  }
+
+  /** The records of the block that was last read or skipped. */
+  public long blockRecords() {
     return blockRecords;
   }
 
@@ -144,7 +164,7 @@ final class AvroContainer {
       case DataFileConstants.SNAPPY_CODEC:
         return snappy(stored);
       default:
-        throw new IOException("its codec " + RawValues.show(codec) + " is unknown");
+        throw new IOException("its codec \"" + StringUtils.abbreviate(codec, 40) + "\" is unknown");
     }
   }
 
@@ -155,11 +175,9 @@ final class AvroContainer {
     }
   }
 
-  private static int withinLimit(long length) {
+  private static int withinLimit(long length) throws BlockTooLarge {
     if (length < 0 || length > MAX_BLOCK_BYTES) {
-      throw Fault.permanent(
-          "a block of the Avro file holds more than 128 MB. Write it with a smaller sync interval"
-              + " or smaller records, or set Record Reader to an AvroReader.");
+      throw new BlockTooLarge();
     }
     return (int) length;
   }
@@ -191,5 +209,15 @@ final class AvroContainer {
     byte[] bytes = new byte[withinLimit(length)];
     ByteStreams.readFully(in, bytes);
     return bytes;
+  }
+
+  /** The content does not begin as an Avro container file does. */
+  public static final class NotAvro extends IOException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  /** A block holds more than 128 MB, packed or unpacked. */
+  public static final class BlockTooLarge extends IOException {
+    private static final long serialVersionUID = 1L;
   }
 }

@@ -1,4 +1,4 @@
-package io.icefloe.nifi.convert.in.source;
+package io.icefloe.nifi.io;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,7 +13,7 @@ import javax.annotation.Nullable;
  * Reads Avro's primitive encodings from one block in memory. Unlike Avro's decoder, it checks each
  * length against what is left before it allocates, and does not garble text that is not UTF-8.
  */
-final class AvroBlock {
+public final class AvroBlock {
   /** How many items that take no bytes, such as nulls, one array or map may have. */
   private static final int MAX_EMPTY_ITEMS = 1_000_000;
 
@@ -22,7 +22,7 @@ final class AvroBlock {
   private int position;
 
   /** How many records are open round the value being read. */
-  int depth;
+  public int depth;
 
   AvroBlock(ByteBuffer block) {
     bytes = block.array();
@@ -30,31 +30,31 @@ final class AvroBlock {
     end = position + block.remaining();
   }
 
-  boolean isAtEnd() {
+  public boolean isAtEnd() {
     return position == end;
   }
 
-  byte[] bytes() {
+  public byte[] bytes() {
     return bytes;
   }
 
-  int position() {
+  public int position() {
     return position;
   }
 
-  void rewind(int earlier) {
+  public void rewind(int earlier) {
     position = earlier;
   }
 
-  boolean readBoolean() {
+  public boolean readBoolean() {
     return bytes[take(1)] != 0;
   }
 
-  int readInt() {
+  public int readInt() {
     return Math.toIntExact(readLong());
   }
 
-  long readLong() {
+  public long readLong() {
     long zigzag = 0;
     int at = position;
     for (int shift = 0; shift < Long.SIZE && at < end; shift += 7) {
@@ -68,22 +68,22 @@ final class AvroBlock {
     throw damaged();
   }
 
-  float readFloat() {
+  public float readFloat() {
     return Float.intBitsToFloat(intAt(take(Float.BYTES)));
   }
 
-  double readDouble() {
+  public double readDouble() {
     int at = take(Double.BYTES);
     return Double.longBitsToDouble((intAt(at) & 0xFFFFFFFFL) | ((long) intAt(at + 4) << 32));
   }
 
-  byte[] readFixed(int length) {
+  public byte[] readFixed(int length) {
     int at = take(length);
     return Arrays.copyOfRange(bytes, at, at + length);
   }
 
   /** Returns a string, or the bytes themselves if they are not UTF-8. */
-  Object readText() {
+  public Object readText() {
     int length = readInt();
     int at = take(length);
     String text = new String(bytes, at, length, UTF_8);
@@ -93,8 +93,7 @@ final class AvroBlock {
   }
 
   /** Reads a decimal's unscaled value; one that fits a long needs no BigInteger. */
-  @Nullable
-  BigDecimal readSmallDecimal(int length, int scale) {
+  public @Nullable BigDecimal readSmallDecimal(int length, int scale) {
     if (length < 1 || length > Long.BYTES) {
       return null;
     }
@@ -107,7 +106,7 @@ final class AvroBlock {
   }
 
   /** The number of items in the next run of an array or map that has {@code before}; 0 ends it. */
-  int readCount(int before) {
+  public int readCount(int before) {
     long count = readLong();
     if (count < 0) {
       count = -count;
@@ -120,7 +119,7 @@ final class AvroBlock {
   }
 
   /** Passes over that many of the {@link #bytes}, and returns where they start. */
-  int take(int length) {
+  public int take(int length) {
     if (length < 0 || length > end - position) {
       throw damaged();
     }
