@@ -1,19 +1,20 @@
 package io.icefloe.nifi.compat;
 
 import com.google.common.collect.AbstractIterator;
+import io.icefloe.nifi.io.AvroBlock;
 import io.icefloe.nifi.io.AvroContainer;
 import io.icefloe.nifi.io.CheckedFile;
 import io.icefloe.nifi.io.InMemoryFile;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import javax.annotation.Nullable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.avro.Avro;
-import org.apache.iceberg.io.FileIO;
 
 /**
  * The Avro file of a manifest or a manifest list, read whole and checked. Avro's own reader takes a
@@ -21,13 +22,19 @@ import org.apache.iceberg.io.FileIO;
  * gone.
  */
 final class ManifestAvro {
+  /** The sizes past which Avro's writers end a block, and more than one entry can add to that. */
+  private static final int[] FULL_BLOCKS = {16_000, 64_000};
+
+  private static final int LARGEST_ENTRY = 1000;
+
   private final CheckedFile file;
+
   private final byte[] content;
   private final AvroContainer container;
   private long records;
 
-  ManifestAvro(FileIO io, String location, long listedLength) {
-    this.file = new CheckedFile(io, location, listedLength);
+  ManifestAvro(CheckedFile file) {
+    this.file = file;
     this.content = file.readAll();
     try {
       this.container = new AvroContainer(new ByteArrayInputStream(content), content.length);
@@ -43,6 +50,24 @@ final class ManifestAvro {
 
   String header(String key) {
     return container.header(key);
+  }
+
+  /**
+   * Whether it ends where a writer would have begun another block, and so may have been cut there.
+   */
+  boolean mayHaveHadMoreBlocks() {
+    int last = 0;
+    try {
+      AvroContainer blocks = new AvroContainer(new ByteArrayInputStream(content), content.length);
+      for (AvroBlock block = blocks.nextBlock(); block != null; block = blocks.nextBlock()) {
+        last = block.remaining();
+      }
+    } catch (IOException e) {
+      throw file.explain(e);
+    }
+    int size = last;
+    return size == 0
+        || Arrays.stream(FULL_BLOCKS).anyMatch(full -> size >= full && size < full + LARGEST_ENTRY);
   }
 
   InMemoryFile content() {

@@ -21,11 +21,13 @@ import org.apache.iceberg.io.OutputFile;
 public final class ManifestCheckingIO implements FileIO {
   private static final long serialVersionUID = 1L;
 
+  private final transient Table base;
   private final FileIO io;
   private final transient Supplier<Map<String, ManifestFile>> manifests;
 
   /** Reads nothing yet, so that a rollback can get past a snapshot that is damaged. */
   public ManifestCheckingIO(Table base) {
+    this.base = base;
     this.io = base.io();
     this.manifests = Suppliers.memoize(() -> byPath(base));
     Snapshot current = base.currentSnapshot();
@@ -46,7 +48,7 @@ public final class ManifestCheckingIO implements FileIO {
   @Override
   public InputFile newInputFile(String path) {
     ManifestFile manifest = manifests.get().get(path);
-    return manifest == null ? io.newInputFile(path) : Manifests.verified(io, manifest);
+    return manifest == null ? io.newInputFile(path) : Manifests.verified(base, manifest);
   }
 
   /** Iceberg may have read the list earlier, but it cannot make a snapshot without writing one. */

@@ -30,9 +30,6 @@ public final class ManifestLists {
    */
   private static final String CHECK_TOTALS = "nifi.check-snapshot-totals";
 
-  /** An Avro writer starts a second block only after 16,000 bytes, which take this many entries. */
-  private static final int FEWEST_IN_A_FULL_BLOCK = 50;
-
   /**
    * One commit or plan asks for the same list several times. The keys are compared by identity, so
    * a table that is loaded again is checked again.
@@ -45,7 +42,7 @@ public final class ManifestLists {
   public static List<ManifestFile> all(Table table, Snapshot snapshot) {
     List<ManifestFile> manifests = RECENT.getIfPresent(snapshot);
     if (manifests == null) {
-      manifests = read(table.io(), snapshot);
+      manifests = read(table, snapshot);
       requireTotals(table, snapshot, manifests);
       RECENT.put(snapshot, manifests);
     }
@@ -64,15 +61,19 @@ public final class ManifestLists {
     return manifests.stream().filter(manifest -> manifest.content() == content).collect(toList());
   }
 
-  private static List<ManifestFile> read(FileIO io, Snapshot snapshot) {
-    String location = snapshot.manifestListLocation();
-    if (location == null) {
-      List<ManifestFile> named = snapshot.dataManifests(io);
-      named.forEach(manifest -> describe(io, manifest));
+  private static ManifestAvro open(FileIO io, Snapshot snapshot) {
+    return new ManifestAvro(
+        new CheckedFile(io, snapshot.manifestListLocation(), CheckedFile.UNKNOWN_LENGTH));
+  }
+
+  private static List<ManifestFile> read(Table table, Snapshot snapshot) {
+    if (snapshot.manifestListLocation() == null) {
+      List<ManifestFile> named = snapshot.dataManifests(table.io());
+      named.forEach(manifest -> describe(table, manifest));
       return named;
     }
     return ImmutableList.copyOf(
-        new ManifestAvro(io, location, CheckedFile.UNKNOWN_LENGTH)
+        open(table.io(), snapshot)
             .records(
                 reader ->
                     reader
@@ -88,8 +89,8 @@ public final class ManifestLists {
    * Fills in what a list would have said about a manifest that an early snapshot names by its path
    * alone. The object is Iceberg's own, which cannot commit on top of that snapshot without this.
    */
-  private static void describe(FileIO io, ManifestFile manifest) {
-    ManifestAvro file = Manifests.open(io, manifest);
+  private static void describe(Table table, ManifestFile manifest) {
+    ManifestAvro file = Manifests.open(table, manifest);
     ManifestCounts counts = new ManifestCounts();
     Long[] writtenBy = {null};
     Manifests.sizes(file, manifest)
@@ -117,6 +118,7 @@ public final class ManifestLists {
   /** Finds a list that was cut exactly between two blocks, and so is a sound Avro file. */
   private static void requireTotals(Table table, Snapshot snapshot, List<ManifestFile> manifests) {
     if (snapshot.summary() == null
+        || snapshot.manifestListLocation() == null
         || !PropertyUtil.propertyAsBoolean(table.properties(), CHECK_TOTALS, true)) {
       return;
     }
@@ -143,9 +145,9 @@ public final class ManifestLists {
       Table table, Snapshot snapshot, List<ManifestFile> manifests, Total total) {
     Snapshot parent = snapshot.parentId() == null ? null : table.snapshot(snapshot.parentId());
     if (parent == null && snapshot.parentId() != null) {
-      return !manifests.isEmpty() && manifests.size() < FEWEST_IN_A_FULL_BLOCK;
+      return !open(table.io(), snapshot).mayHaveHadMoreBlocks();
     }
-    long before = parent == null ? 0 : total.liveFiles(read(table.io(), parent));
+    long before = parent == null ? 0 : total.liveFiles(read(table, parent));
     long added = NumberUtils.toLong(snapshot.summary().get(total.added));
     long removed = NumberUtils.toLong(snapshot.summary().get(total.removed));
     return total.liveFiles(manifests) >= before + added - removed;

@@ -6,6 +6,7 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.compat.ManifestEntry.Status;
+import io.icefloe.nifi.io.CheckedFile;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
@@ -22,7 +23,6 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.avro.AvroSchemaUtil;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.StructType;
@@ -71,8 +71,8 @@ public final class Manifests {
 
   /** Visits the path and size of each data or delete file that is live in a manifest. */
   public static void forEachPath(
-      FileIO io, ManifestFile manifest, ObjLongConsumer<String> visitor) {
-    sizes(open(io, manifest), manifest)
+      Table table, ManifestFile manifest, ObjLongConsumer<String> visitor) {
+    sizes(open(table, manifest), manifest)
         .forEachRemaining(
             entry -> {
               if (entry.status() != Status.DELETED) {
@@ -82,8 +82,8 @@ public final class Manifests {
   }
 
   /** The manifest's content, checked to its end, for Iceberg's own code to read. */
-  static InputFile verified(FileIO io, ManifestFile manifest) {
-    ManifestAvro file = open(io, manifest);
+  static InputFile verified(Table table, ManifestFile manifest) {
+    ManifestAvro file = open(table, manifest);
     sizes(file, manifest).forEachRemaining(entry -> {});
     return file.content();
   }
@@ -93,8 +93,8 @@ public final class Manifests {
     return entries(file, manifest, SIZES, DATA_FILE, stored -> ((DataFile) stored).copy());
   }
 
-  static ManifestAvro open(FileIO io, ManifestFile manifest) {
-    return new ManifestAvro(io, manifest.path(), manifest.length());
+  static ManifestAvro open(Table table, ManifestFile manifest) {
+    return new ManifestAvro(CheckedFile.listedIn(table, manifest.path(), manifest.length()));
   }
 
   private static <F extends ContentFile<F>> CloseableIterable<ManifestEntry<F>> live(
@@ -104,7 +104,7 @@ public final class Manifests {
     Iterable<ManifestEntry<F>> all =
         () ->
             entries(
-                open(table.io(), manifest),
+                open(table, manifest),
                 manifest,
                 fields,
                 fileClass,

@@ -49,8 +49,8 @@ public final class TrustedStats {
   private static final long MICROS_A_DAY = 86_400_000_000L;
   private static final long FIRST_GREGORIAN_DAY = LocalDate.of(1583, 1, 1).toEpochDay();
 
-  /** The year 10000 in milliseconds. As microseconds, such a count is no later than 1978. */
-  private static final long LARGEST_MILLIS = 253_402_300_800_000L;
+  /** The year 10001 in milliseconds. As microseconds, such a count is no later than 1978. */
+  private static final long LARGEST_MILLIS = 253_433_923_200_000L;
 
   /** The year 3000 in microseconds. Nanoseconds pass it in 1971. */
   private static final long LARGEST_MICROS = 32_503_680_000_000_000L;

@@ -34,6 +34,10 @@ public final class AvroBlock {
     return position == end;
   }
 
+  public int remaining() {
+    return end - position;
+  }
+
   public byte[] bytes() {
     return bytes;
   }

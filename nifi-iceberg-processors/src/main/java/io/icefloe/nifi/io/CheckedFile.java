@@ -10,9 +10,11 @@ import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.iceberg.util.PropertyUtil;
 
 /**
  * One of a table's files, opened so that damage can be told from an outage. It checks the file's
@@ -23,13 +25,23 @@ public final class CheckedFile implements InputFile {
   /** For a file whose length nothing records. */
   public static final long UNKNOWN_LENGTH = -1;
 
+  /** Some writers list wrong lengths, as Iceberg did for Parquet files before 0.11. */
+  private static final String CHECK_LENGTHS = "nifi.check-file-lengths";
+
   private final InputFile file;
+
   private final long listedLength;
   private @Nullable Exception storageFailure;
 
   public CheckedFile(FileIO io, String location, long listedLength) {
     this.file = io.newInputFile(location);
     this.listedLength = listedLength;
+  }
+
+  /** A file that one of the table's manifests or manifest lists gives a length for. */
+  public static CheckedFile listedIn(Table table, String location, long listedLength) {
+    boolean checked = PropertyUtil.propertyAsBoolean(table.properties(), CHECK_LENGTHS, true);
+    return new CheckedFile(table.io(), location, checked ? listedLength : UNKNOWN_LENGTH);
   }
 
   /** Whether the failure is that of a file which is there, but cannot be what the table lists. */
@@ -118,8 +130,11 @@ public final class CheckedFile implements InputFile {
     if (listedLength > 0 && length != listedLength) {
       throw damaged(
           String.format(
-              "%s: it has %d bytes, where the table lists %d",
-              length < listedLength ? "is cut short" : "has been changed", length, listedLength));
+              "%s: it has %d bytes, where the table lists %d (if its writer listed it wrongly, set the table property %s to false)",
+              length < listedLength ? "is cut short" : "has been changed",
+              length,
+              listedLength,
+              CHECK_LENGTHS));
     }
     return length;
   }

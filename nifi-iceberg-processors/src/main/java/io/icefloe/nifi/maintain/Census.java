@@ -50,7 +50,7 @@ final class Census {
 
   private static LongSummaryStatistics sizes(Table table, ManifestFile manifest) {
     LongSummaryStatistics sizes = new LongSummaryStatistics();
-    Manifests.forEachPath(table.io(), manifest, (file, size) -> sizes.accept(size));
+    Manifests.forEachPath(table, manifest, (file, size) -> sizes.accept(size));
     return sizes;
   }
 }

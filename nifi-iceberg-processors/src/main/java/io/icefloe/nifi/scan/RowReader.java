@@ -23,7 +23,6 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.TypeUtil;
 
 /**
@@ -33,7 +32,7 @@ import org.apache.iceberg.types.TypeUtil;
 public final class RowReader implements Closeable {
   private static final long DELETE_MEMORY = 32L << 20;
 
-  private final FileIO io;
+  private final Table table;
   private final Schema projection;
   private final RowFilter filter;
   private final Expression pruning;
@@ -68,14 +67,14 @@ public final class RowReader implements Closeable {
       RowFilter filter,
       long memory,
       boolean strict) {
-    this.io = table.io();
+    this.table = table;
     this.projection = projection;
     this.filter = filter;
     this.pruning = filter.pruning();
     this.scanSchema = scanSchema;
     this.schemas = new ReadSchemas(table, scanSchema);
     this.resolver = FieldResolver.forData(table, scanSchema, strict);
-    this.deleteCache = new DeleteCache(io, ids -> TypeUtil.select(schemaWith(ids), ids), memory);
+    this.deleteCache = new DeleteCache(table, ids -> TypeUtil.select(schemaWith(ids), ids), memory);
   }
 
   /**
@@ -118,7 +117,7 @@ public final class RowReader implements Closeable {
   public FileRows stored(FilePart part, Schema schema) {
     long end = part.start() + part.length();
     return new FileRows(
-            new CheckedFile(io, part.path(), part.fileSize()),
+            CheckedFile.listedIn(table, part.path(), part.fileSize()),
             part.format(),
             part.recordCount(),
             schema,

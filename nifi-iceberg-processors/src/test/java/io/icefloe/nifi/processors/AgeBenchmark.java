@@ -43,6 +43,7 @@ class AgeBenchmark {
           double young = median(nanos[0]);
           double old = median(nanos[1]);
           System.out.printf("%s: %.1f ms, %.1f ms, %.2f times%n", name, young, old, old / young);
+          assertThat(old / young).as(name).isLessThan(1.5);
         });
     assertThat(tables).allSatisfy(aged -> assertThat(aged.appends.rows()).hasSize(aged.rows));
   }

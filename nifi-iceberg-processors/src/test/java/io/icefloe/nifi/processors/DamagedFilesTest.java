@@ -14,6 +14,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.iceberg.DataFile;
@@ -78,6 +80,53 @@ class DamagedFilesTest {
     assertThat(ScanFlow.scan(put.warehouse).failure()).contains(name, "cut short");
     assertThat(put.refuse(json("3,eu,c"))).contains(name, "cut short");
     assertThat(put.snapshots()).hasSize(2);
+  }
+
+  @Test
+  void wrongTotalIsStillNoDamageOnceItsCauseHasExpired() {
+    Table table = put.table();
+    table.manageSnapshots().createBranch("audit", put.snapshots().get(0).snapshotId()).commit();
+    Supplier<DataFile> file =
+        () -> ScanTables.file(table, List.of(Warehouse.row(table.schema(), 7L, "eu", "c")));
+    table.newAppend().toBranch("audit").appendFile(file.get()).commit();
+    table.manageSnapshots().setCurrentSnapshot(table.snapshot("audit").snapshotId()).commit();
+    table.manageSnapshots().removeBranch("audit").commit();
+    IntStream.range(0, 55).forEach(i -> table.newAppend().appendFile(file.get()).commit());
+
+    new MaintainFlow(folder).set("max-snapshot-age", "0 sec").run("EXPIRE_SNAPSHOTS");
+
+    assertThat(ScanFlow.ids(ScanFlow.scan(put.warehouse).run())).hasSize(57);
+  }
+
+  @Test
+  void checkOfTotalsCanBeSwitchedOff() throws IOException {
+    String list = put.table().currentSnapshot().manifestListLocation();
+    ForeignFiles.cutShort(list, bytesAfterHeader(list));
+    assertThat(ScanFlow.scan(put.warehouse).failure()).contains("nifi.check-snapshot-totals");
+
+    put.table().updateProperties().set("nifi.check-snapshot-totals", "false").commit();
+
+    assertThat(ScanFlow.ids(ScanFlow.scan(put.warehouse).run())).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {-103, 103})
+  void fileWhoseLengthWasListedWronglyIsReadOnceTheTableSaysSo(int error) {
+    Table table = put.table();
+    DataFile file = ScanTables.file(table, List.of(Warehouse.row(table.schema(), 3L, "eu", "c")));
+    table
+        .newAppend()
+        .appendFile(
+            DataFiles.builder(FLAT)
+                .copy(file)
+                .withFileSizeInBytes(file.fileSizeInBytes() + error)
+                .build())
+        .commit();
+    assertThat(ScanFlow.scan(put.warehouse).failure()).contains("nifi.check-file-lengths");
+
+    table.updateProperties().set("nifi.check-file-lengths", "false").commit();
+
+    assertThat(ScanFlow.ids(ScanFlow.scan(put.warehouse).run())).containsExactly(1L, 2L, 3L);
   }
 
   @Test

@@ -30,6 +30,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.orc.storage.ql.exec.vector.DateColumnVector;
@@ -158,6 +159,47 @@ class ForeignFilesTest {
     assertThat(compaction().refuse("COMPACT")).contains(refusal);
     assertThat(put.set("upsert-strategy", "REWRITE").refuse("{\"id\":1,\"name\":\"Cy\"}"))
         .contains(refusal);
+  }
+
+  @Test
+  void rewriteRefusesAColumnWithAnIdFromAnotherTable() throws IOException {
+    create(optional(2, "v", Types.StringType.get()));
+    files.add(
+        files.parquet(
+            "optional int64 id = 1; optional binary v (STRING) = 20;",
+            1,
+            (row, i) -> row.append("id", 1L).append("v", "Ann")),
+        1);
+    files.add(files.parquet("optional int64 id = 1;", 1, (row, i) -> row.append("id", 2L)), 1);
+
+    assertThat(new MaintainFlow(folder).set("min-input-files", "2").refuse("COMPACT"))
+        .contains("does not know (v)");
+  }
+
+  @Test
+  void millisecondBoundsThatEndInTheLastLocalDayOf9999AreWidened() throws IOException {
+    create(optional(2, "ts", Types.TimestampType.withZone()));
+    long[] millis = {1_709_287_200_000L, 253_402_318_799_000L};
+    Path file =
+        files.parquet(
+            "optional int64 id; optional int64 ts (TIMESTAMP(MILLIS,true));",
+            2,
+            (row, i) -> row.append("id", (long) i).append("ts", millis[i]));
+    Type type = Types.LongType.get();
+    files
+        .mapped()
+        .add(
+            file,
+            new Metrics(
+                2L,
+                null,
+                null,
+                null,
+                null,
+                Map.of(2, Conversions.toByteBuffer(type, millis[0])),
+                Map.of(2, Conversions.toByteBuffer(type, millis[1]))));
+
+    assertThat(Scans.rows(table, "ts > '2024-01-01'")).hasSize(2);
   }
 
   @Test

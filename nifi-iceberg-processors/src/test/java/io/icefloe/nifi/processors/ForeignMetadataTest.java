@@ -204,6 +204,10 @@ class ForeignMetadataTest {
     assertThat(metadataFiles()).hasSize(4);
 
     put.table().updateProperties().remove(deletes).commit();
+    new MaintainFlow(folder).run("ROUTINE");
+    assertThat(metadataFiles()).as("files that are too young").hasSize(5);
+
+    new MaintainFlow(folder).age();
     JsonNode report = new MaintainFlow(folder).run("ROUTINE");
 
     assertThat(report.at("/steps/removeOldMetadata/filesDeleted").asInt()).isEqualTo(3);

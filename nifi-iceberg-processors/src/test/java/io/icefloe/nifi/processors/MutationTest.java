@@ -128,6 +128,27 @@ class MutationTest {
   }
 
   @Test
+  void noBitOfAnOrcFooterChangesTheNumberOfRows() throws IOException {
+    Table table =
+        put.warehouse.create("orders", RandomRows.EVERY_TYPE.select("id"), FLAT, Map.of());
+    Path file =
+        ForeignFiles.local(
+            new Writers(table, FileFormat.ORC)
+                .append(new RandomRows(1).rows(table.schema(), 100))
+                .path());
+    byte[] sound = Files.readAllBytes(file);
+
+    for (int bit = 0; bit < 8 * 160; bit++) {
+      byte[] damaged = sound.clone();
+      damaged[sound.length - 1 - bit / 8] ^= (byte) (1 << bit % 8);
+      Files.write(file, damaged);
+      assertThat(resultOrClearFailure(() -> scanned(table).size()).orElse(100))
+          .as("bit %d", bit)
+          .isEqualTo(100);
+    }
+  }
+
+  @Test
   void manifestsAndDeleteFilesGiveTheRightRowsOrFail() throws IOException {
     put.create(FLAT, 2);
     put.put("1,eu,a", "2,eu,b");

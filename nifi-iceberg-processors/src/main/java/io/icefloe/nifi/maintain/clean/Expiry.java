@@ -121,14 +121,12 @@ public final class Expiry {
     for (ManifestFile manifest : manifests) {
       add(metadataFiles, manifest.path(), 0);
       unlessLost(
-          () ->
-              Manifests.forEachPath(table.io(), manifest, (f, size) -> add(contentFiles, f, size)));
+          () -> Manifests.forEachPath(table, manifest, (f, size) -> add(contentFiles, f, size)));
     }
     for (ManifestFile manifest : needed) {
       metadataFiles.remove(Reachable.path(manifest.path()));
       if (!contentFiles.isEmpty()) {
-        Manifests.forEachPath(
-            table.io(), manifest, (f, size) -> contentFiles.remove(Reachable.path(f)));
+        Manifests.forEachPath(table, manifest, (f, size) -> contentFiles.remove(Reachable.path(f)));
       }
     }
   }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.icefloe.nifi.compat.FrozenTable;
 import io.icefloe.nifi.compat.Storage;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -25,7 +26,10 @@ public final class OldMetadata {
   private static final Pattern NAME =
       Pattern.compile("/v?(\\d{1,9})[-.][^/]*metadata\\.json(\\.gz)?$");
 
+  private static final Duration MIN_AGE = Duration.ofMinutes(10);
+
   private final Table table;
+
   private final Runnable checkpoint;
 
   public OldMetadata(Table table, Runnable checkpoint) {
@@ -53,8 +57,8 @@ public final class OldMetadata {
   }
 
   /**
-   * Oldest first, which a catalog of folders relies on. No commit that can still succeed has a
-   * version below the log's, so age does not matter.
+   * Oldest first, which a catalog of folders relies on. Such a catalog commits by taking the next
+   * free version, so a slow writer could take one that was freed too soon, and its commit be lost.
    */
   private List<FileInfo> find() {
     TableMetadata current = FrozenTable.latest(table).metadata();
@@ -70,6 +74,7 @@ public final class OldMetadata {
       int version = version(file.location());
       if (version >= 0
           && version < oldestKept
+          && file.createdAtMillis() < System.currentTimeMillis() - MIN_AGE.toMillis()
           && current.uuid() != null
           && current.uuid().equals(Neighbours.uuid(table.io(), file.location()))) {
         old.add(file);

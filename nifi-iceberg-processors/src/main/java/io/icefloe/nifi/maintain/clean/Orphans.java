@@ -75,7 +75,7 @@ public final class Orphans {
     for (ManifestFile manifest : Reachable.visitSnapshots(latest, spare, checkpoint)) {
       checkpoint.run();
       spare.accept(manifest.path());
-      Manifests.forEachPath(table.io(), manifest, (file, size) -> spare.accept(file));
+      Manifests.forEachPath(table, manifest, (file, size) -> spare.accept(file));
     }
     return byName.values();
   }

@@ -77,7 +77,7 @@ final class LateDeletes {
     }
     LongPredicate[] deleted = new LongPredicate[byInput.size()];
     try (RowReader reader = new RowReader(base, POSITION, RowFilter.ALL);
-        DeleteCache positions = new DeleteCache(base.io(), reader::schemaWith, CACHE_MEMORY)) {
+        DeleteCache positions = new DeleteCache(base, reader::schemaWith, CACHE_MEMORY)) {
       for (int i = 0; i < deleted.length; i++) {
         deleted[i] =
             deletedPositions(

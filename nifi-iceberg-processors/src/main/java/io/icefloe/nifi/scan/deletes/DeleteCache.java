@@ -26,9 +26,9 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.TypeUtil;
 
 /** The contents of a scan's delete files, each loaded once, when first needed. Thread-safe. */
@@ -39,7 +39,7 @@ public final class DeleteCache implements Closeable {
   private static final int POSITIONS_PER_POSTING = 1024;
   private static final long[] NO_VALUES = {};
 
-  private final FileIO io;
+  private final Table table;
   private final Function<Set<Integer>, Schema> keySchemas;
   private final Postings postings;
 
@@ -55,8 +55,8 @@ public final class DeleteCache implements Closeable {
    * Uses up to {@code memory} bytes of heap for contents, and a temporary file for the rest. {@code
    * keySchemas} gives some key fields the types that data rows will have.
    */
-  public DeleteCache(FileIO io, Function<Set<Integer>, Schema> keySchemas, long memory) {
-    this.io = io;
+  public DeleteCache(Table table, Function<Set<Integer>, Schema> keySchemas, long memory) {
+    this.table = table;
     this.keySchemas = keySchemas;
     this.postings = new Postings(memory);
   }
@@ -131,7 +131,8 @@ public final class DeleteCache implements Closeable {
         return;
       }
       Schema schema = keyIds.isEmpty() ? POSITIONS : keySchema(keyIds);
-      CheckedFile input = new CheckedFile(io, file.path().toString(), file.fileSizeInBytes());
+      CheckedFile input =
+          CheckedFile.listedIn(table, file.path().toString(), file.fileSizeInBytes());
       // A key that was taken for null would leave its rows undeleted, so every column must be
       // there.
       FileRows stored =

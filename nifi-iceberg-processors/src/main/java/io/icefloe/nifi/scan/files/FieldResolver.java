@@ -27,7 +27,12 @@ import org.apache.iceberg.mapping.NameMappingParser;
  * mapping or, without one, by the table's own names. One serves a whole scan. Thread-safe.
  */
 public final class FieldResolver {
+  /** Ids from here on are those of metadata columns, such as a row's position. */
+  private static final int FIRST_RESERVED_ID = Integer.MAX_VALUE - 200;
+
   private final Schema schema;
+  private final int highestId;
+
   private final Collection<Schema> history;
   private final @Nullable String mappingJson;
   private final Supplier<NameMapping> mapping = Suppliers.memoize(this::parseMapping);
@@ -42,6 +47,8 @@ public final class FieldResolver {
       boolean strict) {
     this.schema = schema;
     this.history = history;
+    this.highestId = history.stream().mapToInt(Schema::highestFieldId).max().orElse(0);
+
     this.mappingJson = mappingJson;
     this.defaults = defaults;
     this.strict = strict;
@@ -68,6 +75,13 @@ public final class FieldResolver {
 
   boolean isStrict() {
     return strict;
+  }
+
+  /**
+   * Whether the table has never given out this id, as when the file was written for another table.
+   */
+  boolean isForeign(int id) {
+    return id > highestId && id < FIRST_RESERVED_ID;
   }
 
   InitialDefaults defaults() {

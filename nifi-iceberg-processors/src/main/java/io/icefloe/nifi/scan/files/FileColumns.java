@@ -75,7 +75,7 @@ public final class FileColumns {
             "has two columns (%s) for one field, so a rewrite would lose one",
             ImmutableList.of(names.get(earlier), names.get(column)));
       }
-      if (ids[column] == null) {
+      if (ids[column] == null || resolver.isForeign(ids[column])) {
         unknown.add(names.get(column));
       }
     }

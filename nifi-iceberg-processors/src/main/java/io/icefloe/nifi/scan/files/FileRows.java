@@ -148,15 +148,24 @@ public final class FileRows {
 
   private Iterator<Record> iterator(RowCursor cursor) {
     int position = RowPosition.indexIn(schema);
+    boolean whole =
+        start == 0 && end == Long.MAX_VALUE && pruning.op() == Expression.Operation.TRUE;
     return new AbstractIterator<Record>() {
+      private long rows;
+
       @Override
       protected @Nullable Record computeNext() {
         try {
           Record row = cursor.next();
           if (row == null) {
             cursor.close();
+            if (whole) {
+              requireRows(rows);
+            }
             return endOfData();
           }
+          rows++;
+
           if (position >= 0) {
             row.set(position, cursor.position());
           }

@@ -39,6 +39,8 @@ public final class OrcCursor implements RowCursor {
 
   private OrcCursor(FileRows read, Reader file) throws IOException {
     read.requireRows(file.getNumberOfRows());
+    requireSoundStripes(read, file);
+
     TypeDescription schema = file.getSchema();
     OrcReaders readers = new OrcReaders(schema, read.columns());
     StructMatch match = readers.match(null, read.schema().asStruct(), schema);
@@ -100,6 +102,23 @@ public final class OrcCursor implements RowCursor {
     try (Reader unused = file) {
       batches.close();
     }
+  }
+
+  /** The footer has no checksum, and a stripe that it misplaces would be in no split. */
+  private static void requireSoundStripes(FileRows read, Reader file) {
+    long rows = 0;
+    long end = 0;
+    for (StripeInformation stripe : file.getStripes()) {
+      if (stripe.getOffset() < end
+          || stripe.getLength() < 0
+          || stripe.getNumberOfRows() < 0
+          || stripe.getLength() > file.getContentLength() - stripe.getOffset()) {
+        throw read.file().damaged("has a footer whose stripes do not fit the file");
+      }
+      end = stripe.getOffset() + stripe.getLength();
+      rows += stripe.getNumberOfRows();
+    }
+    read.requireRows(rows);
   }
 
   /** A batch holds all of its rows' text at once, so the stripe with the longest rows decides. */
