@@ -109,7 +109,7 @@ class SizeLimitsTest {
       } else if (reader.equals("avro")) {
         put.runner.removeProperty(InputProperties.READER);
       }
-      for (int size : new int[] {1, 60 * MB, 20 * MB, 2}) {
+      for (int size : new int[] {1, 60 * MB, 18 * MB, 2}) {
         String note = "x".repeat(size);
         put.runner.enqueue(
             switch (reader) {
