@@ -19,6 +19,7 @@
 
   <modules>
     <module>nifi-iceberg-services-api</module>
+    <module>nifi-iceberg-core</module>
     <module>nifi-iceberg-processors</module>
     <module>nifi-iceberg-nar</module>
     <module>nifi-iceberg-flow-builder</module>

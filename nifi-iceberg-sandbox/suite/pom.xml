@@ -21,6 +21,11 @@
     </dependency>
     <dependency>
       <groupId>io.icefloe</groupId>
+      <artifactId>nifi-iceberg-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.icefloe</groupId>
       <artifactId>nifi-iceberg-sandbox-launcher</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -82,6 +87,13 @@
     <dependency>
       <groupId>io.icefloe</groupId>
       <artifactId>nifi-iceberg-processors</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.icefloe</groupId>
+      <artifactId>nifi-iceberg-core</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>
       <scope>test</scope>

@@ -1,14 +1,19 @@
 package io.icefloe.nifi;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.processors.PutIceberg;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -20,16 +25,20 @@ class ArchitectureTest {
           List.of("processors", "catalog"),
           List.of("maintain", "verify"),
           List.of("write"),
-          List.of("scan", "commit"),
+          List.of("scan", "commit", "parquet.write"),
           List.of("convert"),
           List.of("filter", "spill"),
-          List.of("compat"),
+          List.of("iceberg11", "parquet"),
+          List.of("table"),
           List.of("io"),
-          List.of("fault", "choice", "api"));
+          List.of("error", "choice", "api"));
 
   private static final JavaClasses MAIN =
       new ClassFileImporter()
-          .importUrl(PutIceberg.class.getProtectionDomain().getCodeSource().getLocation());
+          .importUrls(
+              Stream.of(PutIceberg.class, Fault.class)
+                  .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
+                  .toList());
 
   @Test
   void importsRunOneWay() {
@@ -59,6 +68,15 @@ class ArchitectureTest {
   }
 
   @Test
+  void noPackageIsTooLargeToTakeInAtAGlance() {
+    assertThat(
+            MAIN.stream()
+                .filter(JavaClass::isTopLevelClass)
+                .collect(groupingBy(JavaClass::getPackageName, counting())))
+        .allSatisfy((name, classes) -> assertThat(classes).as(name).isLessThanOrEqualTo(22));
+  }
+
+  @Test
   void onlyOurReaderOpensManifests() {
     noClasses()
         .that()
@@ -80,7 +98,14 @@ class ArchitectureTest {
   }
 
   private static String part(String className) {
-    return className.substring(ROOT.length(), className.indexOf('.', ROOT.length()));
+    String name = className.substring(ROOT.length());
+    if (name.startsWith("parquet.read.")) {
+      // The vectorized reader stands between the scan's plan and its row reader.
+      return "scan";
+    }
+    return name.startsWith("parquet.write.")
+        ? "parquet.write"
+        : name.substring(0, name.indexOf('.'));
   }
 
   private static int layer(String part) {

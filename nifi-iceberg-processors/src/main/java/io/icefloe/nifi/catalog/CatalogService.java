@@ -2,8 +2,8 @@ package io.icefloe.nifi.catalog;
 
 import com.google.common.base.Throwables;
 import io.icefloe.nifi.api.IcebergCatalogService;
-import io.icefloe.nifi.catalog.storage.ActingFileIO;
-import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.catalog.storage.DoAsFileIO;
+import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.verify.Checklist;
 import java.io.IOException;
 import java.util.Collection;
@@ -34,7 +34,7 @@ public abstract class CatalogService extends AbstractControllerService
 
   private static final Logger LOG = LoggerFactory.getLogger(CatalogService.class);
 
-  private volatile @Nullable Cluster cluster;
+  private volatile @Nullable CatalogConnection connection;
   private volatile @Nullable Catalog catalog;
 
   CatalogService() {}
@@ -42,14 +42,14 @@ public abstract class CatalogService extends AbstractControllerService
   /** Adds this service's own properties to {@code conf}, and throws a fault if they are wrong. */
   abstract void configure(PropertyContext context, Configuration conf);
 
-  abstract Catalog open(Cluster cluster);
+  abstract Catalog open(CatalogConnection connection);
 
   /** Adds the steps that follow the login. */
-  abstract void check(Cluster cluster, Checklist checklist);
+  abstract void check(CatalogConnection connection, Checklist checklist);
 
   @Override
   protected PropertyDescriptor getSupportedDynamicPropertyDescriptor(String name) {
-    return ClusterSettings.dynamic(name);
+    return HadoopSettings.dynamic(name);
   }
 
   @Override
@@ -63,14 +63,14 @@ public abstract class CatalogService extends AbstractControllerService
           new ValidationResult.Builder()
               .subject("Configuration")
               .explanation(
-                  ClusterSettings.censor(context, context.getProperties().keySet()).apply(why))
+                  HadoopSettings.censor(context, context.getProperties().keySet()).apply(why))
               .valid(false)
               .build());
     }
   }
 
   private Configuration configuration(PropertyContext context, Collection<PropertyDescriptor> all) {
-    Configuration conf = ClusterSettings.configuration(context, all);
+    Configuration conf = HadoopSettings.configuration(context, all);
     configure(context, conf);
     return conf;
   }
@@ -79,12 +79,13 @@ public abstract class CatalogService extends AbstractControllerService
   public void enable(ConfigurationContext context) {
     try {
       Configuration conf = configuration(context, context.getProperties().keySet());
-      Cluster opened = new Cluster(conf, ClusterSettings.identity(context, conf));
-      cluster = opened;
+      CatalogConnection opened =
+          new CatalogConnection(conf, HadoopSettings.identity(context, conf));
+      connection = opened;
       catalog = open(opened);
     } catch (RuntimeException | LinkageError e) {
       UnaryOperator<String> censor =
-          ClusterSettings.censor(context, context.getProperties().keySet());
+          HadoopSettings.censor(context, context.getProperties().keySet());
       LOG.info("Could not enable {}: {}", this, censor.apply(Throwables.getStackTraceAsString(e)));
       throw new NotEnabled(censor.apply(String.valueOf(Fault.of(e).getMessage())));
     }
@@ -92,9 +93,9 @@ public abstract class CatalogService extends AbstractControllerService
 
   @OnDisabled
   public void disable() throws IOException {
-    Cluster closing = cluster;
+    CatalogConnection closing = connection;
     catalog = null;
-    cluster = null;
+    connection = null;
     if (closing != null) {
       closing.close();
     }
@@ -104,7 +105,7 @@ public abstract class CatalogService extends AbstractControllerService
   public Catalog catalog() {
     Catalog open = catalog;
     if (open == null) {
-      throw ActingFileIO.disabled();
+      throw DoAsFileIO.disabled();
     }
     return open;
   }
@@ -113,18 +114,18 @@ public abstract class CatalogService extends AbstractControllerService
   public List<ConfigVerificationResult> verify(
       ConfigurationContext context, ComponentLog log, Map<String, String> variables) {
     Checklist checklist =
-        new Checklist(ClusterSettings.censor(context, context.getProperties().keySet()));
-    Cluster trial;
+        new Checklist(HadoopSettings.censor(context, context.getProperties().keySet()));
+    CatalogConnection trial;
     try {
       Configuration conf = configuration(context, context.getProperties().keySet());
-      ClusterChecks.hurry(conf);
-      trial = new Cluster(conf, ClusterSettings.identity(context, conf));
+      ConnectionChecks.hurry(conf);
+      trial = new CatalogConnection(conf, HadoopSettings.identity(context, conf));
     } catch (RuntimeException | LinkageError e) {
       checklist.fail("Configuration", e);
       return checklist.results();
     }
-    try (Cluster open = trial) {
-      if (ClusterChecks.login(open, checklist)) {
+    try (CatalogConnection open = trial) {
+      if (ConnectionChecks.login(open, checklist)) {
         check(open, checklist);
       }
     } catch (IOException | RuntimeException e) {

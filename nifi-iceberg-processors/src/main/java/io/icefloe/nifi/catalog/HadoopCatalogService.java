@@ -2,7 +2,7 @@ package io.icefloe.nifi.catalog;
 
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.catalog.folder.FolderCatalog;
-import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.verify.Checklist;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
@@ -36,7 +36,7 @@ import org.apache.nifi.context.PropertyContext;
     description = "Overrides the site files.")
 public class HadoopCatalogService extends CatalogService {
   public static final PropertyDescriptor WAREHOUSE =
-      ClusterSettings.text("warehouse-path", "Warehouse Path")
+      HadoopSettings.text("warehouse-path", "Warehouse Path")
           .description(
               "The folder that holds the tables, such as /data/tables or"
                   + " hdfs://mycluster/warehouse. The first table creates it.")
@@ -46,7 +46,7 @@ public class HadoopCatalogService extends CatalogService {
   private static final List<PropertyDescriptor> PROPERTIES =
       ImmutableList.<PropertyDescriptor>builder()
           .add(WAREHOUSE)
-          .addAll(ClusterSettings.PROPERTIES)
+          .addAll(HadoopSettings.PROPERTIES)
           .build();
 
   private static final String WAREHOUSE_KEY = "io.icefloe.warehouse";
@@ -58,7 +58,7 @@ public class HadoopCatalogService extends CatalogService {
 
   @Override
   void configure(PropertyContext context, Configuration conf) {
-    String warehouse = ClusterSettings.value(context, WAREHOUSE);
+    String warehouse = HadoopSettings.value(context, WAREHOUSE);
     if (warehouse == null) {
       throw Fault.permanent("there is no warehouse. Set Warehouse Path to a folder.");
     }
@@ -66,15 +66,16 @@ public class HadoopCatalogService extends CatalogService {
   }
 
   @Override
-  FolderCatalog open(Cluster cluster) {
-    return new FolderCatalog(cluster.storage(), cluster.conf().getRaw(WAREHOUSE_KEY));
+  FolderCatalog open(CatalogConnection connection) {
+    return new FolderCatalog(connection.storage(), connection.conf().getRaw(WAREHOUSE_KEY));
   }
 
   @Override
-  void check(Cluster cluster, Checklist checklist) {
-    String warehouse = cluster.conf().getRaw(WAREHOUSE_KEY);
-    if (checklist.step("Warehouse", () -> ClusterChecks.warehouse(cluster, warehouse))) {
-      checklist.step("Namespaces", () -> ClusterChecks.namespaces(open(cluster).listNamespaces()));
+  void check(CatalogConnection connection, Checklist checklist) {
+    String warehouse = connection.conf().getRaw(WAREHOUSE_KEY);
+    if (checklist.step("Warehouse", () -> ConnectionChecks.warehouse(connection, warehouse))) {
+      checklist.step(
+          "Namespaces", () -> ConnectionChecks.namespaces(open(connection).listNamespaces()));
     } else {
       checklist.skip("Namespaces", "They are folders in the warehouse.");
     }

@@ -2,8 +2,8 @@ package io.icefloe.nifi.catalog;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.net.HostAndPort;
-import io.icefloe.nifi.catalog.hive.Connector;
 import io.icefloe.nifi.catalog.hive.MetastoreCatalog;
+import io.icefloe.nifi.catalog.hive.MetastoreConnector;
 import io.icefloe.nifi.catalog.hive.MetastoreSettings;
 import io.icefloe.nifi.verify.Checklist;
 import java.util.List;
@@ -29,14 +29,14 @@ import org.apache.nifi.context.PropertyContext;
     description = "Overrides the site files.")
 public class HiveCatalogService extends CatalogService {
   public static final PropertyDescriptor METASTORE =
-      ClusterSettings.text("hive-metastore-uri", "Hive Metastore URI")
+      HadoopSettings.text("hive-metastore-uri", "Hive Metastore URI")
           .description(
               "Such as thrift://host:9083; separate several with commas. Unset: hive.metastore.uris"
                   + " from the site files.")
           .build();
 
   public static final PropertyDescriptor WAREHOUSE =
-      ClusterSettings.text("warehouse-location", "Default Warehouse Location")
+      HadoopSettings.text("warehouse-location", "Default Warehouse Location")
           .description(
               "Where new namespaces go, such as hdfs://mycluster/warehouse. A new table goes in its"
                   + " namespace's folder. Unset: hive.metastore.warehouse.dir from the site files,"
@@ -46,7 +46,7 @@ public class HiveCatalogService extends CatalogService {
   private static final List<PropertyDescriptor> PROPERTIES =
       ImmutableList.<PropertyDescriptor>builder()
           .add(METASTORE, WAREHOUSE)
-          .addAll(ClusterSettings.PROPERTIES)
+          .addAll(HadoopSettings.PROPERTIES)
           .build();
 
   @Override
@@ -57,38 +57,38 @@ public class HiveCatalogService extends CatalogService {
   @Override
   void configure(PropertyContext context, Configuration conf) {
     MetastoreSettings.resolveAliases(conf);
-    String uris = ClusterSettings.value(context, METASTORE);
+    String uris = HadoopSettings.value(context, METASTORE);
     if (uris != null) {
       conf.set(MetastoreSettings.URIS, uris);
     }
-    String warehouse = ClusterSettings.value(context, WAREHOUSE);
+    String warehouse = HadoopSettings.value(context, WAREHOUSE);
     if (warehouse != null) {
       conf.set(MetastoreSettings.WAREHOUSE, Warehouses.location(warehouse, conf));
     }
-    if (ClusterSettings.usesKerberos(conf)) {
+    if (HadoopSettings.usesKerberos(conf)) {
       conf.setIfUnset(MetastoreSettings.SASL, "true");
     } else if (conf.getBoolean(MetastoreSettings.SASL, false)) {
-      throw ClusterSettings.needsKerberos(MetastoreSettings.SASL + "=true");
+      throw HadoopSettings.needsKerberos(MetastoreSettings.SASL + "=true");
     }
     MetastoreSettings.check(conf);
   }
 
   @Override
-  MetastoreCatalog open(Cluster cluster) {
+  MetastoreCatalog open(CatalogConnection connection) {
     MetastoreCatalog catalog =
         new MetastoreCatalog(
-            new MetastoreSettings(cluster.conf()), cluster.identity(), cluster.storage());
-    cluster.own(catalog);
+            new MetastoreSettings(connection.conf()), connection.identity(), connection.storage());
+    connection.own(catalog);
     return catalog;
   }
 
   @Override
-  void check(Cluster cluster, Checklist checklist) {
-    Configuration conf = cluster.conf();
+  void check(CatalogConnection connection, Checklist checklist) {
+    Configuration conf = connection.conf();
     int timeout = new MetastoreSettings(conf).timeoutMillis();
-    conf.set(MetastoreSettings.TIMEOUT, Math.min(timeout, ClusterChecks.PATIENCE_MILLIS) + "ms");
+    conf.set(MetastoreSettings.TIMEOUT, Math.min(timeout, ConnectionChecks.PATIENCE_MILLIS) + "ms");
     MetastoreSettings settings = new MetastoreSettings(conf);
-    Connector connector = new Connector(settings, cluster.identity());
+    MetastoreConnector connector = new MetastoreConnector(settings, connection.identity());
     boolean answered = false;
     for (HostAndPort address : settings.addresses()) {
       answered |=
@@ -104,9 +104,10 @@ public class HiveCatalogService extends CatalogService {
       checklist.skip("Namespaces", "No metastore answered.");
       return;
     }
-    MetastoreCatalog catalog = open(cluster);
-    checklist.step("Warehouse", () -> ClusterChecks.warehouse(cluster, warehouse(conf, catalog)));
-    checklist.step("Namespaces", () -> ClusterChecks.namespaces(catalog.listNamespaces()));
+    MetastoreCatalog catalog = open(connection);
+    checklist.step(
+        "Warehouse", () -> ConnectionChecks.warehouse(connection, warehouse(conf, catalog)));
+    checklist.step("Namespaces", () -> ConnectionChecks.namespaces(catalog.listNamespaces()));
   }
 
   /**

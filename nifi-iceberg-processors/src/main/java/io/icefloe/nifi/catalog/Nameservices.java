@@ -2,7 +2,7 @@ package io.icefloe.nifi.catalog;
 
 import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
-import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.error.Fault;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;

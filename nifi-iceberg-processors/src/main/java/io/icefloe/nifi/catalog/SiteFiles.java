@@ -3,7 +3,7 @@ package io.icefloe.nifi.catalog;
 import com.google.common.base.Splitter;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableList;
-import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.error.Fault;
 import java.io.File;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

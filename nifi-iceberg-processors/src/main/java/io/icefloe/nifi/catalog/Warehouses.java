@@ -1,6 +1,6 @@
 package io.icefloe.nifi.catalog;
 
-import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.error.Fault;
 import java.io.File;
 import java.net.URI;
 import org.apache.hadoop.conf.Configuration;

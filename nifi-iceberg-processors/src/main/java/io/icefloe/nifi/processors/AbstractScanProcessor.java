@@ -2,10 +2,25 @@ package io.icefloe.nifi.processors;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
-import io.icefloe.nifi.fault.Fault;
-import io.icefloe.nifi.scan.split.Pace;
-import io.icefloe.nifi.scan.split.ScanMode;
-import io.icefloe.nifi.scan.split.ScanPlan;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.processors.scan.IdleScans;
+import io.icefloe.nifi.processors.scan.ScanFaults;
+import io.icefloe.nifi.processors.scan.ScanProperties;
+import io.icefloe.nifi.processors.scan.ScanSettings;
+import io.icefloe.nifi.processors.scan.ScanTrigger;
+import io.icefloe.nifi.processors.scan.SplitEmitter;
+import io.icefloe.nifi.processors.scan.SplitRelease;
+import io.icefloe.nifi.processors.support.Attributes;
+import io.icefloe.nifi.processors.support.Backoff;
+import io.icefloe.nifi.processors.support.FaultRouter;
+import io.icefloe.nifi.processors.support.IgnoredSettings;
+import io.icefloe.nifi.processors.support.ProcessorState;
+import io.icefloe.nifi.processors.support.RunInterval;
+import io.icefloe.nifi.processors.support.TableAddress;
+import io.icefloe.nifi.processors.support.TableScheduler;
+import io.icefloe.nifi.scan.output.RateLimiter;
+import io.icefloe.nifi.scan.plan.ScanMode;
+import io.icefloe.nifi.scan.plan.ScanPlan;
 import java.util.Collection;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -31,7 +46,7 @@ import org.apache.nifi.processor.VerifiableProcessor;
  */
 public abstract class AbstractScanProcessor extends AbstractSessionFactoryProcessor
     implements VerifiableProcessor {
-  static final Relationship SUCCESS =
+  public static final Relationship SUCCESS =
       new Relationship.Builder()
           .name("success")
           .description("The splits of a scan, each as soon as it is finished.")
@@ -57,18 +72,18 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
   private static final String PINNED =
       " The scan then goes on with the same snapshot; to begin a new one, clear the processor's state.";
 
-  final IdleScans idle = new IdleScans();
+  public final IdleScans idle = new IdleScans();
   private final Backoff backoff = new Backoff();
   private final RunInterval interval = new RunInterval();
   private final AtomicBoolean sourceBusy = new AtomicBoolean();
-  private volatile TableTurns turns = TableTurns.shared(backoff);
-  private volatile Pace pace = Pace.FREE;
+  private volatile TableScheduler turns = TableScheduler.shared(backoff);
+  private volatile RateLimiter limiter = RateLimiter.FREE;
 
   AbstractScanProcessor() {}
 
-  abstract SplitEmitter emitter(ProcessContext context, ScanPlan plan, String scanId);
+  public abstract SplitEmitter emitter(ProcessContext context, ScanPlan plan, String scanId);
 
-  abstract Pace newPace(ProcessContext context);
+  abstract RateLimiter newPace(ProcessContext context);
 
   @Override
   public Set<Relationship> getRelationships() {
@@ -87,12 +102,12 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
 
   @OnScheduled
   public void start(ProcessContext context) {
-    pace = newPace(context);
+    limiter = newPace(context);
     // Scans of a table's commits share one bookmark, so only one task may have it.
     turns =
         ScanSettings.mode(context) == ScanMode.FULL
-            ? TableTurns.shared(backoff)
-            : TableTurns.exclusive(backoff);
+            ? TableScheduler.shared(backoff)
+            : TableScheduler.exclusive(backoff);
     backoff.clear();
     interval.reset();
     IgnoredSettings.warn(IgnoredSettings.ofScan(context), getLogger());
@@ -121,15 +136,15 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
     }
   }
 
-  Pace pace() {
-    return pace;
+  public RateLimiter pace() {
+    return limiter;
   }
 
-  ComponentLog log() {
+  public ComponentLog log() {
     return getLogger();
   }
 
-  boolean isClustered() {
+  public boolean isClustered() {
     return getNodeTypeProvider().isConfiguredForClustering();
   }
 
@@ -138,16 +153,16 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
    * that on a node that has started without finding its cluster. Only the context tells of such a
    * node.
    */
-  boolean isDisconnected(ProcessContext context) {
+  public boolean isDisconnected(ProcessContext context) {
     return isClustered()
         && !(getNodeTypeProvider().isClustered() && context.isConnectedToCluster());
   }
 
-  ProcessorState state(ProcessContext context) {
+  public ProcessorState state(ProcessContext context) {
     return new ProcessorState(context.getStateManager(), () -> isDisconnected(context));
   }
 
-  boolean mayRun(@Nullable FlowFile input) {
+  public boolean mayRun(@Nullable FlowFile input) {
     return isScheduled() && (input != null || RunInterval.isPrimary(getNodeTypeProvider()));
   }
 
@@ -186,7 +201,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
 
   private void scanForInput(ProcessContext context, ProcessSessionFactory sessions) {
     ProcessSession session = sessions.createSession();
-    try (TableTurns.Turn turn =
+    try (TableScheduler.Turn turn =
         turns.next(
             context, session, flowFile -> TableAddress.label(context, flowFile.getAttributes()))) {
       if (turn.flowFile == null) {

@@ -3,13 +3,24 @@ package io.icefloe.nifi.processors;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
-import io.icefloe.nifi.fault.Fault;
-import io.icefloe.nifi.scan.split.BoundScan;
-import io.icefloe.nifi.scan.split.Pace;
-import io.icefloe.nifi.scan.split.ScanRequest;
-import io.icefloe.nifi.scan.split.Split;
-import io.icefloe.nifi.scan.split.SplitCopier;
-import io.icefloe.nifi.scan.split.SplitDescriptor;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.processors.scan.FetchedScans;
+import io.icefloe.nifi.processors.scan.OutputProperties;
+import io.icefloe.nifi.processors.scan.ScanAttributes;
+import io.icefloe.nifi.processors.scan.ScanFaults;
+import io.icefloe.nifi.processors.scan.ScanVerifier;
+import io.icefloe.nifi.processors.scan.SplitFlowFiles;
+import io.icefloe.nifi.processors.support.Attributes;
+import io.icefloe.nifi.processors.support.Backoff;
+import io.icefloe.nifi.processors.support.FaultRouter;
+import io.icefloe.nifi.processors.support.TableAddress;
+import io.icefloe.nifi.processors.support.TableScheduler;
+import io.icefloe.nifi.scan.output.RateLimiter;
+import io.icefloe.nifi.scan.output.SplitCopier;
+import io.icefloe.nifi.scan.plan.BoundScan;
+import io.icefloe.nifi.scan.plan.ScanRequest;
+import io.icefloe.nifi.scan.plan.Split;
+import io.icefloe.nifi.scan.state.SplitDescriptor;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -82,9 +93,9 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
           OutputProperties.RECORD_RATE);
 
   private final Backoff backoff = new Backoff();
-  private final TableTurns turns = TableTurns.shared(backoff);
+  private final TableScheduler turns = TableScheduler.shared(backoff);
   private final FetchedScans scans = new FetchedScans();
-  private volatile Pace pace = Pace.FREE;
+  private volatile RateLimiter limiter = RateLimiter.FREE;
 
   @Override
   protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
@@ -104,7 +115,7 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
 
   @OnScheduled
   public void start(ProcessContext context) {
-    pace = OutputProperties.pace(context, this::isScheduled);
+    limiter = OutputProperties.pace(context, this::isScheduled);
     backoff.clear();
     scans.clear();
   }
@@ -155,7 +166,7 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
       if (scan.fresh.getAndSet(false)) {
         OutputProperties.warnOfLostDigits(scan.copier.format(), scan.bound, getLogger());
       }
-      Split split = descriptor.split(scan.bound, pace);
+      Split split = descriptor.split(scan.bound, limiter);
       ScanAttributes attributes = new ScanAttributes(input, scan.bound, descriptor.scanId());
       List<FlowFile> flowFiles =
           new SplitFlowFiles(session, scan.copier, split, attributes, descriptor.fragmentCount())
@@ -163,7 +174,7 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
                   () ->
                       session.removeAllAttributes(
                           session.create(input), ScanAttributes.NOT_INHERITED),
-                  pace);
+                  limiter);
       for (FlowFile flowFile : flowFiles) {
         session
             .getProvenanceReporter()

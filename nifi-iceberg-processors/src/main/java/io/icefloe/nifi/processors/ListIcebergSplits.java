@@ -3,11 +3,16 @@ package io.icefloe.nifi.processors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableList;
-import io.icefloe.nifi.scan.split.Pace;
-import io.icefloe.nifi.scan.split.ScanPlan;
-import io.icefloe.nifi.scan.split.Split;
-import io.icefloe.nifi.scan.split.SplitDescriptor;
-import io.icefloe.nifi.scan.split.SplitRange;
+import io.icefloe.nifi.processors.scan.ScanAttributes;
+import io.icefloe.nifi.processors.scan.ScanProperties;
+import io.icefloe.nifi.processors.scan.ScanVerifier;
+import io.icefloe.nifi.processors.scan.SplitEmitter;
+import io.icefloe.nifi.processors.support.Attributes;
+import io.icefloe.nifi.scan.keyrange.KeyRange;
+import io.icefloe.nifi.scan.output.RateLimiter;
+import io.icefloe.nifi.scan.plan.ScanPlan;
+import io.icefloe.nifi.scan.plan.Split;
+import io.icefloe.nifi.scan.state.SplitDescriptor;
 import java.util.List;
 import java.util.Map;
 import org.apache.nifi.annotation.behavior.DynamicProperty;
@@ -102,12 +107,12 @@ public class ListIcebergSplits extends AbstractScanProcessor {
   }
 
   @Override
-  Pace newPace(ProcessContext context) {
-    return new Pace(this::isScheduled, null, null);
+  RateLimiter newPace(ProcessContext context) {
+    return new RateLimiter(this::isScheduled, null, null);
   }
 
   @Override
-  SplitEmitter emitter(ProcessContext context, ScanPlan plan, String scanId) {
+  public SplitEmitter emitter(ProcessContext context, ScanPlan plan, String scanId) {
     return new SplitEmitter() {
       @Override
       public int batchSize() {
@@ -117,7 +122,7 @@ public class ListIcebergSplits extends AbstractScanProcessor {
       @Override
       public List<FlowFile> emit(ProcessSession session, Split split, ScanAttributes scan) {
         byte[] json = SplitDescriptor.write(scanId, plan, split).getBytes(UTF_8);
-        SplitRange range = split.ranges().size() == 1 ? split.ranges().get(0) : null;
+        KeyRange range = split.ranges().size() == 1 ? split.ranges().get(0) : null;
         Map<String, String> attributes =
             scan.fragment(split.index(), plan.splits().size(), range, ".json");
         attributes.put("mime.type", "application/json");

@@ -6,8 +6,20 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
-import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.maintain.Maintenance;
+import io.icefloe.nifi.processors.maintain.MaintenanceProperties;
+import io.icefloe.nifi.processors.maintain.MaintenanceSettings;
+import io.icefloe.nifi.processors.maintain.MaintenanceVerifier;
+import io.icefloe.nifi.processors.scan.ScanProperties;
+import io.icefloe.nifi.processors.support.Attributes;
+import io.icefloe.nifi.processors.support.Backoff;
+import io.icefloe.nifi.processors.support.FaultRouter;
+import io.icefloe.nifi.processors.support.IgnoredSettings;
+import io.icefloe.nifi.processors.support.PropertyValues;
+import io.icefloe.nifi.processors.support.RunInterval;
+import io.icefloe.nifi.processors.support.TableAddress;
+import io.icefloe.nifi.processors.support.TableScheduler;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -98,7 +110,7 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
 
   private final RunInterval interval = new RunInterval();
   private final Backoff backoff = new Backoff();
-  private final TableTurns turns = TableTurns.shared(backoff);
+  private final TableScheduler turns = TableScheduler.shared(backoff);
   private final AtomicBoolean runningUnprompted = new AtomicBoolean();
 
   @Override
@@ -182,7 +194,7 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
       report.put("table", id.toString()).put("operation", settings.operation().name());
       report.setAll(
           new Maintenance(table, settings.isDryRun(), () -> !isScheduled())
-              .run(settings.job(attributes, Settings.bindings(context, attributes))));
+              .run(settings.job(attributes, PropertyValues.bindings(context, attributes))));
       json = report.toPrettyString().getBytes(UTF_8);
     } catch (RuntimeException | Error e) {
       if (e instanceof CancellationException && !isScheduled()) {

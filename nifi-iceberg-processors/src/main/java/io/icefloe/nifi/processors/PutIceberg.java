@@ -3,6 +3,16 @@ package io.icefloe.nifi.processors;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSet;
+import io.icefloe.nifi.processors.put.PutProperties;
+import io.icefloe.nifi.processors.put.PutRouter;
+import io.icefloe.nifi.processors.put.PutRun;
+import io.icefloe.nifi.processors.put.PutVerifier;
+import io.icefloe.nifi.processors.put.WriteMemory;
+import io.icefloe.nifi.processors.put.group.Grouping;
+import io.icefloe.nifi.processors.put.input.InputProperties;
+import io.icefloe.nifi.processors.put.queue.OrderedQueue;
+import io.icefloe.nifi.processors.support.Attributes;
+import io.icefloe.nifi.processors.support.IgnoredSettings;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -122,14 +132,14 @@ import org.apache.nifi.processor.VerifiableProcessor;
 })
 @SeeAlso({ScanIceberg.class, MaintainIceberg.class})
 public class PutIceberg extends AbstractSessionFactoryProcessor implements VerifiableProcessor {
-  static final Relationship SUCCESS =
+  public static final Relationship SUCCESS =
       new Relationship.Builder()
           .name("success")
           .description(
               "FlowFiles whose rows are committed. Of a group, the fragment that completed it.")
           .build();
 
-  static final Relationship FAILURE =
+  public static final Relationship FAILURE =
       new Relationship.Builder()
           .name("failure")
           .description(
@@ -137,7 +147,7 @@ public class PutIceberg extends AbstractSessionFactoryProcessor implements Verif
                   + " outage FlowFiles stay in their queue instead.")
           .build();
 
-  static final Relationship STAGED =
+  public static final Relationship STAGED =
       new Relationship.Builder()
           .name("staged")
           .description(
@@ -146,7 +156,7 @@ public class PutIceberg extends AbstractSessionFactoryProcessor implements Verif
           .autoTerminateDefault(true)
           .build();
 
-  static final Relationship INVALID =
+  public static final Relationship INVALID =
       new Relationship.Builder()
           .name("invalid")
           .description("A FlowFile's bad records, each with its number, column and reason.")

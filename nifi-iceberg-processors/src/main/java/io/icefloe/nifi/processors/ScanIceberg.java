@@ -2,11 +2,18 @@ package io.icefloe.nifi.processors;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.ImmutableList;
-import io.icefloe.nifi.scan.split.BoundScan;
-import io.icefloe.nifi.scan.split.Pace;
-import io.icefloe.nifi.scan.split.ScanPlan;
-import io.icefloe.nifi.scan.split.Split;
-import io.icefloe.nifi.scan.split.SplitCopier;
+import io.icefloe.nifi.processors.scan.OutputProperties;
+import io.icefloe.nifi.processors.scan.ScanAttributes;
+import io.icefloe.nifi.processors.scan.ScanProperties;
+import io.icefloe.nifi.processors.scan.ScanVerifier;
+import io.icefloe.nifi.processors.scan.SplitEmitter;
+import io.icefloe.nifi.processors.scan.SplitFlowFiles;
+import io.icefloe.nifi.processors.support.Attributes;
+import io.icefloe.nifi.scan.output.RateLimiter;
+import io.icefloe.nifi.scan.output.SplitCopier;
+import io.icefloe.nifi.scan.plan.BoundScan;
+import io.icefloe.nifi.scan.plan.ScanPlan;
+import io.icefloe.nifi.scan.plan.Split;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -123,12 +130,12 @@ public class ScanIceberg extends AbstractScanProcessor {
   }
 
   @Override
-  Pace newPace(ProcessContext context) {
+  RateLimiter newPace(ProcessContext context) {
     return OutputProperties.pace(context, this::isScheduled);
   }
 
   @Override
-  SplitEmitter emitter(ProcessContext context, ScanPlan plan, String scanId) {
+  public SplitEmitter emitter(ProcessContext context, ScanPlan plan, String scanId) {
     return new RowEmitter(context, plan);
   }
 

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -122,7 +122,7 @@ class HadoopCatalogServiceTest {
             Map.of(
                 HadoopCatalogService.WAREHOUSE,
                 folder.toString(),
-                ClusterSettings.SITE_FILES,
+                HadoopSettings.SITE_FILES,
                 folder + "/gone.xml"),
             null);
 

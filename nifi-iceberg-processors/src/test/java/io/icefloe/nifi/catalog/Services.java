@@ -1,6 +1,6 @@
 package io.icefloe.nifi.catalog;
 
-import io.icefloe.nifi.testing.Runners;
+import io.icefloe.nifi.processors.testing.Runners;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,10 +1,14 @@
 package io.icefloe.nifi.processors;
 
-import static io.icefloe.nifi.processors.PutFlow.FLAT;
-import static io.icefloe.nifi.processors.PutFlow.json;
+import static io.icefloe.nifi.processors.testing.PutFlow.FLAT;
+import static io.icefloe.nifi.processors.testing.PutFlow.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.icefloe.nifi.compat.FastPaths;
+import io.icefloe.nifi.parquet.FastPaths;
+import io.icefloe.nifi.processors.testing.MaintainFlow;
+import io.icefloe.nifi.processors.testing.PutFlow;
+import io.icefloe.nifi.processors.testing.ScanFlow;
+import io.icefloe.nifi.processors.testing.ScanTables;
 import io.icefloe.nifi.testing.ForeignFiles;
 import io.icefloe.nifi.testing.StoredCodecs;
 import io.icefloe.nifi.testing.Warehouse;

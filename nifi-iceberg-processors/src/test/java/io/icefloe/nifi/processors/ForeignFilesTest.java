@@ -7,7 +7,11 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
-import io.icefloe.nifi.compat.FastPaths;
+import io.icefloe.nifi.parquet.FastPaths;
+import io.icefloe.nifi.processors.testing.InputRig;
+import io.icefloe.nifi.processors.testing.MaintainFlow;
+import io.icefloe.nifi.processors.testing.PutFlow;
+import io.icefloe.nifi.processors.testing.ScanFlow;
 import io.icefloe.nifi.testing.ForeignFiles;
 import io.icefloe.nifi.testing.Scans;
 import io.icefloe.nifi.testing.Warehouse;

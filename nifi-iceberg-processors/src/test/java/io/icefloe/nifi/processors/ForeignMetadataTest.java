@@ -1,12 +1,16 @@
 package io.icefloe.nifi.processors;
 
-import static io.icefloe.nifi.processors.PutFlow.FLAT;
-import static io.icefloe.nifi.processors.PutFlow.json;
+import static io.icefloe.nifi.processors.testing.PutFlow.FLAT;
+import static io.icefloe.nifi.processors.testing.PutFlow.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.icefloe.nifi.processors.testing.MaintainFlow;
+import io.icefloe.nifi.processors.testing.PutFlow;
+import io.icefloe.nifi.processors.testing.Runners;
+import io.icefloe.nifi.processors.testing.ScanFlow;
 import io.icefloe.nifi.testing.ForeignFiles;
 import java.io.File;
 import java.io.IOException;
@@ -49,7 +53,7 @@ class ForeignMetadataTest {
     edit(table -> ((ObjectNode) table.at("/schemas/1/fields/3")).put("initial-default", "unknown"));
 
     ScanFlow scan = ScanFlow.scan(put.warehouse);
-    put.warehouse.register(scan.runner);
+    Runners.register(scan.runner, put.warehouse);
     assertThat(ScanFlow.records(scan.run()))
         .map(row -> row.get("id") + " " + row.get("extra"))
         .containsExactlyInAnyOrder("1 unknown", "2 null");

@@ -1,10 +1,12 @@
 package io.icefloe.nifi.processors;
 
-import static io.icefloe.nifi.processors.PutFlow.BY_REGION;
-import static io.icefloe.nifi.processors.PutFlow.FLAT;
-import static io.icefloe.nifi.processors.PutFlow.json;
+import static io.icefloe.nifi.processors.testing.PutFlow.BY_REGION;
+import static io.icefloe.nifi.processors.testing.PutFlow.FLAT;
+import static io.icefloe.nifi.processors.testing.PutFlow.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icefloe.nifi.processors.maintain.BusyMaintenance;
+import io.icefloe.nifi.processors.testing.PutFlow;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;

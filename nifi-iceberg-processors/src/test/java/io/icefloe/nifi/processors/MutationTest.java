@@ -1,25 +1,29 @@
 package io.icefloe.nifi.processors;
 
-import static io.icefloe.nifi.processors.PutFlow.FLAT;
-import static io.icefloe.nifi.processors.PutFlow.json;
+import static io.icefloe.nifi.processors.testing.PutFlow.FLAT;
+import static io.icefloe.nifi.processors.testing.PutFlow.json;
 import static io.icefloe.nifi.testing.Mutations.resultOrClearFailure;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.commit.ScanNumber;
-import io.icefloe.nifi.compat.FastPaths;
-import io.icefloe.nifi.compat.MetadataFile;
 import io.icefloe.nifi.convert.out.OutputColumns;
 import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.convert.out.TypeMapping;
 import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.iceberg11.MetadataFile;
 import io.icefloe.nifi.io.InMemoryFile;
-import io.icefloe.nifi.scan.FilePart;
-import io.icefloe.nifi.scan.RowReader;
-import io.icefloe.nifi.scan.direct.DirectReader;
-import io.icefloe.nifi.scan.direct.DirectRows;
-import io.icefloe.nifi.scan.split.Bookmark;
+import io.icefloe.nifi.parquet.FastPaths;
+import io.icefloe.nifi.parquet.read.VectorizedReader;
+import io.icefloe.nifi.parquet.read.VectorizedRows;
+import io.icefloe.nifi.processors.testing.InputRig;
+import io.icefloe.nifi.processors.testing.PutFlow;
+import io.icefloe.nifi.processors.testing.ScanFlow;
+import io.icefloe.nifi.processors.testing.ScanTables;
+import io.icefloe.nifi.scan.read.DataFileTask;
+import io.icefloe.nifi.scan.read.RowReader;
+import io.icefloe.nifi.scan.state.ScanState;
 import io.icefloe.nifi.testing.ForeignFiles;
 import io.icefloe.nifi.testing.Mutations;
 import io.icefloe.nifi.testing.RandomRows;
@@ -294,7 +298,7 @@ class MutationTest {
             scan.state(org.apache.nifi.components.state.Scope.CLUSTER).values());
 
     assertSomeAreRefused(
-        state.getBytes(UTF_8), 500, text -> Bookmark.parse(new String(text, UTF_8)));
+        state.getBytes(UTF_8), 500, text -> ScanState.parse(new String(text, UTF_8)));
     assertSomeAreRefused(
         number.getBytes(UTF_8), 200, text -> ScanNumber.parse(new String(text, UTF_8), "it"));
   }
@@ -333,9 +337,9 @@ class MutationTest {
     OutputFormat avro =
         OutputFormat.avro(OutputColumns.parse(null, table.schema()), TypeMapping.NATIVE);
     try (RowReader general = new RowReader(table, table.schema(), RowFilter.ALL)) {
-      for (FilePart part : Scans.parts(table, Expressions.alwaysTrue())) {
-        try (DirectRows fast =
-            new DirectReader(RowFilter.ALL, general, avro).open(part, () -> {})) {
+      for (DataFileTask part : Scans.parts(table, Expressions.alwaysTrue())) {
+        try (VectorizedRows fast =
+            new VectorizedReader(RowFilter.ALL, general, avro).open(part, () -> {})) {
           if (fast == null) {
             Scans.list(general.read(part)).forEach(row -> rows.add(RandomRows.comparable(row)));
           } else {

@@ -5,6 +5,8 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icefloe.nifi.processors.put.input.InputProperties;
+import io.icefloe.nifi.processors.testing.PutFlow;
 import io.icefloe.nifi.testing.Scans;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;

@@ -1,8 +1,11 @@
 package io.icefloe.nifi.processors;
 
-import static io.icefloe.nifi.processors.ScanFlow.values;
+import static io.icefloe.nifi.processors.testing.ScanFlow.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icefloe.nifi.processors.testing.Runners;
+import io.icefloe.nifi.processors.testing.ScanFlow;
+import io.icefloe.nifi.processors.testing.ScanTables;
 import io.icefloe.nifi.testing.Warehouse;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -100,7 +103,7 @@ class ScanIntoPutTest {
 
   private TestRunner put(Map<String, String> properties) {
     TestRunner put = TestRunners.newTestRunner(PutIceberg.class);
-    warehouse.register(put);
+    Runners.register(put, warehouse);
     put.setProperty("table-name", "copy");
     properties.forEach(put::setProperty);
     return put;

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
-import io.icefloe.nifi.catalog.storage.ActingFileIO;
-import io.icefloe.nifi.catalog.table.Names;
-import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.catalog.storage.DoAsFileIO;
+import io.icefloe.nifi.catalog.table.MissingNames;
+import io.icefloe.nifi.error.Fault;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -29,9 +29,9 @@ public final class FolderCatalog extends HadoopCatalog {
   /** The limit of local disks, and HDFS's by default. */
   private static final int LONGEST_NAME = 255;
 
-  private final ActingFileIO storage;
+  private final DoAsFileIO storage;
 
-  public FolderCatalog(ActingFileIO storage, String warehouse) {
+  public FolderCatalog(DoAsFileIO storage, String warehouse) {
     this.storage = storage;
     setConf(storage.fileSystem(new Path(warehouse)).getConf());
     initialize("hadoop", ImmutableMap.of(CatalogProperties.WAREHOUSE_LOCATION, warehouse));
@@ -53,9 +53,10 @@ public final class FolderCatalog extends HadoopCatalog {
       try {
         others = listTables(table.namespace());
       } catch (NoSuchNamespaceException missing) {
-        throw Names.missingTable(Names.missingNamespace(table.namespace(), listNamespaces()));
+        throw MissingNames.missingTable(
+            MissingNames.missingNamespace(table.namespace(), listNamespaces()));
       }
-      throw Names.missingTable(table, Lists.transform(others, TableIdentifier::name));
+      throw MissingNames.missingTable(table, Lists.transform(others, TableIdentifier::name));
     }
   }
 

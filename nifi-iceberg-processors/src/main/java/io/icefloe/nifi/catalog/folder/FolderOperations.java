@@ -1,9 +1,9 @@
 package io.icefloe.nifi.catalog.folder;
 
-import io.icefloe.nifi.catalog.storage.ActingFileIO;
-import io.icefloe.nifi.catalog.table.Pointer;
+import io.icefloe.nifi.catalog.storage.DoAsFileIO;
+import io.icefloe.nifi.catalog.table.MetadataPointer;
 import io.icefloe.nifi.catalog.table.PointerOperations;
-import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.error.Fault;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
@@ -25,17 +25,17 @@ import org.apache.iceberg.exceptions.CommitStateUnknownException;
 final class FolderOperations extends PointerOperations {
   private final Path folder;
   private final FileSystem fs;
-  private final Versions versions;
+  private final VersionFiles versions;
 
-  FolderOperations(ActingFileIO storage, String location) {
+  FolderOperations(DoAsFileIO storage, String location) {
     super(storage);
     this.folder = new Path(location, "metadata");
     this.fs = storage.fileSystem(folder);
-    this.versions = new Versions(fs, folder);
+    this.versions = new VersionFiles(fs, folder);
   }
 
   @Override
-  protected @Nullable Pointer locate() {
+  protected @Nullable MetadataPointer locate() {
     try {
       return versions.latest();
     } catch (IOException e) {
@@ -55,14 +55,17 @@ final class FolderOperations extends PointerOperations {
   }
 
   @Override
-  protected String newFileLocation(@Nullable Pointer from, TableMetadata next) {
+  protected String newFileLocation(@Nullable MetadataPointer from, TableMetadata next) {
     return new Path(folder, UUID.randomUUID() + extension(next)).toString();
   }
 
   @Override
   protected void swap(
-      @Nullable Pointer from, @Nullable TableMetadata base, TableMetadata next, String file) {
-    int version = from == null ? 1 : Versions.number(from) + 1;
+      @Nullable MetadataPointer from,
+      @Nullable TableMetadata base,
+      TableMetadata next,
+      String file) {
+    int version = from == null ? 1 : VersionFiles.number(from) + 1;
     try {
       // The rename alone would miss a version that is compressed otherwise, or deleted since.
       if (versions.find(version) != null || !isStillThere(from)) {
@@ -87,7 +90,7 @@ final class FolderOperations extends PointerOperations {
     }
   }
 
-  private boolean publish(@Nullable Pointer from, Path file, Path target) {
+  private boolean publish(@Nullable MetadataPointer from, Path file, Path target) {
     try {
       // A rename that the client repeated after a failover may deny its own success.
       if (!fs.rename(file, target) && fs.exists(file)) {
@@ -110,8 +113,8 @@ final class FolderOperations extends PointerOperations {
     }
   }
 
-  private boolean isStillThere(@Nullable Pointer from) throws IOException {
-    return from == null || from.equals(versions.find(Versions.number(from)));
+  private boolean isStillThere(@Nullable MetadataPointer from) throws IOException {
+    return from == null || from.equals(versions.find(VersionFiles.number(from)));
   }
 
   private static CommitFailedException lost(int version) {

@@ -3,9 +3,9 @@ package io.icefloe.nifi.catalog.hive;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
-import io.icefloe.nifi.catalog.storage.Identity;
-import io.icefloe.nifi.catalog.table.Names;
-import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.catalog.storage.HadoopUser;
+import io.icefloe.nifi.catalog.table.MissingNames;
+import io.icefloe.nifi.error.Fault;
 import java.io.Closeable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,15 +42,15 @@ public final class MetastoreCatalog extends BaseMetastoreCatalog
   private static final int TABLES_PER_CALL = 100;
 
   private final MetastoreSettings settings;
-  private final Identity identity;
+  private final HadoopUser user;
   private final FileIO io;
-  private final Metastore metastore;
+  private final MetastoreClient metastore;
 
-  public MetastoreCatalog(MetastoreSettings settings, Identity identity, FileIO io) {
+  public MetastoreCatalog(MetastoreSettings settings, HadoopUser user, FileIO io) {
     this.settings = settings;
-    this.identity = identity;
+    this.user = user;
     this.io = io;
-    this.metastore = new Metastore(settings, identity);
+    this.metastore = new MetastoreClient(settings, user);
   }
 
   @Override
@@ -65,7 +65,7 @@ public final class MetastoreCatalog extends BaseMetastoreCatalog
 
   @Override
   protected TableOperations newTableOps(TableIdentifier table) {
-    return new MetastoreOperations(metastore, settings, identity, io, table);
+    return new MetastoreOperations(metastore, settings, user, io, table);
   }
 
   @Override
@@ -74,9 +74,9 @@ public final class MetastoreCatalog extends BaseMetastoreCatalog
       return super.loadTable(table);
     } catch (NoSuchTableException e) {
       try {
-        throw Names.missingTable(table, tableNames(table.namespace()));
+        throw MissingNames.missingTable(table, tableNames(table.namespace()));
       } catch (NoSuchNamespaceException missing) {
-        throw Names.missingTable(missing);
+        throw MissingNames.missingTable(missing);
       }
     }
   }
@@ -128,12 +128,12 @@ public final class MetastoreCatalog extends BaseMetastoreCatalog
 
   private Database database(Namespace namespace) {
     if (namespace.length() != 1) {
-      throw Names.missingNamespace(namespace, listNamespaces());
+      throw MissingNames.missingNamespace(namespace, listNamespaces());
     }
     try {
       return metastore.read(client -> client.get_database(namespace.level(0)));
     } catch (NoSuchObjectException e) {
-      throw Names.missingNamespace(namespace, listNamespaces());
+      throw MissingNames.missingNamespace(namespace, listNamespaces());
     } catch (TException e) {
       throw Fault.of(e);
     }
@@ -163,7 +163,7 @@ public final class MetastoreCatalog extends BaseMetastoreCatalog
   public void createNamespace(Namespace namespace, Map<String, String> metadata) {
     Database database = new Database();
     database.setName(folderName(namespace.toString()));
-    database.setOwnerName(identity.user().getShortUserName());
+    database.setOwnerName(user.user().getShortUserName());
     database.setOwnerType(PrincipalType.USER);
     database.setParameters(new HashMap<>(metadata));
     String location = database.getParameters().remove("location");
@@ -181,7 +181,7 @@ public final class MetastoreCatalog extends BaseMetastoreCatalog
     }
   }
 
-  private <T> T read(Metastore.Call<T> call) {
+  private <T> T read(MetastoreClient.Call<T> call) {
     try {
       return metastore.read(call);
     } catch (TException e) {

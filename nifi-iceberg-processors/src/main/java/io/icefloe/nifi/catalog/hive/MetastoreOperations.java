@@ -1,12 +1,12 @@
 package io.icefloe.nifi.catalog.hive;
 
 import com.google.common.collect.ImmutableMap;
-import io.icefloe.nifi.catalog.storage.Identity;
-import io.icefloe.nifi.catalog.table.Names;
-import io.icefloe.nifi.catalog.table.Pointer;
+import io.icefloe.nifi.catalog.storage.HadoopUser;
+import io.icefloe.nifi.catalog.table.MetadataPointer;
+import io.icefloe.nifi.catalog.table.MissingNames;
 import io.icefloe.nifi.catalog.table.PointerOperations;
-import io.icefloe.nifi.compat.MetadataFile;
-import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.iceberg11.MetadataFile;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
@@ -37,16 +37,16 @@ final class MetastoreOperations extends PointerOperations {
   private static final String LOCK_ENABLED = "engine.hive.lock-enabled";
   private static final Pattern VERSION = Pattern.compile("/(\\d{1,9})-[^/]*$");
 
-  private final Metastore metastore;
+  private final MetastoreClient metastore;
   private final MetastoreSettings settings;
-  private final Identity identity;
+  private final HadoopUser identity;
   private final String database;
   private final String table;
 
   MetastoreOperations(
-      Metastore metastore,
+      MetastoreClient metastore,
       MetastoreSettings settings,
-      Identity identity,
+      HadoopUser identity,
       FileIO io,
       TableIdentifier name) {
     super(io);
@@ -69,10 +69,10 @@ final class MetastoreOperations extends PointerOperations {
   }
 
   @Override
-  protected @Nullable Pointer locate() {
+  protected @Nullable MetadataPointer locate() {
     Table entry = entry();
     metastore.catchUp();
-    return entry == null ? null : new Pointer(TableEntry.metadataLocation(entry));
+    return entry == null ? null : new MetadataPointer(TableEntry.metadataLocation(entry));
   }
 
   @Override
@@ -87,7 +87,7 @@ final class MetastoreOperations extends PointerOperations {
   }
 
   @Override
-  protected String newFileLocation(@Nullable Pointer from, TableMetadata next) {
+  protected String newFileLocation(@Nullable MetadataPointer from, TableMetadata next) {
     Matcher previous = VERSION.matcher(from == null ? "" : from.location());
     int version = previous.find() ? Integer.parseInt(previous.group(1)) + 1 : 0;
     return temp(next)
@@ -97,7 +97,10 @@ final class MetastoreOperations extends PointerOperations {
 
   @Override
   protected void swap(
-      @Nullable Pointer from, @Nullable TableMetadata base, TableMetadata next, String file) {
+      @Nullable MetadataPointer from,
+      @Nullable TableMetadata base,
+      TableMetadata next,
+      String file) {
     String user = identity.user().getShortUserName();
     if (from == null) {
       Table entry = TableEntry.blank(database, table, user);
@@ -114,7 +117,7 @@ final class MetastoreOperations extends PointerOperations {
       lock.acquire(user);
       Table entry = entry();
       if (entry == null) {
-        throw Names.dropped();
+        throw MissingNames.dropped();
       }
       if (!from.location().equals(TableEntry.metadataLocation(entry))) {
         throw overtaken();
@@ -146,7 +149,7 @@ final class MetastoreOperations extends PointerOperations {
     }
   }
 
-  private void publish(@Nullable String from, String file, Metastore.Command change) {
+  private void publish(@Nullable String from, String file, MetastoreClient.Command change) {
     try {
       metastore.send(change);
     } catch (Fault notSent) {
@@ -158,7 +161,7 @@ final class MetastoreOperations extends PointerOperations {
       // A temporary fault inside the metastore may have come between it and its database.
       boolean refused =
           e instanceof TException
-              && !Connection.isBroken((TException) e)
+              && !MetastoreConnection.isBroken((TException) e)
               && !Fault.of(e).isTemporary();
       if (refused) {
         checkRefusal(from, file, e);
@@ -211,7 +214,7 @@ final class MetastoreOperations extends PointerOperations {
   /** The current metadata file and those that it remembers. */
   private Set<String> history() {
     Set<String> files = new HashSet<>();
-    Pointer current = locate();
+    MetadataPointer current = locate();
     if (current != null) {
       files.add(current.location());
       MetadataFile.read(io().newInputFile(current.location()))

@@ -3,7 +3,7 @@ package io.icefloe.nifi.catalog.hive;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
-import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.error.Fault;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Map;

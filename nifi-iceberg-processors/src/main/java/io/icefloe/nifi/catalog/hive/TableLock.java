@@ -2,7 +2,7 @@ package io.icefloe.nifi.catalog.hive;
 
 import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
-import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.error.Fault;
 import java.lang.management.ManagementFactory;
 import java.time.Instant;
 import java.util.Collections;
@@ -50,7 +50,7 @@ final class TableLock implements AutoCloseable {
   private static final Supplier<String> PROCESS =
       Suppliers.memoize(() -> ManagementFactory.getRuntimeMXBean().getName());
 
-  private final Metastore metastore;
+  private final MetastoreClient metastore;
   private final MetastoreSettings settings;
   private final String database;
   private final String table;
@@ -58,7 +58,7 @@ final class TableLock implements AutoCloseable {
   private @Nullable Long id;
 
   /** Takes nothing yet. Close it whether or not {@link #acquire} succeeds. */
-  TableLock(Metastore metastore, MetastoreSettings settings, String database, String table) {
+  TableLock(MetastoreClient metastore, MetastoreSettings settings, String database, String table) {
     this.metastore = metastore;
     this.settings = settings;
     this.database = database;
@@ -99,7 +99,7 @@ final class TableLock implements AutoCloseable {
         });
   }
 
-  private <T> T stillOurs(Metastore.Call<T> call) throws TException {
+  private <T> T stillOurs(MetastoreClient.Call<T> call) throws TException {
     try {
       return metastore.read(call);
     } catch (NoSuchLockException e) {
@@ -196,7 +196,7 @@ final class TableLock implements AutoCloseable {
       }
     } catch (Fault unreachable) {
       // A metastore that cannot lock at all would gain a chore with every attempt.
-      if (id != null || !Connection.isInternalError(unreachable.getCause())) {
+      if (id != null || !MetastoreConnection.isInternalError(unreachable.getCause())) {
         LOG.warn("Will unlock {}.{} when the metastore answers again", database, table);
         metastore.postpone(this::close);
       }

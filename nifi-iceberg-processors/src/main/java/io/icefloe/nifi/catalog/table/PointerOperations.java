@@ -3,10 +3,10 @@ package io.icefloe.nifi.catalog.table;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ImmutableList;
-import io.icefloe.nifi.compat.FrozenOperations;
-import io.icefloe.nifi.compat.MetadataFile;
-import io.icefloe.nifi.compat.Storage;
-import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.iceberg11.MetadataFile;
+import io.icefloe.nifi.io.Storage;
+import io.icefloe.nifi.table.FrozenOperations;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
@@ -31,7 +31,7 @@ import org.apache.iceberg.io.LocationProvider;
 public abstract class PointerOperations implements TableOperations {
 
   private final FileIO io;
-  private @Nullable Pointer pointer;
+  private @Nullable MetadataPointer pointer;
   private @Nullable MetadataFile loaded;
   private boolean stale = true;
 
@@ -40,10 +40,10 @@ public abstract class PointerOperations implements TableOperations {
   }
 
   /** The pointer as it is now, or null if there is no such table. */
-  protected abstract @Nullable Pointer locate();
+  protected abstract @Nullable MetadataPointer locate();
 
   /** Where to write {@code next}, under a name that nobody else will use. */
-  protected abstract String newFileLocation(@Nullable Pointer from, TableMetadata next);
+  protected abstract String newFileLocation(@Nullable MetadataPointer from, TableMetadata next);
 
   /**
    * Moves the pointer from {@code from} to {@code file}, with the outcomes of a commit. An {@link
@@ -51,7 +51,10 @@ public abstract class PointerOperations implements TableOperations {
    * unknown outcome.
    */
   protected abstract void swap(
-      @Nullable Pointer from, @Nullable TableMetadata base, TableMetadata next, String file);
+      @Nullable MetadataPointer from,
+      @Nullable TableMetadata base,
+      TableMetadata next,
+      String file);
 
   /** Throws if this kind of catalog must not make this change. */
   protected abstract void checkCommit(@Nullable TableMetadata base, TableMetadata next);
@@ -66,13 +69,13 @@ public abstract class PointerOperations implements TableOperations {
 
   @Override
   public final synchronized @Nullable TableMetadata refresh() {
-    Pointer latest = locate();
+    MetadataPointer latest = locate();
     while (latest != null && !latest.equals(pointer)) {
       try {
         load(latest);
       } catch (NotFoundException e) {
         // A writer that deletes old metadata files may have moved on meanwhile.
-        Pointer missing = latest;
+        MetadataPointer missing = latest;
         latest = locate();
         if (missing.equals(latest)) {
           throw e;
@@ -80,13 +83,13 @@ public abstract class PointerOperations implements TableOperations {
       }
     }
     if (latest == null && loaded != null) {
-      throw Names.dropped();
+      throw MissingNames.dropped();
     }
     stale = false;
     return loaded == null ? null : loaded.metadata();
   }
 
-  private void load(Pointer latest) {
+  private void load(MetadataPointer latest) {
     MetadataFile file = MetadataFile.read(io.newInputFile(latest.location()));
     String known = loaded == null ? null : loaded.metadata().uuid();
     if (known != null && !Objects.equals(known, file.metadata().uuid())) {

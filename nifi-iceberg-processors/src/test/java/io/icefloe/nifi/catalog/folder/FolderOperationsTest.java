@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.icefloe.nifi.catalog.Orders;
-import io.icefloe.nifi.catalog.storage.ActingFileIO;
-import io.icefloe.nifi.catalog.storage.Identity;
-import io.icefloe.nifi.catalog.storage.LocalFiles;
-import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.catalog.storage.DoAsFileIO;
+import io.icefloe.nifi.catalog.storage.HadoopUser;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.io.LocalFiles;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
@@ -43,7 +43,7 @@ class FolderOperationsTest {
           "write.metadata.previous-versions-max", "1");
 
   @TempDir java.nio.file.Path folder;
-  private final List<ActingFileIO> opened = new ArrayList<>();
+  private final List<DoAsFileIO> opened = new ArrayList<>();
 
   /** A disk on which a rename is done, and then reported as a timeout. */
   public static final class LosesRenameReplies extends FilterFileSystem {
@@ -104,7 +104,7 @@ class FolderOperationsTest {
   }
 
   private FolderCatalog catalog(Class<?> disk) {
-    ActingFileIO storage = new ActingFileIO(disk(disk), Identity.simple("etl"));
+    DoAsFileIO storage = new DoAsFileIO(disk(disk), HadoopUser.simple("etl"));
     opened.add(storage);
     return new FolderCatalog(storage, folder.toString());
   }
@@ -127,7 +127,7 @@ class FolderOperationsTest {
 
   @AfterEach
   void release() throws IOException {
-    for (ActingFileIO storage : opened) {
+    for (DoAsFileIO storage : opened) {
       storage.release();
     }
   }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.net.HostAndPort;
-import io.icefloe.nifi.catalog.storage.Identity;
+import io.icefloe.nifi.catalog.storage.HadoopUser;
 import java.io.EOFException;
 import org.apache.hadoop.conf.Configuration;
 import org.junit.jupiter.api.Test;
@@ -57,7 +57,7 @@ class MetastoreSettingsTest {
   @Test
   void aFailureOnHiveServer2sPortSaysSo() {
     conf.set(MetastoreSettings.URIS, "a:10000");
-    var connector = new Connector(new MetastoreSettings(conf), Identity.simple("etl"));
+    var connector = new MetastoreConnector(new MetastoreSettings(conf), HadoopUser.simple("etl"));
 
     assertThat(connector.explain(HostAndPort.fromString("a:10000"), new EOFException()))
         .hasMessageContaining("looks like HiveServer2");

@@ -3,8 +3,8 @@ package io.icefloe.nifi.catalog.hive;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.icefloe.nifi.catalog.storage.Identity;
-import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.catalog.storage.HadoopUser;
+import io.icefloe.nifi.error.Fault;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Test;
  */
 class TableLockTest {
   @AutoClose final ServerSocket server = new ServerSocket(0, 0, InetAddress.getLoopbackAddress());
-  @AutoClose final Metastore metastore;
+  @AutoClose final MetastoreClient metastore;
   private final MetastoreSettings settings;
   private final List<String> calls = new CopyOnWriteArrayList<>();
 
@@ -39,7 +39,7 @@ class TableLockTest {
     Configuration conf = new Configuration(false);
     conf.set(MetastoreSettings.URIS, "thrift://127.0.0.1:" + server.getLocalPort());
     settings = new MetastoreSettings(conf);
-    metastore = new Metastore(settings, Identity.simple("ann"));
+    metastore = new MetastoreClient(settings, HadoopUser.simple("ann"));
   }
 
   private void serve() {

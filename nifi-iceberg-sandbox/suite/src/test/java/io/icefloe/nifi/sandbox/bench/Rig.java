@@ -2,6 +2,7 @@ package io.icefloe.nifi.sandbox.bench;
 
 import com.google.common.base.Preconditions;
 import com.google.common.collect.Maps;
+import io.icefloe.nifi.processors.testing.Runners;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -50,7 +51,7 @@ final class Rig {
     this.runner = TestRunners.newTestRunner(type);
     this.folder = folder;
     this.state = new SharedSessionState(runner.getProcessor(), new AtomicLong());
-    this.catalog = warehouse.register(runner);
+    this.catalog = Runners.register(runner, warehouse);
     runner.setProperty("table-name", Tables.name(table));
   }
 

@@ -7,7 +7,7 @@ import io.icefloe.nifi.catalog.HadoopCatalogService;
 import io.icefloe.nifi.catalog.HiveCatalogService;
 import io.icefloe.nifi.catalog.Orders;
 import io.icefloe.nifi.catalog.Services;
-import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.sandbox.launcher.Wait;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.icefloe.nifi.catalog.HiveCatalogService;
 import io.icefloe.nifi.catalog.Orders;
 import io.icefloe.nifi.catalog.Services;
-import io.icefloe.nifi.fault.Fault;
+import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.sandbox.Metastore;
 import io.icefloe.nifi.sandbox.SharedMetastore;
 import io.icefloe.nifi.sandbox.launcher.Wait;

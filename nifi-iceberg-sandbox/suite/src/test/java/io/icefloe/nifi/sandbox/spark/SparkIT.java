@@ -6,12 +6,12 @@ import io.icefloe.nifi.convert.out.OutputColumns;
 import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.convert.out.TypeMapping;
 import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.parquet.read.VectorizedReader;
+import io.icefloe.nifi.parquet.read.VectorizedRows;
 import io.icefloe.nifi.sandbox.MockFlow;
 import io.icefloe.nifi.sandbox.Scratch;
 import io.icefloe.nifi.sandbox.SharedMetastore;
-import io.icefloe.nifi.scan.RowReader;
-import io.icefloe.nifi.scan.direct.DirectReader;
-import io.icefloe.nifi.scan.direct.DirectRows;
+import io.icefloe.nifi.scan.read.RowReader;
 import io.icefloe.nifi.testing.Scans;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -108,8 +108,8 @@ class SparkIT {
     OutputFormat avro =
         OutputFormat.avro(OutputColumns.parse(null, written.schema()), TypeMapping.NATIVE);
     try (RowReader general = new RowReader(written, written.schema(), RowFilter.ALL);
-        DirectRows direct =
-            new DirectReader(RowFilter.ALL, general, avro)
+        VectorizedRows direct =
+            new VectorizedReader(RowFilter.ALL, general, avro)
                 .open(Scans.parts(written, Expressions.alwaysTrue()).get(0), () -> {})) {
       assertThat(direct).as("the fast path's reader of Spark's file").isNotNull();
     }

@@ -1,0 +1,178 @@
+package io.icefloe.nifi.commit;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.io.Storage;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/**
+ * What a snapshot says about the batch that it holds. One identity fits in the summary; several go
+ * into a file of 16 bytes each, so that the table's metadata does not grow with the batch.
+ *
+ * <p>A group has one identity. Since version 2 its marker also lists its members, in the same way,
+ * so that a replay can be told from other rows that come under the group's attributes.
+ */
+public final class BatchSummary {
+  /** How the summary keys that belong to markers begin. */
+  public static final String PREFIX = "nifi.batch.";
+
+  static final String ID = PREFIX + "id";
+  static final String FILE = PREFIX + "ids-file";
+  static final String MEMBERS = PREFIX + "members";
+  static final String MEMBERS_FILE = PREFIX + "members-file";
+  static final String EARLIEST = PREFIX + "earliest-entry";
+  static final String LATEST = PREFIX + "latest-entry";
+  private static final String CHECKSUM = "-crc32";
+  private static final String VERSION = PREFIX + "version";
+  private static final String WRITER = PREFIX + "writer";
+  private static final String START = PREFIX + "start";
+  private static final String CURRENT_VERSION = "2";
+  private static final Set<String> KNOWN_VERSIONS = ImmutableSet.of("1", CURRENT_VERSION);
+  private static final int MOST_MEMBERS_IN_SUMMARY = 8;
+
+  private final String writer;
+  private final List<InputIdentity> identities;
+  private final List<HashCode> members;
+  private final @Nullable GroupStart start;
+  private final Map<String, String> summary;
+
+  BatchSummary(String writer, CommitRequest entry) {
+    this.writer = writer;
+    this.identities = entry.identities;
+    this.members = entry.members;
+    this.start = entry.start;
+    this.summary = new HashMap<>(entry.properties);
+    summary.put(VERSION, CURRENT_VERSION);
+    summary.put(WRITER, writer);
+    if (start != null) {
+      summary.put(START, start.toString());
+    }
+  }
+
+  /** The snapshots of one writer that the table's current rows descend from, newest first. */
+  static List<Snapshot> snapshotsOf(String writer, Table table) {
+    List<Snapshot> snapshots = new ArrayList<>();
+    for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
+      if (writer.equals(summary(snapshot).get(WRITER))) {
+        if (!KNOWN_VERSIONS.contains(snapshot.summary().get(VERSION))) {
+          throw Fault.permanent(
+              "snapshot "
+                  + snapshot.snapshotId()
+                  + " was marked by a newer release of this bundle. Install that release again.");
+        }
+        snapshots.add(snapshot);
+      }
+    }
+    return snapshots;
+  }
+
+  static Map<String, String> summary(Snapshot snapshot) {
+    return snapshot.summary() == null ? Collections.emptyMap() : snapshot.summary();
+  }
+
+  /** The files that a summary refers to. */
+  static Set<String> files(Map<String, String> summary) {
+    return Stream.of(FILE, MEMBERS_FILE)
+        .map(summary::get)
+        .filter(Objects::nonNull)
+        .collect(toSet());
+  }
+
+  /** Whether a file that a summary refers to is as it was written. Version 1 has no checksum. */
+  static boolean isIntact(Map<String, String> summary, String file, byte[] content) {
+    String checksum =
+        summary.get((file.equals(summary.get(FILE)) ? FILE : MEMBERS_FILE) + CHECKSUM);
+    return checksum == null
+        ? content.length > (file.equals(summary.get(FILE)) ? InputIdentity.BYTES : 0)
+            && content.length % InputIdentity.BYTES == 0
+        : checksum.equals(Hashing.crc32().hashBytes(content).toString());
+  }
+
+  /** What this batch's summary has under a key, or null. */
+  public @Nullable String property(String key) {
+    return summary.get(key);
+  }
+
+  /** This writer's earlier snapshots, newest first. */
+  public List<Snapshot> earlierBatches(Table base) {
+    return snapshotsOf(writer, base);
+  }
+
+  /** Commits {@code update} to {@code base} as this batch. */
+  public void commit(Table base, SnapshotUpdate<?> update) {
+    if (identities.size() == 1) {
+      summary.put(ID, identities.get(0).id().toString());
+    } else if (!summary.containsKey(FILE)) {
+      writeFile(base);
+    }
+    if (members.size() > MOST_MEMBERS_IN_SUMMARY) {
+      if (!summary.containsKey(MEMBERS_FILE)) {
+        write(base, MEMBERS_FILE, members);
+      }
+    } else if (!members.isEmpty()) {
+      summary.put(MEMBERS, HashCode.fromBytes(join(members)).toString());
+    }
+    summary.forEach(update::set);
+    update.commit();
+  }
+
+  /** This writer's snapshots of groups that began after this one, newest first. */
+  public List<Snapshot> laterGroups(Table base) {
+    List<Snapshot> later = new ArrayList<>();
+    for (Snapshot snapshot : snapshotsOf(writer, base)) {
+      String other = snapshot.summary().get(START);
+      if (start != null
+          && other != null
+          && GroupStart.ORDER.compare(start, GroupStart.parse(other)) < 0) {
+        later.add(snapshot);
+      }
+    }
+    return later;
+  }
+
+  void deleteFiles(Table table) {
+    Storage.discard(table.io(), files(summary));
+  }
+
+  private void writeFile(Table table) {
+    LongSummaryStatistics dates =
+        identities.stream().mapToLong(InputIdentity::entryDate).summaryStatistics();
+    summary.put(EARLIEST, Long.toString(dates.getMin()));
+    summary.put(LATEST, Long.toString(dates.getMax()));
+    write(table, FILE, Lists.transform(identities, InputIdentity::id));
+  }
+
+  private void write(Table table, String key, List<HashCode> ids) {
+    String file = Storage.ownFolder(table) + "/commits/" + UUID.randomUUID() + ".ids";
+    summary.put(key, file);
+    byte[] content = join(ids);
+    summary.put(key + CHECKSUM, Hashing.crc32().hashBytes(content).toString());
+    Storage.write(table.io(), file, content);
+  }
+
+  private static byte[] join(List<HashCode> ids) {
+    ByteBuffer bytes = ByteBuffer.allocate(ids.size() * InputIdentity.BYTES);
+    ids.forEach(id -> bytes.put(id.asBytes()));
+    return bytes.array();
+  }
+}

@@ -1,0 +1,146 @@
+package io.icefloe.nifi.convert;
+
+import io.icefloe.nifi.table.EpochMicros;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.Map;
+import javax.annotation.Nullable;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.DecimalType;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
+import org.apache.iceberg.types.Types.TimestampType;
+
+/**
+ * A row of primitive columns, held as Parquet stores them: a number for each, or a place in the
+ * bytes that it was read from. A value becomes an object only if someone asks for it. Read-only.
+ */
+public final class PackedRow implements Record {
+  /** Stands for null, so a row with a value of these bits cannot be packed. */
+  public static final long NULL = Long.MIN_VALUE;
+
+  private final StructType struct;
+  private final long[] slots;
+  private final byte[] bytes;
+
+  /**
+   * A slot holds 0 or 1 for a boolean, the bits of a float or double, a decimal's unscaled value,
+   * days or microseconds for times, and a {@link #span} for text and bytes.
+   */
+  public PackedRow(StructType struct, long[] slots, byte[] bytes) {
+    this.struct = struct;
+    this.slots = slots;
+    this.bytes = bytes;
+  }
+
+  public static long span(int offset, int length) {
+    return ((long) offset << Integer.SIZE) | length;
+  }
+
+  public static int offset(long span) {
+    return (int) (span >>> Integer.SIZE);
+  }
+
+  public static int length(long span) {
+    return (int) span;
+  }
+
+  public long slot(int position) {
+    return slots[position];
+  }
+
+  public byte[] bytes() {
+    return bytes;
+  }
+
+  @Override
+  public StructType struct() {
+    return struct;
+  }
+
+  @Override
+  public int size() {
+    return slots.length;
+  }
+
+  @Override
+  public @Nullable Object get(int position) {
+    long slot = slots[position];
+    return slot == NULL ? null : unpack(struct.fields().get(position).type(), slot);
+  }
+
+  @Override
+  public <T> @Nullable T get(int position, Class<T> type) {
+    return type.cast(get(position));
+  }
+
+  @Override
+  public @Nullable Object getField(String name) {
+    NestedField field = struct.field(name);
+    return field == null ? null : get(struct.fields().indexOf(field));
+  }
+
+  @Override
+  public Record copy() {
+    Record copy = GenericRecord.create(struct);
+    for (int i = 0; i < slots.length; i++) {
+      copy.set(i, get(i));
+    }
+    return copy;
+  }
+
+  @Override
+  public Record copy(Map<String, Object> changes) {
+    return copy().copy(changes);
+  }
+
+  @Override
+  public <T> void set(int position, T value) {
+    throw new UnsupportedOperationException("Copy the row to change it");
+  }
+
+  @Override
+  public void setField(String name, Object value) {
+    throw new UnsupportedOperationException("Copy the row to change it");
+  }
+
+  private Object unpack(Type type, long slot) {
+    switch (type.typeId()) {
+      case BOOLEAN:
+        return slot != 0;
+      case INTEGER:
+        return (int) slot;
+      case LONG:
+        return slot;
+      case FLOAT:
+        return Float.intBitsToFloat((int) slot);
+      case DOUBLE:
+        return Double.longBitsToDouble(slot);
+      case DECIMAL:
+        return BigDecimal.valueOf(slot, ((DecimalType) type).scale());
+      case DATE:
+        return LocalDate.ofEpochDay(slot);
+      case TIME:
+        return LocalTime.ofNanoOfDay(slot * 1000);
+      case TIMESTAMP:
+        LocalDateTime time = EpochMicros.toLocal(slot);
+        return ((TimestampType) type).shouldAdjustToUTC() ? time.atOffset(ZoneOffset.UTC) : time;
+      case STRING:
+        return new String(bytes, offset(slot), length(slot), StandardCharsets.UTF_8);
+      case FIXED:
+      case BINARY:
+        byte[] own = Arrays.copyOfRange(bytes, offset(slot), offset(slot) + length(slot));
+        return type.typeId() == Type.TypeID.FIXED ? own : ByteBuffer.wrap(own);
+      default:
+        throw new IllegalStateException("A " + type + " is never packed");
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package io.icefloe.nifi.convert.in;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import javax.annotation.Nullable;
+import org.apache.commons.lang3.StringUtils;
+
+/** Reads JSON text that stands for a nested value, and writes any incoming value as JSON. */
+public final class JsonValues {
+  private static final ObjectMapper MAPPER =
+      new ObjectMapper(
+              JsonFactory.builder()
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder().maxNestingDepth(RawValues.MAX_DEPTH).build())
+                  .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                  .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
+                  .build())
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+  /** Where the parser names its stream's class, or a setting that only a programmer can change. */
+  private static final Pattern JAVA_NAMES =
+      Pattern.compile(
+          "Source: [^;]*; |: enable `[^`]*` to allow|, from `[^`]*`| \\(not recognized as one [^)]*\\)");
+
+  private JsonValues() {}
+
+  /** A JSON parser's complaint, without the parts that tell a user nothing. */
+  public static String withoutJavaNames(String complaint) {
+    return JAVA_NAMES.matcher(complaint).replaceAll("");
+  }
+
+  /** Parses text into maps, lists and exact numbers. Blank text is null. */
+  public static @Nullable Object read(String text) {
+    try {
+      return StringUtils.isBlank(text) ? null : MAPPER.readValue(text, Object.class);
+    } catch (JsonProcessingException e) {
+      throw RawValues.reject(
+          text, "is not JSON (" + withoutJavaNames(e.getOriginalMessage()) + ")");
+    }
+  }
+
+  /** Dates and times become ISO-8601 text, and bytes Base64. */
+  public static String write(@Nullable Object value) {
+    StringWriter text = new StringWriter();
+    try (JsonGenerator out = MAPPER.createGenerator(text)) {
+      write(value, out, 0);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return text.toString();
+  }
+
+  private static void write(@Nullable Object value, JsonGenerator out, int depth)
+      throws IOException {
+    RawValues.checkDepth(depth);
+    byte[] bytes = RawValues.bytes(value);
+    List<?> list = RawValues.list(value);
+    Map<?, ?> map = RawValues.map(value);
+    if (value == null || value instanceof Number || value instanceof Boolean) {
+      out.writeObject(value);
+    } else if (bytes != null) {
+      out.writeBinary(bytes);
+    } else if (list != null) {
+      out.writeStartArray();
+      for (Object element : list) {
+        write(element, out, depth + 1);
+      }
+      out.writeEndArray();
+    } else if (map != null) {
+      out.writeStartObject();
+      for (Map.Entry<?, ?> entry : map.entrySet()) {
+        out.writeFieldName(String.valueOf(entry.getKey()));
+        write(entry.getValue(), out, depth + 1);
+      }
+      out.writeEndObject();
+    } else if (value instanceof LocalDateTime) {
+      out.writeString(DateTimeFormatter.ISO_LOCAL_DATE_TIME.format((LocalDateTime) value));
+    } else {
+      out.writeString(value.toString());
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package io.icefloe.nifi.convert.in;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import javax.annotation.Nullable;
+import org.apache.nifi.serialization.record.Record;
+
+/** An incoming record at any depth, not yet converted: a value for each name in its layout. */
+public final class RawRecord {
+  private final RawSchema rawSchema;
+  private final Object[] values;
+  private final @Nullable Map<String, Object> given;
+
+  public RawRecord(RawSchema rawSchema, Object[] values) {
+    this(rawSchema, values, null);
+  }
+
+  /** {@code given} is what the record itself held, where that can be less than its layout. */
+  RawRecord(RawSchema rawSchema, Object[] values, @Nullable Map<String, Object> given) {
+    this.given = given;
+    this.rawSchema = rawSchema;
+    this.values = values;
+  }
+
+  /** Views a NiFi record or a map as fields; returns null for any other value. */
+  public static @Nullable RawRecord of(@Nullable Object value) {
+    if (value instanceof RawRecord) {
+      return (RawRecord) value;
+    }
+    if (value instanceof Record) {
+      Record record = (Record) value;
+      return NifiRecordAdapter.of(record.getSchema()).arrange(record.toMap());
+    }
+    if (value instanceof Map) {
+      Map<?, ?> map = (Map<?, ?>) value;
+      List<String> names = new ArrayList<>(map.size());
+      map.keySet().forEach(key -> names.add(String.valueOf(key)));
+      return new RawRecord(new RawSchema(names), map.values().toArray());
+    }
+    return null;
+  }
+
+  public RawSchema layout() {
+    return rawSchema;
+  }
+
+  public int size() {
+    return values.length;
+  }
+
+  public String name(int position) {
+    return rawSchema.names().get(position);
+  }
+
+  public @Nullable Object get(int position) {
+    return values[position];
+  }
+
+  /** The value of the field that {@link RawSchema#indexOf} finds, else null. */
+  public @Nullable Object get(String name) {
+    int position = rawSchema.indexOf(name);
+    return position < 0 ? null : values[position];
+  }
+
+  public boolean has(String name) {
+    return rawSchema.indexOf(name) >= 0;
+  }
+
+  /** Whether a field is null only because this record left it out. */
+  public boolean isLeftOut(int position) {
+    return values[position] == null && given != null && !given.containsKey(name(position));
+  }
+
+  /** Only the fields at these positions, whose names {@code narrower} has. */
+  public RawRecord only(RawSchema narrower, int[] positions) {
+    return new RawRecord(narrower, Arrays.stream(positions).mapToObj(this::get).toArray(), given);
+  }
+
+  /** A copy in which each value went through the encoding for its name, if there is one. */
+  public RawRecord decode(Map<String, FieldEncoding> encodings) {
+    Object[] decoded = values.clone();
+    for (int i = 0; i < decoded.length; i++) {
+      FieldEncoding encoding = encodings.get(name(i));
+      if (encoding != null) {
+        decoded[i] = encoding.decode(decoded[i]);
+      }
+    }
+    return new RawRecord(rawSchema, decoded, given);
+  }
+
+  Map<String, Object> toMap() {
+    Map<String, Object> map = new LinkedHashMap<>();
+    for (int i = 0; i < values.length; i++) {
+      if (!isLeftOut(i)) {
+        map.put(name(i), values[i]);
+      }
+    }
+    return map;
+  }
+}

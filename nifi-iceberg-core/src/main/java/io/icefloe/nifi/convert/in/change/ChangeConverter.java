@@ -1,0 +1,84 @@
+package io.icefloe.nifi.convert.in.change;
+
+import static java.util.Objects.requireNonNull;
+
+import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.convert.RowKey;
+import io.icefloe.nifi.convert.in.RawRecord;
+import io.icefloe.nifi.convert.in.value.ConversionRules;
+import io.icefloe.nifi.convert.in.value.StructConverter;
+import java.util.Objects;
+import java.util.Set;
+import javax.annotation.Nullable;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
+
+/** Turns changes into the rows and keys of one table schema. Thread-safe, and meant to be kept. */
+public final class ChangeConverter {
+  private final StructConverter rows;
+  private final @Nullable Keys keys;
+
+  /** {@code key} is null where there are only inserts; {@code consumed} fields need no column. */
+  public ChangeConverter(
+      StructType table, @Nullable RowKey key, Set<String> consumed, ConversionRules rules) {
+    this.rows = StructConverter.rows(table, key, consumed, rules);
+    this.keys = key == null ? null : new Keys(table, key, rules);
+  }
+
+  /** Changes that go to {@code sink}, which sees nothing of a record that is rejected here. */
+  public RawChangeSink into(ChangeSink sink) {
+    return new RawChangeSink() {
+      @Override
+      public void put(RawRecord fields, @Nullable RawRecord before, @Nullable Long ordinal) {
+        Record row = rows.convert(fields);
+        Record oldKey = before == null ? null : requireNonNull(keys).replaced(before, row);
+        if (oldKey == null) {
+          sink.put(row, ordinal);
+        } else {
+          sink.move(oldKey, row, ordinal);
+        }
+      }
+
+      @Override
+      public void delete(RawRecord fields, @Nullable Long ordinal) {
+        sink.delete(requireNonNull(keys).converter.convert(fields), ordinal);
+      }
+
+      @Override
+      public @Nullable RowKey key() {
+        return keys == null ? null : keys.key;
+      }
+    };
+  }
+
+  private static final class Keys {
+    final StructConverter converter;
+    final RowKey key;
+
+    Keys(StructType table, RowKey key, ConversionRules rules) {
+      this.converter = StructConverter.keys(table, key, rules);
+      this.key = key;
+    }
+
+    /** The key to delete if an update changed it, else null. */
+    @Nullable
+    Record replaced(RawRecord before, Record row) {
+      if (key.columns().stream().allMatch(column -> before.get(column.name()) == null)) {
+        // The source does not log the old values of these columns.
+        return null;
+      }
+      Record oldKey = converter.convert(before);
+      if (key.columns().stream()
+          .map(NestedField::name)
+          .allMatch(name -> Objects.deepEquals(oldKey.getField(name), row.getField(name)))) {
+        return null;
+      }
+      NestedField sequence = key.sequence();
+      if (sequence != null) {
+        oldKey.setField(sequence.name(), row.getField(sequence.name()));
+      }
+      return oldKey;
+    }
+  }
+}

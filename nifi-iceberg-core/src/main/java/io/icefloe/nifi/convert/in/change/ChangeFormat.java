@@ -1,0 +1,101 @@
+package io.icefloe.nifi.convert.in.change;
+
+import com.google.common.collect.ImmutableSet;
+import io.icefloe.nifi.choice.Choice;
+import io.icefloe.nifi.convert.in.change.DebeziumValues.Inference;
+import io.icefloe.nifi.convert.in.source.SourceSchema;
+import io.icefloe.nifi.convert.in.value.TimeConverters;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.iceberg.types.Types.StructType;
+
+/** How records say whether they insert, update or delete. */
+public enum ChangeFormat implements Choice {
+  @Means("Every record is a row to insert or update.")
+  NONE,
+  @Means("A field of each record names the operation, as in ScanIceberg's changelog.")
+  FIELD,
+  @Means("Debezium events, in envelopes or unwrapped, with or without the payload wrapper.")
+  DEBEZIUM,
+  @Means(value = "The JSON that CaptureChangeMySQL emits.", label = "CaptureChangeMySQL")
+  NIFI_MYSQL,
+  @Means(
+      value =
+          "As Debezium, but in an event without a schema, a time's unit is inferred from its size"
+              + " and a Base64 decimal has its column's scale. Times in early 1970 are misread.",
+      label = "Debezium, inferring encodings")
+  DEBEZIUM_INFERRED;
+
+  /** Whether a record holds its row inside, instead of being it. */
+  public boolean isEnvelope() {
+    return this == DEBEZIUM || this == DEBEZIUM_INFERRED || this == NIFI_MYSQL;
+  }
+
+  /** Whether a record holds its row inside or among other fields, instead of being it. */
+  public boolean isEnvelope(String operationField) {
+    return this == FIELD ? UnwrappedRows.isOperationField(operationField) : this != NONE;
+  }
+
+  /** The fields beside a row's own that are not columns. */
+  public Set<String> consumed(String operationField) {
+    return this == FIELD
+        ? ImmutableSet.of(operationField, FieldDecoder.ORDINAL, FieldDecoder.SNAPSHOT)
+        : ImmutableSet.of();
+  }
+
+  /** A decoder for one FlowFile that is bound for an existing table. */
+  public ChangeDecoder decoder(
+      String operationField, SourceSchema schema, StructType table, TimeConverters times) {
+    return decoder(operationField, ImmutableSet.of(), schema, table, times);
+  }
+
+  /**
+   * A decoder for one FlowFile.
+   *
+   * @param keyAndSequence the names in Key Columns and Sequence Column
+   * @param table has no columns if it is yet to be created
+   */
+  public ChangeDecoder decoder(
+      String operationField,
+      Set<String> keyAndSequence,
+      SourceSchema schema,
+      StructType table,
+      TimeConverters times) {
+    Function<Inference, ChangeDecoder> debezium =
+        inference ->
+            new DebeziumDecoder(
+                schema,
+                new DebeziumValues(table, times, inference),
+                new UnwrappedRows(table, keyAndSequence));
+    switch (this) {
+      case FIELD:
+        // Flows of this format rely on its taking milliseconds, and decimals as text.
+        return UnwrappedRows.isOperationField(operationField)
+            ? debezium.apply(Inference.UNITS)
+            : described(new FieldDecoder(operationField), schema, table, times);
+      case DEBEZIUM:
+        return debezium.apply(Inference.NONE);
+      case DEBEZIUM_INFERRED:
+        return debezium.apply(Inference.UNITS_AND_SCALES);
+      case NIFI_MYSQL:
+        return new MySqlDecoder(table, new MySqlValues(times.zone()));
+      default:
+        ChangeDecoder rows =
+            (record, changes) -> {
+              changes.put(record, null, null);
+              return true;
+            };
+        return described(rows, schema, table, times);
+    }
+  }
+
+  /** Flat records whose Avro schema is Kafka Connect's may hold Debezium's types as well. */
+  private static ChangeDecoder described(
+      ChangeDecoder flat, SourceSchema schema, StructType table, TimeConverters times) {
+    if (!schema.isFromConnect()) {
+      return flat;
+    }
+    DebeziumValues values = new DebeziumValues(table, times, Inference.NONE);
+    return (record, changes) -> flat.decode(values.decode(record, schema.types(), true), changes);
+  }
+}

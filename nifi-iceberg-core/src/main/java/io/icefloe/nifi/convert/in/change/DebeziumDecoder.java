@@ -1,0 +1,180 @@
+package io.icefloe.nifi.convert.in.change;
+
+import static java.util.Objects.requireNonNull;
+
+import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.convert.RowKey;
+import io.icefloe.nifi.convert.in.FieldEncoding;
+import io.icefloe.nifi.convert.in.RawRecord;
+import io.icefloe.nifi.convert.in.RawValues;
+import io.icefloe.nifi.convert.in.source.SourceSchema;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import javax.annotation.Nullable;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.StructType;
+
+/** Reads Debezium's events, in their envelopes or unwrapped. */
+final class DebeziumDecoder implements ChangeDecoder {
+  private final boolean describedByAvro;
+  private final @Nullable StructType declaredEvent;
+  private final DebeziumValues values;
+  private final UnwrappedRows unwrapped;
+
+  DebeziumDecoder(SourceSchema schema, DebeziumValues values, UnwrappedRows unwrapped) {
+    this.describedByAvro = schema.isFromConnect();
+    StructType payload = child(schema.types(), "payload");
+    this.declaredEvent = payload == null || !isWrapper(schema) ? schema.types() : payload;
+    this.values = values;
+    this.unwrapped = unwrapped;
+  }
+
+  @Override
+  public boolean decode(RawRecord record, RawChangeSink changes) {
+    boolean wrapped = !hasOperation(record) && record.get("payload") != null;
+    RawRecord event = wrapped ? struct(record, "payload") : record;
+    Object schema = wrapped ? record.get("schema") : null;
+    Object operation = UnwrappedRows.operation(event);
+    if (operation != null) {
+      applyUnwrapped(event, operation, schema, changes);
+      return true;
+    }
+    if (event.get("op") == null && isTombstone(event)) {
+      if (ConnectSchema.isRow(event.get("schema"))) {
+        throw new BadRecord(
+            null,
+            "the event is a delete that ExtractNewRecordState has emptied, so its key is gone; set"
+                + " delete.tombstone.handling.mode to rewrite");
+      }
+      return false;
+    }
+    return applyEnvelope(event, schema, changes);
+  }
+
+  private void applyUnwrapped(
+      RawRecord event, Object operation, @Nullable Object schema, RawChangeSink changes) {
+    Object connector = event.get(event.has("__connector") ? "__connector" : "__source_connector");
+    Rows rows = new Rows(schema, declaredEvent, connector);
+    if (rows.types != null) {
+      changes.declare(unwrapped.types(rows.types));
+    }
+    RawRecord row = unwrapped.row(event);
+    if (FieldDecoder.isDelete(operation, UnwrappedRows.OPERATION)) {
+      changes.delete(rows.deleted(row, changes.key()), null);
+    } else {
+      DebeziumPlaceholder.requireAbsent(row);
+      changes.put(rows.decode(row), null, null);
+    }
+  }
+
+  private boolean applyEnvelope(RawRecord event, @Nullable Object schema, RawChangeSink changes) {
+    RawRecord source = RawRecord.of(event.get("source"));
+    Rows rows =
+        new Rows(
+            ConnectSchema.after(schema),
+            child(declaredEvent, "after"),
+            source == null ? null : source.get("connector"));
+    if (rows.types != null) {
+      changes.declare(rows.types);
+    }
+    Object operation = event.get("op");
+    switch (String.valueOf(operation).toLowerCase(Locale.ROOT)) {
+      case "c":
+      case "r":
+      case "u":
+        DebeziumPlaceholder.requireAbsent(struct(event, "after"));
+        RawRecord after = rows.decode(struct(event, "after"));
+        RawRecord before =
+            event.get("before") == null
+                ? null
+                : rows.replaced(struct(event, "before"), after, changes.key());
+        changes.put(after, before, null);
+        return true;
+      case "d":
+        changes.delete(rows.deleted(struct(event, "before"), changes.key()), null);
+        return true;
+      case "m":
+        // A message in Postgres's log, which changes no row.
+        return false;
+      case "t":
+        throw new BadRecord(
+            null, "the source table was truncated; empty this table too, then pass over the event");
+      default:
+        throw operation == null
+            ? new BadRecord(
+                null,
+                "the record has no op, __op or __deleted, so it is not a Debezium change event")
+            : RawValues.reject(operation, "is not a Debezium operation").within("op");
+    }
+  }
+
+  /** An unwrapped row may have a column of its own that is named payload. */
+  private static boolean isWrapper(SourceSchema schema) {
+    return schema.layout().names().stream().noneMatch(UnwrappedRows::isOperationField);
+  }
+
+  private static boolean hasOperation(RawRecord record) {
+    return record.get("op") != null || UnwrappedRows.operation(record) != null;
+  }
+
+  /** Has no value, or none but the schema beside a null payload. */
+  private static boolean isTombstone(RawRecord record) {
+    return IntStream.range(0, record.size())
+        .allMatch(i -> record.get(i) == null || record.name(i).equals("schema"));
+  }
+
+  private static RawRecord struct(RawRecord event, String name) {
+    RawRecord struct = RawRecord.of(event.get(name));
+    if (struct == null) {
+      throw new BadRecord(null, "the event has no record in \"" + name + "\"");
+    }
+    return struct;
+  }
+
+  private static @Nullable StructType child(@Nullable StructType struct, String name) {
+    Type type = struct == null ? null : struct.fieldType(name);
+    return type != null && type.isStructType() ? type.asStructType() : null;
+  }
+
+  /** Decodes the rows of one event. */
+  private final class Rows {
+    final @Nullable StructType types;
+    private final @Nullable Object schema;
+    private final @Nullable FieldEncoding encoding;
+    private final boolean mayBePostgres;
+
+    /**
+     * Prepares by the row's schema.
+     *
+     * @param schema the one that Kafka Connect put into a JSON event, if any
+     * @param declared the types that the FlowFile's own schema gives the row, if any
+     * @param connector the name of the kind of source, if the event has it
+     */
+    Rows(@Nullable Object schema, @Nullable StructType declared, @Nullable Object connector) {
+      this.schema = schema;
+      this.encoding = ConnectSchema.row(schema);
+      this.types = encoding == null ? declared : encoding.type().asStructType();
+      this.mayBePostgres = connector == null || connector.equals("postgresql");
+    }
+
+    RawRecord decode(RawRecord raw) {
+      return encoding == null
+          ? values.decode(raw, types, describedByAvro)
+          : values.decode((RawRecord) requireNonNull(encoding.decode(raw)), types, true);
+    }
+
+    /** {@code key} is null while the events are read only for their columns. */
+    RawRecord deleted(RawRecord raw, @Nullable RowKey key) {
+      return key == null || !mayBePostgres ? decode(raw) : old(raw, key).forDelete();
+    }
+
+    RawRecord replaced(RawRecord raw, RawRecord after, @Nullable RowKey key) {
+      return key == null || !mayBePostgres ? decode(raw) : old(raw, key).forUpdate(after);
+    }
+
+    private OldRow old(RawRecord raw, RowKey key) {
+      StructType fromDebezium = encoding != null || describedByAvro ? types : null;
+      return new OldRow(decode(raw), key, fromDebezium, decode(ConnectSchema.defaults(schema)));
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package io.icefloe.nifi.convert.in.change;
+
+import com.google.common.collect.ImmutableSet;
+import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.convert.in.RawRecord;
+import io.icefloe.nifi.convert.in.RawSchema;
+import io.icefloe.nifi.convert.in.RawValues;
+import io.icefloe.nifi.convert.in.value.NumberConverters;
+import io.icefloe.nifi.error.Fault;
+import java.util.Locale;
+import javax.annotation.Nullable;
+import org.apache.commons.lang3.StringUtils;
+
+/** Reads flat records, one of whose fields names the operation. */
+final class FieldDecoder implements ChangeDecoder {
+  static final String ORDINAL = "_change_ordinal";
+  static final String SNAPSHOT = "_commit_snapshot_id";
+
+  private static final ImmutableSet<String> PUTS =
+      ImmutableSet.of("INSERT", "UPDATE", "UPDATE_AFTER", "+I", "+U", "C", "R", "U");
+  private static final ImmutableSet<String> DELETES =
+      ImmutableSet.of("DELETE", "UPDATE_BEFORE", "-D", "-U", "D");
+
+  private final String operationField;
+  private @Nullable RawSchema rawSchema;
+  private int operationAt;
+  private int ordinalAt;
+
+  FieldDecoder(String operationField) {
+    this.operationField = operationField;
+  }
+
+  @Override
+  public boolean decode(RawRecord record, RawChangeSink changes) {
+    if (!record.layout().equals(rawSchema)) {
+      locate(record.layout());
+    }
+    if (isDelete(record.get(operationAt), operationField)) {
+      changes.delete(record, ordinal(record));
+    } else {
+      DebeziumPlaceholder.requireAbsent(record);
+      changes.put(record, null, ordinal(record));
+    }
+    return true;
+  }
+
+  /** Tells a delete from an insert or update, and rejects any other value of {@code field}. */
+  static boolean isDelete(@Nullable Object operation, String field) {
+    String name = String.valueOf(operation).trim().toUpperCase(Locale.ROOT);
+    if (!PUTS.contains(name) && !DELETES.contains(name)) {
+      throw RawValues.reject(operation, "is not an insert, an update or a delete").within(field);
+    }
+    return DELETES.contains(name);
+  }
+
+  private void locate(RawSchema next) {
+    operationAt = next.indexOf(operationField);
+    if (operationAt < 0) {
+      next.requireSeparated();
+      throw Fault.permanent(
+          String.format(
+              "the records have no field \"%s\". Set Operation Field to the one of %s that says"
+                  + " insert, update or delete.",
+              operationField, StringUtils.abbreviate(String.join(", ", next.names()), 300)));
+    }
+    ordinalAt = next.indexOf(ORDINAL);
+    rawSchema = next;
+  }
+
+  private @Nullable Long ordinal(RawRecord record) {
+    Object ordinal = ordinalAt < 0 ? null : record.get(ordinalAt);
+    try {
+      return ordinal == null ? null : NumberConverters.toLong(ordinal);
+    } catch (BadRecord bad) {
+      throw bad.within(ORDINAL);
+    }
+  }
+}

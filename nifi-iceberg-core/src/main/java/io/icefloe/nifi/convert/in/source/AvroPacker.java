@@ -1,0 +1,262 @@
+package io.icefloe.nifi.convert.in.source;
+
+import com.google.common.base.Utf8;
+import com.google.common.collect.ImmutableList;
+import com.google.common.math.LongMath;
+import io.icefloe.nifi.convert.PackedRow;
+import io.icefloe.nifi.convert.in.RawSchema;
+import io.icefloe.nifi.io.AvroBlock;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import javax.annotation.Nullable;
+import org.apache.avro.LogicalTypes;
+import org.apache.avro.Schema;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.DecimalType;
+import org.apache.iceberg.types.Types.FixedType;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
+import org.apache.iceberg.types.Types.TimestampType;
+
+/**
+ * Reads Avro records into {@link PackedRow}s, where each field already has its column's type. It
+ * judges nothing: a record with a value that is bad, or merely unusual, is left to the converters.
+ */
+final class AvroPacker {
+  private static final long MICROS_A_DAY = 86_400_000_000L;
+
+  /** The years 1 to 9999. */
+  private static final long FIRST_DAY = -719_162;
+
+  private static final long LAST_DAY = 2_932_896;
+  private static final int LONG_DIGITS = 18;
+  private static final long UNFIT = PackedRow.NULL;
+
+  private final StructType table;
+  private final Step[] steps;
+  private final long[] nulls;
+
+  private AvroPacker(StructType table, Step[] steps) {
+    this.table = table;
+    this.steps = steps;
+    this.nulls = new long[table.fields().size()];
+    Arrays.fill(nulls, PackedRow.NULL);
+  }
+
+  /**
+   * Returns a packer, unless some field needs converting or has no column of its own.
+   *
+   * @param original as for {@link AvroDecoders#of}
+   */
+  static Optional<AvroPacker> of(Schema record, @Nullable StructType original, StructType table) {
+    Set<NestedField> absent = new HashSet<>(table.fields());
+    Step[] steps = new Step[record.getFields().size()];
+    for (Schema.Field field : record.getFields()) {
+      NestedField source = original == null ? null : original.fields().get(field.pos());
+      NestedField column = RawSchema.column(table, source == null ? field.name() : source.name());
+      if (column == null || !absent.remove(column)) {
+        return Optional.empty();
+      }
+      Schema schema = field.schema();
+      List<Schema> values =
+          schema.isUnion() ? AvroEncodings.nonNull(schema) : ImmutableList.of(schema);
+      boolean zoneless = source != null && source.type().equals(TimestampType.withoutZone());
+      Step step = values.size() == 1 ? step(values.get(0), zoneless, column.type()) : null;
+      if (step == null) {
+        return Optional.empty();
+      }
+      step.column = table.fields().indexOf(column);
+      if (schema.isUnion()) {
+        step.valueBranch = schema.getTypes().indexOf(values.get(0));
+        step.takesNull = column.isOptional() && schema.getTypes().size() == 2;
+      }
+      steps[field.pos()] = step;
+    }
+    return absent.stream().allMatch(NestedField::isOptional)
+        ? Optional.of(new AvroPacker(table, steps))
+        : Optional.empty();
+  }
+
+  boolean fillsEveryColumn() {
+    return steps.length == nulls.length;
+  }
+
+  /** Returns the next record, or null, with the block anywhere within it, if it does not fit. */
+  @Nullable
+  PackedRow read(AvroBlock in) {
+    long[] slots = nulls.clone();
+    try {
+      for (Step step : steps) {
+        if (step.valueBranch >= 0) {
+          long branch = in.readLong();
+          if (branch != step.valueBranch) {
+            if (step.takesNull && branch == 1 - step.valueBranch) {
+              continue;
+            }
+            return null;
+          }
+        }
+        long slot = step.read(in);
+        if (slot == UNFIT) {
+          return null;
+        }
+        slots[step.column] = slot;
+      }
+    } catch (IllegalArgumentException | ArithmeticException damaged) {
+      return null;
+    }
+    return new PackedRow(table, slots, in.bytes());
+  }
+
+  private static @Nullable Step step(Schema value, boolean zoneless, Type column) {
+    if (value.getProp(AvroEncodings.CONNECT_NAME) != null) {
+      return null;
+    }
+    if (value.getLogicalType() instanceof LogicalTypes.Decimal) {
+      return decimal(value, column);
+    }
+    String logical = value.getProp("logicalType");
+    if (logical != null) {
+      boolean local =
+          Objects.equals(value.getObjectProp("adjust-to-utc"), false)
+              || (zoneless && logical.equals("timestamp-micros"));
+      return time(value.getType().getName() + (local ? " local-" : " ") + logical, column);
+    }
+    switch (value.getType().getName() + " to " + column.typeId()) {
+      case "boolean to BOOLEAN":
+        return new Step(Form.BOOLEAN);
+      case "int to INTEGER":
+      case "int to LONG":
+        return new Step(Form.WHOLE).between(Integer.MIN_VALUE, Integer.MAX_VALUE);
+      case "long to LONG":
+        return new Step(Form.WHOLE);
+      case "float to FLOAT":
+        return new Step(Form.FLOAT);
+      case "double to DOUBLE":
+        return new Step(Form.DOUBLE);
+      case "string to STRING":
+        return new Step(Form.TEXT);
+      case "bytes to BINARY":
+        return new Step(Form.BYTES);
+      case "fixed to FIXED":
+        return value.getFixedSize() == ((FixedType) column).length()
+            ? new Step(Form.BYTES).sized(value)
+            : null;
+      default:
+        return null;
+    }
+  }
+
+  private static @Nullable Step decimal(Schema value, Type column) {
+    int scale = ((LogicalTypes.Decimal) value.getLogicalType()).getScale();
+    if (!(column instanceof DecimalType) || ((DecimalType) column).scale() != scale) {
+      return null;
+    }
+    long most = LongMath.pow(10, Math.min(((DecimalType) column).precision(), LONG_DIGITS)) - 1;
+    return new Step(Form.DECIMAL).sized(value).between(-most, most);
+  }
+
+  private static @Nullable Step time(String type, Type column) {
+    long first = FIRST_DAY * MICROS_A_DAY;
+    long last = LAST_DAY * MICROS_A_DAY;
+    switch (type + " to " + column) {
+      case "int date to date":
+        return new Step(Form.WHOLE).between(FIRST_DAY, LAST_DAY);
+      case "long time-micros to time":
+        return new Step(Form.WHOLE).between(0, MICROS_A_DAY - 1);
+      case "long timestamp-micros to timestamptz":
+      case "long local-timestamp-micros to timestamp":
+        return new Step(Form.WHOLE).between(first, last);
+      case "long timestamp-millis to timestamptz":
+        // An older timestamp may need JdbcTimes to restore it.
+        return new Step(Form.MILLIS).between(JdbcTimes.MODERN.toEpochMilli() * 1000, last);
+      case "long local-timestamp-millis to timestamp":
+        return new Step(Form.MILLIS).between(first, last);
+      default:
+        return null;
+    }
+  }
+
+  private enum Form {
+    BOOLEAN,
+    WHOLE,
+    MILLIS,
+    FLOAT,
+    DOUBLE,
+    DECIMAL,
+    TEXT,
+    BYTES
+  }
+
+  /** Takes one field to one slot. A switch, as a call through an interface would cost double. */
+  private static final class Step {
+    private final Form form;
+    private int column;
+    private int valueBranch = -1;
+    private boolean takesNull;
+    private int fixedSize = -1;
+    private long least = Long.MIN_VALUE;
+    private long most = Long.MAX_VALUE;
+
+    Step(Form form) {
+      this.form = form;
+    }
+
+    Step between(long from, long to) {
+      least = from;
+      most = to;
+      return this;
+    }
+
+    Step sized(Schema value) {
+      fixedSize = value.getType() == Schema.Type.FIXED ? value.getFixedSize() : -1;
+      return this;
+    }
+
+    long read(AvroBlock in) {
+      switch (form) {
+        case WHOLE:
+          return bounded(in.readLong());
+        case MILLIS:
+          return bounded(LongMath.saturatedMultiply(in.readLong(), 1000));
+        case BOOLEAN:
+          return in.readBoolean() ? 1 : 0;
+        case FLOAT:
+          return Float.floatToIntBits(in.readFloat());
+        case DOUBLE:
+          return Double.doubleToLongBits(in.readDouble());
+        default:
+          int length = fixedSize < 0 ? in.readInt() : fixedSize;
+          int at = in.take(length);
+          if (form == Form.DECIMAL) {
+            return bounded(unscaled(in.bytes(), at, length));
+          }
+          return form == Form.BYTES || Utf8.isWellFormed(in.bytes(), at, length)
+              ? PackedRow.span(at, length)
+              : UNFIT;
+      }
+    }
+
+    private long bounded(long value) {
+      return value >= least && value <= most ? value : UNFIT;
+    }
+
+    private static long unscaled(byte[] bytes, int at, int length) {
+      if (length < 1 || length > 2 * Long.BYTES) {
+        return UNFIT;
+      }
+      long value = bytes[at];
+      for (int i = 1; i < length; i++) {
+        if (value << 8 >> 8 != value) {
+          return UNFIT;
+        }
+        value = (value << 8) | (bytes[at + i] & 0xFF);
+      }
+      return value;
+    }
+  }
+}

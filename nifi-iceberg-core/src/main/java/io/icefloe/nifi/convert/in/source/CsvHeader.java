@@ -1,0 +1,115 @@
+package io.icefloe.nifi.convert.in.source;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Maps;
+import com.google.common.io.ByteStreams;
+import com.google.common.primitives.Bytes;
+import io.icefloe.nifi.convert.in.RawValues;
+import io.icefloe.nifi.error.Fault;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.commons.io.input.BOMInputStream;
+import org.apache.nifi.serialization.record.Record;
+
+/**
+ * A CSV header cell by cell. CSVReader merges equal names, blank ones too, and then shifts or drops
+ * the cells under them. With one more line before it, the header is a row, which comes whole.
+ */
+final class CsvHeader {
+  static final String EXTRA_CELL = "unknown_field_index_";
+  private static final String FIRST_CELL = "header_follows";
+  private static final int MAX_BYTES = 1 << 20;
+  private static final CsvHeader UNKNOWN = new CsvHeader(ImmutableList.of());
+
+  private final List<String> cells;
+  private final int width;
+  private final int named;
+  private final boolean padded;
+
+  private CsvHeader(List<String> cells) {
+    Set<String> names = new HashSet<>();
+    for (String name : cells) {
+      if (!RawValues.isBlank(name) && !names.add(name)) {
+        throw Fault.permanent(
+            String.format(
+                "the header has the name %s twice. Rename one, and check that the first line is"
+                    + " the header.",
+                RawValues.show(name)));
+      }
+    }
+    this.cells = cells;
+    width = cells.size();
+    named = names.size();
+    padded = width > named + 1 && cells.subList(named, width).stream().allMatch(RawValues::isBlank);
+  }
+
+  /** Knows nothing if the reader takes no names from the content, or its text is not like ASCII. */
+  static CsvHeader read(
+      Supplier<InputStream> content, Function<Supplier<InputStream>, OpenReader> opener) {
+    List<String> cells = new ArrayList<>();
+    boolean garbled;
+    try (OpenReader reader = opener.apply(() -> oneLineDown(content.get()))) {
+      Record record = reader.next(1);
+      if (record == null || !record.toMap().containsKey(FIRST_CELL)) {
+        return UNKNOWN;
+      }
+      Map<String, Object> row = record.toMap();
+      for (int i = 0; i < row.size(); i++) {
+        cells.add(Objects.toString(row.get(i == 0 ? FIRST_CELL : EXTRA_CELL + i), ""));
+      }
+      garbled = cells.stream().anyMatch(((CsvContent) reader.content())::isGarbled);
+    } catch (Fault unreadable) {
+      // Reading the records gets there too, and reports it.
+      return UNKNOWN;
+    }
+    if (garbled) {
+      throw Fault.permanent("the header is garbled. Set the reader's Character Set.");
+    }
+    return new CsvHeader(cells);
+  }
+
+  /** The cells that are not blank. */
+  List<String> names() {
+    return cells.stream().filter(name -> !RawValues.isBlank(name)).collect(toList());
+  }
+
+  /** How many cells have a name. */
+  int named() {
+    return named;
+  }
+
+  /** A row without the empty columns that a spreadsheet saves to the right of the named ones. */
+  Map<String, Object> withoutPadding(Map<String, Object> row) {
+    if (!padded || row.size() > width) {
+      return row;
+    }
+    Map<String, Object> cells = new LinkedHashMap<>(row);
+    Map<String, Object> padding = Maps.filterKeys(cells, name -> name.startsWith(EXTRA_CELL));
+    if (padding.values().stream().allMatch(RawValues::isBlank)) {
+      padding.clear();
+    }
+    return cells;
+  }
+
+  private static InputStream oneLineDown(InputStream content) {
+    try (InputStream text = BOMInputStream.builder().setInputStream(content).get()) {
+      byte[] start = ByteStreams.toByteArray(ByteStreams.limit(text, MAX_BYTES));
+      return new ByteArrayInputStream(Bytes.concat((FIRST_CELL + "\n").getBytes(US_ASCII), start));
+    } catch (IOException e) {
+      throw ReadFaults.reader(e, 0);
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package io.icefloe.nifi.convert.in.source;
+
+import io.icefloe.nifi.convert.SizeLimits;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.function.Supplier;
+import org.apache.commons.lang3.StringUtils;
+
+/**
+ * Looks through large text content for a value that is past the size limits. NiFi's readers hold
+ * several copies of a value before they hand it over, and would run the whole JVM out of memory
+ * first.
+ */
+final class OversizedText {
+  private static final int BUFFER = 64 << 10;
+
+  private final boolean json;
+  private final char separator;
+  private boolean inString;
+  private boolean escaped;
+  private long run;
+
+  private OversizedText(boolean json, char separator) {
+    this.json = json;
+    this.separator = separator;
+  }
+
+  /**
+   * Measures each JSON string, CSV line or XML text, as the name of the reader's class suggests.
+   */
+  static void refuse(Supplier<InputStream> content, long size, String readerName) {
+    if (size <= SizeLimits.RECORD || !StringUtils.containsAny(readerName, "Json", "CSV", "XML")) {
+      return;
+    }
+    OversizedText text =
+        new OversizedText(readerName.contains("Json"), readerName.contains("XML") ? '<' : '\n');
+    byte[] buffer = new byte[BUFFER];
+    try (InputStream in = content.get()) {
+      for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+        for (int i = 0; i < count; i++) {
+          text.run = text.continuesRun(buffer[i]) ? text.run + 1 : 0;
+        }
+        if (text.run > SizeLimits.RECORD) {
+          throw SizeLimits.exceeded("a record", SizeLimits.RECORD);
+        }
+      }
+    } catch (IOException e) {
+      throw ReadFaults.reader(e, 0);
+    }
+  }
+
+  private boolean continuesRun(byte next) {
+    if (!json) {
+      return next != separator && next != '\r';
+    }
+    // No string has a line break, so a stray quote in a comment does no harm past its line.
+    if (next == '\n' || (next == '"' && !escaped)) {
+      inString = next == '"' && !inString;
+    }
+    escaped = next == '\\' && !escaped;
+    return inString;
+  }
+}

@@ -1,0 +1,92 @@
+package io.icefloe.nifi.convert.in.source;
+
+import com.google.common.base.Throwables;
+import io.icefloe.nifi.convert.in.JsonValues;
+import io.icefloe.nifi.convert.in.RawValues;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.io.AvroContainer;
+import java.io.EOFException;
+import java.io.InterruptedIOException;
+import java.net.SocketException;
+import java.net.UnknownHostException;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.nifi.processor.exception.FlowFileAccessException;
+import org.apache.nifi.processor.exception.MissingFlowFileException;
+
+/** Words the failure to read a FlowFile's content. */
+final class ReadFaults {
+  /** The classes that readers name: of an exception, or of a value. */
+  private static final Pattern JAVA_NAMES =
+      Pattern.compile(
+          "(?:[a-z]+\\.){1,9}\\w*(?:Exception|Error): "
+              + "| of type (?:class )?\\[*L?(?:[a-z]+\\.){1,9}[\\w$]+;?");
+
+  private ReadFaults() {}
+
+  static RuntimeException avro(Throwable thrown, long record) {
+    if (thrown instanceof AvroContainer.NotAvro) {
+      return Fault.permanent(
+          "the content is not an Avro container file. Set Record Reader to one that reads it.");
+    }
+    if (thrown instanceof AvroContainer.BlockTooLarge) {
+      return Fault.permanent(
+          "a block of the Avro file holds more than 128 MB. Write it with a smaller sync interval"
+              + " or smaller records, or set Record Reader to an AvroReader.");
+    }
+    String detail = thrown instanceof EOFException ? "it ends too soon" : detail(thrown);
+    return worded(
+        thrown,
+        String.format(
+            "the Avro file is damaged%s (%s). Send it again.",
+            record == 0 ? "" : " at record " + record, detail));
+  }
+
+  static RuntimeException reader(Throwable thrown, long record) {
+    if (thrown instanceof StackOverflowError) {
+      return Fault.permanent(
+          "a record is nested more than "
+              + RawValues.MAX_DEPTH
+              + " levels deep. Flatten it upstream.");
+    }
+    return worded(
+        thrown,
+        String.format(
+            "the Record Reader cannot read %s (%s). Correct the content, or the reader's settings.",
+            record == 0 ? "the content" : "record " + record, detail(thrown)));
+  }
+
+  private static RuntimeException worded(Throwable thrown, String message) {
+    for (Throwable cause : Throwables.getCausalChain(thrown)) {
+      // NiFi's own storage failed, which says nothing about the content.
+      if (cause instanceof Fault
+          || cause instanceof FlowFileAccessException
+          || cause instanceof MissingFlowFileException) {
+        return (RuntimeException) cause;
+      }
+    }
+    boolean unreachable =
+        Throwables.getCausalChain(thrown).stream()
+            .anyMatch(
+                cause ->
+                    cause instanceof SocketException
+                        || cause instanceof InterruptedIOException
+                        || cause instanceof UnknownHostException);
+    return unreachable
+        ? Fault.temporary(
+            "the Record Reader's schema registry did not answer (" + detail(thrown) + ").", thrown)
+        : Fault.permanent(message, thrown);
+  }
+
+  private static String detail(Throwable thrown) {
+    Throwable root = Throwables.getRootCause(thrown);
+    if (root instanceof NullPointerException || root instanceof ClassCastException) {
+      return "it did not expect such content";
+    }
+    String message =
+        root.getMessage() == null
+            ? Fault.describe(root)
+            : JAVA_NAMES.matcher(JsonValues.withoutJavaNames(root.getMessage())).replaceAll("");
+    return StringUtils.abbreviate(StringUtils.normalizeSpace(message), 300);
+  }
+}

@@ -1,0 +1,68 @@
+package io.icefloe.nifi.convert.in.source;
+
+import io.icefloe.nifi.convert.in.RawSchema;
+import javax.annotation.Nullable;
+import org.apache.avro.Schema;
+import org.apache.iceberg.types.Types.StructType;
+
+/** What a FlowFile's schema says about its records. */
+public final class SourceSchema {
+  /** How far the schema can be trusted to type a new column. */
+  public enum Origin {
+    /** Inferred from values that have types of their own, as in JSON. */
+    VALUES,
+    /** Inferred from text, in which numbers and booleans are still to be recognized. */
+    TEXT,
+    /** Written down for a Record Reader, whose records may have more fields. */
+    DECLARED,
+    /** An Avro file's own, which every record follows. */
+    EMBEDDED,
+    /** The schema of the Iceberg table that the records came from. */
+    ICEBERG
+  }
+
+  private final RawSchema rawSchema;
+  private final @Nullable StructType types;
+  private final Origin origin;
+  private final @Nullable Schema avro;
+
+  private SourceSchema(
+      RawSchema rawSchema, @Nullable StructType types, Origin origin, @Nullable Schema avro) {
+    this.rawSchema = rawSchema;
+    this.types = types;
+    this.origin = origin;
+    this.avro = avro;
+  }
+
+  static SourceSchema inferred(RawSchema rawSchema, Origin origin) {
+    return new SourceSchema(rawSchema, null, origin, null);
+  }
+
+  static SourceSchema typed(RawSchema rawSchema, StructType types, Origin origin, Schema avro) {
+    return new SourceSchema(rawSchema, types, origin, avro);
+  }
+
+  public RawSchema layout() {
+    return rawSchema;
+  }
+
+  /** The fields' types, unless inferred. Their ids mean nothing. */
+  public @Nullable StructType types() {
+    return types;
+  }
+
+  public Origin origin() {
+    return origin;
+  }
+
+  /** Whether Kafka Connect wrote the schema, so that it names the encoding of every value. */
+  public boolean isFromConnect() {
+    return avro != null && AvroEncodings.isFromConnect(avro);
+  }
+
+  /** The namespace of the Avro schema, which may tell what wrote it. */
+  @Nullable
+  String namespace() {
+    return avro == null ? null : avro.getNamespace();
+  }
+}

@@ -1,0 +1,88 @@
+package io.icefloe.nifi.convert.in.value;
+
+import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.convert.in.RawRecord;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Types.StructType;
+
+/** Conversion compiled for one layout and one struct: which value goes where, and how. */
+final class ConversionPlan {
+  private final GenericRecord template;
+  private final Step[] steps;
+  private final int[] notNull;
+  private final Consumer<RawRecord> onAbsentColumns;
+
+  ConversionPlan(
+      StructType struct, List<Step> steps, int[] notNull, Consumer<RawRecord> onAbsentColumns) {
+    this.template = GenericRecord.create(struct);
+    this.steps = steps.toArray(new Step[0]);
+    this.notNull = notNull;
+    this.onAbsentColumns = onAbsentColumns;
+  }
+
+  Record apply(RawRecord fields) {
+    // Copying skips the look-up in a shared cache that creating a record makes.
+    GenericRecord row = template.copy();
+    for (Step step : steps) {
+      Object raw = fields.get(step.field);
+      if (raw != null) {
+        try {
+          step.apply(raw, row);
+        } catch (BadRecord bad) {
+          throw bad.within(name(step.column));
+        }
+      }
+    }
+    for (int column : notNull) {
+      if (row.get(column) == null) {
+        throw new BadRecord(name(column), missing(column));
+      }
+    }
+    onAbsentColumns.accept(fields);
+    return row;
+  }
+
+  private String missing(int column) {
+    String role =
+        template.struct().fields().get(column).isRequired()
+            ? "the column is required"
+            : "an upsert needs it";
+    boolean hasField = Arrays.stream(steps).anyMatch(step -> step.column == column);
+    return role + (hasField ? ", but the value is null" : ", but the record has no such field");
+  }
+
+  private String name(int column) {
+    return template.struct().fields().get(column).name();
+  }
+
+  /** Takes one field to one column. */
+  static final class Step {
+    private final int field;
+    private final int column;
+    private final Converter converter;
+    private final boolean shared;
+
+    /** {@code shared} says that an earlier field has the same column. */
+    Step(int field, int column, Converter converter, boolean shared) {
+      this.field = field;
+      this.column = column;
+      this.converter = converter;
+      this.shared = shared;
+    }
+
+    private void apply(Object raw, GenericRecord row) {
+      Object value = converter.convert(raw);
+      if (value == null) {
+        return;
+      }
+      if (shared && row.get(column) != null) {
+        throw new BadRecord(null, "two fields whose names differ only in case or spaces fill it");
+      }
+      row.set(column, value);
+    }
+  }
+}

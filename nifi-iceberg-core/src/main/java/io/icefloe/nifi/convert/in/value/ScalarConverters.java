@@ -1,0 +1,148 @@
+package io.icefloe.nifi.convert.in.value;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.io.BaseEncoding;
+import io.icefloe.nifi.convert.in.JsonValues;
+import io.icefloe.nifi.convert.in.RawValues;
+import io.icefloe.nifi.convert.in.Undecodable;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.time.temporal.Temporal;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import javax.annotation.Nullable;
+import org.apache.commons.lang3.StringUtils;
+
+/** Converts to boolean, string, uuid, fixed and binary. */
+final class ScalarConverters {
+  private static final ImmutableSet<String> TRUE = ImmutableSet.of("true", "t", "yes", "y", "1");
+  private static final ImmutableSet<String> FALSE = ImmutableSet.of("false", "f", "no", "n", "0");
+  private static final Pattern UUID_TEXT =
+      Pattern.compile("\\p{XDigit}{8}(-?)(?:\\p{XDigit}{4}\\1){3}\\p{XDigit}{12}");
+  private static final int UUID_BYTES = 16;
+
+  private ScalarConverters() {}
+
+  static @Nullable Object toBoolean(Object value) {
+    if (value instanceof Boolean) {
+      return value;
+    }
+    if (RawValues.isBlank(value)) {
+      return null;
+    }
+    String word = value.toString().trim().toLowerCase(Locale.ROOT);
+    if (!TRUE.contains(word) && !FALSE.contains(word)) {
+      throw RawValues.reject(value, "is not a boolean");
+    }
+    return TRUE.contains(word);
+  }
+
+  static String toText(Object value, TimeConverters times) {
+    return value instanceof String ? wellFormed((String) value) : spell(value, times);
+  }
+
+  static @Nullable Object toUuid(Object value) {
+    if (value instanceof UUID) {
+      return value;
+    }
+    if (RawValues.isBlank(value)) {
+      return null;
+    }
+    byte[] bytes = RawValues.bytes(value);
+    String text = value instanceof String ? ((String) value).trim() : "";
+    if (UUID_TEXT.matcher(text).matches()) {
+      bytes = BaseEncoding.base16().ignoreCase().decode(StringUtils.remove(text, '-'));
+    }
+    if (bytes == null || bytes.length != UUID_BYTES) {
+      throw RawValues.reject(value, "is not a uuid");
+    }
+    ByteBuffer halves = ByteBuffer.wrap(bytes);
+    return new UUID(halves.getLong(), halves.getLong());
+  }
+
+  static @Nullable Object toFixed(Object value, int length) {
+    byte[] bytes = toBytes(value);
+    if (bytes != null && bytes.length != length) {
+      throw RawValues.reject(value, "is " + bytes.length + " bytes long, not " + length);
+    }
+    return bytes;
+  }
+
+  static @Nullable Object toBinary(Object value) {
+    // Empty text is the Base64 of no bytes; the CSV reader makes null of an empty cell itself.
+    byte[] bytes = value.equals("") ? new byte[0] : toBytes(value);
+    return bytes == null ? null : ByteBuffer.wrap(bytes);
+  }
+
+  private static @Nullable byte[] toBytes(Object value) {
+    byte[] typed = RawValues.bytes(value);
+    if (typed != null || RawValues.isBlank(value)) {
+      return typed;
+    }
+    if (value instanceof String) {
+      try {
+        return Base64.getDecoder().decode(((String) value).trim());
+      } catch (IllegalArgumentException e) {
+        throw RawValues.reject(value, "is not Base64");
+      }
+    }
+    // NiFi's JSON writer spells bytes as a list of numbers.
+    List<?> numbers = RawValues.list(value);
+    if (numbers == null || !numbers.stream().allMatch(ScalarConverters::isByte)) {
+      throw RawValues.reject(value, "is neither bytes nor Base64");
+    }
+    byte[] bytes = new byte[numbers.size()];
+    for (int i = 0; i < bytes.length; i++) {
+      bytes[i] = ((Number) numbers.get(i)).byteValue();
+    }
+    return bytes;
+  }
+
+  private static boolean isByte(@Nullable Object value) {
+    return value instanceof Integer && (Integer) value >= -128 && (Integer) value <= 255;
+  }
+
+  private static String spell(Object value, TimeConverters times) {
+    if (value instanceof Integer || value instanceof Long) {
+      return value.toString();
+    }
+    byte[] bytes = RawValues.bytes(value);
+    if (bytes != null) {
+      try {
+        return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+      } catch (CharacterCodingException e) {
+        throw RawValues.reject(value, "(in Base64) is not UTF-8 text");
+      }
+    }
+    if (value instanceof BigDecimal && NumberConverters.exact(value) != null) {
+      return ((BigDecimal) value).toPlainString();
+    }
+    if (value instanceof Undecodable) {
+      throw RawValues.reject(value, "is not what its schema says");
+    }
+    if (value instanceof Number || RawValues.list(value) != null || RawValues.map(value) != null) {
+      return StringUtils.strip(wellFormed(JsonValues.write(value)), "\"");
+    }
+    Temporal time = times.typed(value);
+    return time == null ? value.toString() : StringUtils.strip(JsonValues.write(time), "\"");
+  }
+
+  /** UTF-8 has no bytes for half a surrogate pair, so the file would hold a question mark. */
+  private static String wellFormed(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))) {
+        if (!UTF_8.newEncoder().canEncode(text)) {
+          throw RawValues.reject(text, "holds half of a Unicode surrogate pair");
+        }
+        break;
+      }
+    }
+    return text;
+  }
+}

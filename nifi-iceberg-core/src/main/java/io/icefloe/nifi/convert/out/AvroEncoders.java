@@ -1,0 +1,125 @@
+package io.icefloe.nifi.convert.out;
+
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.table.EpochMicros;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+
+/** Compiles encoders that follow {@link AvroSchemas#exact}. */
+public final class AvroEncoders {
+  private AvroEncoders() {}
+
+  public static AvroEncoder of(NestedField field) {
+    BiConsumer<Object, AvroBuffer> present = of(field.type());
+    if (field.isOptional()) {
+      return (value, out) -> {
+        out.writePresence(value != null);
+        if (value != null) {
+          present.accept(value, out);
+        }
+      };
+    }
+    return (value, out) -> {
+      if (value == null) {
+        throw nullInRequired(field);
+      }
+      present.accept(value, out);
+    };
+  }
+
+  public static Fault nullInRequired(NestedField field) {
+    return Fault.permanent(
+        "the required field "
+            + field.name()
+            + " is null in a stored row. Make the field optional.");
+  }
+
+  private static BiConsumer<Object, AvroBuffer> of(Type type) {
+    switch (type.typeId()) {
+      case BOOLEAN:
+        return (value, out) -> out.writeBoolean((Boolean) value);
+      case INTEGER:
+      case LONG:
+        return (value, out) -> out.writeLong(((Number) value).longValue());
+      case FLOAT:
+        return (value, out) -> out.writeFloat((Float) value);
+      case DOUBLE:
+        return (value, out) -> out.writeDouble(((Number) value).doubleValue());
+      case DATE:
+        return (value, out) -> out.writeLong(((LocalDate) value).toEpochDay());
+      case TIME:
+        return (value, out) -> out.writeLong(((LocalTime) value).toNanoOfDay() / 1000);
+      case TIMESTAMP:
+        return ((Types.TimestampType) type).shouldAdjustToUTC()
+            ? (value, out) -> out.writeLong(EpochMicros.of(((OffsetDateTime) value).toInstant()))
+            : (value, out) -> out.writeLong(EpochMicros.of((LocalDateTime) value));
+      case STRING:
+      case UUID:
+        return (value, out) -> out.writeString(value.toString());
+      case DECIMAL:
+        int scale = ((Types.DecimalType) type).scale();
+        return (value, out) ->
+            out.writeBytes(((BigDecimal) value).setScale(scale).unscaledValue().toByteArray());
+      case FIXED:
+        return (value, out) -> out.writeBytes((byte[]) value);
+      case BINARY:
+        return (value, out) -> out.writeBytes((ByteBuffer) value);
+      case STRUCT:
+        return struct(members(type));
+      case LIST:
+        return list(members(type)[0]);
+      default:
+        AvroEncoder[] entry = members(type);
+        return map(entry[0], entry[1]);
+    }
+  }
+
+  private static AvroEncoder[] members(Type type) {
+    return type.asNestedType().fields().stream().map(AvroEncoders::of).toArray(AvroEncoder[]::new);
+  }
+
+  private static BiConsumer<Object, AvroBuffer> struct(AvroEncoder[] members) {
+    return (value, out) -> {
+      for (int i = 0; i < members.length; i++) {
+        members[i].encode(((Record) value).get(i), out);
+      }
+    };
+  }
+
+  private static BiConsumer<Object, AvroBuffer> list(AvroEncoder element) {
+    return (value, out) -> {
+      List<?> list = (List<?>) value;
+      if (!list.isEmpty()) {
+        out.writeLong(list.size());
+        list.forEach(item -> element.encode(item, out));
+      }
+      out.writeLong(0);
+    };
+  }
+
+  /** A map and a list of its entries have the same bytes. */
+  private static BiConsumer<Object, AvroBuffer> map(AvroEncoder keys, AvroEncoder values) {
+    return (value, out) -> {
+      Map<?, ?> map = (Map<?, ?>) value;
+      if (!map.isEmpty()) {
+        out.writeLong(map.size());
+        for (Map.Entry<?, ?> entry : map.entrySet()) {
+          keys.encode(entry.getKey(), out);
+          values.encode(entry.getValue(), out);
+        }
+      }
+      out.writeLong(0);
+    };
+  }
+}

@@ -1,0 +1,160 @@
+package io.icefloe.nifi.convert.out;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Ints;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.table.Columns;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
+
+/** The columns that a scan emits: where each comes from, their order and their names. */
+public final class OutputColumns {
+  static final String SETTING = "Columns";
+
+  /** One column of the output. */
+  private static final class Output {
+    private final String name;
+
+    /** A column of the table and then, for a field of a struct, the way down to it. */
+    private final ImmutableList<NestedField> path;
+
+    private Output(String name, List<NestedField> path) {
+      this.name = name;
+      this.path = ImmutableList.copyOf(path);
+    }
+
+    NestedField source() {
+      return path.get(path.size() - 1);
+    }
+
+    boolean isOptional() {
+      return path.stream().anyMatch(NestedField::isOptional);
+    }
+  }
+
+  private final List<Output> outputs;
+  private final Schema projection;
+
+  private OutputColumns(List<Output> outputs, Schema schema) {
+    Set<String> names = new HashSet<>();
+    Set<NestedField> read = new HashSet<>();
+    for (Output output : outputs) {
+      if (!names.add(output.name)) {
+        throw Fault.permanent(
+            String.format(
+                "%s has \"%s\" twice. Remove one, or rename it with AS.", SETTING, output.name));
+      }
+      read.add(output.path.get(0));
+    }
+    this.outputs = ImmutableList.copyOf(outputs);
+    this.projection =
+        new Schema(schema.columns().stream().filter(read::contains).collect(toList()));
+  }
+
+  /** Reads a list such as {@code id, total AS amount, ship.city}; null means all columns. */
+  public static OutputColumns parse(@Nullable String columns, Schema schema) {
+    List<Output> outputs = new ArrayList<>();
+    for (ColumnList.Entry entry : ColumnList.parse(columns == null ? "*" : columns)) {
+      if (entry.path.isEmpty()) {
+        schema.columns().forEach(f -> outputs.add(new Output(f.name(), ImmutableList.of(f))));
+      } else {
+        List<NestedField> path = resolve(schema.asStruct(), entry.path);
+        String name = entry.alias == null ? path.get(path.size() - 1).name() : entry.alias;
+        outputs.add(new Output(name, path));
+      }
+    }
+    return new OutputColumns(outputs, schema);
+  }
+
+  /** Throws a {@link Fault} if the text is no list of columns. */
+  public static void checkSyntax(String columns) {
+    ColumnList.parse(columns);
+  }
+
+  private static List<NestedField> resolve(StructType table, List<String> names) {
+    NestedField dotted = Columns.find(table, String.join(".", names));
+    if (dotted != null) {
+      return Lists.newArrayList(dotted);
+    }
+    List<NestedField> path = new ArrayList<>();
+    NestedField field = Columns.require(table, names.get(0), SETTING);
+    for (String name : names.subList(1, names.size())) {
+      if (!field.type().isStructType()) {
+        throw Fault.permanent(
+            String.format(
+                "%s names %s, but %s is a %s. Only the fields of a struct can be named.",
+                SETTING, String.join(".", names), field.name(), field.type()));
+      }
+      path.add(field);
+      field = Columns.require(field.type().asStructType(), name, SETTING);
+    }
+    path.add(field);
+    return path;
+  }
+
+  /** The table's columns that have to be read, in the table's order. */
+  public Schema projection() {
+    return projection;
+  }
+
+  /** For each column of the output, the field that it comes from. */
+  List<NestedField> sources() {
+    return outputs.stream().map(Output::source).collect(toList());
+  }
+
+  /** The output as an Iceberg schema, with field ids of its own. */
+  public Schema schema(TypeMapping mapping) {
+    List<NestedField> fields = new ArrayList<>();
+    for (Output output : outputs) {
+      NestedField source = output.source();
+      fields.add(
+          NestedField.of(
+              fields.size(),
+              output.isOptional(),
+              output.name,
+              MappedType.of(source.type(), mapping).type(),
+              source.doc()));
+    }
+    AtomicInteger ids = new AtomicInteger();
+    return new Schema(
+        TypeUtil.assignFreshIds(StructType.of(fields), ids::incrementAndGet)
+            .asStructType()
+            .fields());
+  }
+
+  /** For each column of {@link #schema}, what takes its value, or null, from a projected row. */
+  List<Function<Record, Object>> getters(TypeMapping mapping) {
+    return outputs.stream().map(output -> getter(output, mapping)).collect(toList());
+  }
+
+  private Function<Record, Object> getter(Output output, TypeMapping mapping) {
+    List<Integer> found = new ArrayList<>();
+    List<NestedField> siblings = projection.columns();
+    for (NestedField step : output.path) {
+      found.add(siblings.indexOf(step));
+      siblings = step.type().isStructType() ? step.type().asStructType().fields() : siblings;
+    }
+    int[] positions = Ints.toArray(found);
+    MappedType mapped = MappedType.of(output.source().type(), mapping);
+    return row -> {
+      Object value = row.get(positions[0]);
+      for (int i = 1; i < positions.length && value != null; i++) {
+        value = ((Record) value).get(positions[i]);
+      }
+      return mapped.convert(value);
+    };
+  }
+}

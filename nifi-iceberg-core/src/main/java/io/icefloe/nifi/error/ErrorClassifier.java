@@ -1,0 +1,109 @@
+package io.icefloe.nifi.error;
+
+import com.google.common.base.Strings;
+import com.google.common.base.Throwables;
+import com.google.common.collect.Iterables;
+import java.io.EOFException;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+
+/** Tells from a library's exception whether a retry can cure it, and words it for the user. */
+final class ErrorClassifier {
+  private static final int LONGEST_DETAIL = 600;
+
+  /** An exception's class name, as libraries put it in front of the message that they pass on. */
+  private static final Pattern CLASS_NAME =
+      Pattern.compile("\\b(?:[a-z]\\w*\\.)+[A-Z][\\w$]*(?:Exception|Error|Fault)\\b(?:: ?| |$)");
+
+  private ErrorClassifier() {}
+
+  static Fault of(Throwable thrown) {
+    List<Throwable> chain = Throwables.getCausalChain(thrown);
+    for (Throwable cause : chain) {
+      if (cause instanceof Fault) {
+        return (Fault) cause;
+      }
+      // Whatever caused it, giving up on the FlowFile could write its rows twice.
+      if (cause instanceof CommitStateUnknownException) {
+        return Fault.temporary(
+            "it is not yet known whether the commit applied ("
+                + detail(Iterables.getLast(chain))
+                + "). The next attempt looks for it before it writes.",
+            thrown);
+      }
+    }
+    for (Throwable cause : chain) {
+      if (cause instanceof Error) {
+        return Fault.unexpected(wording((Error) cause), thrown);
+      }
+    }
+    for (ErrorRule rule : ErrorRule.values()) {
+      for (Throwable cause : chain) {
+        if (rule.showsIn(cause)) {
+          return rule.fault(detail(cause), thrown);
+        }
+      }
+    }
+    Throwable root = Iterables.getLast(chain);
+    if (root instanceof NullPointerException
+        || root instanceof ClassCastException
+        || root instanceof IndexOutOfBoundsException) {
+      return Fault.unexpected(context(thrown, root) + internalError(root), thrown);
+    }
+    return Fault.unexpected(
+        context(thrown, root) + detail(root) + ". See the NiFi log for the details.", thrown);
+  }
+
+  static String detail(Throwable cause) {
+    String message = firstLine(cause);
+    return message.isEmpty() ? kind(cause) : message;
+  }
+
+  /** An {@link Error} comes from this JVM, so waiting for a server cannot cure it. */
+  private static String wording(Error error) {
+    if (error instanceof OutOfMemoryError) {
+      return "NiFi ran out of memory ("
+          + detail(error)
+          + "). Raise its heap, or run fewer tasks and threads at once.";
+    }
+    return error instanceof LinkageError
+        ? "a library that this work needs is missing or could not be loaded. The NiFi log names it."
+        : internalError(error);
+  }
+
+  /** The JVM's own messages for these name classes and variables, which help only in the log. */
+  private static String internalError(Throwable cause) {
+    return "an internal error stopped the work ("
+        + kind(cause)
+        + "). Please report it, with the stack trace from the NiFi log.";
+  }
+
+  /** What the outermost exception adds to its root cause, such as the name of a file. */
+  private static String context(Throwable thrown, Throwable root) {
+    String outer = firstLine(thrown);
+    boolean repeats = !firstLine(root).isEmpty() && outer.contains(firstLine(root));
+    return outer.isEmpty() || repeats ? "" : outer + ": ";
+  }
+
+  /** The exception's type in plain words, such as "socket timeout". */
+  private static String kind(Throwable cause) {
+    if (cause instanceof EOFException) {
+      return "the data ends too early";
+    }
+    String type = cause.getClass().getSimpleName().replaceFirst("(Exception|Error)$", "");
+    String words = String.join(" ", StringUtils.splitByCharacterTypeCamelCase(type));
+    return words.isEmpty() ? "no reason was given" : words.toLowerCase(Locale.ROOT);
+  }
+
+  /** Servers send their whole stack trace as the message. */
+  private static String firstLine(Throwable cause) {
+    String line = StringUtils.substringBefore(Strings.nullToEmpty(cause.getMessage()), "\n\tat ");
+    line = StringUtils.substringBefore(line, "; For more details see:");
+    line = CLASS_NAME.matcher(line).replaceAll("");
+    return StringUtils.abbreviate(
+        StringUtils.stripEnd(StringUtils.normalizeSpace(line), "."), LONGEST_DETAIL);
+  }
+}

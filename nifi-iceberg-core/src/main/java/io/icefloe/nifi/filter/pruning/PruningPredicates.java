@@ -1,0 +1,112 @@
+package io.icefloe.nifi.filter.pruning;
+
+import io.icefloe.nifi.filter.BoundColumn;
+import io.icefloe.nifi.filter.Operator;
+import java.util.NavigableSet;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Type.TypeID;
+
+/** Iceberg predicates on one column, each true at least wherever its SQL namesake is. */
+public final class PruningPredicates {
+  /** Iceberg ignores statistics for a longer list. */
+  private static final int MAX_LIST = 200;
+
+  private static final long SECOND_MICROS = 1_000_000;
+
+  private final BoundColumn column;
+  private final String name;
+
+  public PruningPredicates(BoundColumn column) {
+    this.column = column;
+    this.name = column.name();
+  }
+
+  /** Binding overlooks that a required field is null when its struct is (until Iceberg 1.11.0). */
+  public Expression isNull() {
+    return column.isNested() ? Expressions.alwaysTrue() : Expressions.isNull(name);
+  }
+
+  public Expression notNull() {
+    return column.isNested() ? Expressions.alwaysTrue() : Expressions.notNull(name);
+  }
+
+  public Expression range(Operator operator, Object limit) {
+    if (column.isFloating()) {
+      return floatingRange(operator, (Number) limit);
+    }
+    if (!usable(limit) || limit instanceof Boolean) {
+      return notNull();
+    }
+    // Before 1970, the last microsecond of a period's first second is put in the period before.
+    if (column.type().typeId() == TypeID.TIMESTAMP && operator.holds(1) && (Long) limit < 0) {
+      return predicate(operator, (Long) limit - SECOND_MICROS);
+    }
+    // Iceberg sorts null lowest, and so would keep a partition of nulls.
+    return Expressions.and(
+        operator.holds(-1) ? notNull() : Expressions.alwaysTrue(), predicate(operator, limit));
+  }
+
+  /** Bounds leave out NaN, which is above every number, and tell -0.0 from 0.0. */
+  private Expression floatingRange(Operator operator, Number limit) {
+    double value = limit.doubleValue();
+    if (operator.holds(-1)) {
+      return Double.isFinite(value)
+          ? predicate(operator, value == 0 ? Float.MIN_NORMAL : limit)
+          : notNull();
+    }
+    return Double.isFinite(value)
+        ? Expressions.or(
+            predicate(operator, value == 0 ? -Float.MIN_NORMAL : limit), Expressions.isNaN(name))
+        : notNull();
+  }
+
+  public Expression between(Object least, Object most) {
+    return Expressions.and(range(Operator.GE, least), range(Operator.LE, most));
+  }
+
+  public Expression in(NavigableSet<Object> values) {
+    Expression span = between(values.first(), values.last());
+    if (column.isFloating() || !values.stream().allMatch(this::usable)) {
+      return span;
+    }
+    Expression list = Expressions.in(name, values);
+    return values.size() > MAX_LIST ? Expressions.and(span, list) : list;
+  }
+
+  public Expression notIn(NavigableSet<Object> values) {
+    if (column.isFloating() || !values.stream().allMatch(this::usable)) {
+      return notNull();
+    }
+    return Expressions.and(notNull(), Expressions.notIn(name, values));
+  }
+
+  public Expression startsWith(String prefix) {
+    if (!usable(prefix)) {
+      return notNull();
+    }
+    // ORC has no search argument for a prefix, but can use the range.
+    Expression range = predicate(Operator.GE, prefix);
+    // The truncate transform cuts values by code point, but measures a prefix in UTF-16 units.
+    return prefix.codePointCount(0, prefix.length()) == prefix.length()
+        ? Expressions.and(Expressions.startsWith(name, prefix), range)
+        : range;
+  }
+
+  private Expression predicate(Operator operator, Object value) {
+    switch (operator) {
+      case LT:
+        return Expressions.lessThan(name, value);
+      case LE:
+        return Expressions.lessThanOrEqual(name, value);
+      case GT:
+        return Expressions.greaterThan(name, value);
+      default:
+        return Expressions.greaterThanOrEqual(name, value);
+    }
+  }
+
+  private boolean usable(Object value) {
+    return TrustedStats.skipsAt(column.type(), value);
+  }
+}

@@ -1,0 +1,386 @@
+package io.icefloe.nifi.filter.pruning;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Utf8;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.math.LongMath;
+import java.nio.ByteBuffer;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import javax.annotation.Nullable;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFile.PartitionFieldSummary;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.expressions.Projections;
+import org.apache.iceberg.types.Comparators;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.util.ByteBuffers;
+import org.apache.iceberg.util.NaNUtil;
+import org.apache.iceberg.util.TruncateUtil;
+
+/**
+ * The one place that decides which statistics and partition values may be believed. Whatever skips
+ * a manifest, file, row group or delete file, or takes a whole file for a match, asks here.
+ * Skipping is only an optimisation, so anything that some writer is known to get wrong counts as
+ * unknown.
+ *
+ * <p>An instance holds what can be believed about one column of one file or row group.
+ */
+public final class TrustedStats {
+  private static final long MICROS_A_DAY = 86_400_000_000L;
+  private static final long FIRST_GREGORIAN_DAY = LocalDate.of(1583, 1, 1).toEpochDay();
+
+  /** The year 10001 in milliseconds. As microseconds, such a count is no later than 1978. */
+  private static final long LARGEST_MILLIS = 253_433_923_200_000L;
+
+  /** The year 3000 in microseconds. Nanoseconds pass it in 1971. */
+  private static final long LARGEST_MICROS = 32_503_680_000_000_000L;
+
+  private final Type type;
+  private @Nullable Object lower;
+  private @Nullable Object upper;
+  private @Nullable Long nulls;
+  private @Nullable Long nans;
+
+  private TrustedStats(
+      Type type,
+      long rows,
+      @Nullable Long nulls,
+      @Nullable ByteBuffer low,
+      @Nullable ByteBuffer high) {
+    this.type = type;
+    this.nulls = nulls != null && nulls >= 0 && nulls <= rows ? nulls : null;
+    // Writers disagree on the order of UUIDs.
+    if (type.isPrimitiveType()
+        && type.typeId() != TypeID.UUID
+        && isWhole(type, low)
+        && isWhole(type, high)) {
+      lower = decode(low);
+      upper = decode(high);
+    }
+    // A bound that is NaN, or the wrong way round, shows that the writer sorted in its own way.
+    if (NaNUtil.isNaN(lower)
+        || NaNUtil.isNaN(upper)
+        || (lower != null && upper != null && order().compare(lower, upper) > 0)) {
+      forgetBounds();
+    }
+  }
+
+  /** What a manifest says about a column that is in no list or map. */
+  public static TrustedStats of(ContentFile<?> file, int fieldId, Type type) {
+    TrustedStats stats = likely(file, fieldId, type);
+    if (file.format() == FileFormat.PARQUET) {
+      stats.allowForImportedParquet(find(file.upperBounds(), fieldId));
+    }
+    return stats;
+  }
+
+  /**
+   * Takes a Parquet file's bounds to be in the table's own unit. Good for estimates, and no more.
+   */
+  public static TrustedStats likely(ContentFile<?> file, int fieldId, Type type) {
+    Long values = find(file.valueCounts(), fieldId);
+    // ORC counts no value at all for a field of a null struct, so its nulls are too few as well.
+    boolean countsEveryRow = values != null && values == file.recordCount();
+    TrustedStats stats =
+        new TrustedStats(
+            type,
+            file.recordCount(),
+            countsEveryRow ? find(file.nullValueCounts(), fieldId) : null,
+            find(file.lowerBounds(), fieldId),
+            find(file.upperBounds(), fieldId));
+    stats.nans = find(file.nanValueCounts(), fieldId);
+    if (file.format() == FileFormat.ORC) {
+      stats.allowForOrc();
+    }
+    return stats;
+  }
+
+  /** What a Parquet footer says, with the bounds already in the type's own unit and form. */
+  public static TrustedStats ofRowGroup(
+      Type type,
+      long rows,
+      @Nullable Long nulls,
+      @Nullable ByteBuffer lower,
+      @Nullable ByteBuffer upper) {
+    return new TrustedStats(type, rows, nulls, lower, upper);
+  }
+
+  /** A file with only these statistics, for Iceberg's evaluator to judge. */
+  public static DataFile asFile(long rows, Map<Integer, TrustedStats> byField) {
+    Map<Integer, Long> values = new HashMap<>();
+    Map<Integer, Long> nulls = new HashMap<>();
+    Map<Integer, Long> nans = new HashMap<>();
+    Map<Integer, ByteBuffer> lower = new HashMap<>();
+    Map<Integer, ByteBuffer> upper = new HashMap<>();
+    byField.forEach(
+        (id, stats) -> {
+          values.put(id, rows);
+          nulls.compute(id, (key, none) -> stats.nulls);
+          nans.compute(id, (key, none) -> stats.nans);
+          lower.compute(id, (key, none) -> Conversions.toByteBuffer(stats.type, stats.lower));
+          upper.compute(id, (key, none) -> Conversions.toByteBuffer(stats.type, stats.upper));
+        });
+    return DataFiles.builder(PartitionSpec.unpartitioned())
+        .withPath("statistics.parquet")
+        .withFileSizeInBytes(0)
+        .withMetrics(new Metrics(rows, null, values, nulls, nans, lower, upper))
+        .build();
+  }
+
+  /** The fields, at any depth, in which a manifest counts values that are not null. */
+  public static Set<Integer> fieldsWithValues(ContentFile<?> file) {
+    ImmutableSet.Builder<Integer> ids = ImmutableSet.builder();
+    if (file.valueCounts() != null) {
+      file.valueCounts()
+          .forEach(
+              (id, values) -> {
+                Long nulls = find(file.nullValueCounts(), id);
+                if (nulls != null && nulls >= 0 && values > nulls) {
+                  ids.add(id);
+                }
+              });
+    }
+    return ids.build();
+  }
+
+  /** A value that none is below, in the form that Iceberg's metadata uses; null if unknown. */
+  public @Nullable Object lower() {
+    return lower;
+  }
+
+  /** A value that none is above, NaN apart. */
+  public @Nullable Object upper() {
+    return upper;
+  }
+
+  public @Nullable Long nulls() {
+    return nulls;
+  }
+
+  /** Bounds leave NaN out, so they cover every value only if there is none. */
+  public boolean mayHoldNaN() {
+    return isFloating(type) && (nans == null || nans > 0);
+  }
+
+  /**
+   * Whether a filter on such a column may skip anything. Beside UUIDs this rules out bytes, as a
+   * rewritten manifest may hold wrong bounds for binary partitions (until Iceberg 1.11.0).
+   */
+  public static boolean skipsBy(Type type) {
+    TypeID id = type.typeId();
+    return type.isPrimitiveType() && id != TypeID.UUID && id != TypeID.BINARY && id != TypeID.FIXED;
+  }
+
+  /** Parquet counts no NaN, and Iceberg's dictionary filter misjudges row groups that hold one. */
+  public static boolean skipsRowGroupsBy(Type type) {
+    return skipsBy(type) && !isFloating(type);
+  }
+
+  /** Whether bounds can show that an equality delete's keys are not in a data file. */
+  public static boolean separatesKeys(Type type) {
+    return type.isPrimitiveType() && !isFloating(type);
+  }
+
+  /** Whether a value may be compared with bounds, and have a partition transform applied to it. */
+  static boolean skipsAt(Type type, Object value) {
+    switch (type.typeId()) {
+      case STRING:
+        return UTF_8.newEncoder().canEncode((String) value);
+      case INTEGER:
+        // The truncate transform wraps round near the lowest value.
+        return (Integer) value > Integer.MIN_VALUE / 2;
+      case LONG:
+        return (Long) value > Long.MIN_VALUE / 2;
+      default:
+        return true;
+    }
+  }
+
+  /** ORC orders strings by UTF-16 unit, and takes dates through the Julian calendar. */
+  public static boolean orcComparesRightly(Type type, Object value) {
+    if (type.typeId() == TypeID.DATE) {
+      return (Integer) value >= FIRST_GREGORIAN_DAY;
+    }
+    return type.typeId() != TypeID.STRING
+        || value.toString().chars().allMatch(unit -> unit < Character.MIN_SURROGATE);
+  }
+
+  /** The condition on a spec's partition values that every partition with a matching row meets. */
+  public static Expression partitionFilter(PartitionSpec spec, Expression pruning) {
+    Expression projected = Projections.inclusive(spec).project(pruning);
+    for (PartitionField field : spec.fields()) {
+      for (Object wrapped : wrappedPartitions(field, spec.schema().findType(field.sourceId()))) {
+        projected = Expressions.or(projected, Expressions.equal(field.name(), wrapped));
+      }
+    }
+    return projected;
+  }
+
+  /** Whether a partition may hold the lowest values as well as its own. */
+  static boolean isWrapped(PartitionField field, Type source, @Nullable Object value) {
+    return value instanceof Number
+        && wrappedPartitions(field, source).stream()
+            .anyMatch(wrapped -> ((Number) wrapped).longValue() == ((Number) value).longValue());
+  }
+
+  /**
+   * The partitions into which truncate puts the lowest ints and longs, because rounding them down
+   * wraps round to the highest. A long column may have been an int column when a file was written.
+   */
+  private static List<Object> wrappedPartitions(PartitionField field, Type source) {
+    String transform = field.transform().toString();
+    boolean isLong = source.typeId() == TypeID.LONG;
+    List<Object> wrapped = new ArrayList<>();
+    if (transform.startsWith("truncate[") && (isLong || source.typeId() == TypeID.INTEGER)) {
+      int width = Integer.parseInt(StringUtils.substringBetween(transform, "[", "]"));
+      int ofInt = TruncateUtil.truncateInt(width, Integer.MIN_VALUE);
+      long ofLong = TruncateUtil.truncateLong(width, Long.MIN_VALUE);
+      if (ofInt > 0) {
+        wrapped.add(isLong ? (Object) (long) ofInt : (Object) ofInt);
+      }
+      if (isLong && ofLong > 0) {
+        wrapped.add(ofLong);
+      }
+    }
+    return wrapped;
+  }
+
+  /** Some writers put a time before 1970 into the neighbouring year, month, day or hour. */
+  static boolean isExactPeriod(int ordinal) {
+    return ordinal > 0;
+  }
+
+  /**
+   * Whether the ranges of partition values that a manifest list gives for a manifest can be read.
+   */
+  public static boolean hasWholeSummaries(ManifestFile manifest, PartitionSpec spec) {
+    List<PartitionFieldSummary> summaries = manifest.partitions();
+    List<NestedField> fields = spec.partitionType().fields();
+    return summaries != null
+        && summaries.size() == fields.size()
+        && IntStream.range(0, fields.size())
+            .allMatch(i -> isWhole(summaries.get(i), fields.get(i).type()));
+  }
+
+  /** Iceberg takes a summary without bounds for one of nothing but nulls and NaN. */
+  private static boolean isWhole(PartitionFieldSummary summary, Type type) {
+    if (summary.lowerBound() == null || summary.upperBound() == null) {
+      return summary.lowerBound() == null && summary.upperBound() == null && summary.containsNull();
+    }
+    return isWhole(type, summary.lowerBound()) && isWhole(type, summary.upperBound());
+  }
+
+  /**
+   * False for a bound that is no value of the type, such as text that is cut inside a character.
+   */
+  private static boolean isWhole(Type type, @Nullable ByteBuffer bound) {
+    if (bound == null) {
+      return true;
+    }
+    int length = bound.remaining();
+    switch (type.typeId()) {
+      case STRING:
+        return Utf8.isWellFormed(ByteBuffers.toByteArray(bound));
+      case INTEGER:
+      case DATE:
+      case FLOAT:
+        return length == Integer.BYTES;
+      case LONG:
+      case DOUBLE:
+        return length == Long.BYTES || length == Integer.BYTES;
+      case TIME:
+      case TIMESTAMP:
+        return length == Long.BYTES;
+      case BOOLEAN:
+      case DECIMAL:
+        return length > 0;
+      default:
+        return true;
+    }
+  }
+
+  /** Older ORC writers cut a timestamp's bounds to milliseconds, and shift those of early dates. */
+  private void allowForOrc() {
+    if (type.typeId() == TypeID.TIMESTAMP) {
+      lower = lower == null ? null : (Object) LongMath.saturatedSubtract((Long) lower, 999);
+      upper = upper == null ? null : (Object) LongMath.saturatedAdd((Long) upper, 999);
+    }
+    if (lower != null && type.typeId() == TypeID.DATE && !orcComparesRightly(type, lower)) {
+      forgetBounds();
+    }
+  }
+
+  /**
+   * Importing a file copies its bounds as they are, though it may count time in milliseconds or
+   * nanoseconds, or hold unsigned ints. A manifest does not say, so the bounds must cover each
+   * reading.
+   */
+  private void allowForImportedParquet(@Nullable ByteBuffer storedUpper) {
+    boolean time = type.typeId() == TypeID.TIME;
+    if (time || type.typeId() == TypeID.TIMESTAMP) {
+      if (lower == null || upper == null) {
+        forgetBounds();
+        return;
+      }
+      long low = (Long) lower;
+      long high = (Long) upper;
+      long millis = time ? MICROS_A_DAY / 1000 : LARGEST_MILLIS;
+      long micros = time ? MICROS_A_DAY : LARGEST_MICROS;
+      if (low > -millis && high < millis) {
+        lower = Math.min(low, low * 1000);
+        upper = Math.max(high, high * 1000);
+      } else if (low < -micros || high > micros) {
+        lower = Math.min(low, Math.floorDiv(low, 1000L));
+        upper = Math.max(high, Math.floorDiv(high, 1000L));
+      }
+    } else if (type.typeId() == TypeID.LONG
+        && storedUpper != null
+        && storedUpper.remaining() == Integer.BYTES
+        && upper != null
+        && (Long) upper < 0) {
+      upper = (Long) upper + (1L << Integer.SIZE);
+    }
+  }
+
+  private void forgetBounds() {
+    lower = null;
+    upper = null;
+  }
+
+  private @Nullable Object decode(@Nullable ByteBuffer bound) {
+    Object value = Conversions.fromByteBuffer(type, bound);
+    return value instanceof CharSequence ? value.toString() : value;
+  }
+
+  private Comparator<Object> order() {
+    return Comparators.forType(type.asPrimitiveType());
+  }
+
+  private static boolean isFloating(Type type) {
+    return type.typeId() == TypeID.FLOAT || type.typeId() == TypeID.DOUBLE;
+  }
+
+  private static <T> @Nullable T find(@Nullable Map<Integer, T> byField, int fieldId) {
+    return byField == null ? null : byField.get(fieldId);
+  }
+}

@@ -1,0 +1,107 @@
+package io.icefloe.nifi.filter.syntax;
+
+import io.icefloe.nifi.filter.syntax.SqlTokens.Item;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Reads a SQL condition. JSqlParser takes time exponential in the depth of brackets, so AND, OR,
+ * NOT and their brackets are taken apart here, and it is given one predicate at a time.
+ */
+public final class SqlFilterParser {
+  private final SqlTokens tokens;
+  private final List<Item> items;
+  private int next;
+
+  private SqlFilterParser(String text) {
+    this.tokens = new SqlTokens(text);
+    this.items = tokens.items();
+  }
+
+  public static ParsedFilter parse(String text) {
+    return new SqlFilterParser(text).whole();
+  }
+
+  public static List<Operand> operands(String text) {
+    List<Operand> operands = new ArrayList<>();
+    for (Item item : new SqlTokens(text).items()) {
+      if (item.operand != null) {
+        operands.add(item.operand);
+      }
+    }
+    return operands;
+  }
+
+  private ParsedFilter whole() {
+    // People paste a query's WHERE clause whole.
+    Operand first = peek().operand;
+    if (first != null
+        && first.is(Operand.Kind.COLUMN)
+        && first.text().equalsIgnoreCase("where")
+        && (items.get(1).operand != null || items.get(1).is("(") || items.get(1).is("NOT"))) {
+      next++;
+    }
+    ParsedFilter syntax = or(0);
+    accept(";");
+    if (!peek().isEnd()) {
+      throw tokens.error(peek().offset, "expected AND, OR or the end");
+    }
+    return syntax;
+  }
+
+  private ParsedFilter or(int depth) {
+    List<ParsedFilter> parts = new ArrayList<>();
+    do {
+      parts.add(and(depth));
+    } while (accept("OR"));
+    return ParsedFilter.or(parts);
+  }
+
+  private ParsedFilter and(int depth) {
+    List<ParsedFilter> parts = new ArrayList<>();
+    do {
+      boolean not = false;
+      while (accept("NOT")) {
+        not = !not;
+      }
+      parts.add((accept("(") ? group(depth + 1) : predicate()).negatedIf(not));
+    } while (accept("AND"));
+    return ParsedFilter.and(parts);
+  }
+
+  private ParsedFilter group(int depth) {
+    if (depth > ParsedFilter.MAX_DEPTH) {
+      throw ParsedFilter.tooDeep();
+    }
+    ParsedFilter inner = or(depth);
+    if (!accept(")")) {
+      throw tokens.error(peek().offset, "expected a closing bracket");
+    }
+    return inner;
+  }
+
+  private ParsedFilter predicate() {
+    int start = next;
+    boolean inList = false;
+    boolean inBetween = false;
+    for (Item item = peek(); !item.isEnd() && !item.is(";") && !item.is("OR"); item = peek()) {
+      if ((item.is("AND") && !inBetween) || (item.is(")") && !inList)) {
+        break;
+      }
+      inList = item.is("(") || (inList && !item.is(")"));
+      inBetween = item.is("BETWEEN") || (inBetween && !item.is("AND"));
+      next++;
+    }
+    return new SqlPredicateParser(tokens, items.subList(start, next), peek().offset).parse();
+  }
+
+  private Item peek() {
+    return items.get(next);
+  }
+
+  private boolean accept(String keyword) {
+    boolean found = peek().is(keyword);
+    next += found ? 1 : 0;
+    return found;
+  }
+}

@@ -1,0 +1,219 @@
+package io.icefloe.nifi.io;
+
+import com.google.common.base.Throwables;
+import com.google.common.io.ByteStreams;
+import io.icefloe.nifi.error.Fault;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
+import javax.annotation.Nullable;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.iceberg.util.PropertyUtil;
+
+/**
+ * One of a table's files, opened so that damage can be told from an outage. It checks the file's
+ * length against the one that the table lists, and it remembers whether the storage itself failed.
+ * Any other failure to read is then the file's own, and no retry can cure it. For one thread.
+ */
+public final class CheckedFile implements InputFile {
+  /** For a file whose length nothing records. */
+  public static final long UNKNOWN_LENGTH = -1;
+
+  /** Some writers list wrong lengths, as Iceberg did for Parquet files before 0.11. */
+  private static final String CHECK_LENGTHS = "nifi.check-file-lengths";
+
+  private final InputFile file;
+
+  private final long listedLength;
+  private @Nullable Exception storageFailure;
+
+  public CheckedFile(FileIO io, String location, long listedLength) {
+    this.file = io.newInputFile(location);
+    this.listedLength = listedLength;
+  }
+
+  /** A file that one of the table's manifests or manifest lists gives a length for. */
+  public static CheckedFile listedIn(Table table, String location, long listedLength) {
+    boolean checked = PropertyUtil.propertyAsBoolean(table.properties(), CHECK_LENGTHS, true);
+    return new CheckedFile(table.io(), location, checked ? listedLength : UNKNOWN_LENGTH);
+  }
+
+  /** Whether the failure is that of a file which is there, but cannot be what the table lists. */
+  public static boolean isDamage(Throwable thrown) {
+    return Throwables.getCausalChain(thrown).stream().anyMatch(Damage.class::isInstance);
+  }
+
+  /** The fault for a file that is not as it was written; {@code evidence} is a clause. */
+  public static Fault damaged(String location, String evidence) {
+    return damaged(location, evidence, null);
+  }
+
+  private static Fault damaged(String location, String evidence, @Nullable Throwable cause) {
+    return Fault.permanent(
+        String.format(
+            "%s %s. Restore that file, or roll the table back to before it was added.",
+            location, evidence),
+        new Damage(cause));
+  }
+
+  public Fault damaged(String evidence) {
+    return damaged(location(), evidence, null);
+  }
+
+  /** Turns whatever reading the file has thrown into a fault that says whose failure it is. */
+  public RuntimeException explain(Throwable thrown) {
+    if (storageFailure != null) {
+      return Fault.of(new IOException("Could not read " + location(), storageFailure));
+    }
+    for (Throwable cause : Throwables.getCausalChain(thrown)) {
+      if (cause instanceof Fault || cause instanceof CancellationException) {
+        return (RuntimeException) cause;
+      }
+      if (cause instanceof LinkageError) {
+        return Fault.of(cause);
+      }
+      if (cause instanceof OutOfMemoryError) {
+        return Fault.permanent(
+            location()
+                + " needs more memory to read than NiFi has left. Raise its heap; if the file is"
+                + " small, it is damaged and must be restored.",
+            cause);
+      }
+    }
+    boolean checksum =
+        StringUtils.containsIgnoreCase(Throwables.getRootCause(thrown).getMessage(), "checksum");
+    return damaged(
+        location(),
+        checksum ? "cannot be decoded, as a part of it fails its checksum" : "cannot be decoded",
+        thrown);
+  }
+
+  /** All of the content, for a file that is small enough to hold. */
+  public byte[] readAll() {
+    try (InputStream in = newStream()) {
+      byte[] content = ByteStreams.toByteArray(in);
+      requireListedLength(content.length);
+      return content;
+    } catch (IOException e) {
+      throw explain(e);
+    }
+  }
+
+  /** The file's real length, which must be the listed one. */
+  @Override
+  public long getLength() {
+    return requireListedLength(inStorage(file::getLength));
+  }
+
+  @Override
+  public SeekableInputStream newStream() {
+    return new WatchedStream(inStorage(file::newStream));
+  }
+
+  @Override
+  public String location() {
+    return file.location();
+  }
+
+  @Override
+  public boolean exists() {
+    return file.exists();
+  }
+
+  private long requireListedLength(long length) {
+    if (listedLength > 0 && length != listedLength) {
+      throw damaged(
+          String.format(
+              "%s: it has %d bytes, where the table lists %d (if its writer listed it wrongly, set the table property %s to false)",
+              length < listedLength ? "is cut short" : "has been changed",
+              length,
+              listedLength,
+              CHECK_LENGTHS));
+    }
+    return length;
+  }
+
+  private <T> T inStorage(Supplier<T> call) {
+    try {
+      return call.get();
+    } catch (RuntimeException e) {
+      storageFailure = e;
+      throw e;
+    }
+  }
+
+  /** Marks a fault as damage, and keeps the decoder's own exception for the log. */
+  private static final class Damage extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    Damage(@Nullable Throwable cause) {
+      super("The file is damaged", cause);
+    }
+  }
+
+  private final class WatchedStream extends SeekableInputStream {
+    private final SeekableInputStream in;
+
+    WatchedStream(SeekableInputStream in) {
+      this.in = in;
+    }
+
+    @Override
+    public long getPos() throws IOException {
+      return in.getPos();
+    }
+
+    @Override
+    public void seek(long position) throws IOException {
+      try {
+        in.seek(position);
+      } catch (IOException | RuntimeException e) {
+        note(e);
+        throw e;
+      }
+    }
+
+    /** The inherited method would read the bytes that it skips. */
+    @Override
+    public long skip(long count) throws IOException {
+      seek(getPos() + count);
+      return count;
+    }
+
+    @Override
+    public int read() throws IOException {
+      byte[] one = new byte[1];
+      return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+    }
+
+    @Override
+    public int read(byte[] into, int offset, int length) throws IOException {
+      try {
+        return in.read(into, offset, length);
+      } catch (IOException | RuntimeException e) {
+        note(e);
+        throw e;
+      }
+    }
+
+    @Override
+    public void close() throws IOException {
+      in.close();
+    }
+
+    /** A damaged offset or length sends a decoder outside the file, which is no outage. */
+    private void note(Exception e) {
+      if (!(e instanceof EOFException
+          || e instanceof IndexOutOfBoundsException
+          || e instanceof IllegalArgumentException)) {
+        storageFailure = e;
+      }
+    }
+  }
+}

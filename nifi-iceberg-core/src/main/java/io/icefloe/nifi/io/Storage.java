@@ -1,0 +1,88 @@
+package io.icefloe.nifi.io;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.ImmutableList;
+import com.google.common.io.ByteStreams;
+import io.icefloe.nifi.error.Fault;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.FileInfo;
+import org.apache.iceberg.io.SupportsPrefixOperations;
+import org.apache.iceberg.util.LocationUtil;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Small files and folders through a {@link FileIO}, which has only streams and bare listings. */
+public final class Storage {
+  private static final Logger LOG = LoggerFactory.getLogger(Storage.class);
+  private static final int LISTING_TRIES = 5;
+
+  private Storage() {}
+
+  /** Where our own files go. Hive's and Spark's clean-ups pass over names with an underscore. */
+  public static String ownFolder(Table table) {
+    return LocationUtil.stripTrailingSlash(table.location()) + "/_nifi";
+  }
+
+  public static byte[] read(FileIO io, String path) {
+    try (InputStream in = io.newInputFile(path).newStream()) {
+      return ByteStreams.toByteArray(in);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static void write(FileIO io, String path, byte[] content) {
+    try (OutputStream out = io.newOutputFile(path).create()) {
+      out.write(content);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** All files under a folder, which may be missing, or losing sub-folders as it is listed. */
+  public static List<FileInfo> list(FileIO io, String folder) {
+    for (int tries = 1; ; tries++) {
+      try {
+        return ImmutableList.copyOf(((SupportsPrefixOperations) io).listPrefix(folder + "/"));
+      } catch (RuntimeException e) {
+        if (!isMissing(e)) {
+          throw e;
+        }
+        if (!io.newInputFile(folder).exists()) {
+          return ImmutableList.of();
+        }
+        if (tries == LISTING_TRIES) {
+          throw Fault.temporary(folder + " kept changing while it was being listed.", e);
+        }
+      }
+    }
+  }
+
+  /**
+   * Deletes files that nothing refers to. One that stays is only an orphan, so nothing is thrown.
+   */
+  public static void discard(FileIO io, Iterable<String> paths) {
+    for (String path : paths) {
+      try {
+        io.deleteFile(path);
+      } catch (RuntimeException e) {
+        if (!isMissing(e)) {
+          LOG.warn("Left {} for orphan removal: {}", path, e.toString());
+        }
+      }
+    }
+  }
+
+  public static boolean isMissing(Throwable thrown) {
+    return Throwables.getCausalChain(thrown).stream()
+        .anyMatch(e -> e instanceof FileNotFoundException || e instanceof NotFoundException);
+  }
+}

@@ -1,0 +1,188 @@
+package io.icefloe.nifi.maintain;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.iceberg11.BinaryPartitions;
+import io.icefloe.nifi.io.Storage;
+import io.icefloe.nifi.maintain.clean.MetadataCleaner;
+import io.icefloe.nifi.maintain.clean.OrphanCleaner;
+import io.icefloe.nifi.maintain.clean.ReachableFiles;
+import io.icefloe.nifi.maintain.clean.SnapshotExpiry;
+import io.icefloe.nifi.maintain.compact.Compaction;
+import io.icefloe.nifi.maintain.compact.CompactionOptions;
+import io.icefloe.nifi.scan.plan.TableVersion;
+import io.icefloe.nifi.table.FrozenTable;
+import java.time.Duration;
+import java.util.concurrent.CancellationException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+
+/**
+ * One run of maintenance on one table, and its report. A step can end at any point, by a fault or a
+ * stop, and leave every retained snapshot readable; running it again is always safe.
+ */
+public final class Maintenance {
+  private static final int REPORT_VERSION = 1;
+
+  /** Routine maintenance commits no snapshot just to save fewer manifests than this. */
+  private static final int ROUTINE_MANIFEST_SAVING = 10;
+
+  private final Table table;
+  private final boolean dryRun;
+  private final BooleanSupplier stopped;
+  private final ObjectNode steps = JsonNodeFactory.instance.objectNode();
+
+  /** Why the current snapshot cannot be read, which only a rollback can get past. */
+  private @Nullable RuntimeException damage;
+
+  /** Once {@code stopped} is true, the run soon ends with a {@link CancellationException}. */
+  public Maintenance(Table table, boolean dryRun, BooleanSupplier stopped) {
+    this.table = table;
+    this.dryRun = dryRun;
+    this.stopped = stopped;
+  }
+
+  /** Runs the steps that {@code job} calls, and reports on them and on the table. */
+  public ObjectNode run(Consumer<Maintenance> job) {
+    Table start = FrozenTable.latest(table);
+    try {
+      TableStats stats = new TableStats();
+      ObjectNode report =
+          JsonNodeFactory.instance
+              .objectNode()
+              .put("version", REPORT_VERSION)
+              .put("dryRun", dryRun);
+      ObjectNode before = takeFirst(stats, start);
+      report.set("before", before);
+      job.accept(this);
+      report.set("after", dryRun ? before : stats.take(FrozenTable.latest(table)));
+      report.set("steps", steps);
+      return report;
+    } catch (CommitStateUnknownException e) {
+      throw Fault.temporary(
+          "it is unknown whether a commit went through, so nothing was deleted. The next try will"
+              + " see, and go on from there.",
+          e);
+    } catch (RuntimeException e) {
+      if (Storage.isMissing(e) && hasLostSnapshots(start)) {
+        throw Fault.temporary("snapshots were expired while they were being read.", e);
+      }
+      throw e;
+    }
+  }
+
+  /** Compacts, merges manifests and expires, each where the table allows it and it pays. */
+  public void routine(
+      CompactionOptions options, @Nullable Duration maxAge, @Nullable Integer minSnapshots) {
+    String obstacle = obstacleToRewriting();
+    if (obstacle == null) {
+      compact(options);
+      mergeManifests(ROUTINE_MANIFEST_SAVING);
+    } else {
+      steps.putObject("compact").put("skipped", obstacle);
+      steps.putObject("rewriteManifests").put("skipped", obstacle);
+    }
+    if (ReachableFiles.mayDelete(table)) {
+      expireSnapshots(maxAge, minSnapshots);
+      removeOldMetadata();
+    } else {
+      steps.putObject("expireSnapshots").put("skipped", "the property gc.enabled is not true.");
+    }
+  }
+
+  public void compact(CompactionOptions options) {
+    Compaction compaction = new Compaction(table, options, this::checkpoint);
+    step("compact", dryRun ? compaction::preview : compaction::run);
+  }
+
+  public void rewriteManifests() {
+    mergeManifests(1);
+  }
+
+  public void expireSnapshots(@Nullable Duration maxAge, @Nullable Integer minSnapshots) {
+    SnapshotExpiry expiry = new SnapshotExpiry(table, maxAge, minSnapshots);
+    step("expireSnapshots", dryRun ? expiry::preview : expiry::run);
+  }
+
+  public void removeOrphans(Duration minAge) {
+    OrphanCleaner orphans = new OrphanCleaner(table, minAge, this::checkpoint);
+    step("removeOrphans", dryRun ? orphans::preview : orphans::run);
+  }
+
+  public void rollBack(Function<Table, TableVersion> target) {
+    Rollback rollback = new Rollback(table, target);
+    damage = null;
+    step("rollback", dryRun ? rollback::preview : rollback::run);
+  }
+
+  private ObjectNode takeFirst(TableStats stats, Table start) {
+    try {
+      return stats.take(start);
+    } catch (RuntimeException e) {
+      Fault fault = Fault.of(e);
+      if (fault.isTemporary()) {
+        throw e;
+      }
+      damage = e;
+      return TableStats.snapshots(start).put("unreadable", fault.getMessage());
+    }
+  }
+
+  private void removeOldMetadata() {
+    if (MetadataCleaner.areWanted(table)) {
+      steps
+          .putObject("removeOldMetadata")
+          .put(
+              "skipped",
+              "the property "
+                  + TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED
+                  + " is false.");
+      return;
+    }
+    MetadataCleaner old = new MetadataCleaner(table, this::checkpoint);
+    step("removeOldMetadata", dryRun ? old::preview : old::run);
+  }
+
+  private void mergeManifests(int leastSaving) {
+    ManifestMerge merge = new ManifestMerge(table, leastSaving);
+    step("rewriteManifests", dryRun ? merge::preview : merge::run);
+  }
+
+  private void step(String name, Supplier<ObjectNode> work) {
+    checkpoint();
+    if (damage != null) {
+      throw damage;
+    }
+    steps.set(name, work.get());
+  }
+
+  private void checkpoint() {
+    if (stopped.getAsBoolean()) {
+      throw new CancellationException("The processor was stopped");
+    }
+  }
+
+  private @Nullable String obstacleToRewriting() {
+    try {
+      BinaryPartitions.checkRewritable(table);
+      return null;
+    } catch (Fault refusal) {
+      return refusal.getMessage();
+    }
+  }
+
+  /** Whether a snapshot that this run may have read has been expired since it began. */
+  private boolean hasLostSnapshots(Table start) {
+    Table now = FrozenTable.latest(table);
+    return Iterables.any(
+        start.snapshots(), snapshot -> now.snapshot(snapshot.snapshotId()) == null);
+  }
+}

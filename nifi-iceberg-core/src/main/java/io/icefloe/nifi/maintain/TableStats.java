@@ -1,0 +1,56 @@
+package io.icefloe.nifi.maintain;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import io.icefloe.nifi.table.ManifestLists;
+import io.icefloe.nifi.table.Manifests;
+import java.util.HashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+
+/** Counts a table's files. One census reads each manifest once, however often it is taken. */
+final class TableStats {
+  private final Map<String, LongSummaryStatistics> sizesByManifest = new HashMap<>();
+
+  ObjectNode take(Table table) {
+    Snapshot current = table.currentSnapshot();
+    List<ManifestFile> manifests =
+        current == null ? ImmutableList.of() : ManifestLists.all(table, current);
+    LongSummaryStatistics data = new LongSummaryStatistics();
+    LongSummaryStatistics deletes = new LongSummaryStatistics();
+    for (ManifestFile manifest : manifests) {
+      (manifest.content() == ManifestContent.DATA ? data : deletes)
+          .combine(
+              sizesByManifest.computeIfAbsent(manifest.path(), path -> sizes(table, manifest)));
+    }
+    return snapshots(table)
+        .put("manifests", manifests.size())
+        .put("dataFiles", data.getCount())
+        .put("dataBytes", data.getSum())
+        .put("deleteFiles", deletes.getCount())
+        .put("deleteBytes", deletes.getSum());
+  }
+
+  /** The part of a census that needs no manifest. */
+  static ObjectNode snapshots(Table table) {
+    Snapshot current = table.currentSnapshot();
+    // An id is text because many JSON readers would round a number of its size.
+    return JsonNodeFactory.instance
+        .objectNode()
+        .put("snapshotId", current == null ? null : Long.toString(current.snapshotId()))
+        .put("snapshots", Iterables.size(table.snapshots()));
+  }
+
+  private static LongSummaryStatistics sizes(Table table, ManifestFile manifest) {
+    LongSummaryStatistics sizes = new LongSummaryStatistics();
+    Manifests.forEachPath(table, manifest, (file, size) -> sizes.accept(size));
+    return sizes;
+  }
+}

@@ -1,0 +1,54 @@
+package io.icefloe.nifi.maintain.clean;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.io.Storage;
+import java.util.Collection;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.FileInfo;
+
+/** Reports and deletes files that nothing needs. */
+final class FileDeletion {
+  private static final int MOST_LISTED = 1000;
+
+  private FileDeletion() {}
+
+  static long bytes(Collection<FileInfo> files) {
+    return files.stream().mapToLong(FileInfo::size).sum();
+  }
+
+  static void list(Collection<FileInfo> files, ObjectNode report) {
+    ArrayNode paths = report.putArray("paths");
+    files.stream().map(FileInfo::location).sorted().limit(MOST_LISTED).forEach(paths::add);
+  }
+
+  /** Tries every file unless the storage is down, and then throws if any is left. */
+  static void delete(FileIO io, Iterable<FileInfo> files, Runnable cancelCheck) {
+    Fault first = null;
+    int left = 0;
+    for (FileInfo file : files) {
+      cancelCheck.run();
+      try {
+        io.deleteFile(file.location());
+      } catch (RuntimeException e) {
+        Fault fault = Fault.of(e);
+        if (Storage.isMissing(e)) {
+          continue;
+        } else if (fault.isTemporary()) {
+          throw fault;
+        }
+        first = first == null ? fault : first;
+        left++;
+      }
+    }
+    if (first != null) {
+      throw Fault.permanent(
+          String.format(
+              "%d unneeded files could not be deleted; the table is sound, and REMOVE_ORPHANS will"
+                  + " try them again. The first cause: %s",
+              left, first.getMessage()),
+          first);
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package io.icefloe.nifi.maintain.clean;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.icefloe.nifi.io.Storage;
+import io.icefloe.nifi.table.FrozenTable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.FileInfo;
+import org.apache.iceberg.util.PropertyUtil;
+
+/**
+ * Deletes the metadata files that have dropped out of a table's log. Each commit writes one with
+ * all of the table's history, so where no writer deletes them they grow with the square of the
+ * commits.
+ */
+public final class MetadataCleaner {
+  private static final Pattern NAME =
+      Pattern.compile("/v?(\\d{1,9})[-.][^/]*metadata\\.json(\\.gz)?$");
+
+  private static final Duration MIN_AGE = Duration.ofMinutes(10);
+
+  private final Table table;
+
+  private final Runnable cancelCheck;
+
+  public MetadataCleaner(Table table, Runnable cancelCheck) {
+    this.table = table;
+    this.cancelCheck = cancelCheck;
+  }
+
+  /**
+   * Whether the table's owner has asked for them to be kept, rather than left the default alone.
+   */
+  public static boolean areWanted(Table table) {
+    return !PropertyUtil.propertyAsBoolean(
+        table.properties(), TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, true);
+  }
+
+  /** Reports what {@link #run} would delete. */
+  public ObjectNode preview() {
+    return report(find());
+  }
+
+  public ObjectNode run() {
+    List<FileInfo> old = find();
+    FileDeletion.delete(table.io(), old, cancelCheck);
+    return report(old);
+  }
+
+  /**
+   * Oldest first, which a catalog of folders relies on. Such a catalog commits by taking the next
+   * free version, so a slow writer could take one that was freed too soon, and its commit be lost.
+   */
+  private List<FileInfo> find() {
+    TableMetadata current = FrozenTable.latest(table).metadata();
+    String location = current.metadataFileLocation();
+    int oldestKept =
+        current.previousFiles().stream()
+            .mapToInt(entry -> version(entry.file()))
+            .reduce(version(location), Math::min);
+    String folder = StringUtils.substringBeforeLast(location, "/");
+    List<FileInfo> old = new ArrayList<>();
+    for (FileInfo file : Storage.list(table.io(), folder)) {
+      cancelCheck.run();
+      int version = version(file.location());
+      if (version >= 0
+          && version < oldestKept
+          && file.createdAtMillis() < System.currentTimeMillis() - MIN_AGE.toMillis()
+          && current.uuid() != null
+          && current.uuid().equals(NestedTables.uuid(table.io(), file.location()))) {
+        old.add(file);
+      }
+    }
+    old.sort(Comparator.comparingInt(file -> version(file.location())));
+    return old;
+  }
+
+  /** Returns -1 for any other name, and a log that has such a name therefore keeps everything. */
+  private static int version(String location) {
+    Matcher name = NAME.matcher(location);
+    return name.find() ? Integer.parseInt(name.group(1)) : -1;
+  }
+
+  private static ObjectNode report(List<FileInfo> old) {
+    return JsonNodeFactory.instance
+        .objectNode()
+        .put("filesDeleted", old.size())
+        .put("bytesDeleted", FileDeletion.bytes(old));
+  }
+}

@@ -1,0 +1,155 @@
+package io.icefloe.nifi.maintain.compact;
+
+import static java.util.stream.Collectors.toList;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.icefloe.nifi.commit.Committer;
+import io.icefloe.nifi.iceberg11.BinaryPartitions;
+import io.icefloe.nifi.table.FrozenTable;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+
+/**
+ * One run of compaction: {@link RewritePlanner} picks groups, a {@link RewriteBatch} rewrites some
+ * of them, {@link RewriteCommitter} commits it, and last {@link DanglingDeletes} go.
+ */
+public final class Compaction {
+  private static final int MOST_PASSES = 3;
+
+  /** The most that is rewritten while this NiFi's writers wait. */
+  private static final long EXCLUSIVE_BYTES = 256L << 20;
+
+  private final Table table;
+  private final CompactionOptions options;
+  private final Runnable cancelCheck;
+  private final Committer committer;
+  private final List<RewriteInput> overtaken = new ArrayList<>();
+  private boolean untidy;
+  private long groups;
+  private long filesRewritten;
+  private long bytesRewritten;
+  private long filesAdded;
+  private long bytesAdded;
+
+  /** {@code checkpoint} is run often, from any thread, and throws to stop the compaction. */
+  public Compaction(Table table, CompactionOptions options, Runnable cancelCheck) {
+    this.table = table;
+    this.options = options;
+    this.cancelCheck = cancelCheck;
+    this.committer = new Committer(table);
+  }
+
+  /** Reports what {@link #run} would rewrite. */
+  public ObjectNode preview() {
+    BinaryPartitions.checkRewritable(table);
+    Table seen = FrozenTable.latest(table);
+    Set<String> leaving = new HashSet<>();
+    for (List<RewriteInput> group : new RewritePlanner(seen, options).choose()) {
+      count(group);
+      group.forEach(input -> leaving.add(input.part.path()));
+    }
+    return report().put("deleteFilesSpent", DanglingDeletes.find(seen, leaving).size());
+  }
+
+  public ObjectNode run() {
+    BinaryPartitions.checkRewritable(table);
+    pass();
+    for (int pass = 1; pass < MOST_PASSES && (untidy || !overtaken.isEmpty()); pass++) {
+      if (!overtaken.isEmpty() && RewriteInput.bytes(overtaken) <= EXCLUSIVE_BYTES) {
+        // A writer that keeps replacing files would win every race, so take the table's turn.
+        committer.commit(unused -> pass());
+      } else {
+        pass();
+      }
+    }
+    cancelCheck.run();
+    DanglingDeletes.drop(table, committer);
+    return report()
+        .put("filesAdded", filesAdded)
+        .put("bytesAdded", bytesAdded)
+        .put("filesLeftToOtherWriters", overtaken.size());
+  }
+
+  private void pass() {
+    overtaken.clear();
+    Table seen = FrozenTable.latest(table);
+    RewritePlanner chooser = new RewritePlanner(seen, options);
+    List<List<RewriteInput>> left = chooser.choose();
+    long before = groups;
+    while (!left.isEmpty()) {
+      int size = RewriteBatch.sizeOfNext(left, options.threads);
+      land(new RewriteBatch(seen, left.subList(0, size), options, cancelCheck), seen, chooser);
+      left = left.subList(size, left.size());
+    }
+    untidy = chooser.takesAnotherPass() && groups > before;
+  }
+
+  private void land(RewriteBatch batch, Table seen, RewritePlanner chooser) {
+    Set<FileGroupRewrite> kept = new HashSet<>();
+    try {
+      batch.run();
+      List<FileGroupRewrite> useful =
+          batch.rewrites.stream()
+              .filter(r -> r.outputs().size() < r.inputs.size() || isOutOfShape(r, chooser))
+              .collect(toList());
+      if (!useful.isEmpty()) {
+        // From here the files may be in the table, unless the commit says that they are not.
+        kept.addAll(useful);
+        kept.retainAll(commit(useful, seen, kept));
+      }
+      for (FileGroupRewrite rewrite : useful) {
+        if (kept.contains(rewrite)) {
+          count(rewrite.inputs);
+          filesAdded += rewrite.outputs().size();
+          bytesAdded += rewrite.outputs().stream().mapToLong(DataFile::fileSizeInBytes).sum();
+        } else {
+          overtaken.addAll(rewrite.inputs);
+        }
+      }
+    } finally {
+      for (FileGroupRewrite rewrite : batch.rewrites) {
+        rewrite.origins.close();
+        if (!kept.contains(rewrite)) {
+          rewrite.discard();
+        }
+      }
+    }
+  }
+
+  private List<FileGroupRewrite> commit(
+      List<FileGroupRewrite> rewrites, Table seen, Set<FileGroupRewrite> kept) {
+    try {
+      return new RewriteCommitter(rewrites, seen.currentSnapshot().sequenceNumber(), options.write)
+          .commit(committer);
+    } catch (CommitStateUnknownException unknown) {
+      throw unknown;
+    } catch (RuntimeException notCommitted) {
+      kept.clear();
+      throw notCommitted;
+    }
+  }
+
+  private static boolean isOutOfShape(FileGroupRewrite rewrite, RewritePlanner chooser) {
+    return rewrite.inputs.stream().anyMatch(chooser::isOutOfShape);
+  }
+
+  private void count(List<RewriteInput> group) {
+    groups++;
+    filesRewritten += group.size();
+    bytesRewritten += RewriteInput.bytes(group);
+  }
+
+  private ObjectNode report() {
+    return JsonNodeFactory.instance
+        .objectNode()
+        .put("groups", groups)
+        .put("filesRewritten", filesRewritten)
+        .put("bytesRewritten", bytesRewritten);
+  }
+}

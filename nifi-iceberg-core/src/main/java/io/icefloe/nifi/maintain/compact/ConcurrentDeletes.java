@@ -1,0 +1,120 @@
+package io.icefloe.nifi.maintain.compact;
+
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Maps;
+import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.io.Closing;
+import io.icefloe.nifi.scan.deletes.DeleteCache;
+import io.icefloe.nifi.scan.read.RowPosition;
+import io.icefloe.nifi.scan.read.RowReader;
+import io.icefloe.nifi.table.Specs;
+import io.icefloe.nifi.write.files.DeleteWriter;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
+import javax.annotation.Nullable;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+
+/** The deletes that reached the inputs of a rewrite after they were read. */
+final class ConcurrentDeletes {
+  private static final long CACHE_MEMORY = 16L << 20;
+  private static final Schema POSITION = RowPosition.after(ImmutableList.of());
+
+  final FileGroupRewrite rewrite;
+  private final List<List<DeleteFile>> byInput;
+
+  private ConcurrentDeletes(FileGroupRewrite rewrite, List<List<DeleteFile>> byInput) {
+    this.rewrite = rewrite;
+    this.byInput = byInput;
+  }
+
+  /**
+   * Compares the inputs as they were read with what they are now. Returns null if the rewrite is
+   * void: an input has left the table, or a delete that was folded in has been rolled back.
+   *
+   * @param now the delete files of each live input, by its path
+   */
+  static @Nullable ConcurrentDeletes of(
+      FileGroupRewrite rewrite, Map<String, List<DeleteFile>> now) {
+    List<List<DeleteFile>> byInput = new ArrayList<>();
+    for (RewriteInput input : rewrite.inputs) {
+      List<DeleteFile> current = now.get(input.part.path());
+      Set<String> folded = paths(input.part.deletes());
+      if (current == null || !paths(current).containsAll(folded)) {
+        return null;
+      }
+      byInput.add(matching(current, delete -> !folded.contains(delete.path().toString())));
+    }
+    return new ConcurrentDeletes(rewrite, byInput);
+  }
+
+  /** The paths of the late equality deletes. */
+  Set<String> equalityDeletes() {
+    return byInput.stream()
+        .flatMap(deletes -> paths(matching(deletes, ConcurrentDeletes::isEquality)).stream())
+        .collect(toSet());
+  }
+
+  static boolean isEquality(DeleteFile delete) {
+    return delete.content() == FileContent.EQUALITY_DELETES;
+  }
+
+  /** Deletes from the outputs, by position, the rows that the chosen late deletes remove. */
+  void carryOver(Predicate<DeleteFile> chosen, Table base, DeleteWriter writer) {
+    if (byInput.stream().flatMap(List::stream).noneMatch(chosen)) {
+      return;
+    }
+    LongPredicate[] deleted = new LongPredicate[byInput.size()];
+    try (RowReader reader = new RowReader(base, POSITION, RowFilter.ALL);
+        DeleteCache positions = new DeleteCache(base, reader::schemaWith, CACHE_MEMORY)) {
+      for (int i = 0; i < deleted.length; i++) {
+        deleted[i] =
+            deletedPositions(
+                rewrite.inputs.get(i), matching(byInput.get(i), chosen), reader, positions);
+      }
+    }
+    Map<String, DataFile> outputs =
+        Maps.uniqueIndex(rewrite.outputs(), file -> file.path().toString());
+    rewrite.origins.forEach(
+        (input, inputPosition, output, outputPosition) -> {
+          if (deleted[input].test(inputPosition)) {
+            DataFile file = Objects.requireNonNull(outputs.get(output));
+            writer.position(
+                Specs.of(base, file.specId()), file.partition(), output, outputPosition);
+          }
+        });
+  }
+
+  /** Only equality deletes make it necessary to read the input again. */
+  private static LongPredicate deletedPositions(
+      RewriteInput input, List<DeleteFile> deletes, RowReader reader, DeleteCache positions) {
+    if (deletes.stream().noneMatch(ConcurrentDeletes::isEquality)) {
+      return positions.load(input.part.path(), input.part.recordCount(), deletes)::deletesPosition;
+    }
+    BitSet found = new BitSet();
+    Closing.forEach(
+        reader.readDeletedBy(input.part, deletes),
+        row -> found.set(Math.toIntExact((Long) row.get(0))));
+    return position -> found.get(Math.toIntExact(position));
+  }
+
+  private static List<DeleteFile> matching(List<DeleteFile> deletes, Predicate<DeleteFile> test) {
+    return deletes.stream().filter(test).collect(toList());
+  }
+
+  private static Set<String> paths(List<DeleteFile> deletes) {
+    return deletes.stream().map(delete -> delete.path().toString()).collect(toSet());
+  }
+}

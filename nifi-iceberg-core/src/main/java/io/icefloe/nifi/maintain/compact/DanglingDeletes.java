@@ -1,0 +1,80 @@
+package io.icefloe.nifi.maintain.compact;
+
+import com.google.common.collect.ImmutableSet;
+import io.icefloe.nifi.commit.Committer;
+import io.icefloe.nifi.io.Closing;
+import io.icefloe.nifi.scan.plan.FilePlanner;
+import io.icefloe.nifi.table.FrozenTable;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/**
+ * Drops the delete files that apply to no data file any more. Iceberg itself drops only those that
+ * are older than every data file, so one old file anywhere in a table keeps them all.
+ */
+final class DanglingDeletes {
+  private DanglingDeletes() {}
+
+  /** The delete files, by path, that would be spent once {@code leaving} data files have left. */
+  static Map<String, DeleteFile> find(Table table, Set<String> leaving) {
+    Map<String, DeleteFile> spent = live(table);
+    if (!spent.isEmpty()) {
+      Closing.forEach(
+          FilePlanner.files(
+              table, table.currentSnapshot(), table.schema(), Expressions.alwaysTrue()),
+          task -> {
+            if (!leaving.contains(task.file().path().toString())) {
+              task.deletes().forEach(delete -> spent.remove(delete.path().toString()));
+            }
+          });
+    }
+    return spent;
+  }
+
+  static void drop(Table table, Committer committer) {
+    Table seen = FrozenTable.latest(table);
+    Set<String> found = find(seen, Collections.emptySet()).keySet();
+    if (found.isEmpty()) {
+      return;
+    }
+    committer.commit(
+        base -> {
+          // Later commits cannot give a delete new rows to remove, but a rollback can.
+          Map<String, DeleteFile> spent;
+          if (SnapshotUtil.currentAncestorIds(base).contains(seen.currentSnapshot().snapshotId())) {
+            spent = live(base);
+            spent.keySet().retainAll(found);
+          } else {
+            spent = find(base, Collections.emptySet());
+          }
+          if (!spent.isEmpty()) {
+            base.newRewrite()
+                .rewriteFiles(
+                    ImmutableSet.of(),
+                    new HashSet<>(spent.values()),
+                    ImmutableSet.of(),
+                    ImmutableSet.of())
+                .commit();
+          }
+        });
+  }
+
+  private static Map<String, DeleteFile> live(Table table) {
+    Map<String, DeleteFile> files = new HashMap<>();
+    Snapshot current = table.currentSnapshot();
+    if (current != null) {
+      Closing.forEach(
+          FilePlanner.deleteFiles(table, current),
+          entry -> files.put(entry.file().path().toString(), entry.file().copyWithoutStats()));
+    }
+    return files;
+  }
+}

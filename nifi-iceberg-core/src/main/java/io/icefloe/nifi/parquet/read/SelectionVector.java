@@ -1,0 +1,102 @@
+package io.icefloe.nifi.parquet.read;
+
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.Lists;
+import io.icefloe.nifi.filter.ColumnCondition;
+import io.icefloe.nifi.filter.ConditionVisitor;
+import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.scan.deletes.RowDeletes;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Type.TypeID;
+
+/** The rows of a batch that pass the filter and are not deleted. */
+final class SelectionVector {
+  private final int[] rows = new int[ColumnBatch.MAX_ROWS];
+  private final IntPredicate matches;
+  private final RowDeletes deletes;
+  private final IntPredicate deletedByKey;
+
+  SelectionVector(ColumnBatch batch, RowFilter filter, RowDeletes deletes) {
+    this.matches = filter.translate(new Predicates(batch));
+    this.deletes = deletes;
+    this.deletedByKey = deletes.keyIds().isEmpty() ? row -> false : byKey(batch, deletes);
+  }
+
+  private static IntPredicate byKey(ColumnBatch batch, RowDeletes deletes) {
+    List<AvroColumnVector> columns = deletes.keyIds().stream().map(batch::cells).collect(toList());
+    Schema keySchema = new Schema(Lists.transform(columns, AvroColumnVector::field));
+    Predicate<Record> deleted = deletes.deletesKey(keySchema);
+    IntFunction<Record> keys = batch.records(keySchema);
+    AvroColumnVector first = columns.get(0);
+    TypeID type = first.field().type().typeId();
+    if (columns.size() > 1 || (type != TypeID.INTEGER && type != TypeID.LONG)) {
+      return row -> deleted.test(keys.apply(row));
+    }
+    return row ->
+        (first.isNull(row) || deletes.mayDeleteKey(first.numberIn(row)))
+            && deleted.test(keys.apply(row));
+  }
+
+  /** Judges a batch that starts at a position in its file, and returns how many rows survive. */
+  int select(long position, int size) {
+    int count = 0;
+    for (int row = 0; row < size; row++) {
+      if (matches.test(row)
+          && !deletes.deletesPosition(position + row)
+          && !deletedByKey.test(row)) {
+        rows[count++] = row;
+      }
+    }
+    return count;
+  }
+
+  int row(int index) {
+    return rows[index];
+  }
+
+  private static final class Predicates implements ConditionVisitor<IntPredicate> {
+    /** A filter with thousands of checks must not get a memo for each. */
+    private static final int MAX_MEMOS = 64;
+
+    private final ColumnBatch batch;
+    private int memos;
+
+    Predicates(ColumnBatch batch) {
+      this.batch = batch;
+    }
+
+    @Override
+    public IntPredicate check(ColumnCondition condition) {
+      AvroColumnVector vector = batch.cells(condition.fieldId());
+      IntFunction<Boolean> test = row -> condition.test(vector.stored(row));
+      return (++memos > MAX_MEMOS ? test : vector.memoize(test))::apply;
+    }
+
+    @Override
+    public IntPredicate all(List<IntPredicate> parts) {
+      IntPredicate[] tests = parts.toArray(new IntPredicate[0]);
+      return row -> !someGives(false, tests, row);
+    }
+
+    @Override
+    public IntPredicate any(List<IntPredicate> parts) {
+      IntPredicate[] tests = parts.toArray(new IntPredicate[0]);
+      return row -> someGives(true, tests, row);
+    }
+
+    private static boolean someGives(boolean answer, IntPredicate[] tests, int row) {
+      for (IntPredicate test : tests) {
+        if (test.test(row) == answer) {
+          return true;
+        }
+      }
+      return false;
+    }
+  }
+}

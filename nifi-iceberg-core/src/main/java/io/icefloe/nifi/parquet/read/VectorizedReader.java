@@ -1,0 +1,110 @@
+package io.icefloe.nifi.parquet.read;
+
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Sets;
+import io.icefloe.nifi.convert.out.AvroFormat;
+import io.icefloe.nifi.convert.out.OutputFormat;
+import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.parquet.FastPaths;
+import io.icefloe.nifi.scan.deletes.RowDeletes;
+import io.icefloe.nifi.scan.read.DataFileTask;
+import io.icefloe.nifi.scan.read.FileRows;
+import io.icefloe.nifi.scan.read.RowReader;
+import io.icefloe.nifi.scan.read.StructMatch;
+import io.icefloe.nifi.scan.read.parquet.RowGroups;
+import java.io.IOException;
+import javax.annotation.Nullable;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
+
+/**
+ * The fast path of a scan: decodes Parquet pages straight into Avro's encoding, with no object per
+ * value unless one is asked for. It gives the same rows as {@link RowReader}, which remains for ORC
+ * and Avro files and for nested columns. Thread-safe.
+ */
+public final class VectorizedReader {
+  private final RowReader general;
+  private final RowFilter filter;
+  private final boolean refusesStrayNulls;
+
+  /** Reads what {@code general} reads, which has the same filter, with its deletes. */
+  public VectorizedReader(RowFilter filter, RowReader general, OutputFormat format) {
+    this.general = general;
+    this.filter = filter;
+    // Only Avro has no way to write a null that a file holds in a required column.
+    this.refusesStrayNulls = format instanceof AvroFormat;
+  }
+
+  /**
+   * Opens the live rows of a part, or returns null if it needs the general path.
+   *
+   * @param checkpoint runs every few hundred rows, matching or not, and may throw to stop the read
+   */
+  public @Nullable VectorizedRows open(DataFileTask part, Runnable cancelCheck) throws IOException {
+    if (part.format() != FileFormat.PARQUET || !FastPaths.areOn()) {
+      return null;
+    }
+    RowDeletes deletes = general.deletes(part);
+    Schema schema = general.schemaWith(Sets.union(filter.fieldIds(), deletes.keyIds()));
+    if (schema.columns().stream().anyMatch(field -> field.type().isNestedType())) {
+      return null;
+    }
+    FileRows stored = general.stored(part, schema);
+    RowGroups groups = null;
+    VectorizedRows rows = null;
+    try {
+      groups = RowGroups.open(stored);
+      ColumnBatch batch = batch(schema, groups);
+      if (batch != null) {
+        groups.select(batch.descriptors());
+        rows =
+            new VectorizedRows(
+                stored.file(),
+                groups,
+                batch,
+                new SelectionVector(batch, filter, deletes),
+                cancelCheck);
+      }
+      return rows;
+    } catch (IOException | RuntimeException | Error e) {
+      throw stored.file().explain(e);
+    } finally {
+      if (groups != null && rows == null) {
+        groups.close();
+      }
+    }
+  }
+
+  /**
+   * Returns null if a column needs the general path. So does one with a null that Avro cannot
+   * write, as its row may be deleted or filtered out.
+   */
+  private @Nullable ColumnBatch batch(Schema schema, RowGroups file) {
+    ColumnBatch batch = new ColumnBatch();
+    Record unstored = file.match().newRecord();
+    ListMultimap<ColumnPath, ColumnChunkMetaData> chunks = file.chunks();
+    for (int i = 0; i < schema.columns().size(); i++) {
+      NestedField field = schema.columns().get(i);
+      NestedField decoded = refusesStrayNulls ? field : field.asOptional();
+      if (file.match().column(i) == StructMatch.NOT_STORED) {
+        if (unstored.get(i) == null && decoded.isRequired()) {
+          return null;
+        }
+        batch.addConstant(decoded, unstored.get(i));
+      } else {
+        ColumnDecoder stored = ColumnDecoder.of(decoded, file.flatColumn(i));
+        if (stored == null
+            || !chunks.get(ColumnPath.get(stored.descriptor().getPath())).stream()
+                .allMatch(chunk -> stored.canRead(chunk, file.createdBy()))) {
+          return null;
+        }
+        batch.add(stored);
+      }
+    }
+    return batch;
+  }
+}

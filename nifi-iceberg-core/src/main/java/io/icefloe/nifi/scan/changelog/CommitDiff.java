@@ -1,0 +1,105 @@
+package io.icefloe.nifi.scan.changelog;
+
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
+import com.google.common.collect.Sets;
+import io.icefloe.nifi.filter.pruning.Pruner;
+import io.icefloe.nifi.io.Closing;
+import io.icefloe.nifi.scan.deletes.DeleteIndex;
+import io.icefloe.nifi.scan.plan.PlannedFile;
+import io.icefloe.nifi.scan.read.DataFileTask;
+import io.icefloe.nifi.table.ManifestEntry;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestFile;
+
+/**
+ * What one commit did to the data files, found by comparing its manifests with its parent's. A
+ * commit's own record of removed files will not do: older writers leave out their sequence numbers,
+ * without which rows deleted long ago would be reported again.
+ */
+final class CommitDiff {
+  /** Files that went, with the deletes they had before. */
+  final List<DataFileTask> removed = new ArrayList<>();
+
+  /** Files that came, with the deletes of the same commit. */
+  final List<DataFileTask> added = new ArrayList<>();
+
+  /** Files that stayed and gained delete files, as they were before. */
+  final Map<DataFileTask, List<DeleteFile>> gained = new LinkedHashMap<>();
+
+  /** Files that stayed and lost delete files, as they are after. */
+  final Map<DataFileTask, List<DeleteFile>> lost = new LinkedHashMap<>();
+
+  private final Pruner pruner;
+
+  CommitDiff(
+      Pruner pruner,
+      List<ManifestFile> manifestsBefore,
+      DeleteIndex deletesBefore,
+      List<ManifestFile> manifestsAfter,
+      DeleteIndex deletesAfter) {
+    this.pruner = pruner;
+    // Manifests are equal if their paths are.
+    Set<ManifestFile> before = new LinkedHashSet<>(manifestsBefore);
+    Set<ManifestFile> after = new LinkedHashSet<>(manifestsAfter);
+
+    ListMultimap<String, DataFileTask> unmatched =
+        MultimapBuilder.linkedHashKeys().arrayListValues(1).build();
+    forEach(
+        Sets.difference(before, after),
+        entry -> unmatched.put(entry.file().path().toString(), part(entry, deletesBefore)));
+    forEach(
+        Sets.difference(after, before),
+        entry -> {
+          List<DataFileTask> earlier = unmatched.get(entry.file().path().toString());
+          if (entry.status() == ManifestEntry.Status.ADDED || earlier.isEmpty()) {
+            added.add(part(entry, deletesAfter));
+          } else {
+            compare(earlier.remove(0), part(entry, deletesAfter));
+          }
+        });
+    removed.addAll(unmatched.values());
+
+    if (!deletesBefore.equals(deletesAfter)) {
+      forEach(
+          Sets.intersection(after, before),
+          entry -> compare(part(entry, deletesBefore), part(entry, deletesAfter)));
+    }
+  }
+
+  private void compare(DataFileTask before, DataFileTask after) {
+    putDifference(gained, before, after);
+    putDifference(lost, after, before);
+  }
+
+  private static void putDifference(
+      Map<DataFileTask, List<DeleteFile>> into, DataFileTask part, DataFileTask other) {
+    Set<String> known = part.deletes().stream().map(f -> f.path().toString()).collect(toSet());
+    List<DeleteFile> further =
+        other.deletes().stream()
+            .filter(file -> !known.contains(file.path().toString()))
+            .collect(toList());
+    if (!further.isEmpty()) {
+      into.put(part, further);
+    }
+  }
+
+  private DataFileTask part(ManifestEntry<DataFile> entry, DeleteIndex deletes) {
+    return DataFileTask.of(new PlannedFile(entry, pruner.spec(entry.file().specId()), deletes));
+  }
+
+  private void forEach(Set<ManifestFile> manifests, Consumer<ManifestEntry<DataFile>> action) {
+    Closing.forEach(pruner.entries(manifests), action);
+  }
+}

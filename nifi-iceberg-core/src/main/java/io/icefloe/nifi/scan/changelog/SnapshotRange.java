@@ -1,0 +1,98 @@
+package io.icefloe.nifi.scan.changelog;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import io.icefloe.nifi.error.Fault;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import javax.annotation.Nullable;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+
+/** Finds the commits since a reader's position, or says why it cannot go on from there. */
+public final class SnapshotRange {
+  static final String HOW_TO_GO_ON =
+      " To go on, clear the processor's state and choose Start From: Current Contents reads every"
+          + " live row again, while Now or Snapshot leaves out what came before.";
+
+  private SnapshotRange() {}
+
+  /**
+   * The commits that lead from snapshot {@code after} to {@code head}, oldest first. Null stands
+   * for the empty table. {@code after} may have expired, as long as nothing later has.
+   */
+  public static List<Snapshot> between(Table table, @Nullable Long after, @Nullable Snapshot head) {
+    List<Snapshot> commits = new ArrayList<>();
+    Long id = head == null ? null : head.snapshotId();
+    while (!Objects.equals(id, after)) {
+      Snapshot commit = id == null ? null : table.snapshot(id);
+      if (commit == null) {
+        throw unreachable(table, after, id == null ? null : Iterables.getLast(commits));
+      }
+      commits.add(commit);
+      id = commit.parentId();
+    }
+    return Lists.reverse(commits);
+  }
+
+  /** A start that the user typed is more likely mistaken than rolled back, and is in no state. */
+  public static void requireStart(Table table, long start, @Nullable Snapshot head) {
+    try {
+      between(table, start, head);
+    } catch (Fault e) {
+      throw Fault.permanent(
+          "snapshot "
+              + start
+              + " is not in the retained history of the branch that is read. Set Start Snapshot ID"
+              + " to one that the $snapshots table shows for it, or change Start From.",
+          e);
+    }
+  }
+
+  /** {@code oldest} is the head's oldest ancestor, if the walk ended because its parent expired. */
+  private static Fault unreachable(Table table, @Nullable Long after, @Nullable Snapshot oldest) {
+    if (after == null) {
+      return expired("its first commits have expired before they were read.");
+    }
+    Snapshot position = table.snapshot(after);
+    // A tag can keep the position alive while the commits after it expire.
+    if (oldest != null
+        && (position == null || position.timestampMillis() < oldest.timestampMillis())) {
+      return expired(
+          "the history after snapshot "
+              + after
+              + ", where reading stopped, has expired, so its changes cannot be read.");
+    }
+    return Fault.permanent(
+        "snapshot "
+            + after
+            + ", where reading stopped, is not an ancestor of the current one: the table was rolled"
+            + " back or replaced, and rows already read may no longer be in it."
+            + HOW_TO_GO_ON);
+  }
+
+  static Fault expired(String what) {
+    return Fault.permanent(
+        what
+            + HOW_TO_GO_ON
+            + " To prevent this, keep snapshots for longer than the flow may stop.");
+  }
+
+  /** Tells a table from an earlier one of the same name. */
+  public static String uuid(Table table) {
+    // Format v1 need not have a UUID.
+    return StringUtils.defaultString(((HasTableOperations) table).operations().current().uuid());
+  }
+
+  public static void requireSameTable(Table table, String savedUuid) {
+    if (!savedUuid.isEmpty() && !savedUuid.equals(uuid(table))) {
+      throw Fault.permanent(
+          "it was dropped and created again since it was last read, so the saved position is not"
+              + " in its history."
+              + HOW_TO_GO_ON);
+    }
+  }
+}

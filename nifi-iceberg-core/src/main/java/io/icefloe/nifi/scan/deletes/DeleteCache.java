@@ -1,0 +1,174 @@
+package io.icefloe.nifi.scan.deletes;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterators;
+import com.google.common.collect.PeekingIterator;
+import io.icefloe.nifi.io.CheckedFile;
+import io.icefloe.nifi.scan.read.FieldResolver;
+import io.icefloe.nifi.scan.read.FileRows;
+import io.icefloe.nifi.spill.KeyEncoder;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.TypeUtil;
+
+/** The contents of a scan's delete files, each loaded once, when first needed. Thread-safe. */
+public final class DeleteCache implements Closeable {
+  private static final Schema POSITIONS =
+      new Schema(MetadataColumns.DELETE_FILE_PATH, MetadataColumns.DELETE_FILE_POS);
+  private static final int PATH_SPACE = 0;
+  private static final int POSITIONS_PER_POSTING = 1024;
+  private static final long[] NO_VALUES = {};
+
+  private final Table table;
+  private final Function<Set<Integer>, Schema> keySchemas;
+  private final DeleteHashTable postings;
+
+  /** Has every key that is a single int or long, whatever its file or column. */
+  private final NumberSieve sieve = new NumberSieve();
+
+  private final AtomicInteger numbers = new AtomicInteger(PATH_SPACE);
+  private final Map<String, CachedFile> files = new ConcurrentHashMap<>();
+  private final Map<List<Integer>, Integer> keySpaces = new ConcurrentHashMap<>();
+  private final Map<List<Integer>, Schema> knownSchemas = new ConcurrentHashMap<>();
+
+  /**
+   * Uses up to {@code memory} bytes of heap for contents, and a temporary file for the rest. {@code
+   * keySchemas} gives some key fields the types that data rows will have.
+   */
+  public DeleteCache(Table table, Function<Set<Integer>, Schema> keySchemas, long memory) {
+    this.table = table;
+    this.keySchemas = keySchemas;
+    this.postings = new DeleteHashTable(memory);
+  }
+
+  /** What {@code deletes} remove from the data file at {@code path}. */
+  public RowDeletes load(String path, long recordCount, List<DeleteFile> deletes) {
+    BitSet positionFiles = new BitSet();
+    Map<List<Integer>, BitSet> keyFiles = new HashMap<>();
+    for (DeleteFile delete : deletes) {
+      CachedFile file =
+          files.computeIfAbsent(delete.path().toString(), p -> new CachedFile(delete));
+      file.load();
+      if (file.keyIds.isEmpty()) {
+        positionFiles.set(file.number);
+      } else {
+        keyFiles.computeIfAbsent(file.keyIds, ids -> new BitSet()).set(file.number);
+      }
+    }
+    BitSet positions = new BitSet();
+    postings.forEachValue(
+        pathKey(path),
+        positionFiles,
+        position -> {
+          // Some imported files have a record count of -1.
+          if (position >= 0 && (position < recordCount || recordCount < 0)) {
+            positions.set(Math.toIntExact(position));
+          }
+        });
+    Map<List<Integer>, Predicate<byte[]>> keys = new HashMap<>();
+    keyFiles.forEach(
+        (ids, among) -> {
+          int space = keySpace(ids);
+          keys.put(ids, key -> postings.contains(new DeleteHashTable.Key(space, key), among));
+        });
+    return new RowDeletes(positions, keys, sieve);
+  }
+
+  private Schema keySchema(List<Integer> keyIds) {
+    return knownSchemas.computeIfAbsent(keyIds, ids -> keySchemas.apply(new HashSet<>(ids)));
+  }
+
+  private int keySpace(List<Integer> keyIds) {
+    return keySpaces.computeIfAbsent(keyIds, ids -> numbers.incrementAndGet());
+  }
+
+  private static DeleteHashTable.Key pathKey(String path) {
+    return new DeleteHashTable.Key(PATH_SPACE, path.getBytes(StandardCharsets.UTF_8));
+  }
+
+  @Override
+  public void close() {
+    postings.close();
+  }
+
+  private final class CachedFile {
+    private final int number = numbers.incrementAndGet();
+    private final DeleteFile file;
+    private final List<Integer> keyIds;
+    private boolean loaded;
+
+    CachedFile(DeleteFile file) {
+      this.file = file;
+      this.keyIds =
+          file.content() == FileContent.POSITION_DELETES
+              ? Collections.emptyList()
+              : ImmutableList.sortedCopyOf(file.equalityFieldIds());
+    }
+
+    /** A load that fails half-way can be repeated: a delete that is there twice does no harm. */
+    synchronized void load() {
+      if (loaded) {
+        return;
+      }
+      Schema schema = keyIds.isEmpty() ? POSITIONS : keySchema(keyIds);
+      CheckedFile input =
+          CheckedFile.listedIn(table, file.path().toString(), file.fileSizeInBytes());
+      // A key that was taken for null would leave its rows undeleted, so every column must be
+      // there.
+      FileRows stored =
+          new FileRows(
+                  input, file.format(), file.recordCount(), schema, FieldResolver.forSchema(schema))
+              .promised(TypeUtil.indexById(schema.asStruct()).keySet());
+      try (CloseableIterable<Record> rows = stored.read()) {
+        if (keyIds.isEmpty()) {
+          addPositions(rows);
+        } else {
+          KeyEncoder encoder = KeyEncoder.of(schema, keyIds);
+          int space = keySpace(keyIds);
+          for (Record row : rows) {
+            if (row.size() == 1 && (row.get(0) instanceof Long || row.get(0) instanceof Integer)) {
+              sieve.add(((Number) row.get(0)).longValue());
+            }
+            postings.add(new DeleteHashTable.Key(space, encoder.encode(row)), number, NO_VALUES, 0);
+          }
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      loaded = true;
+    }
+
+    private void addPositions(Iterable<Record> rows) {
+      long[] run = new long[POSITIONS_PER_POSTING];
+      PeekingIterator<Record> deletes = Iterators.peekingIterator(rows.iterator());
+      while (deletes.hasNext()) {
+        Object path = deletes.peek().get(0);
+        int count = 0;
+        while (count < run.length && deletes.hasNext() && deletes.peek().get(0).equals(path)) {
+          run[count++] = (Long) deletes.next().get(1);
+        }
+        postings.add(pathKey(path.toString()), number, run, count);
+      }
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package io.icefloe.nifi.scan.deletes;
+
+import com.google.common.collect.Iterables;
+import io.icefloe.nifi.filter.pruning.Pruner;
+import io.icefloe.nifi.table.ManifestEntry;
+import io.icefloe.nifi.table.ManifestLists;
+import io.icefloe.nifi.table.Manifests;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.CloseableIterable;
+
+/**
+ * The delete files of one snapshot, arranged to answer which of them apply to a data file.
+ *
+ * <p>Iceberg's own index prunes delete files by the scan's filter (until 1.9.0) and by UUID bounds.
+ * Either brings deleted rows back.
+ */
+public final class DeleteIndex {
+  public static final DeleteIndex EMPTY = new DeleteIndex(Collections.emptyMap());
+
+  private final Map<String, List<IndexedDelete>> byManifest;
+
+  /** Grouped by scope, and within a scope by descending reach. */
+  private final List<IndexedDelete> deletes = new ArrayList<>();
+
+  private final List<DeleteFile> files = new ArrayList<>();
+  private final Map<Object, Integer> scopeStarts = new HashMap<>();
+  private final BitSet scopeEnds = new BitSet();
+
+  private DeleteIndex(Map<String, List<IndexedDelete>> byManifest) {
+    this.byManifest = byManifest;
+    Map<Object, List<IndexedDelete>> byScope = new HashMap<>();
+    for (IndexedDelete delete : Iterables.concat(byManifest.values())) {
+      byScope.computeIfAbsent(delete.scope(), scope -> new ArrayList<>()).add(delete);
+    }
+    byScope.forEach(
+        (scope, group) -> {
+          group.sort(Comparator.comparingLong(IndexedDelete::reach).reversed());
+          scopeStarts.put(scope, deletes.size());
+          deletes.addAll(group);
+          scopeEnds.set(deletes.size());
+        });
+    deletes.forEach(delete -> files.add(delete.file()));
+  }
+
+  /** Indexes a snapshot of the same table, reading only the manifests that this index has not. */
+  public DeleteIndex at(Table table, Snapshot snapshot, Pruner pruner) {
+    Map<String, List<IndexedDelete>> next = new LinkedHashMap<>();
+    for (ManifestFile manifest : ManifestLists.deletes(table, snapshot)) {
+      if (pruner.keeps(manifest)) {
+        List<IndexedDelete> known = byManifest.get(manifest.path());
+        PartitionSpec spec = pruner.spec(manifest.partitionSpecId());
+        next.put(manifest.path(), known != null ? known : read(table, manifest, spec));
+      }
+    }
+    return next.keySet().equals(byManifest.keySet()) ? this : new DeleteIndex(next);
+  }
+
+  private static List<IndexedDelete> read(Table table, ManifestFile manifest, PartitionSpec spec) {
+    List<IndexedDelete> deletes = new ArrayList<>();
+    try (CloseableIterable<ManifestEntry<DeleteFile>> entries =
+        Manifests.deletes(table, manifest)) {
+      entries.forEach(entry -> deletes.add(new IndexedDelete(entry, spec, table.schema())));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return deletes;
+  }
+
+  /** The delete files that can touch a data file, without their statistics. */
+  public List<DeleteFile> applyingTo(ManifestEntry<DataFile> data, PartitionSpec spec) {
+    if (deletes.isEmpty()) {
+      return Collections.emptyList();
+    }
+    ListSubset<DeleteFile> found = new ListSubset<>(files);
+    Map<Integer, KeyStats> dataRanges = new HashMap<>();
+    for (Object scope : IndexedDelete.scopesOf(data.file(), spec)) {
+      Integer start = scopeStarts.get(scope);
+      if (start != null) {
+        int end = scopeEnds.nextSetBit(start + 1);
+        for (int i = start; i < end && deletes.get(i).reach() >= data.sequenceNumber(); i++) {
+          if (deletes.get(i).mayTouch(data.file(), dataRanges)) {
+            found.select(i);
+          }
+        }
+      }
+    }
+    return found;
+  }
+}

@@ -1,0 +1,196 @@
+package io.icefloe.nifi.scan.output;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import com.google.common.io.Closer;
+import io.icefloe.nifi.convert.out.AvroFormat;
+import io.icefloe.nifi.convert.out.EncodedRow;
+import io.icefloe.nifi.convert.out.OutputFormat;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.parquet.read.VectorizedReader;
+import io.icefloe.nifi.parquet.read.VectorizedRows;
+import io.icefloe.nifi.scan.changelog.ChangelogReader;
+import io.icefloe.nifi.scan.changelog.ChangelogTask;
+import io.icefloe.nifi.scan.keyrange.RangeRouter;
+import io.icefloe.nifi.scan.keyrange.SplitKey;
+import io.icefloe.nifi.scan.metadata.MetadataTable;
+import io.icefloe.nifi.scan.plan.BoundScan;
+import io.icefloe.nifi.scan.plan.ScanMode;
+import io.icefloe.nifi.scan.plan.Split;
+import io.icefloe.nifi.scan.read.DataFileTask;
+import io.icefloe.nifi.scan.read.RowReader;
+import io.icefloe.nifi.scan.read.ScanTask;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.CloseableIterator;
+import org.apache.iceberg.types.Types.NestedField;
+
+/**
+ * Copies the rows of splits into their outputs, reading each piece once. All threads of a scan
+ * share one, so that each delete file is loaded once.
+ */
+public final class SplitCopier implements Closeable {
+  private final BoundScan scan;
+  private final OutputFormat format;
+
+  /** The output's columns, followed by the split key if it is not among them. */
+  private final Schema projection;
+
+  private final int keyPosition;
+  private final Closer readers = Closer.create();
+  private @Nullable RowReader rows;
+  private @Nullable VectorizedReader direct;
+  private @Nullable ChangelogReader changes;
+  private volatile boolean closed;
+
+  public SplitCopier(BoundScan scan, OutputFormat format) {
+    this.scan = scan;
+    this.format = format;
+    Schema output = scan.columns.projection();
+    List<NestedField> fields = new ArrayList<>(output.columns());
+    SplitKey key = scan.key;
+    if (key != null && output.findField(key.column().fieldId()) == null) {
+      fields.add(key.column());
+    }
+    this.keyPosition =
+        key == null
+            ? -1
+            : Iterables.indexOf(fields, field -> field.fieldId() == key.column().fieldId());
+    this.projection = fields.size() == output.columns().size() ? output : new Schema(fields);
+    if (scan.request.mode == ScanMode.CHANGELOG) {
+      changes =
+          readers.register(new ChangelogReader(scan.table, scan.schema, projection, scan.filter));
+    } else if (scan.request.metadataTable() == null) {
+      rows = readers.register(new RowReader(scan.table, scan.schema, projection, scan.filter));
+      direct = new VectorizedReader(scan.filter, rows, format);
+    }
+  }
+
+  public OutputFormat format() {
+    return format;
+  }
+
+  /** Writes every range of the split to the sink, or throws and leaves no stream open. */
+  public void copy(Split split, SplitSink sink, RateLimiter limiter) {
+    try (RangeOutputs outputs =
+        new RangeOutputs(split.ranges().size(), projection, format, sink, limiter)) {
+      Copy copy = new Copy(split, outputs);
+      MetadataTable metadata = scan.request.metadataTable();
+      if (metadata != null) {
+        copy.deal(
+            metadata.rows(scan.table, scan.scope.snapshot(scan.table), projection, scan.filter),
+            scan.request.table);
+      }
+      for (ScanTask task : split.pieces()) {
+        limiter.check();
+        if (copy.remaining > 0) {
+          copy.piece(task);
+        }
+      }
+      outputs.finish();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Also ends the copies in progress, even where the filter lets no row through. */
+  @Override
+  public synchronized void close() {
+    closed = true;
+    try {
+      readers.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void checkOpen() {
+    if (closed) {
+      throw new CancellationException("The copier is closed");
+    }
+  }
+
+  /** The copying of one split. */
+  private final class Copy {
+    private final RangeOutputs outputs;
+    private final @Nullable RangeRouter router;
+
+    private long remaining;
+
+    Copy(Split split, RangeOutputs outputs) {
+      this.outputs = outputs;
+      this.router = scan.key == null ? null : new RangeRouter(scan.key, split.ranges());
+      this.remaining = scan.request.maxRecords == null ? Long.MAX_VALUE : scan.request.maxRecords;
+    }
+
+    /** The one place where a part of a file goes to the outputs. */
+    void piece(ScanTask task) throws IOException {
+      String path = task.parts().get(0).path();
+      if (task instanceof ChangelogTask) {
+        deal(requireNonNull(changes).read((ChangelogTask) task), path);
+        return;
+      }
+      DataFileTask part = (DataFileTask) task;
+      try (VectorizedRows found =
+          direct == null ? null : direct.open(part, SplitCopier.this::checkOpen)) {
+        if (found == null) {
+          deal(requireNonNull(rows).read(part), path);
+        } else if (format instanceof AvroFormat) {
+          dealAvro(found, path);
+        } else {
+          dealRecords(found, path);
+        }
+      }
+    }
+
+    void deal(CloseableIterable<Record> found, String source) throws IOException {
+      try (CloseableIterable<Record> records = found;
+          CloseableIterator<Record> iterator = records.iterator()) {
+        for (; remaining > 0 && iterator.hasNext(); remaining--) {
+          write(iterator.next(), source);
+        }
+      }
+    }
+
+    private void dealAvro(VectorizedRows found, String source) throws IOException {
+      Supplier<Object> key = scan.key == null ? null : found.column(scan.key.column().fieldId());
+      EncodedRow row = found.avro((AvroFormat) format);
+      for (; remaining > 0 && found.next(); remaining--) {
+        outputs.write(key == null ? 0 : range(key.get(), source), row);
+      }
+    }
+
+    private void dealRecords(VectorizedRows found, String source) throws IOException {
+      Supplier<Record> row = found.record(projection);
+      for (; remaining > 0 && found.next(); remaining--) {
+        write(row.get(), source);
+      }
+    }
+
+    private void write(Record row, String source) throws IOException {
+      outputs.write(keyPosition < 0 ? 0 : range(row.get(keyPosition), source), row);
+    }
+
+    private int range(@Nullable Object key, String source) {
+      int range = requireNonNull(router).route(key);
+      if (range == RangeRouter.NONE) {
+        throw Fault.permanent(
+            String.format(
+                "the file %s has the key %s, which its statistics rule out. Rewrite that file,"
+                    + " or leave Split Key unset.",
+                source, key));
+      }
+      return range;
+    }
+  }
+}

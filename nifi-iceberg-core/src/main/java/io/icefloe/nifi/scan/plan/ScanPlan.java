@@ -1,0 +1,152 @@
+package io.icefloe.nifi.scan.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
+import com.google.common.math.LongMath;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.scan.keyrange.KeyDistribution;
+import io.icefloe.nifi.scan.keyrange.KeyRange;
+import io.icefloe.nifi.scan.keyrange.SplitKey;
+import io.icefloe.nifi.scan.output.RateLimiter;
+import io.icefloe.nifi.scan.read.DataFileTask;
+import io.icefloe.nifi.scan.read.ScanTask;
+import io.icefloe.nifi.scan.state.VersionedJson;
+import java.math.RoundingMode;
+import java.util.List;
+import org.apache.iceberg.expressions.Expressions;
+
+/** The splits of a scan. The same request and scope always give the same plan. */
+public final class ScanPlan {
+  public static final int MAX_RANGES = 10_000;
+  private static final int MAX_FRAGMENTS = 10_000_000;
+
+  /** Unless a count is given, there are so few ranges that a split is dealt to about this many. */
+  private static final int RANGES_PER_SPLIT = 16;
+
+  private final BoundScan scan;
+  private final List<Split> splits;
+  private final List<Long> skipped;
+  private final int fileCount;
+
+  private ScanPlan(BoundScan scan, List<Split> splits, List<Long> skipped, int fileCount) {
+    this.scan = scan;
+    this.splits = splits;
+    this.skipped = skipped;
+    this.fileCount = fileCount;
+  }
+
+  public static ScanPlan of(BoundScan scan, RateLimiter limiter) {
+    FileLister lister = new FileLister(scan, scan.filter.pruning(), limiter);
+    List<ListedFile> files = lister.files();
+    List<Split> splits;
+    if (scan.request.isUndivided()) {
+      splits = single(files.stream().map(file -> file.task).collect(toList()));
+    } else if (scan.key == null || files.isEmpty()) {
+      splits = new SplitPacker(files, scan.scope.splitSize, null, ImmutableList.of()).pack();
+    } else {
+      splits = byKey(scan, scan.key, files, lister);
+    }
+    if (splits.isEmpty() && scan.request.mode == ScanMode.FULL) {
+      splits = single(ImmutableList.of());
+    }
+    if (fragments(splits) > MAX_FRAGMENTS) {
+      throw tooManyFragments();
+    }
+    return new ScanPlan(scan, splits, lister.skipped(), files.size());
+  }
+
+  public BoundScan scan() {
+    return scan;
+  }
+
+  public List<Split> splits() {
+    return splits;
+  }
+
+  /** How many record FlowFiles the scan gives. */
+  public int fragmentCount() {
+    return fragments(splits);
+  }
+
+  /** The snapshots that an incremental scan passes over because they changed rows. */
+  public List<Long> skipped() {
+    return skipped;
+  }
+
+  public int fileCount() {
+    return fileCount;
+  }
+
+  /** Plans again to count the files that the scan would read if it had no filter. */
+  public int unfilteredFileCount(RateLimiter limiter) {
+    return new FileLister(scan, Expressions.alwaysTrue(), limiter).files().size();
+  }
+
+  /** Equal for two plans of one snapshot only if their fragments have the same rows. */
+  public String fingerprint() {
+    Hasher hasher =
+        Hashing.sha256().newHasher().putString(VersionedJson.write(scan.request), UTF_8);
+    for (Split split : splits) {
+      hasher.putInt(split.firstFragment());
+      split.ranges().forEach(range -> hasher.putString(range.toString(), UTF_8));
+      for (ScanTask task : split.pieces()) {
+        for (DataFileTask part : task.parts()) {
+          hasher.putString(part.path(), UTF_8).putLong(part.start()).putLong(part.length());
+        }
+      }
+    }
+    return hasher.hash().toString().substring(0, 32);
+  }
+
+  static Fault tooManyFragments() {
+    return Fault.permanent(
+        "the scan would give more than "
+            + MAX_FRAGMENTS
+            + " FlowFiles. Raise Split Size, or lower Split Count.");
+  }
+
+  private static List<Split> byKey(
+      BoundScan scan, SplitKey key, List<ListedFile> files, FileLister lister) {
+    long splitSize = scan.scope.splitSize;
+    long bytes = files.stream().mapToLong(file -> file.task.length()).sum();
+    Integer asked = scan.request.splitCount;
+    int count =
+        asked != null
+            ? asked
+            : (int) Math.min(MAX_RANGES, LongMath.divide(bytes, splitSize, RoundingMode.CEILING));
+    // Changes have no bounds, so the live rows stand in for them.
+    boolean changes = scan.scope.commits && scan.request.mode == ScanMode.CHANGELOG;
+    KeyDistribution keys =
+        new KeyDistribution(key, changes && count > 1 ? lister.contents() : files);
+    while (true) {
+      SplitPacker packer = new SplitPacker(files, splitSize, key, keys.boundaries(count));
+      if (scan.scope.commits) {
+        packer.groupByKey();
+      } else {
+        packer.sortByKey();
+      }
+      List<Split> splits = packer.pack();
+      if (asked != null || fragments(splits) <= (RANGES_PER_SPLIT + 1L) * splits.size()) {
+        return splits;
+      }
+      count = Math.max(RANGES_PER_SPLIT, count / 2);
+    }
+  }
+
+  private static List<Split> single(List<ScanTask> tasks) {
+    return ImmutableList.of(new Split(0, 0, tasks, ImmutableList.of(KeyRange.ALL)));
+  }
+
+  private static int fragments(List<Split> splits) {
+    if (splits.isEmpty()) {
+      return 0;
+    }
+    Split last = Iterables.getLast(splits);
+    return last.firstFragment() + last.ranges().size();
+  }
+}

@@ -1,0 +1,135 @@
+package io.icefloe.nifi.scan.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.scan.changelog.ChangelogPlanner;
+import io.icefloe.nifi.scan.changelog.SnapshotRange;
+import io.icefloe.nifi.scan.metadata.MetadataTable;
+import io.icefloe.nifi.scan.state.LastSnapshot;
+import java.util.List;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.util.PropertyUtil;
+
+/**
+ * All that a scan takes from the table's state when it begins. With the request it fixes the plan,
+ * whatever is committed afterwards.
+ */
+public final class ScanSnapshot {
+  /** Bounds the plan, since a commit with equality deletes can touch every older file. */
+  private static final int MAX_CHANGELOG_COMMITS = 100;
+
+  String tableUuid = "";
+  @Nullable public Long snapshotId;
+  int schemaId;
+  long splitSize;
+
+  /** Whether to read the commits that follow {@link #after}, and not the snapshot's live rows. */
+  boolean commits;
+
+  @Nullable Long after;
+
+  /** Whether the table had later commits, which are left for the next scan. */
+  boolean partial;
+
+  /** A changelog scan's place among the scans of its table, given once it has splits. */
+  @Nullable String number;
+
+  /** The scope of a scan that begins now; {@code position} is where the last one ended. */
+  static ScanSnapshot choose(Table table, ScanRequest request, @Nullable LastSnapshot position) {
+    if (request.metadataTable() != null
+        && (request.mode != ScanMode.FULL || request.splitKey != null)) {
+      throw Fault.permanent(
+          "a metadata table is read whole. Set Scan Mode to Full, and leave Split Key unset.");
+    }
+    TableVersion version = version(table, request);
+    Snapshot head = version.snapshot();
+    ScanSnapshot scope = new ScanSnapshot();
+    scope.tableUuid = SnapshotRange.uuid(table);
+    scope.snapshotId = head == null ? null : head.snapshotId();
+    scope.schemaId = version.schema().schemaId();
+    scope.splitSize =
+        request.splitSize != null
+            ? request.splitSize
+            : PropertyUtil.propertyAsLong(
+                table.properties(), TableProperties.SPLIT_SIZE, TableProperties.SPLIT_SIZE_DEFAULT);
+    if (scope.splitSize <= 0) {
+      throw Fault.permanent(
+          "its " + TableProperties.SPLIT_SIZE + " is not positive. Set Split Size.");
+    }
+    if (position != null) {
+      scope.follow(table, request, position.snapshotId);
+    } else if (request.startFrom == StartFrom.NOW) {
+      scope.follow(table, request, scope.snapshotId);
+    } else if (request.startFrom == StartFrom.SNAPSHOT) {
+      long start = requireNonNull(request.startSnapshotId);
+      SnapshotRange.requireStart(table, start, head);
+      scope.follow(table, request, start);
+    }
+    return scope;
+  }
+
+  /** A table in format v1 may have had no UUID, and gained one since. */
+  public boolean isOf(Table table) {
+    return tableUuid.isEmpty() || tableUuid.equals(SnapshotRange.uuid(table));
+  }
+
+  /** Whether this is the same table, and still has the snapshot and schema. */
+  public boolean isReadable(Table table) {
+    return isOf(table)
+        && table.schemas().containsKey(schemaId)
+        && (snapshotId == null || table.snapshot(snapshotId) != null);
+  }
+
+  @Nullable
+  public Snapshot snapshot(Table table) {
+    return snapshotId == null ? null : table.snapshot(snapshotId);
+  }
+
+  public Schema schema(Table table, ScanRequest request) {
+    MetadataTable metadata = request.metadataTable();
+    return metadata == null
+        ? requireNonNull(table.schemas().get(schemaId))
+        : metadata.schema(table);
+  }
+
+  private void follow(Table table, ScanRequest request, @Nullable Long start) {
+    commits = true;
+    after = start;
+    List<Snapshot> pending = SnapshotRange.between(table, start, snapshot(table));
+    int count = pending.size();
+    if (request.mode == ScanMode.CHANGELOG) {
+      count = Math.min(count, MAX_CHANGELOG_COMMITS);
+    } else if (request.onRowChanges != OnRowChanges.SKIP) {
+      ChangelogPlanner changes =
+          new ChangelogPlanner(table, schema(table, request), Expressions.alwaysTrue());
+      count = 0;
+      while (count < pending.size() && !changes.changesRows(pending.get(count))) {
+        count++;
+      }
+      if (count == 0 && !pending.isEmpty()) {
+        throw ChangelogPlanner.rowsChanged(pending.get(0));
+      }
+    }
+    if (count < pending.size()) {
+      partial = true;
+      snapshotId = pending.get(count - 1).snapshotId();
+    }
+  }
+
+  private static TableVersion version(Table table, ScanRequest request) {
+    if (request.snapshotId != null) {
+      return TableVersion.ofId(table, request.snapshotId);
+    } else if (request.asOfMillis != null) {
+      return TableVersion.asOf(table, request.asOfMillis);
+    }
+    return request.ref == null
+        ? TableVersion.current(table)
+        : TableVersion.ofRef(table, request.ref);
+  }
+}

@@ -1,0 +1,13 @@
+package io.icefloe.nifi.scan.plan;
+
+import io.icefloe.nifi.choice.Choice;
+
+/** Where following a table begins when no position is stored. */
+public enum StartFrom implements Choice {
+  @Means("The live rows, and then what follows.")
+  CURRENT_CONTENTS,
+  @Means("Only what is committed after the first run.")
+  NOW,
+  @Means("What was committed after Start Snapshot ID.")
+  SNAPSHOT
+}

@@ -1,0 +1,179 @@
+package io.icefloe.nifi.scan.read;
+
+import com.google.common.collect.AbstractIterator;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.io.CheckedFile;
+import io.icefloe.nifi.scan.read.avro.AvroCursor;
+import io.icefloe.nifi.scan.read.orc.OrcCursor;
+import io.icefloe.nifi.scan.read.parquet.ParquetCursor;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.Set;
+import javax.annotation.Nullable;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.io.CloseableGroup;
+import org.apache.iceberg.io.CloseableIterable;
+
+/**
+ * A read of one Parquet, ORC or Avro file, with the same Java types in each format. The file is
+ * checked against what the table lists, and any failure is a fault that names it.
+ *
+ * <p>The readers are ours, over each format's own decoder. Iceberg 1.1.0's return wrong rows for
+ * many files that other engines wrote, as {@code ForeignFilesTest} shows, and check no checksum.
+ */
+public final class FileRows {
+  /** Some imported files have this for their record count. */
+  public static final long UNKNOWN_ROWS = -1;
+
+  private final CheckedFile file;
+  private final FileFormat format;
+  private final long listedRows;
+  private final Schema schema;
+  private final FieldResolver resolver;
+  private Map<Integer, Object> constants = Collections.emptyMap();
+  private Set<Integer> promised = Collections.emptySet();
+  private Schema pruningSchema;
+  private Expression pruning = Expressions.alwaysTrue();
+  private long start;
+  private long end = Long.MAX_VALUE;
+
+  public FileRows(
+      CheckedFile file, FileFormat format, long listedRows, Schema schema, FieldResolver resolver) {
+    this.file = file;
+    this.format = format;
+    this.listedRows = listedRows;
+    this.schema = schema;
+    this.pruningSchema = schema;
+    this.resolver = resolver;
+  }
+
+  /** Values to use in place of top-level columns, by field id. */
+  public FileRows constants(Map<Integer, Object> constants) {
+    this.constants = constants;
+    return this;
+  }
+
+  /** The fields that the file is known to hold, and so must not be taken for null if not found. */
+  public FileRows promised(Set<Integer> fieldIds) {
+    this.promised = fieldIds;
+    return this;
+  }
+
+  /** Lets the reader skip row groups; it may still return rows that do not match. */
+  public FileRows pruning(Schema names, Expression pruning) {
+    this.pruningSchema = names;
+    this.pruning = pruning;
+    return this;
+  }
+
+  /** Reads only the row groups, stripes or blocks that belong to these bytes. */
+  public FileRows range(long start, long end) {
+    this.start = start;
+    this.end = end;
+    return this;
+  }
+
+  /** Opens the file when iterated. Closing the result closes its iterators. */
+  public CloseableIterable<Record> read() {
+    CloseableGroup cursors = new CloseableGroup();
+    return CloseableIterable.combine(
+        () -> {
+          RowCursor cursor = open();
+          cursors.addCloseable(cursor);
+          return iterator(cursor);
+        },
+        cursors);
+  }
+
+  public CheckedFile file() {
+    return file;
+  }
+
+  public Schema schema() {
+    return schema;
+  }
+
+  public FileColumns columns() {
+    return new FileColumns(file, resolver, constants, promised);
+  }
+
+  /** The schema whose names {@link #pruning()} uses. */
+  public Schema pruningSchema() {
+    return pruningSchema;
+  }
+
+  public Expression pruning() {
+    return pruning;
+  }
+
+  public long start() {
+    return start;
+  }
+
+  public long end() {
+    return end;
+  }
+
+  /** Throws unless the whole file has as many rows as the table lists. */
+  public void requireRows(long stored) {
+    if (listedRows >= 0 && stored != listedRows) {
+      throw file.damaged(
+          String.format("has %d rows, where the table lists %d", stored, listedRows));
+    }
+  }
+
+  private RowCursor open() {
+    try {
+      switch (format) {
+        case PARQUET:
+          return ParquetCursor.open(this);
+        case ORC:
+          return OrcCursor.open(this);
+        case AVRO:
+          return AvroCursor.open(this);
+        default:
+          throw Fault.permanent(
+              file.location() + " is a " + format + " file. Only Parquet, ORC and Avro hold rows.");
+      }
+    } catch (IOException | RuntimeException | Error e) {
+      throw file.explain(e);
+    }
+  }
+
+  private Iterator<Record> iterator(RowCursor cursor) {
+    int position = RowPosition.indexIn(schema);
+    boolean whole =
+        start == 0 && end == Long.MAX_VALUE && pruning.op() == Expression.Operation.TRUE;
+    return new AbstractIterator<Record>() {
+      private long rows;
+
+      @Override
+      protected @Nullable Record computeNext() {
+        try {
+          Record row = cursor.next();
+          if (row == null) {
+            cursor.close();
+            if (whole) {
+              requireRows(rows);
+            }
+            return endOfData();
+          }
+          rows++;
+
+          if (position >= 0) {
+            row.set(position, cursor.position());
+          }
+          return row;
+        } catch (IOException | RuntimeException | Error e) {
+          throw file.explain(e);
+        }
+      }
+    };
+  }
+}

@@ -1,0 +1,63 @@
+package io.icefloe.nifi.scan.read.parquet;
+
+import com.google.common.collect.Lists;
+import io.icefloe.nifi.scan.read.FileRows;
+import io.icefloe.nifi.scan.read.RowCursor;
+import java.io.IOException;
+import java.util.List;
+import javax.annotation.Nullable;
+import org.apache.iceberg.data.Record;
+import org.apache.parquet.column.page.PageReadStore;
+
+/** The general path through a Parquet file: any columns, as generic records. */
+public final class ParquetCursor implements RowCursor {
+  private final RowGroups groups;
+  private final ParquetReaders.Reader rows;
+  private final List<LeafColumn> leaves;
+  private long nextPosition;
+  private long groupEnd;
+
+  private ParquetCursor(FileRows read, RowGroups groups) {
+    ParquetReaders readers = new ParquetReaders(groups.schema(), groups.columns());
+    this.groups = groups;
+    this.rows = readers.row(read.schema().asStruct(), groups.match());
+    this.leaves = readers.leaves();
+    groups.select(Lists.transform(leaves, LeafColumn::descriptor));
+  }
+
+  public static RowCursor open(FileRows read) throws IOException {
+    RowGroups groups = RowGroups.open(read);
+    try {
+      return new ParquetCursor(read, groups);
+    } catch (RuntimeException | Error e) {
+      groups.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public @Nullable Record next() throws IOException {
+    if (nextPosition == groupEnd) {
+      leaves.forEach(LeafColumn::requireUsedUp);
+      PageReadStore pages = groups.next();
+      if (pages == null) {
+        return null;
+      }
+      leaves.forEach(leaf -> leaf.start(pages));
+      nextPosition = groups.firstPosition();
+      groupEnd = nextPosition + pages.getRowCount();
+    }
+    nextPosition++;
+    return (Record) rows.read();
+  }
+
+  @Override
+  public long position() {
+    return nextPosition - 1;
+  }
+
+  @Override
+  public void close() throws IOException {
+    groups.close();
+  }
+}

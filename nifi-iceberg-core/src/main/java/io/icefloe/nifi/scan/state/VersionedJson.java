@@ -1,0 +1,121 @@
+package io.icefloe.nifi.scan.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.databind.DatabindException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.hash.Hashing;
+import io.icefloe.nifi.error.Fault;
+import java.io.CharConversionException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import org.apache.iceberg.util.JsonUtil;
+
+/** The versioned JSON of state and descriptors. The names of the fields are the stored format. */
+public final class VersionedJson {
+  private static final int VERSION = 1;
+
+  /** Version 2 adds a checksum. Only descriptors have it, as other processors can change them. */
+  private static final int WITH_CHECKSUM = 2;
+
+  private static final String CHECKSUM = "checksum";
+
+  /** About 200,000 files. Each name, value and bracket takes up to a hundred bytes once parsed. */
+  private static final int MAX_TOKENS = 2_000_000;
+
+  private static final ObjectMapper MAPPER =
+      new ObjectMapper(
+              JsonFactory.builder()
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder()
+                          .maxTokenCount(MAX_TOKENS)
+                          .maxStringLength(8 << 20)
+                          .build())
+                  .build())
+          .setVisibility(PropertyAccessor.ALL, Visibility.NONE)
+          .setVisibility(PropertyAccessor.FIELD, Visibility.ANY)
+          .setDefaultSetterInfo(JsonSetter.Value.forValueNulls(Nulls.FAIL))
+          .setSerializationInclusion(JsonInclude.Include.NON_NULL);
+
+  private VersionedJson() {}
+
+  public static String write(Object value) {
+    ObjectNode fields = MAPPER.valueToTree(value);
+    return MAPPER.createObjectNode().put("version", VERSION).setAll(fields).toString();
+  }
+
+  static String writeWithChecksum(Object value) {
+    // Parsed first, so that its numbers are spelled as they will be after reading.
+    ObjectNode json = (ObjectNode) JsonUtil.parse(write(value), parsed -> parsed);
+    json.put("version", WITH_CHECKSUM);
+    return json.put(CHECKSUM, checksum(json)).toString();
+  }
+
+  /** For its faults, takes what the text should be and what to do if it is not. */
+  static <T> T read(InputStream text, Class<T> type, String what, String advice) {
+    return read(text, VERSION, type, what, advice);
+  }
+
+  static <T> T readWithChecksum(InputStream text, Class<T> type, String what, String advice) {
+    return read(text, WITH_CHECKSUM, type, what, advice);
+  }
+
+  private static <T> T read(
+      InputStream text, int newest, Class<T> type, String what, String advice) {
+
+    try {
+      JsonNode json = MAPPER.readTree(text);
+      if (!json.has("version")) {
+        throw Fault.permanent(what + " has no version number. " + advice);
+      }
+      ObjectNode fields = (ObjectNode) json;
+      JsonNode version = fields.get("version");
+      if (!version.isInt() || version.intValue() < VERSION || version.intValue() > newest) {
+        throw Fault.permanent(
+            String.format(
+                "%s has version %s, and this bundle reads up to version %d. Install the bundle that wrote"
+                    + " it. %s",
+                what, version, newest, advice));
+      }
+      JsonNode stated = fields.remove(CHECKSUM);
+      if (stated == null
+          ? version.intValue() == WITH_CHECKSUM
+          : !stated.asText().equals(checksum(fields))) {
+        throw Fault.permanent(what + " has been changed since it was written. " + advice);
+      }
+      fields.remove("version");
+      return MAPPER.treeToValue(json, type);
+    } catch (StreamConstraintsException e) {
+      throw Fault.permanent(
+          what + " is past the limit of two million JSON tokens, or 8 MB in one of them. " + advice,
+          e);
+    } catch (JsonProcessingException | CharConversionException e) {
+      throw Fault.permanent(what + " cannot be read (" + reason(e) + "). " + advice, e);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static String checksum(JsonNode json) {
+    return Hashing.crc32().hashString(json.toString(), UTF_8).toString();
+  }
+
+  /** Jackson's messages about a field that does not fit name Java's classes. */
+  private static String reason(IOException e) {
+    return e instanceof DatabindException
+        ? "a field is unknown, or has the wrong kind of value"
+        : "it is not JSON";
+  }
+}

@@ -1,0 +1,227 @@
+package io.icefloe.nifi.spill;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+
+/**
+ * Turns rows into bytes and back, so that their size is known and they can be spilled. Any value
+ * may be null, even in a required column. The bytes are not for keeping beyond this process.
+ *
+ * <p>Thread-safe.
+ */
+public final class RowCodec {
+  private final Codec root;
+  private final int usualSize;
+
+  public RowCodec(Schema schema) {
+    this.root = codec(schema.asStruct());
+    this.usualSize = 16 * schema.columns().size();
+  }
+
+  public byte[] encode(Record row) {
+    ByteArrayBuilder out = new ByteArrayBuilder(usualSize);
+    root.encoder.accept(row, out);
+    return out.toArray();
+  }
+
+  /** Reads the row that the bytes begin with. */
+  public Record decode(byte[] bytes) {
+    return (Record) root.decoder.apply(ByteBuffer.wrap(bytes));
+  }
+
+  private static Codec codec(Type type) {
+    switch (type.typeId()) {
+      case STRUCT:
+        return struct(type.asStructType());
+      case LIST:
+        return list(codec(type.asListType().elementType()));
+      case MAP:
+        return map(codec(type.asMapType().keyType()), codec(type.asMapType().valueType()));
+      default:
+        return primitive(type);
+    }
+  }
+
+  private static Codec primitive(Type type) {
+    switch (type.typeId()) {
+      case BOOLEAN:
+        return new Codec((v, out) -> out.put((Boolean) v ? 1 : 0), in -> in.get() == 1);
+      case INTEGER:
+        return new Codec(
+            (v, out) -> out.putVarying((Integer) v), in -> (int) ByteArrayBuilder.varying(in));
+      case LONG:
+        return new Codec((v, out) -> out.putVarying((Long) v), ByteArrayBuilder::varying);
+      case FLOAT:
+        return new Codec(
+            (v, out) -> out.putFixed(Float.floatToRawIntBits((Float) v), 4), ByteBuffer::getFloat);
+      case DOUBLE:
+        return new Codec(
+            (v, out) -> out.putFixed(Double.doubleToRawLongBits((Double) v), 8),
+            ByteBuffer::getDouble);
+      case DATE:
+        return new Codec(
+            (v, out) -> out.putVarying(((LocalDate) v).toEpochDay()),
+            in -> LocalDate.ofEpochDay(ByteArrayBuilder.varying(in)));
+      case TIME:
+        return new Codec(
+            (v, out) -> out.putVarying(((LocalTime) v).toNanoOfDay()),
+            in -> LocalTime.ofNanoOfDay(ByteArrayBuilder.varying(in)));
+      case TIMESTAMP:
+        return ((Types.TimestampType) type).shouldAdjustToUTC()
+            ? new Codec(
+                (v, out) -> putTimestamp((OffsetDateTime) v, out),
+                in -> timestamp(in).atOffset(ZoneOffset.UTC))
+            : new Codec(
+                (v, out) -> putTimestamp(((LocalDateTime) v).atOffset(ZoneOffset.UTC), out),
+                RowCodec::timestamp);
+      case STRING:
+        return new Codec(
+            (v, out) -> putArray(v.toString().getBytes(UTF_8), out),
+            in -> new String(array(in), UTF_8));
+      case UUID:
+        return new Codec(
+            (v, out) -> {
+              out.putFixed(((UUID) v).getMostSignificantBits(), 8);
+              out.putFixed(((UUID) v).getLeastSignificantBits(), 8);
+            },
+            in -> new UUID(in.getLong(), in.getLong()));
+      case FIXED:
+        return new Codec((v, out) -> putArray((byte[]) v, out), RowCodec::array);
+      case BINARY:
+        return new Codec(
+            (v, out) -> {
+              out.putVarying(((ByteBuffer) v).remaining());
+              out.put((ByteBuffer) v);
+            },
+            in -> ByteBuffer.wrap(array(in)));
+      case DECIMAL:
+        return new Codec(
+            (v, out) -> {
+              putArray(((BigDecimal) v).unscaledValue().toByteArray(), out);
+              out.putVarying(((BigDecimal) v).scale());
+            },
+            in -> new BigDecimal(new BigInteger(array(in)), (int) ByteArrayBuilder.varying(in)));
+      default:
+        throw new IllegalArgumentException("Not a primitive type: " + type);
+    }
+  }
+
+  private static Codec struct(Types.StructType struct) {
+    Codec[] fields = struct.fields().stream().map(f -> codec(f.type())).toArray(Codec[]::new);
+    GenericRecord empty = GenericRecord.create(struct);
+    return new Codec(
+        (value, out) -> {
+          for (int i = 0; i < fields.length; i++) {
+            fields[i].write(((Record) value).get(i), out);
+          }
+        },
+        in -> {
+          Record row = empty.copy();
+          for (int i = 0; i < fields.length; i++) {
+            row.set(i, fields[i].read(in));
+          }
+          return row;
+        });
+  }
+
+  private static Codec list(Codec element) {
+    return new Codec(
+        (value, out) -> {
+          out.putVarying(((Collection<?>) value).size());
+          for (Object item : (Collection<?>) value) {
+            element.write(item, out);
+          }
+        },
+        in -> {
+          int size = (int) ByteArrayBuilder.varying(in);
+          List<Object> items = new ArrayList<>(size);
+          for (int i = 0; i < size; i++) {
+            items.add(element.read(in));
+          }
+          return items;
+        });
+  }
+
+  private static Codec map(Codec keys, Codec values) {
+    return new Codec(
+        (value, out) -> {
+          out.putVarying(((Map<?, ?>) value).size());
+          for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
+            keys.write(entry.getKey(), out);
+            values.write(entry.getValue(), out);
+          }
+        },
+        in -> {
+          Map<Object, Object> entries = new LinkedHashMap<>();
+          for (long left = ByteArrayBuilder.varying(in); left > 0; left--) {
+            entries.put(keys.read(in), values.read(in));
+          }
+          return entries;
+        });
+  }
+
+  private static void putTimestamp(OffsetDateTime value, ByteArrayBuilder out) {
+    out.putVarying(value.toEpochSecond());
+    out.putVarying(value.getNano());
+  }
+
+  private static LocalDateTime timestamp(ByteBuffer in) {
+    return LocalDateTime.ofEpochSecond(
+        ByteArrayBuilder.varying(in), (int) ByteArrayBuilder.varying(in), ZoneOffset.UTC);
+  }
+
+  private static void putArray(byte[] value, ByteArrayBuilder out) {
+    out.putVarying(value.length);
+    out.put(value);
+  }
+
+  private static byte[] array(ByteBuffer in) {
+    byte[] value = new byte[(int) ByteArrayBuilder.varying(in)];
+    in.get(value);
+    return value;
+  }
+
+  private static final class Codec {
+    final BiConsumer<Object, ByteArrayBuilder> encoder;
+    final Function<ByteBuffer, Object> decoder;
+
+    Codec(BiConsumer<Object, ByteArrayBuilder> encoder, Function<ByteBuffer, Object> decoder) {
+      this.encoder = encoder;
+      this.decoder = decoder;
+    }
+
+    void write(@Nullable Object value, ByteArrayBuilder out) {
+      out.put(value == null ? 0 : 1);
+      if (value != null) {
+        encoder.accept(value, out);
+      }
+    }
+
+    @Nullable
+    Object read(ByteBuffer in) {
+      return in.get() == 0 ? null : decoder.apply(in);
+    }
+  }
+}

@@ -1,0 +1,164 @@
+package io.icefloe.nifi.table;
+
+import static org.apache.iceberg.types.Types.NestedField.optional;
+import static org.apache.iceberg.types.Types.NestedField.required;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import io.icefloe.nifi.io.CheckedFile;
+import io.icefloe.nifi.table.ManifestEntry.Status;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
+import org.apache.avro.generic.GenericFixed;
+import org.apache.avro.generic.IndexedRecord;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.GenericManifestFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.avro.AvroSchemaUtil;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.StructType;
+
+/**
+ * The one reader of manifests. It checks each against the length and the counts that its manifest
+ * list gives. Iceberg's own reader checks nothing, and hides an entry's status and, before 1.3.0,
+ * its sequence number.
+ */
+public final class Manifests {
+  private static final Status[] STATUSES = Status.values();
+  private static final String DATA_FILE = "org.apache.iceberg.GenericDataFile";
+  private static final String DELETE_FILE = "org.apache.iceberg.GenericDeleteFile";
+  private static final String PARTITION = "org.apache.iceberg.PartitionData";
+  private static final int SPEC_ID_POSITION =
+      DataFile.getType(StructType.of()).fields().indexOf(DataFile.SPEC_ID);
+
+  /** What is read where no partition or statistic is needed. */
+  private static final StructType SIZES =
+      StructType.of(DataFile.FILE_PATH, DataFile.RECORD_COUNT, DataFile.FILE_SIZE);
+
+  private Manifests() {}
+
+  /** The live entries of a manifest of data files. */
+  public static CloseableIterable<ManifestEntry<DataFile>> data(
+      Table table, ManifestFile manifest) {
+    return live(table, manifest, DataFile.class, DATA_FILE);
+  }
+
+  /** The live entries of a manifest of delete files. */
+  public static CloseableIterable<ManifestEntry<DeleteFile>> deletes(
+      Table table, ManifestFile manifest) {
+    return live(table, manifest, DeleteFile.class, DELETE_FILE);
+  }
+
+  /** The data files in a manifest that no snapshot has, and of which only the length is known. */
+  public static List<DataFile> unlisted(Table table, String path, long length, int specId) {
+    // The other constructors insist on counts. This one, meant for Avro, leaves them unknown.
+    GenericManifestFile manifest =
+        new GenericManifestFile(AvroSchemaUtil.convert(ManifestFile.schema(), "manifest_file"));
+    ManifestLists.set(manifest, ManifestFile.PATH, path);
+    ManifestLists.set(manifest, ManifestFile.LENGTH, length);
+    ManifestLists.set(manifest, ManifestFile.SPEC_ID, specId);
+    return ImmutableList.copyOf(Iterables.transform(data(table, manifest), ManifestEntry::file));
+  }
+
+  /** Visits the path and size of each data or delete file that is live in a manifest. */
+  public static void forEachPath(
+      Table table, ManifestFile manifest, ObjLongConsumer<String> visitor) {
+    sizes(open(table, manifest), manifest)
+        .forEachRemaining(
+            entry -> {
+              if (entry.status() != Status.DELETED) {
+                visitor.accept(entry.file().path().toString(), entry.file().fileSizeInBytes());
+              }
+            });
+  }
+
+  /** The manifest's content, checked to its end, for Iceberg's own code to read. */
+  static InputFile verified(Table table, ManifestFile manifest) {
+    ManifestAvro file = open(table, manifest);
+    sizes(file, manifest).forEachRemaining(entry -> {});
+    return file.content();
+  }
+
+  /** Every entry, the deleted ones too, with only its file's path, size and row count. */
+  static Iterator<ManifestEntry<DataFile>> sizes(ManifestAvro file, ManifestFile manifest) {
+    return entries(file, manifest, SIZES, DATA_FILE, stored -> ((DataFile) stored).copy());
+  }
+
+  static ManifestAvro open(Table table, ManifestFile manifest) {
+    return new ManifestAvro(CheckedFile.listedIn(table, manifest.path(), manifest.length()));
+  }
+
+  private static <F extends ContentFile<F>> CloseableIterable<ManifestEntry<F>> live(
+      Table table, ManifestFile manifest, Class<F> type, String fileClass) {
+    StructType fields =
+        DataFile.getType(Specs.of(table, manifest.partitionSpecId()).partitionType());
+    Iterable<ManifestEntry<F>> all =
+        () ->
+            entries(
+                open(table, manifest),
+                manifest,
+                fields,
+                fileClass,
+                stored -> copy(type.cast(stored), manifest));
+    return CloseableIterable.withNoopClose(
+        Iterables.filter(all, entry -> entry.status() != Status.DELETED));
+  }
+
+  private static <F extends ContentFile<F>> Iterator<ManifestEntry<F>> entries(
+      ManifestAvro file,
+      ManifestFile manifest,
+      StructType fields,
+      String fileClass,
+      Function<Object, F> copy) {
+    Schema schema =
+        new Schema(
+            required(0, "status", Types.IntegerType.get()),
+            optional(1, "snapshot_id", Types.LongType.get()),
+            optional(3, "sequence_number", Types.LongType.get()),
+            required(2, "data_file", fields));
+    ManifestCounts counts = new ManifestCounts();
+    return file.records(
+        reader ->
+            reader
+                .project(schema)
+                .rename("partition", PARTITION)
+                .rename("r102", PARTITION)
+                .rename("data_file", fileClass)
+                .rename("r2", fileClass)
+                .reuseContainers(),
+        (IndexedRecord stored) -> {
+          Long sequenceNumber = (Long) stored.get(2);
+          ManifestEntry<F> entry =
+              new ManifestEntry<>(
+                  STATUSES[(Integer) stored.get(0)],
+                  (Long) stored.get(1),
+                  sequenceNumber == null ? manifest.sequenceNumber() : sequenceNumber,
+                  copy.apply(stored.get(3)));
+          counts.add(entry);
+          return entry;
+        },
+        () -> counts.requireAsListed(manifest));
+  }
+
+  private static <F extends ContentFile<F>> F copy(F file, ManifestFile manifest) {
+    ((StructLike) file).set(SPEC_ID_POSITION, manifest.partitionSpecId());
+    StructLike partition = file.partition();
+    for (int i = 0; i < partition.size(); i++) {
+      // Iceberg can copy a fixed value only as plain bytes.
+      Object value = partition.get(i, Object.class);
+      if (value instanceof GenericFixed) {
+        partition.set(i, ((GenericFixed) value).bytes());
+      }
+    }
+    return file.copy();
+  }
+}

@@ -1,0 +1,35 @@
+package io.icefloe.nifi.write;
+
+import io.icefloe.nifi.commit.BatchSummary;
+import io.icefloe.nifi.iceberg11.ManifestMerging;
+import io.icefloe.nifi.write.files.WriteOptions;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.Table;
+
+/** Adds rows, and looks at none that are there. */
+public final class Append implements DataFileOperation {
+
+  @Override
+  public String signature() {
+    return "append";
+  }
+
+  @Override
+  public String explain(Table table) {
+    return "Rows are added to those that the table has.";
+  }
+
+  @Override
+  public FileBatch begin(Table table, WriteOptions options) {
+    return new FileBatch(table, options) {
+      @Override
+      protected void apply(Table base, BatchSummary summary) {
+        if (!files().isEmpty()) {
+          AppendFiles append = ManifestMerging.whereSafe(base, base::newAppend);
+          files().forEach(append::appendFile);
+          summary.commit(base, append);
+        }
+      }
+    };
+  }
+}

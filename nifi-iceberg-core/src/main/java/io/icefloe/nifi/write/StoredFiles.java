@@ -1,0 +1,109 @@
+package io.icefloe.nifi.write;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
+import io.icefloe.nifi.io.Closing;
+import io.icefloe.nifi.scan.plan.FilePlanner;
+import io.icefloe.nifi.scan.plan.PlannedFile;
+import io.icefloe.nifi.scan.read.DataFileTask;
+import io.icefloe.nifi.table.ManifestLists;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.expressions.Expression;
+
+/** The live data files that may hold the rows that a write replaces. */
+public final class StoredFiles {
+
+  /** One data file, with its deletes. */
+  public static final class Stored {
+    private final DataFile file;
+    private final DataFileTask part;
+    private final boolean whole;
+
+    private Stored(PlannedFile task, boolean whole) {
+      this.file = task.file().copyWithoutStats();
+      this.part = DataFileTask.of(task);
+      this.whole = whole;
+    }
+
+    public DataFile file() {
+      return file;
+    }
+
+    public DataFileTask part() {
+      return part;
+    }
+
+    /** Whether every row is known to be replaced, without reading any. */
+    public boolean isWhole() {
+      return whole;
+    }
+  }
+
+  private final List<Stored> files = new ArrayList<>();
+  private final Set<HashCode> fingerprints = new HashSet<>();
+  private final boolean planned;
+
+  private StoredFiles(boolean planned) {
+    this.planned = planned;
+  }
+
+  /** Stands for whatever is stored, for a write that does not depend on it. */
+  public static StoredFiles unread() {
+    return new StoredFiles(false);
+  }
+
+  public static StoredFiles plan(Table table, Expression pruning, Predicate<PlannedFile> whole) {
+    StoredFiles stored = new StoredFiles(true);
+    if (table.currentSnapshot() != null) {
+      Closing.forEach(
+          FilePlanner.files(table, table.currentSnapshot(), table.schema(), pruning),
+          task -> {
+            stored.files.add(new Stored(task, whole.test(task)));
+            stored.fingerprints.add(fingerprint(task));
+          });
+    }
+    return stored;
+  }
+
+  /** The specs of the table's live data files; none if it is empty. */
+  public static Set<Integer> specsInUse(Table table) {
+    Snapshot snapshot = table.currentSnapshot();
+    if (snapshot == null) {
+      return Collections.emptySet();
+    }
+    return ManifestLists.data(table, snapshot).stream()
+        .filter(manifest -> manifest.hasAddedFiles() || manifest.hasExistingFiles())
+        .map(ManifestFile::partitionSpecId)
+        .collect(toSet());
+  }
+
+  public List<Stored> files() {
+    return files;
+  }
+
+  /** Whether both hold the same live rows in the same places, so that a look-up still stands. */
+  public boolean sameAs(StoredFiles other) {
+    return planned == other.planned && fingerprints.equals(other.fingerprints);
+  }
+
+  private static HashCode fingerprint(PlannedFile task) {
+    Hasher hasher = Hashing.murmur3_128().newHasher().putUnencodedChars(task.file().path());
+    task.deletes().stream()
+        .map(file -> file.path().toString())
+        .sorted()
+        .forEach(hasher::putUnencodedChars);
+    return hasher.hash();
+  }
+}

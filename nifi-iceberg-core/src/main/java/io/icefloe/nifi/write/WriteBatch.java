@@ -1,0 +1,76 @@
+package io.icefloe.nifi.write;
+
+import io.icefloe.nifi.commit.BatchSummary;
+import io.icefloe.nifi.commit.CommitRequest;
+import io.icefloe.nifi.commit.IdempotentCommitter;
+import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.error.Fault;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+
+/**
+ * Rows on their way into one snapshot. Closing a batch deletes the files that it wrote, unless they
+ * may have been committed.
+ */
+public abstract class WriteBatch implements AutoCloseable {
+  protected final Table table;
+  private final int schemaId;
+  protected final int specId;
+  private boolean mayBeCommitted;
+
+  protected WriteBatch(Table table) {
+    this.table = table;
+    this.schemaId = table.schema().schemaId();
+    this.specId = table.spec().specId();
+  }
+
+  /**
+   * Returns the sink for the next FlowFile.
+   *
+   * @param place the FlowFile's place in the batch
+   * @param scanPlace the place of the first FlowFile of the same scan, within which changelog
+   *     ordinals can be compared
+   */
+  public abstract ChangeSink sink(int place, int scanPlace);
+
+  /** Returns the new snapshot's id, or null if there was nothing to commit. */
+  public final @Nullable Long commit(IdempotentCommitter committer, CommitRequest entry) {
+    finish();
+    mayBeCommitted = true;
+    try {
+      return committer.commit(table, entry, this::apply);
+    } catch (CommitStateUnknownException e) {
+      throw Fault.temporary(
+          "the catalog did not say whether the commit went through. The next try looks for it"
+              + " before it writes anything.",
+          e);
+    } catch (RuntimeException e) {
+      mayBeCommitted = false;
+      throw e;
+    }
+  }
+
+  @Override
+  public void close() {
+    if (!mayBeCommitted) {
+      deleteFiles();
+    }
+  }
+
+  /** Does the work that does not depend on the stored rows, before the table is locked. */
+  protected abstract void finish();
+
+  /** Commits the batch to {@code base}. Called again, with a newer base, after contention. */
+  protected abstract void apply(Table base, BatchSummary summary);
+
+  protected abstract void deleteFiles();
+
+  /** Replacing rows under an outdated schema would drop the values of a column added since. */
+  protected final void requireSameShape(Table base) {
+    if (base.schema().schemaId() != schemaId || base.spec().specId() != specId) {
+      throw Fault.temporary(
+          "its columns or partitioning changed during the write, which will start again.");
+    }
+  }
+}

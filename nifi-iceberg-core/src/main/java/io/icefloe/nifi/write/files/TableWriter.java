@@ -1,0 +1,238 @@
+package io.icefloe.nifi.write.files;
+
+import com.google.common.base.Preconditions;
+import com.google.common.primitives.Bytes;
+import com.google.common.primitives.Longs;
+import io.icefloe.nifi.convert.RowSizes;
+import io.icefloe.nifi.iceberg11.BinaryPartitions;
+import io.icefloe.nifi.spill.ExternalSorter;
+import io.icefloe.nifi.spill.KeyEncoder;
+import io.icefloe.nifi.spill.RowCodec;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import javax.annotation.Nullable;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.Record;
+
+/**
+ * Writes rows, in any order, into one data file per partition until the target size, in the table's
+ * sort order and within a memory budget. The schema, spec and sort order are those that the table
+ * has at construction.
+ *
+ * <p>Without a sort order, the first few partitions stream straight to their files. All other rows
+ * are sorted, on disk if need be, and written one partition at a time by {@link #finish}.
+ */
+public final class TableWriter {
+  /**
+   * The sixteenths of the budget for each streamed partition, in order of appearance; the other
+   * four are for sorting. The first gets most, as it is likely to be the largest or the only one.
+   */
+  private static final int[] STREAM_SHARES = {4, 2, 2, 1, 1, 1, 1};
+
+  /**
+   * The file formats count rows between two looks at their memory, and keep each row group's least
+   * and greatest values until the file ends. So rows larger than this end a file early, in bounded
+   * heap.
+   */
+  private static final long HUGE_ROW = 2 << 20;
+
+  /** Hears of each row as it enters a file, and so in the order of that file's rows. */
+  public interface Tracker {
+    void wrote(String file, long tag);
+  }
+
+  private final @Nullable Tracker tracker;
+  private final PartitionSpec spec;
+  private final SortOrder order;
+  private final long memory;
+  private final long sortMemory;
+  private final AppenderFactory kind;
+  private final NewFiles newFiles;
+  private final Partitioner partitioner;
+  private final KeyEncoder keys;
+  private final RowCodec codec;
+  private final ExternalSorter sorter;
+  private final Map<StructLike, PartitionFiles> open = new HashMap<>();
+  private final List<DataFile> written = new ArrayList<>();
+  private final RowSizes sizes;
+  private long accepted;
+  private boolean ended;
+
+  public TableWriter(Table table, WriteOptions options) {
+    this(table, options, null);
+  }
+
+  public TableWriter(Table table, WriteOptions options, @Nullable Tracker tracker) {
+    this.tracker = tracker;
+    Schema schema = table.schema();
+    this.spec = table.spec();
+    BinaryPartitions.checkWritable(spec);
+    this.order = table.sortOrder();
+    this.memory = options.memory();
+    this.sortMemory = memory / (order.isSorted() ? 2 : 4);
+    FileSettings settings = FileSettings.forData(table.properties(), options);
+    this.kind = new AppenderFactory(schema, settings, MetricsConfig.forTable(table));
+    this.newFiles = new NewFiles(table);
+    this.partitioner = new Partitioner(spec, schema);
+    this.keys = KeyEncoder.of(schema, spec, order);
+    this.codec = new RowCodec(schema);
+    this.sizes = new RowSizes(schema.asStruct());
+    this.sorter = new ExternalSorter(sortMemory);
+  }
+
+  /** The size at which a data file of this table is closed and the next one begun. */
+  public static long targetFileSize(Table table, WriteOptions options) {
+    return FileSettings.forData(table.properties(), options).targetSize();
+  }
+
+  /** Throws the fault that the table's format, size or codec would give the first data file. */
+  public static void checkSettings(Map<String, String> tableProperties, WriteOptions options) {
+    FileSettings.forData(tableProperties, options).checkCodec();
+  }
+
+  /** Adds a row. After a {@code BadRecord} the writer can go on; after any other failure, abort. */
+  public void write(Record row) {
+    write(row, 0);
+  }
+
+  /** Adds a row, with a tag by which the tracker will know it. */
+  public void write(Record row, long tag) {
+    Preconditions.checkState(!ended, "The writer has ended");
+    kind.check(row);
+    partitioner.check(row);
+
+    accepted++;
+    PartitionFiles stream = order.isSorted() ? null : streamFor(partitioner.partition(row));
+    if (stream != null) {
+      stream.write(row, tag);
+    } else {
+      byte[] value = codec.encode(row);
+      sorter.add(
+          keys.encode(row), tracker == null ? value : Bytes.concat(value, Longs.toByteArray(tag)));
+    }
+  }
+
+  /** Closes the files and returns them. If this throws, call {@link #abort}. */
+  public List<DataFile> finish() {
+    Preconditions.checkState(!ended, "The writer has ended");
+    ended = true;
+    closeOpen();
+    for (Iterator<ExternalSorter.Entry> rows = sorter.sorted(); rows.hasNext(); ) {
+      byte[] value = rows.next().value();
+      Record row = codec.decode(value);
+      StructLike partition = partitioner.partition(row);
+      PartitionFiles files = open.get(partition);
+      if (files == null) {
+        closeOpen();
+        files = begin(partition, memory - sortMemory);
+      }
+      files.write(
+          row, tracker == null ? 0 : ByteBuffer.wrap(value).getLong(value.length - Long.BYTES));
+    }
+    closeOpen();
+    sorter.close();
+    long stored = written.stream().mapToLong(DataFile::recordCount).sum();
+    Preconditions.checkState(
+        stored == accepted, "The new files hold %s of %s rows", stored, accepted);
+    return new ArrayList<>(written);
+  }
+
+  /** Deletes every file written, also after {@link #finish}. Never throws. */
+  public void abort() {
+    ended = true;
+    sorter.close();
+    open.values().forEach(PartitionFiles::abandon);
+    open.clear();
+    newFiles.deleteAll();
+  }
+
+  private @Nullable PartitionFiles streamFor(StructLike partition) {
+    PartitionFiles files = open.get(partition);
+    if (files != null || open.size() == STREAM_SHARES.length) {
+      return files;
+    }
+    if (spec.isUnpartitioned()) {
+      return begin(partition, memory);
+    }
+    long share = memory / 16 * STREAM_SHARES[open.size()];
+    return share >= kind.leastUsefulMemory() ? begin(partition, share) : null;
+  }
+
+  private PartitionFiles begin(StructLike partition, long share) {
+    PartitionFiles files = new PartitionFiles(partition, share);
+    open.put(partition, files);
+    return files;
+  }
+
+  private void closeOpen() {
+    open.values().forEach(PartitionFiles::close);
+    open.clear();
+  }
+
+  /** The files of one partition, each begun when the one before is full. */
+  private final class PartitionFiles {
+    private final StructLike partition;
+    private final long share;
+    private @Nullable OpenFile file;
+    private long hugeBytes;
+
+    PartitionFiles(StructLike partition, long share) {
+      this.partition = partition;
+      this.share = share;
+    }
+
+    void write(Record row, long tag) {
+      if (file == null) {
+        file = kind.open(newFiles.next(spec, partition, kind.format()), share);
+      }
+      file.add(row);
+      if (tracker != null) {
+        tracker.wrote(file.location(), tag);
+      }
+      long size = sizes.ofRowAbove(HUGE_ROW, row);
+      hugeBytes += size > HUGE_ROW ? size : 0;
+      if (file.isFull() || hugeBytes > share / 2) {
+        close();
+        hugeBytes = 0;
+      }
+    }
+
+    void close() {
+      if (file == null) {
+        return;
+      }
+      file.close();
+      DataFiles.Builder builder = DataFiles.builder(spec);
+      if (spec.isPartitioned()) {
+        builder.withPartition(partition);
+      }
+      written.add(
+          builder
+              .withPath(file.location())
+              .withFormat(kind.format())
+              .withFileSizeInBytes(file.length())
+              .withMetrics(file.metrics())
+              .withSplitOffsets(file.splitOffsets())
+              .withSortOrder(order)
+              .build());
+      file = null;
+    }
+
+    void abandon() {
+      if (file != null) {
+        file.abandon();
+      }
+    }
+  }
+}

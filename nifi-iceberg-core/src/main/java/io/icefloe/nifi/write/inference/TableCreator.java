@@ -1,0 +1,225 @@
+package io.icefloe.nifi.write.inference;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import io.icefloe.nifi.convert.RowKey;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.table.FrozenOperations;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import javax.annotation.Nullable;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.hadoop.HadoopCatalog;
+import org.apache.iceberg.hadoop.HadoopFileIO;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+
+/** Creates a table for a FlowFile's rows, laid out as the user asked. */
+public final class TableCreator {
+  private static final ImmutableMap<String, String> DEFAULTS =
+      ImmutableMap.of(
+          TableProperties.FORMAT_VERSION,
+          "2",
+          TableProperties.PARQUET_COMPRESSION,
+          "zstd",
+          TableProperties.AVRO_COMPRESSION,
+          "zstd",
+          TableProperties.ORC_COMPRESSION,
+          "zstd",
+          TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED,
+          "true");
+
+  private final List<TransformSpec> partitionBy;
+  private final List<TransformSpec> sortBy;
+  private final Map<String, String> properties = new HashMap<>(DEFAULTS);
+
+  /** Parses the layout, and throws a fault if it is misspelled. */
+  public TableCreator(
+      @Nullable String partitionBy, @Nullable String sortBy, Map<String, String> properties) {
+    this.partitionBy = TransformSpec.parse(partitionBy);
+    this.sortBy = TransformSpec.parse(sortBy);
+    this.properties.putAll(properties);
+    String version = this.properties.get(TableProperties.FORMAT_VERSION);
+    if (!"1".equals(version) && !"2".equals(version)) {
+      throw Fault.permanent(
+          "a table cannot have the format version \""
+              + version
+              + "\". Set table-property.format-version to 1 or 2.");
+    }
+    if (this.partitionBy.stream().anyMatch(TransformSpec::hasDirection)) {
+      throw Fault.permanent("a partition has no direction. Put ASC, DESC and NULLS in Sort By.");
+    }
+  }
+
+  /**
+   * Creates the table and its namespace, or loads the table if someone else just did.
+   *
+   * @param key finds the upsert key among the new columns, or null if there is none
+   * @param firstWrite is shown the table as it would be, and throws if it is not to be created
+   */
+  public Table create(
+      Catalog catalog,
+      TableIdentifier name,
+      SchemaInference inference,
+      @Nullable Function<Schema, RowKey> key,
+      Consumer<Table> firstWrite) {
+    Schema schema = schema(inference.columns(), key);
+    Catalog.TableBuilder table =
+        catalog
+            .buildTable(name, schema)
+            .withPartitionSpec(spec(schema))
+            .withSortOrder(order(schema))
+            .withProperties(properties);
+    // In a folder, another engine's slow commit could take the name of a version that was deleted,
+    // and
+    // be lost. So there Iceberg's own default of a hundred versions stays.
+    if (!(catalog instanceof HadoopCatalog)
+        && !properties.containsKey(TableProperties.METADATA_PREVIOUS_VERSIONS_MAX)) {
+      table.withProperty(TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "20");
+    }
+    firstWrite.accept(preview(name, schema, properties));
+    createNamespace((SupportsNamespaces) catalog, name.namespace());
+    try {
+      return table.create();
+    } catch (AlreadyExistsException lostRace) {
+      return catalog.loadTable(name);
+    }
+  }
+
+  /**
+   * The table as far as it is known before any rows are, for checking the settings against each
+   * other. It has only the columns that they name, in the types that suit them best.
+   *
+   * @param keyColumns the columns that {@code key} looks for
+   */
+  public Table sketch(
+      Catalog catalog,
+      TableIdentifier name,
+      Iterable<String> keyColumns,
+      @Nullable Function<Schema, RowKey> key) {
+    Map<String, Type> types = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    keyColumns.forEach(column -> types.put(column, Types.LongType.get()));
+    for (TransformSpec transformSpec : Iterables.concat(partitionBy, sortBy)) {
+      if (transformSpec.needsTime()) {
+        types.put(transformSpec.column(), Types.TimestampType.withoutZone());
+      }
+      types.putIfAbsent(transformSpec.column(), Types.LongType.get());
+    }
+    List<NestedField> columns = new ArrayList<>();
+    types.forEach(
+        (column, type) -> columns.add(NestedField.optional(columns.size(), column, type)));
+    Schema schema = schema(Types.StructType.of(columns), key);
+    // Our catalogs check a new table's name as soon as they are asked for its builder.
+    catalog.buildTable(name, schema);
+    return preview(
+        name,
+        schema,
+        Maps.filterKeys(
+            properties,
+            property -> !property.startsWith(TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX)));
+  }
+
+  /** An empty table that exists only in memory, and has no storage. */
+  private Table preview(TableIdentifier name, Schema schema, Map<String, String> settings) {
+    PartitionSpec spec = spec(schema);
+    SortOrder order = order(schema);
+    try {
+      TableMetadata metadata =
+          TableMetadata.newTableMetadata(schema, spec, order, "/new", settings);
+      return new BaseTable(new FrozenOperations(new HadoopFileIO(), metadata), name.toString());
+    } catch (ValidationException | IllegalArgumentException e) {
+      throw Fault.permanent(
+          "the new table is not valid ("
+              + Fault.describe(e)
+              + "). Check its columns and the table-property.* properties.",
+          e);
+    }
+  }
+
+  private static Schema schema(Types.StructType found, @Nullable Function<Schema, RowKey> key) {
+    Type numbered = TypeUtil.assignFreshIds(found, new AtomicInteger()::incrementAndGet);
+    Schema columns = new Schema(numbered.asStructType().fields());
+    return key == null ? columns : identified(columns, key.apply(columns));
+  }
+
+  private static Schema identified(Schema schema, RowKey key) {
+    Set<Integer> ids = key.columns().stream().map(NestedField::fieldId).collect(Collectors.toSet());
+    List<NestedField> columns =
+        Lists.transform(schema.columns(), c -> ids.contains(c.fieldId()) ? c.asRequired() : c);
+    // Iceberg allows no floating-point identifier, though such a key works through Key Columns.
+    boolean allowed =
+        key.columns().stream()
+            .map(column -> column.type().typeId())
+            .noneMatch(type -> type == TypeID.FLOAT || type == TypeID.DOUBLE);
+    return new Schema(columns, allowed ? ids : ImmutableSet.of());
+  }
+
+  private PartitionSpec spec(Schema schema) {
+    try {
+      PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
+      Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+      taken.addAll(TypeUtil.indexByName(schema.asStruct()).keySet());
+      partitionBy.forEach(transformSpec -> transformSpec.partition(spec, schema, taken));
+      return spec.build();
+    } catch (ValidationException | IllegalArgumentException e) {
+      throw unsuitable("Partition By", e);
+    }
+  }
+
+  private SortOrder order(Schema schema) {
+    try {
+      SortOrder.Builder order = SortOrder.builderFor(schema);
+      sortBy.forEach(transformSpec -> transformSpec.sort(order, schema));
+      return order.build();
+    } catch (ValidationException | IllegalArgumentException e) {
+      throw unsuitable("Sort By", e);
+    }
+  }
+
+  private static Fault unsuitable(String setting, RuntimeException e) {
+    return Fault.permanent(
+        String.format(
+            "%s does not suit the records' types (%s). Change it, or give the reader a schema with"
+                + " the type that you mean.",
+            setting, Fault.describe(e)),
+        e);
+  }
+
+  private static void createNamespace(SupportsNamespaces catalog, Namespace namespace) {
+    try {
+      if (!catalog.namespaceExists(namespace)) {
+        catalog.createNamespace(namespace);
+      }
+    } catch (AlreadyExistsException lostRace) {
+      // Someone else made it meanwhile, which is as good.
+      return;
+    }
+  }
+}

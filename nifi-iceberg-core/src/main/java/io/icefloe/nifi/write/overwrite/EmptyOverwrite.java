@@ -1,0 +1,23 @@
+package io.icefloe.nifi.write.overwrite;
+
+import io.icefloe.nifi.choice.Choice;
+import io.icefloe.nifi.error.Fault;
+
+/** What an overwrite does when its batch has no rows. */
+public enum EmptyOverwrite implements Choice {
+  @Means("Routes the FlowFile to failure and keeps the table's rows.")
+  FAIL,
+  @Means("Deletes the rows in scope. Under the scope Partitions there are none.")
+  TRUNCATE,
+  @Means("Routes the FlowFile to success and keeps the table's rows.")
+  SKIP;
+
+  /** Called for an overwrite with no rows; under {@link #FAIL} that is a fault. */
+  public void requireAllowed() {
+    if (this == FAIL) {
+      throw Fault.permanent(
+          "the overwrite has no rows, so nothing was replaced. If that is expected, set Empty"
+              + " Overwrite to Truncate or Skip.");
+    }
+  }
+}

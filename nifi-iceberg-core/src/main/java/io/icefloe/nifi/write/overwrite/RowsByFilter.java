@@ -1,0 +1,141 @@
+package io.icefloe.nifi.write.overwrite;
+
+import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.io.Closing;
+import io.icefloe.nifi.scan.read.DataFileTask;
+import io.icefloe.nifi.scan.read.RowReader;
+import io.icefloe.nifi.write.FileChanges;
+import io.icefloe.nifi.write.StoredFiles;
+import io.icefloe.nifi.write.StoredFiles.Stored;
+import io.icefloe.nifi.write.files.WriteOptions;
+import java.util.List;
+import java.util.function.Predicate;
+import javax.annotation.Nullable;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.OverwriteFiles;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.Record;
+
+/**
+ * The rows that match a filter. A file that holds other rows too is written again without the
+ * matching ones, which Iceberg's own overwrite refuses to do.
+ */
+final class RowsByFilter implements ReplacedRows {
+  private final RowFilter filter;
+  private final String signature;
+  private final Schema schema;
+
+  RowsByFilter(FilterText text, Schema schema) {
+    this.filter = text.filter();
+    this.signature = text.text();
+    this.schema = schema;
+  }
+
+  @Override
+  public String signature() {
+    return signature;
+  }
+
+  @Override
+  public String explain(Table table) {
+    return String.format(
+        "the rows where %s, which may be in %d data files",
+        filter.describe(), plan(table).files().size());
+  }
+
+  @Override
+  public ChangeSink guard(ChangeSink sink) {
+    Predicate<Record> inScope = filter.over(schema);
+    String reason = "the row is outside Overwrite Filter (" + filter.describe() + ")";
+    return ChangeSink.rows(
+        row -> {
+          if (!inScope.test(row)) {
+            throw new BadRecord(null, reason);
+          }
+          sink.put(row, null);
+        });
+  }
+
+  @Override
+  public Replacement replacement(WriteOptions options) {
+    return new Carving(options);
+  }
+
+  /** True if a stored row or a new one is within both filters. */
+  @Override
+  public boolean overlaps(Table base, List<DataFile> files, Snapshot later) {
+    String text = later.summary().getOrDefault(SUMMARY_KEY, "");
+    RowFilter other = FilterText.parse(text, schema);
+    if (other == null || text.equals(signature)) {
+      return true;
+    }
+    Predicate<Record> inOther = other.over(schema);
+    try (RowReader reader = new RowReader(base, schema, filter)) {
+      Predicate<DataFileTask> holdsOne = part -> Closing.anyMatch(reader.read(part), inOther);
+      return plan(base).files().stream().map(Stored::part).anyMatch(holdsOne)
+          || files.stream().map(file -> DataFileTask.uncommitted(base, file)).anyMatch(holdsOne);
+    }
+  }
+
+  private StoredFiles plan(Table table) {
+    return StoredFiles.plan(
+        table, filter.pruning(), task -> filter.matchesEveryRow(task.file(), task.spec()));
+  }
+
+  private final class Carving implements Replacement {
+    private final WriteOptions options;
+    private @Nullable FileChanges changes;
+
+    Carving(WriteOptions options) {
+      this.options = options;
+    }
+
+    @Override
+    public SnapshotUpdate<?> operation(Table base, List<DataFile> files) {
+      StoredFiles stored = plan(base);
+      if (changes == null || !changes.holdFor(stored)) {
+        abort();
+        changes = new FileChanges(base, options, stored);
+        carve(base, stored, changes);
+      }
+      OverwriteFiles overwrite = changes.overwrite(base);
+      files.forEach(overwrite::addFile);
+      return overwrite;
+    }
+
+    @Override
+    public void abort() {
+      if (changes != null) {
+        changes.abort();
+      }
+    }
+
+    private void carve(Table base, StoredFiles stored, FileChanges into) {
+      Predicate<Record> inScope = filter.over(schema);
+      try (RowReader matching =
+              RowReader.forRewrite(base, new Schema(schema.columns().get(0)), filter);
+          RowReader all = RowReader.forRewrite(base, schema, RowFilter.ALL)) {
+        for (Stored file : stored.files()) {
+          if (file.isWhole()) {
+            into.remove(file.file());
+          } else if (Closing.anyMatch(matching.read(file.part()), row -> true)) {
+            into.remove(file.file());
+            Closing.forEach(
+                all.read(file.part()),
+                row -> {
+                  if (!inScope.test(row)) {
+                    into.rows().write(row);
+                  }
+                });
+          }
+        }
+      }
+      into.finish();
+    }
+  }
+}

@@ -1,0 +1,157 @@
+package io.icefloe.nifi.write.staging;
+
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.io.AvroContainer;
+import io.icefloe.nifi.io.CheckedFile;
+import io.icefloe.nifi.io.Storage;
+import io.icefloe.nifi.scan.read.FieldResolver;
+import io.icefloe.nifi.scan.read.FileRows;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import javax.annotation.Nullable;
+import org.apache.commons.io.IOUtils;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.avro.Avro;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.data.avro.DataWriter;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.FileAppender;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+
+/**
+ * Stages an upsert's changes in an Avro file. They cannot be data files yet, since a later fragment
+ * may have the same key. Columns are matched by field id, so the schema may evolve meanwhile.
+ */
+public final class StagedChanges implements PayloadWriter, ChangeSink {
+  // Field ids from the range that Iceberg keeps out of tables.
+  private static final NestedField DELETE =
+      NestedField.required(Integer.MAX_VALUE - 190, "_staged_delete", Types.BooleanType.get());
+  private static final NestedField ORDINAL =
+      NestedField.optional(Integer.MAX_VALUE - 191, "_staged_ordinal", Types.LongType.get());
+
+  private final Table table;
+  private final String path;
+  private final PayloadFile file;
+  private final int width;
+  private final Record change;
+  private final FileAppender<Record> appender;
+
+  private StagedChanges(Table table, String path) throws IOException {
+    Schema schema = changeSchema(table.schema());
+    this.table = table;
+    this.path = path;
+    this.width = table.schema().columns().size();
+    this.change = GenericRecord.create(schema);
+    this.file = new PayloadFile(table.io(), path);
+    this.appender =
+        Avro.write(file)
+            .schema(schema)
+            .set(TableProperties.AVRO_COMPRESSION, "snappy")
+            .createWriterFunc(DataWriter::create)
+            .build();
+  }
+
+  public static PayloadWriter writer(Table table, String path) {
+    try {
+      return new StagedChanges(table, path);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Gives the changes to the sink in their order, in the table's current schema, and returns the
+   * schema that they were staged in.
+   */
+  public static Schema read(Table table, Payload payload, ChangeSink sink) {
+    Schema schema = table.schema();
+    int width = schema.columns().size();
+    Schema stored = changeSchema(schema);
+    CheckedFile file = payload.open(table.io());
+    try (CloseableIterable<Record> changes =
+            new FileRows(
+                    file,
+                    FileFormat.AVRO,
+                    FileRows.UNKNOWN_ROWS,
+                    stored,
+                    FieldResolver.forSchema(stored))
+                .read();
+        InputStream header = file.newStream()) {
+      for (Record change : changes) {
+        Record row = GenericRecord.create(schema);
+        for (int i = 0; i < width; i++) {
+          row.set(i, change.get(i));
+        }
+        Long ordinal = change.get(width + 1, Long.class);
+        if (change.get(width, Boolean.class)) {
+          sink.delete(row, ordinal);
+        } else {
+          sink.put(row, ordinal);
+        }
+      }
+      return SchemaParser.fromJson(
+          new AvroContainer(header, payload.length).header("iceberg.schema"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public ChangeSink sink() {
+    return this;
+  }
+
+  @Override
+  public void put(Record row, @Nullable Long ordinal) {
+    add(row, false, ordinal);
+  }
+
+  @Override
+  public void delete(Record key, @Nullable Long ordinal) {
+    add(key, true, ordinal);
+  }
+
+  @Override
+  public Payload finish() {
+    try {
+      appender.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return file.payload(path, null);
+  }
+
+  @Override
+  public void abort() {
+    IOUtils.closeQuietly(appender, failure -> {});
+    Storage.discard(table.io(), ImmutableList.of(path));
+  }
+
+  private void add(Record row, boolean delete, @Nullable Long ordinal) {
+    for (int i = 0; i < width; i++) {
+      change.set(i, row.get(i));
+    }
+    change.set(width, delete);
+    change.set(width + 1, ordinal);
+    appender.add(change);
+  }
+
+  /** Every column is optional here, as a delete has only its key. */
+  private static Schema changeSchema(Schema schema) {
+    List<NestedField> columns = new ArrayList<>();
+    schema.columns().forEach(column -> columns.add(column.asOptional()));
+    columns.add(DELETE);
+    columns.add(ORDINAL);
+    return new Schema(columns);
+  }
+}

@@ -1,0 +1,68 @@
+package io.icefloe.nifi.write.staging;
+
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.io.Storage;
+import io.icefloe.nifi.table.Manifests;
+import io.icefloe.nifi.write.files.TableWriter;
+import io.icefloe.nifi.write.files.WriteOptions;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestWriter;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Table;
+
+/** Stages rows as finished data files, listed in an Iceberg manifest that no snapshot has. */
+public final class StagedFiles implements PayloadWriter {
+  private static final long NO_SNAPSHOT = 0;
+
+  private final Table table;
+  private final PartitionSpec spec;
+  private final TableWriter writer;
+  private final String path;
+
+  private StagedFiles(Table table, WriteOptions options, String path) {
+    this.table = table;
+    this.spec = table.spec();
+    this.writer = new TableWriter(table, options);
+    this.path = path;
+  }
+
+  public static PayloadWriter writer(Table table, WriteOptions options, String path) {
+    return new StagedFiles(table, options, path);
+  }
+
+  /** The data files of a payload; none if it holds changes. */
+  public static List<DataFile> read(Table table, Payload payload) {
+    if (payload.specId == null) {
+      return ImmutableList.of();
+    }
+    return Manifests.unlisted(table, payload.path, payload.length, payload.specId);
+  }
+
+  @Override
+  public ChangeSink sink() {
+    return ChangeSink.rows(writer::write);
+  }
+
+  @Override
+  public Payload finish() {
+    List<DataFile> files = writer.finish();
+    PayloadFile file = new PayloadFile(table.io(), path);
+    try (ManifestWriter<DataFile> manifest = ManifestFiles.write(1, spec, file, NO_SNAPSHOT)) {
+      manifest.addAll(files);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return file.payload(path, spec.specId());
+  }
+
+  @Override
+  public void abort() {
+    writer.abort();
+    Storage.discard(table.io(), ImmutableList.of(path));
+  }
+}

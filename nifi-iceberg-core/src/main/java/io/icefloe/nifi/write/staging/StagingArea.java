@@ -1,0 +1,101 @@
+package io.icefloe.nifi.write.staging;
+
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.MultimapBuilder;
+import com.google.common.collect.Multimaps;
+import io.icefloe.nifi.commit.InputIdentity;
+import io.icefloe.nifi.io.Storage;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.FileInfo;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Where one writer's fragments wait, beside the table, for the rest of their groups. Folders are
+ * named by hashes, so that no identifier is ever part of a path.
+ */
+public final class StagingArea {
+  private static final Logger LOG = LoggerFactory.getLogger(StagingArea.class);
+
+  private final Table table;
+  private final String name;
+
+  public StagingArea(Table table, String writer) {
+    String uuid = ((HasTableOperations) table).operations().current().uuid();
+    this.table = table;
+    this.name = hash(writer, String.valueOf(uuid));
+  }
+
+  /** The files of all writers' staged fragments, data files included. */
+  public static Set<String> filesInUse(Table table) {
+    GroupFolder reader = new GroupFolder(table, root(table));
+    List<String> files = GroupFolder.locations(Storage.list(table.io(), root(table)));
+    Set<String> inUse = new HashSet<>(files);
+    for (String record : GroupFolder.recordsAmong(files)) {
+      FragmentRecord fragment = reader.read(record);
+      if (fragment != null) {
+        inUse.addAll(reader.dataFilesIfAny(fragment));
+      }
+    }
+    return inUse;
+  }
+
+  /** Opens a fragment's group; {@code signature} is what all its fragments must agree on. */
+  public StagedGroup group(FragmentId fragmentId, String signature) {
+    return new StagedGroup(
+        table, folder(fragmentId), fragmentId, hash(signature, Integer.toString(fragmentId.count)));
+  }
+
+  /** Whether the group has been completed with nothing to commit. */
+  public boolean isFinished(FragmentId fragmentId) {
+    return folder(fragmentId).flags().has(GroupFlags.Kind.FINISHED);
+  }
+
+  /** Clears up after a group that is committed. A sweep does it later if this fails. */
+  public void clear(FragmentId fragmentId) {
+    try {
+      folder(fragmentId).delete();
+    } catch (RuntimeException e) {
+      LOG.warn("Could not clear up after {} of {}: {}", fragmentId, table, e.toString());
+    }
+  }
+
+  Table table() {
+    return table;
+  }
+
+  GroupFolder folder(String group) {
+    return new GroupFolder(table, root(table) + "/" + name + "/" + group);
+  }
+
+  private GroupFolder folder(FragmentId fragmentId) {
+    return folder(
+        fragmentId.declared
+            ? hash("declared", fragmentId.identifier)
+            : hash(fragmentId.identifier));
+  }
+
+  /** Every file here, by the name of its group's folder. */
+  Map<String, List<FileInfo>> filesByGroup() {
+    ListMultimap<String, FileInfo> groups = MultimapBuilder.hashKeys().arrayListValues().build();
+    for (FileInfo file : Storage.list(table.io(), root(table) + "/" + name)) {
+      String below = StringUtils.substringAfterLast(file.location(), "/" + name + "/");
+      groups.put(StringUtils.substringBefore(below, "/"), file);
+    }
+    return Multimaps.asMap(groups);
+  }
+
+  private static String root(Table table) {
+    return Storage.ownFolder(table) + "/staged";
+  }
+
+  private static String hash(String... parts) {
+    return new InputIdentity(0, parts).id().toString();
+  }
+}

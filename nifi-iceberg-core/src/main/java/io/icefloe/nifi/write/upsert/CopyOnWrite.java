@@ -1,0 +1,57 @@
+package io.icefloe.nifi.write.upsert;
+
+import com.google.common.base.Preconditions;
+import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.io.Closing;
+import io.icefloe.nifi.scan.read.RowPosition;
+import io.icefloe.nifi.scan.read.RowReader;
+import io.icefloe.nifi.write.FileChanges;
+import io.icefloe.nifi.write.StoredFiles.Stored;
+import java.util.List;
+import java.util.PrimitiveIterator;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+
+/** Removes rows by copying the other rows of their files. */
+final class CopyOnWrite extends LookedUpDeletes {
+  private static final long NONE_LEFT = -1;
+
+  private final Schema schema;
+  private final RowReader reader;
+  private long nextRemoved;
+
+  CopyOnWrite(Table table, List<Stored> files, long memory) {
+    super(files, memory);
+    this.schema = table.schema();
+    this.reader = RowReader.forRewrite(table, RowPosition.after(schema.columns()), RowFilter.ALL);
+  }
+
+  @Override
+  void remove(Stored file, PrimitiveIterator.OfLong positions, FileChanges changes) {
+    int width = schema.columns().size();
+    nextRemoved = positions.nextLong();
+    Closing.forEach(
+        reader.read(file.part()),
+        row -> {
+          if (row.get(width, Long.class) == nextRemoved) {
+            nextRemoved = positions.hasNext() ? positions.nextLong() : NONE_LEFT;
+          } else {
+            Record kept = GenericRecord.create(schema);
+            for (int i = 0; i < width; i++) {
+              kept.set(i, row.get(i));
+            }
+            changes.rows().write(kept);
+          }
+        });
+    Preconditions.checkState(nextRemoved == NONE_LEFT, "A row that was looked up is not there");
+    changes.remove(file.file());
+  }
+
+  @Override
+  public void close() {
+    super.close();
+    reader.close();
+  }
+}

@@ -1,0 +1,103 @@
+package io.icefloe.nifi.write.upsert;
+
+import com.google.common.hash.BloomFilter;
+import com.google.common.hash.Funnels;
+import com.google.common.primitives.Bytes;
+import io.icefloe.nifi.convert.RowKey;
+import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.io.Closing;
+import io.icefloe.nifi.scan.read.RowPosition;
+import io.icefloe.nifi.scan.read.RowReader;
+import io.icefloe.nifi.spill.ExternalSorter;
+import io.icefloe.nifi.write.StoredFiles.Stored;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types.NestedField;
+
+/** Looks up where a batch's keys are stored, and whether the stored rows give way to it. */
+final class StoredKeys {
+  /** A stored row's address: the index of its file, then its position in that file. */
+  static final int ADDRESS_BYTES = Integer.BYTES + Long.BYTES;
+
+  private static final double FALSE_MATCHES = 0.01;
+
+  /** What a look-up finds. */
+  interface Outcome {
+    /** A change that takes effect; {@code stored} tells whether its key has a row now. */
+    void wins(KeyChange change, boolean stored);
+
+    /** The address of a row that a change replaces or deletes. */
+    void displaces(byte[] address);
+  }
+
+  private final Table table;
+  private final Schema projection;
+  private final KeyLayout layout;
+  private final long memory;
+
+  StoredKeys(Table table, RowKey key, long memory) {
+    List<NestedField> columns = new ArrayList<>(table.schema().columns());
+    columns.removeIf(column -> !key.columns().contains(column) && !column.equals(key.sequence()));
+
+    this.table = table;
+    this.projection = RowPosition.after(columns);
+    this.layout = new KeyLayout(projection, key);
+    this.memory = memory;
+  }
+
+  void lookUp(SortedChanges changes, List<Stored> files, Outcome outcome) {
+    try (ExternalSorter found = new ExternalSorter(memory / 2)) {
+      if (!files.isEmpty()) {
+        collect(changes, files, found);
+      }
+      try (SortedCursor stored = new SortedCursor(found)) {
+        changes.forEachWinner(change -> merge(change, stored, outcome));
+      }
+    }
+  }
+
+  /** Sorts only the stored rows that a filter of the batch's keys lets through. */
+  private void collect(SortedChanges changes, List<Stored> files, ExternalSorter found) {
+    // About ten bits a key; a batch of more keys than fit only lets more rows through.
+    BloomFilter<byte[]> wanted =
+        BloomFilter.create(
+            Funnels.byteArrayFunnel(), Math.min(changes.count(), memory / 3), FALSE_MATCHES);
+    changes.forEachWinner(change -> wanted.put(change.key));
+    int position = projection.columns().size() - 1;
+    try (RowReader reader = RowReader.forRewrite(table, projection, RowFilter.ALL)) {
+      for (int i = 0; i < files.size(); i++) {
+        int file = i;
+        Closing.forEach(
+            reader.read(files.get(file).part()),
+            row -> {
+              byte[] key = layout.key(row);
+              if (wanted.mightContain(key)) {
+                ByteBuffer address = ByteBuffer.allocate(ADDRESS_BYTES);
+                address.putInt(file).putLong(row.get(position, Long.class));
+                found.add(key, Bytes.concat(address.array(), layout.sequence(row)));
+              }
+            });
+      }
+    }
+  }
+
+  /** Appends may have left several rows with one key; a change replaces all of them or none. */
+  private static void merge(KeyChange change, SortedCursor stored, Outcome outcome) {
+    List<byte[]> addresses = new ArrayList<>();
+    boolean wins = true;
+    stored.skipTo(change.key);
+    while (stored.nextStartsWith(change.key)) {
+      byte[] value = stored.next().value();
+      addresses.add(Arrays.copyOf(value, ADDRESS_BYTES));
+      wins &= change.beats(Arrays.copyOfRange(value, ADDRESS_BYTES, value.length));
+    }
+    if (wins) {
+      outcome.wins(change, !addresses.isEmpty());
+      addresses.forEach(outcome::displaces);
+    }
+  }
+}

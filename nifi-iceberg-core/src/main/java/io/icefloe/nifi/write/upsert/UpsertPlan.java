@@ -1,0 +1,135 @@
+package io.icefloe.nifi.write.upsert;
+
+import io.icefloe.nifi.convert.RowKey;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.iceberg11.BinaryPartitions;
+import io.icefloe.nifi.write.StoredFiles;
+import java.util.EnumSet;
+import java.util.Objects;
+import java.util.Set;
+import javax.annotation.Nullable;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.Types.NestedField;
+
+/** The strategy that one commit uses, chosen for the table as it is at that commit. */
+final class UpsertPlan {
+  /**
+   * Iceberg 1.1.0's readers miss equality deletes on bytes and UUIDs, and the format does not say
+   * which floating-point values are equal.
+   */
+  private static final Set<TypeID> NOT_FOR_EQUALITY =
+      EnumSet.of(TypeID.BINARY, TypeID.FIXED, TypeID.UUID, TypeID.FLOAT, TypeID.DOUBLE);
+
+  private final UpsertStrategy strategy;
+  private final String reason;
+  private final @Nullable PartitionSpec deleteSpec;
+
+  private UpsertPlan(UpsertStrategy strategy, String reason, @Nullable PartitionSpec deleteSpec) {
+    this.strategy = strategy;
+    this.reason = reason;
+    this.deleteSpec = deleteSpec;
+  }
+
+  /** Chooses for {@code AUTO}, and refuses a strategy that would leave a key with two rows. */
+  static UpsertPlan choose(UpsertStrategy wanted, Table table, RowKey key) {
+    String asked = "Upsert Strategy asks for it";
+    if (wanted == UpsertStrategy.REWRITE) {
+      BinaryPartitions.checkRewritable(table);
+      return new UpsertPlan(wanted, asked, null);
+    }
+    if (((HasTableOperations) table).operations().current().formatVersion() < 2) {
+      BinaryPartitions.checkRewritable(table);
+      return instead(
+          UpsertStrategy.REWRITE,
+          wanted,
+          "the table has format version 1, which has no delete files");
+    }
+    if (wanted == UpsertStrategy.POSITION_DELETES) {
+      return new UpsertPlan(wanted, asked, null);
+    }
+    for (NestedField column : key.columns()) {
+      if (NOT_FOR_EQUALITY.contains(column.type().typeId())) {
+        return instead(
+            UpsertStrategy.POSITION_DELETES,
+            wanted,
+            String.format(
+                "the key column %s is of type %s, on which readers do not apply equality deletes"
+                    + " reliably",
+                column.name(), column.type()));
+      }
+    }
+    PartitionSpec deleteSpec = specThatReachesEveryRow(table, key);
+    if (deleteSpec == null) {
+      return instead(
+          UpsertStrategy.POSITION_DELETES,
+          wanted,
+          keyDecides(table.spec(), key)
+              ? "some rows are still partitioned in an earlier way, where an equality delete would"
+                  + " not reach them"
+              : "the key does not decide the partition, so a key's old row may be in another"
+                  + " partition, where an equality delete would not reach it");
+    }
+    if (wanted == UpsertStrategy.EQUALITY_DELETES) {
+      return new UpsertPlan(wanted, asked, deleteSpec);
+    }
+    return key.sequence() == null
+        ? new UpsertPlan(
+            UpsertStrategy.EQUALITY_DELETES,
+            "they reach every row of a key without reading the table",
+            deleteSpec)
+        : new UpsertPlan(
+            UpsertStrategy.POSITION_DELETES,
+            "Sequence Column needs the stored rows read anyway",
+            null);
+  }
+
+  UpsertStrategy strategy() {
+    return strategy;
+  }
+
+  /** The spec of the equality deletes, or null under another strategy. */
+  @Nullable
+  PartitionSpec deleteSpec() {
+    return deleteSpec;
+  }
+
+  String explain() {
+    return strategy.getDisplayName() + ", because " + reason;
+  }
+
+  boolean sameAs(UpsertPlan other) {
+    return strategy == other.strategy && Objects.equals(deleteSpec, other.deleteSpec);
+  }
+
+  private static UpsertPlan instead(UpsertStrategy correct, UpsertStrategy wanted, String reason) {
+    if (wanted != UpsertStrategy.AUTO) {
+      throw Fault.permanent(
+          String.format(
+              "Upsert Strategy %s cannot be used, because %s. Choose Auto or %s.",
+              wanted.getDisplayName(), reason, correct.getDisplayName()));
+    }
+    return new UpsertPlan(correct, reason, null);
+  }
+
+  /** An equality delete applies within its own partition, or everywhere if it has none. */
+  private static @Nullable PartitionSpec specThatReachesEveryRow(Table table, RowKey key) {
+    PartitionSpec current = table.spec();
+    if (current.isPartitioned()
+        && keyDecides(current, key)
+        && StoredFiles.specsInUse(table).stream().allMatch(id -> id == current.specId())) {
+      return current;
+    }
+    return table.specs().values().stream()
+        .filter(spec -> spec.fields().isEmpty())
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static boolean keyDecides(PartitionSpec spec, RowKey key) {
+    return spec.fields().stream()
+        .allMatch(field -> key.columns().stream().anyMatch(c -> c.fieldId() == field.sourceId()));
+  }
+}

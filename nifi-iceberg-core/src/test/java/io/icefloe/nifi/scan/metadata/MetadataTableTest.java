@@ -1,0 +1,123 @@
+package io.icefloe.nifi.scan.metadata;
+
+import static io.icefloe.nifi.testing.Scans.text;
+import static io.icefloe.nifi.testing.Warehouse.row;
+import static org.apache.iceberg.types.Types.NestedField.optional;
+import static org.apache.iceberg.types.Types.NestedField.required;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.io.CheckedFile;
+import io.icefloe.nifi.scan.read.FieldResolver;
+import io.icefloe.nifi.scan.read.FileRows;
+import io.icefloe.nifi.testing.RandomRows;
+import io.icefloe.nifi.testing.Scans;
+import io.icefloe.nifi.testing.Warehouse;
+import io.icefloe.nifi.testing.Writers;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.List;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericAppenderFactory;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class MetadataTableTest {
+  private static final Schema SCHEMA =
+      new Schema(required(1, "id", Types.LongType.get()), optional(2, "day", Types.DateType.get()));
+  private static final LocalDate DAY = LocalDate.of(2024, 3, 1);
+
+  @TempDir Path folder;
+  private Table table;
+  private Writers writers;
+
+  @BeforeEach
+  void createTable() {
+    table = new Warehouse(folder).create("t", SCHEMA, PartitionSpec.unpartitioned(), Scans.V2);
+    writers = new Writers(table, FileFormat.PARQUET);
+  }
+
+  private List<String> read(String name, RowFilter filter, String... columns) {
+    MetadataTable metadata = MetadataTable.named(name);
+    Schema projection = metadata.schema(table).select(columns);
+    return text(Scans.list(metadata.rows(table, table.currentSnapshot(), projection, filter)));
+  }
+
+  @ParameterizedTest
+  @EnumSource(MetadataTable.class)
+  void hasNoRowsAtFirstAndThenRowsThatFitItsSchema(MetadataTable metadata) throws IOException {
+    assertThat(read(metadata.name(), RowFilter.ALL, "*")).isEmpty();
+    table.updateSpec().addField("day").commit();
+    writers.upsert(List.of(row(SCHEMA, 1L, DAY)), "id");
+    Schema schema = metadata.schema(table);
+    List<Record> rows =
+        Scans.list(metadata.rows(table, table.currentSnapshot(), schema, RowFilter.ALL));
+
+    OutputFile file = org.apache.iceberg.Files.localOutput(folder.resolve("rows.avro").toFile());
+    try (var out = new GenericAppenderFactory(schema).newAppender(file, FileFormat.AVRO)) {
+      out.addAll(rows);
+    }
+    assertThat(
+            Scans.list(
+                new FileRows(
+                        new CheckedFile(table.io(), file.location(), 0),
+                        FileFormat.AVRO,
+                        FileRows.UNKNOWN_ROWS,
+                        schema,
+                        FieldResolver.forSchema(schema))
+                    .read()))
+        .isNotEmpty()
+        .extracting(RandomRows::comparable)
+        .isEqualTo(RandomRows.comparable(rows));
+  }
+
+  @Test
+  void snapshotsAndHistoryShowARollback() {
+    writers.append(List.of(row(SCHEMA, 1L)));
+    long first = table.currentSnapshot().snapshotId();
+    writers.upsert(List.of(row(SCHEMA, 1L)), "id");
+    long second = table.currentSnapshot().snapshotId();
+    table.manageSnapshots().rollbackTo(first).commit();
+
+    assertThat(read("Snapshots", RowFilter.ALL, "snapshot_id", "parent_id", "operation"))
+        .containsExactly(first + ",null,append", second + "," + first + ",overwrite");
+    assertThat(read("history", RowFilter.ALL, "snapshot_id", "is_current_ancestor"))
+        .containsExactly(first + ",true", second + ",false", first + ",true");
+  }
+
+  @Test
+  void filesAndPartitionsSpanEverySpec() {
+    writers.append(List.of(row(SCHEMA, 1L, DAY)));
+    assertThat(MetadataTable.FILES.schema(table).findField("partition")).isNull();
+    table.updateSpec().addField("day").commit();
+    writers.append(List.of(row(SCHEMA, 2L, DAY), row(SCHEMA, 3L, DAY)));
+    writers.upsert(List.of(row(SCHEMA, 2L, DAY)), "id");
+
+    assertThat(
+            read("partitions", RowFilter.ALL, "partition", "spec_id", "record_count", "file_count"))
+        .containsExactlyInAnyOrder("Record(null),0,1,1", "Record(2024-03-01),1,3,2");
+    RowFilter thatDay =
+        Scans.filter("\"partition\".day = '2024-03-01'", MetadataTable.FILES.schema(table));
+    assertThat(read("files", thatDay, "content", "record_count", "equality_ids"))
+        .containsExactlyInAnyOrder("0,2,null", "0,1,null", "2,1,[1]");
+  }
+
+  @Test
+  void anUnknownNameListsTheKnownOnes() {
+    assertThatThrownBy(() -> MetadataTable.named("refs"))
+        .isInstanceOf(Fault.class)
+        .hasMessageContainingAll("$refs", "$snapshots");
+  }
+}

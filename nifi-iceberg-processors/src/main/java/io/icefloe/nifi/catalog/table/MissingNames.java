@@ -1,0 +1,73 @@
+package io.icefloe.nifi.catalog.table;
+
+import io.icefloe.nifi.error.Fault;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+
+/** Iceberg's exceptions for missing things, each caused by a fault that offers the near names. */
+public final class MissingNames {
+  private static final int SHOWN = 5;
+
+  /** Longer than any name that a metastore or a disk accepts. */
+  private static final int LONGEST = 256;
+
+  private MissingNames() {}
+
+  public static NoSuchTableException missingTable(TableIdentifier table, Collection<String> names) {
+    String hint =
+        table.name().contains(".")
+            ? "Give the namespace in Namespace, and only the table in Table Name."
+            : "Check Namespace and Table Name.";
+    return noSuchTable(
+        "the table does not exist. "
+            + offer(table.name(), names, "tables in " + table.namespace())
+            + " "
+            + hint);
+  }
+
+  public static NoSuchTableException missingTable(NoSuchNamespaceException namespace) {
+    return noSuchTable("the table does not exist, because " + namespace.getMessage());
+  }
+
+  public static NoSuchNamespaceException missingNamespace(
+      Namespace namespace, Collection<Namespace> others) {
+    List<String> names = others.stream().map(Namespace::toString).collect(Collectors.toList());
+    String message =
+        String.format(
+            "there is no namespace \"%s\". %s Check Namespace, or create it.",
+            namespace, offer(namespace.toString(), names, "namespaces"));
+    return new NoSuchNamespaceException(Fault.permanent(message), "%s", message);
+  }
+
+  public static NoSuchTableException dropped() {
+    return noSuchTable("the table does not exist any more: it was dropped or renamed.");
+  }
+
+  private static NoSuchTableException noSuchTable(String message) {
+    return new NoSuchTableException(Fault.permanent(message), "%s", message);
+  }
+
+  private static String offer(String wanted, Collection<String> names, String kind) {
+    if (names.isEmpty()) {
+      return "There are no " + kind + ".";
+    }
+    String typed = wanted.substring(0, Math.min(wanted.length(), LONGEST)).toLowerCase(Locale.ROOT);
+    Comparator<String> nearness =
+        Comparator.comparing(
+            name ->
+                LevenshteinDistance.getDefaultInstance()
+                    .apply(typed, name.toLowerCase(Locale.ROOT)));
+    return names.stream()
+        .sorted(nearness.thenComparing(Comparator.naturalOrder()))
+        .limit(SHOWN)
+        .collect(Collectors.joining(", ", "The nearest " + kind + " are: ", "."));
+  }
+}

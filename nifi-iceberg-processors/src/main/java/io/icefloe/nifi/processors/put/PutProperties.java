@@ -1,0 +1,274 @@
+package io.icefloe.nifi.processors.put;
+
+import static io.icefloe.nifi.processors.support.Descriptors.choice;
+import static io.icefloe.nifi.processors.support.Descriptors.expression;
+import static io.icefloe.nifi.processors.support.Descriptors.property;
+
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.choice.Choice;
+import io.icefloe.nifi.commit.BatchSummary;
+import io.icefloe.nifi.commit.ScanOrder;
+import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.processors.put.group.Grouping;
+import io.icefloe.nifi.processors.put.input.InputProperties;
+import io.icefloe.nifi.processors.support.Numerals;
+import io.icefloe.nifi.processors.support.PropertyValues;
+import io.icefloe.nifi.processors.support.TableAddress;
+import io.icefloe.nifi.write.overwrite.EmptyOverwrite;
+import io.icefloe.nifi.write.upsert.UpsertStrategy;
+import java.util.List;
+import java.util.regex.Pattern;
+import javax.annotation.Nullable;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.processor.util.StandardValidators;
+
+/** PutIceberg's properties for batches and commits. {@link InputProperties} has the others. */
+public final class PutProperties {
+  public static final String SNAPSHOT_PROPERTY = "snapshot-property.";
+
+  /** The values of {@link #OVERWRITE_SCOPE}. */
+  public enum OverwriteScope implements Choice {
+    @Means("Every row of the table.")
+    TABLE,
+    @Means(
+        "The partitions that the batch has rows for. Time partitions of a timestamptz column are"
+            + " in UTC, so to replace a local day choose Filter.")
+    PARTITIONS,
+    @Means("The rows that match Overwrite Filter.")
+    FILTER
+  }
+
+  /** The values of {@link #BATCH_BY}. */
+  public enum BatchBy implements Choice {
+    @Means("Fragments for an overwrite and for the output of a scan; otherwise Queue.")
+    AUTO,
+    @Means("A batch is the FlowFiles that are waiting for one table.")
+    QUEUE,
+    @Means(
+        "A batch is all FlowFiles with one fragment.identifier. A FlowFile without fragment"
+            + " attributes is a batch by itself.")
+    FRAGMENTS
+  }
+
+  public static final PropertyDescriptor OVERWRITE_SCOPE =
+      choice("overwrite-scope", "Overwrite Scope", OverwriteScope.TABLE)
+          .description("Which rows a batch replaces, of those that are there when it commits.")
+          .dependsOn(WriteMode.PROPERTY, WriteMode.OVERWRITE.name())
+          .build();
+
+  public static final PropertyDescriptor OVERWRITE_FILTER =
+      expression("overwrite-filter", "Overwrite Filter")
+          .description(
+              "A SQL condition for the rows to replace, such as order_date = :bizdate, where"
+                  + " :bizdate is the value of the dynamic property or attribute of that name. An"
+                  + " incoming row that does not match is a bad record.")
+          .addValidator(PropertyValues.validator(RowFilter::checkSyntax))
+          .required(true)
+          .dependsOn(OVERWRITE_SCOPE, OverwriteScope.FILTER.name())
+          .build();
+
+  static final PropertyDescriptor EMPTY_OVERWRITE =
+      choice("empty-overwrite", "Empty Overwrite", EmptyOverwrite.FAIL)
+          .description("What to do when a whole batch has no rows.")
+          .dependsOn(WriteMode.PROPERTY, WriteMode.OVERWRITE.name())
+          .build();
+
+  public static final PropertyDescriptor UPSERT_STRATEGY =
+      choice("upsert-strategy", "Upsert Strategy", UpsertStrategy.AUTO)
+          .description(
+              "How the old row of a key is taken out. A strategy that could leave a key with two"
+                  + " rows in this table is refused.")
+          .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name())
+          .build();
+
+  public static final PropertyDescriptor CHANGELOG_ORDER =
+      choice("changelog-order", "Changelog Order", ScanOrder.WARN)
+          .description(
+              "What to do when the changelog scans of ScanIceberg or FetchIcebergSplit come out of"
+                  + " order, which can leave older rows in the place of newer. Choose Wait unless"
+                  + " the flow drops scans on purpose. With Batch By set to Queue, no scan waits.")
+          .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name())
+          .build();
+
+  public static final PropertyDescriptor BATCH_BY =
+      choice("batch-by", "Batch By", BatchBy.AUTO)
+          .description(
+              "Which FlowFiles are committed together, as one snapshot. Under Auto, an overwrite and"
+                  + " the output of a scan go by Fragments, and the three Max Batch limits do not apply to them.")
+          .build();
+
+  public static final PropertyDescriptor GROUP_ID =
+      groupProperty("group-id", "Group ID")
+          .description(
+              "Names the load that a FlowFile belongs to, in place of the fragment attributes. All"
+                  + " FlowFiles with one ID are one commit, so it must be the same for a whole run and"
+                  + " differ between runs, as the ${filename} of a GenerateFlowFile trigger does. Set"
+                  + " it with Group Size when a load is split more than once on its way here.")
+          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+          .build();
+
+  public static final PropertyDescriptor GROUP_SIZE =
+      groupProperty("group-size", "Group Size")
+          .description(
+              "How many FlowFiles have this Group ID. The group is committed when all of them have"
+                  + " come. After a process group whose Outbound Policy is Batch Output, use"
+                  + " ${batch.output.PORT}, with the name of its output port for PORT.")
+          .addValidator(PropertyValues.validator(Grouping::size))
+          .build();
+
+  public static final PropertyDescriptor BATCH_MAX_FLOWFILES =
+      queueLimit("batch-max-flowfiles", "Max Batch FlowFiles", "10000")
+          .description("The most FlowFiles in a Queue batch. A group of fragments has no limit.")
+          .addValidator(StandardValidators.POSITIVE_INTEGER_VALIDATOR)
+          .build();
+
+  public static final PropertyDescriptor BATCH_MAX_SIZE =
+      queueLimit("batch-max-size", "Max Batch Size", "512 MB")
+          .description("The most content in a Queue batch. A larger FlowFile is a batch by itself.")
+          .addValidator(StandardValidators.DATA_SIZE_VALIDATOR)
+          .build();
+
+  public static final PropertyDescriptor BATCH_MAX_WAIT =
+      queueLimit("batch-max-wait", "Max Batch Wait", "0 sec")
+          .description(
+              "How long a FlowFile may wait for its Queue batch to fill. A longer wait"
+                  + " makes fewer snapshots and larger files.")
+          .addValidator(StandardValidators.TIME_PERIOD_VALIDATOR)
+          .build();
+
+  public static final PropertyDescriptor FRAGMENT_TIMEOUT =
+      property("fragment-timeout", "Fragment Timeout")
+          .description(
+              "How long an incomplete group may wait for its next fragment. Warnings list the"
+                  + " missing indexes early on; at the end it is discarded with an error bulletin.")
+          .addValidator(StandardValidators.TIME_PERIOD_VALIDATOR)
+          .defaultValue("48 hours")
+          .required(true)
+          .dependsOn(BATCH_BY, BatchBy.AUTO.name(), BatchBy.FRAGMENTS.name())
+          .build();
+
+  static final PropertyDescriptor FILE_FORMAT =
+      property("file-format", "File Format")
+          .description("The format of new files. Unset: the table's write.format.default.")
+          .allowableValues("PARQUET", "ORC", "AVRO")
+          .build();
+
+  static final PropertyDescriptor MAXIMUM_FILE_SIZE =
+      property("maximum-file-size", "Maximum File Size")
+          .description(
+              "The size at which a data file is closed and the next begun, in bytes or as a data"
+                  + " size such as 256 MB. Unset: the table's write.target-file-size-bytes.")
+          .addValidator(PropertyValues.validator(Numerals::bytes))
+          .build();
+
+  static final PropertyDescriptor WRITE_MEMORY =
+      property("write-memory", "Write Memory")
+          .description(
+              "The heap that one concurrent task may use for open files and sorting. What does not"
+                  + " fit goes to temporary files.")
+          .addValidator(StandardValidators.createDataSizeBoundsValidator(1 << 20, Long.MAX_VALUE))
+          .defaultValue("128 MB")
+          .required(true)
+          .build();
+
+  public static final List<PropertyDescriptor> ALL =
+      ImmutableList.of(
+          TableAddress.CATALOG,
+          TableAddress.NAMESPACE,
+          TableAddress.TABLE,
+          InputProperties.READER,
+          WriteMode.PROPERTY,
+          OVERWRITE_SCOPE,
+          OVERWRITE_FILTER,
+          EMPTY_OVERWRITE,
+          InputProperties.KEY_COLUMNS,
+          InputProperties.SEQUENCE_COLUMN,
+          InputProperties.CHANGE_FORMAT,
+          InputProperties.OPERATION_FIELD,
+          UPSERT_STRATEGY,
+          CHANGELOG_ORDER,
+          InputProperties.CREATE_TABLE,
+          InputProperties.PARTITION_BY,
+          InputProperties.SORT_BY,
+          InputProperties.UNMATCHED_FIELD,
+          InputProperties.UNMATCHED_COLUMN,
+          InputProperties.MAX_INVALID_RECORDS,
+          InputProperties.MAX_INVALID_PERCENT,
+          InputProperties.INVALID_WRITER,
+          InputProperties.TIME_ZONE,
+          InputProperties.DATE_FORMAT,
+          InputProperties.TIME_FORMAT,
+          InputProperties.TIMESTAMP_FORMAT,
+          BATCH_BY,
+          GROUP_ID,
+          GROUP_SIZE,
+          BATCH_MAX_FLOWFILES,
+          BATCH_MAX_SIZE,
+          BATCH_MAX_WAIT,
+          FRAGMENT_TIMEOUT,
+          FILE_FORMAT,
+          MAXIMUM_FILE_SIZE,
+          WRITE_MEMORY);
+
+  /** Summary keys that Iceberg computes, and that readers rely on. */
+  private static final Pattern RESERVED =
+      Pattern.compile(
+          "operation|replace-partitions|changed-partition-count|(added|deleted|removed|total)-"
+              + "(records|files-size|.*(data|delete)-files|.*-deletes)");
+
+  private PutProperties() {}
+
+  /** A table property, a snapshot property, or else a value for the overwrite filter to bind. */
+  public static PropertyDescriptor dynamic(String name) {
+    if (name.startsWith(InputProperties.TABLE_PROPERTY)
+        && !name.equals(InputProperties.TABLE_PROPERTY)) {
+      return InputProperties.tableProperty(name);
+    }
+    boolean forSnapshot = name.startsWith(SNAPSHOT_PROPERTY);
+    return expression(name, name)
+        .description(
+            forSnapshot
+                ? "Added to the summary of each snapshot."
+                : "The value of :" + name + " in Overwrite Filter.")
+        .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+        .addValidator(
+            (subject, input, context) -> {
+              String problem = forSnapshot ? summaryKeyProblem(name) : bindingProblem(name);
+              return new ValidationResult.Builder()
+                  .subject(subject)
+                  .valid(problem == null)
+                  .explanation(problem)
+                  .build();
+            })
+        .dynamic(true)
+        .build();
+  }
+
+  private static @Nullable String summaryKeyProblem(String name) {
+    String key = name.substring(SNAPSHOT_PROPERTY.length());
+    return key.isEmpty() || key.startsWith(BatchSummary.PREFIX) || RESERVED.matcher(key).matches()
+        ? "the summary key \"" + key + "\" is not free for use. Choose another."
+        : null;
+  }
+
+  private static @Nullable String bindingProblem(String name) {
+    return name.matches("(?U)[\\w.]+")
+        ? null
+        : "a dynamic property is snapshot-property.NAME, table-property.NAME, or a plain name for"
+            + " Overwrite Filter to bind.";
+  }
+
+  private static PropertyDescriptor.Builder groupProperty(String name, String displayName) {
+    return expression(name, displayName)
+        .dependsOn(BATCH_BY, BatchBy.AUTO.name(), BatchBy.FRAGMENTS.name());
+  }
+
+  private static PropertyDescriptor.Builder queueLimit(
+      String name, String displayName, String defaultValue) {
+    return property(name, displayName)
+        .defaultValue(defaultValue)
+        .required(true)
+        .dependsOn(BATCH_BY, BatchBy.AUTO.name(), BatchBy.QUEUE.name());
+  }
+}

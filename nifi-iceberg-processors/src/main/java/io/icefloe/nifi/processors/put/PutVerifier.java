@@ -1,0 +1,124 @@
+package io.icefloe.nifi.processors.put;
+
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.processors.put.PutProperties.OverwriteScope;
+import io.icefloe.nifi.processors.put.input.InputProperties;
+import io.icefloe.nifi.processors.support.IgnoredSettings;
+import io.icefloe.nifi.processors.support.PropertyValues;
+import io.icefloe.nifi.processors.support.TableAddress;
+import io.icefloe.nifi.verify.Checklist;
+import io.icefloe.nifi.verify.Wording;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.schema.access.SchemaNotFoundException;
+import org.apache.nifi.serialization.RecordSetWriterFactory;
+import org.apache.nifi.serialization.SimpleRecordSchema;
+
+/** PutIceberg's Verify button. It writes nothing, and creates no table. */
+public final class PutVerifier {
+  private final ProcessContext context;
+  private final Map<String, String> attributes;
+  private final PutSettings settings;
+  private @Nullable Table table;
+
+  private PutVerifier(ProcessContext context, ComponentLog log, Map<String, String> attributes) {
+    this.context = context;
+    this.attributes = attributes;
+    this.settings = new PutSettings(context, log);
+  }
+
+  public static List<ConfigVerificationResult> run(
+      ProcessContext context, ComponentLog log, Map<String, String> attributes) {
+    return new PutVerifier(context, log, attributes).check();
+  }
+
+  private List<ConfigVerificationResult> check() {
+    Checklist checklist = new Checklist();
+    IgnoredSettings.check(IgnoredSettings.ofPut(context), checklist);
+    if (context.getProperty(PutProperties.GROUP_ID).isSet()
+        && !context.getProperty(PutProperties.GROUP_ID).isExpressionLanguagePresent()) {
+      checklist.fail(
+          PutProperties.GROUP_ID.getDisplayName(),
+          "Group ID is the same for every run, so each run after the first would be refused. Take it"
+              + " from an attribute that differs between runs, such as ${filename}.");
+    }
+    new WriteMemory(context)
+        .problem()
+        .ifPresent(problem -> checklist.fail("Write Memory", problem));
+    checklist.step("Table", this::load);
+    Table found = table;
+    if (found != null) {
+      checklist.step("Write", () -> explainWrite(found));
+    }
+    if (settings.input().limit().allowsAny()
+        && context.getProperty(InputProperties.INVALID_WRITER).isSet()) {
+      checklist.step("Invalid Record Writer", this::findInvalidSchema);
+    }
+    if (!context.getProperty(InputProperties.READER).isSet()) {
+      checklist.skip(
+          "Content",
+          "No Record Reader is set, so each FlowFile must be an Avro file, as ScanIceberg writes by"
+              + " default. For CSV or JSON, set one.");
+    }
+    if (found != null) {
+      checklist.step("Columns", () -> Wording.columns(found.schema()));
+    }
+    return checklist.results();
+  }
+
+  private String load() {
+    TableIdentifier name = TableAddress.identifier(context, attributes);
+    table = settings.tables().find(name);
+    if (table != null) {
+      return Wording.table(name, table);
+    }
+    Table sketch = settings.tables().sketch(name, attributes);
+    if (overwritesByFilter()) {
+      // The filter's columns are not known yet, but its syntax and its values are.
+      RowFilter.checkBindings(
+          PropertyValues.required(context, PutProperties.OVERWRITE_FILTER, attributes),
+          PropertyValues.bindings(context, attributes));
+      settings.tables().requireWritable(sketch, attributes);
+    } else {
+      explainWrite(sketch);
+    }
+    return name + " does not exist yet. It will be created from the first FlowFile.";
+  }
+
+  private String explainWrite(Table target) {
+    String explanation = settings.intent(target, attributes).explain(target);
+    settings.tables().requireWritable(target, attributes);
+    return explanation;
+  }
+
+  private boolean overwritesByFilter() {
+    return WriteMode.of(context) == WriteMode.OVERWRITE
+        && PropertyValues.choice(context, PutProperties.OVERWRITE_SCOPE, OverwriteScope.class)
+            == OverwriteScope.FILTER;
+  }
+
+  private String findInvalidSchema() throws IOException {
+    try {
+      context
+          .getProperty(InputProperties.INVALID_WRITER)
+          .asControllerService(RecordSetWriterFactory.class)
+          .getSchema(attributes, new SimpleRecordSchema(ImmutableList.of()));
+      return "It finds its schema.";
+    } catch (SchemaNotFoundException e) {
+      throw Fault.permanent(
+          "the Invalid Record Writer cannot find its schema ("
+              + Fault.describe(e)
+              + "). Set its Schema Access Strategy to Inherit Record Schema.",
+          e);
+    }
+  }
+}

@@ -1,0 +1,224 @@
+package io.icefloe.nifi.processors.put.group;
+
+import com.google.common.collect.EvictingQueue;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Queues;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.processors.put.FlowFileOrigin;
+import io.icefloe.nifi.processors.put.PutProperties.OverwriteScope;
+import io.icefloe.nifi.processors.put.PutSettings;
+import io.icefloe.nifi.processors.put.WriteMode;
+import io.icefloe.nifi.processors.put.queue.WaitingFlowFiles;
+import io.icefloe.nifi.processors.support.Attributes;
+import io.icefloe.nifi.write.overwrite.LoadPiece;
+import io.icefloe.nifi.write.staging.FragmentId;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.nifi.flowfile.FlowFile;
+
+/**
+ * Keeps an overwrite from committing one piece of a load, which the next piece would replace.
+ *
+ * <p>Some pieces give themselves away by their own attributes. Others look like a whole load until
+ * a second piece of the same run is seen: in the queue, among those that were refused, or in an
+ * earlier snapshot. The commit itself makes that last check, with the {@link LoadPiece} that this
+ * class hands it. A declared group is the user's word for what belongs together, and is not
+ * checked.
+ */
+public final class OverwriteGuard {
+  private static final int REFUSALS_REMEMBERED = 1000;
+
+  private final PutSettings settings;
+  private final boolean active;
+
+  /** Without these, the last piece of a load would find no other in the queue, and be committed. */
+  private final Queue<Refusal> refusals =
+      Queues.synchronizedQueue(EvictingQueue.create(REFUSALS_REMEMBERED));
+
+  public OverwriteGuard(PutSettings settings) {
+    this.settings = settings;
+    this.active = settings.mode() == WriteMode.OVERWRITE && !settings.grouping().isDeclared();
+  }
+
+  /** Bad records that were set aside are a small piece of a load that is already committed. */
+  public void refuseIfSetAside(FlowFile flowFile, TableIdentifier name) {
+    if (settings.mode() == WriteMode.OVERWRITE
+        && FlowFileOrigin.isSetAside(flowFile)
+        && name.name().equalsIgnoreCase(flowFile.getAttribute(Attributes.TABLE))
+        && name.namespace()
+            .toString()
+            .equalsIgnoreCase(flowFile.getAttribute(Attributes.NAMESPACE))) {
+      throw Fault.permanent(
+          "this FlowFile holds records that an earlier write to this table set aside as invalid, and"
+              + " an overwrite with them would remove the other rows. Once that write has gone to success, send it to"
+              + " a PutIceberg whose Write Mode is Append.");
+    }
+  }
+
+  /**
+   * Checks a fragment before it is staged, so that all of a load can go to failure and not just its
+   * end.
+   */
+  void admit(Table table, FlowFile fragment, FragmentId fragmentId, WaitingFlowFiles waiting) {
+    if (active) {
+      // A look at the queue for each fragment would make a large group quadratic.
+      boolean first = fragmentId.index() <= 1 && !piecesMayDiffer(table);
+      refuseIfAnyIsMissing(
+          table,
+          ImmutableList.of(LoadPart.ofFragment(fragment)),
+          test -> first ? waiting.matching(test) : ImmutableList.of());
+    }
+  }
+
+  /**
+   * Checks what is about to be committed, and returns what to add to the snapshot's summary.
+   *
+   * @param failed the FlowFiles of the same batch that could not be written
+   */
+  public Map<String, String> check(
+      Table table, Supplier<List<LoadPart>> load, WaitingFlowFiles waiting, List<FlowFile> failed) {
+    if (!active) {
+      return ImmutableMap.of();
+    }
+    List<LoadPart> parts = load.get();
+    List<LoadPart> suspects = new ArrayList<>();
+    long settle = 0;
+    for (LoadPart part : parts) {
+      refuseByAttributes(table, part);
+      if ((part.identifier != null || part.piece.namesItsRun())
+          && (!piecesMayDiffer(table)
+              || QueryAttributes.isWholeQueryFlowFile(part.sample, part.records))) {
+        suspects.add(part);
+        settle =
+            Math.max(settle, part.onePage ? QueryAttributes.millisUntilSettled(part.sample) : 0);
+      }
+    }
+    if (!suspects.isEmpty()) {
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(settle));
+      refuseIfAnyIsMissing(
+          table,
+          suspects,
+          test -> Iterables.concat(waiting.matching(test), Iterables.filter(failed, test::test)));
+    }
+    LoadPart named = Iterables.find(parts, part -> part.piece.namesItsRun(), parts.get(0));
+    return ImmutableMap.of(LoadPiece.SUMMARY_KEY, named.piece.toString());
+  }
+
+  /** Returns the fault for a fragment without which its group must not overwrite anything. */
+  Fault refuseGroup(Table table, FlowFile fragment, String message) {
+    return active
+        ? refuse(table, LoadPart.ofFragment(fragment), message)
+        : Fault.permanent(message);
+  }
+
+  /** Pieces that each replace their own partitions, as PartitionRecord makes them, lose nothing. */
+  private boolean piecesMayDiffer(Table table) {
+    return settings.overwriteScope() == OverwriteScope.PARTITIONS && table.spec().isPartitioned();
+  }
+
+  private void refuseByAttributes(Table table, LoadPart part) {
+    if (part.incomplete && part.sample.getAttribute(Attributes.FRAGMENT_COUNT) == null) {
+      throw Grouping.uncountable(part.sample);
+    }
+    if (part.incomplete && QueryAttributes.isCutBySource(part.sample)) {
+      throw refuse(table, part, inBatches(part));
+    }
+    if (part.onePage && QueryAttributes.mayHaveOtherPages(part.sample, part.records)) {
+      throw refuse(
+          table,
+          part,
+          "this group holds one page of GenerateTableFetch, and there may be other pages, which"
+              + " would each replace the one before. Pages are parted like this when ExecuteSQL has"
+              + " Max Rows Per Flow File set, or its output is split again. If the page is the only"
+              + " one, raise Partition Size. "
+              + LoadPiece.ADVICE);
+    }
+  }
+
+  private void refuseIfAnyIsMissing(
+      Table table, List<LoadPart> parts, Function<Predicate<FlowFile>, Iterable<FlowFile>> others) {
+    String target = target(table, parts.get(0).sample);
+    Refusal[] earlier = refusals.toArray(new Refusal[0]);
+    for (LoadPart part : parts) {
+      for (Refusal refusal : earlier) {
+        if (refusal.target.equals(target) && refusal.covers(part)) {
+          throw refuse(table, part, refusal.message);
+        }
+      }
+    }
+    for (FlowFile other : others.apply(f -> parts.stream().anyMatch(part -> part.isMissing(f)))) {
+      if (hasTarget(table, other, target)) {
+        LoadPart part = Iterables.find(parts, candidate -> candidate.isMissing(other));
+        throw refuse(table, part, part.incomplete ? inBatches(part) : regrouped());
+      }
+    }
+  }
+
+  private static String inBatches(LoadPart part) {
+    return "this batch has only some of the FlowFiles of group "
+        + part.identifier
+        + ", and each batch would replace the one before. Set Batch By to Auto, or set Group ID and"
+        + " Group Size, so that the whole load is one commit.";
+  }
+
+  private static String regrouped() {
+    return "this FlowFile is one piece of a load whose pieces are no longer counted as one group, so"
+        + " each would replace the one before. That happens when the output of a query with Max Rows"
+        + " Per Flow File is split or merged again, when Output Batch Size is set, or when"
+        + " several routes of a QueryRecord lead here. "
+        + LoadPiece.ADVICE;
+  }
+
+  private Fault refuse(Table table, LoadPart part, String message) {
+    refusals.add(new Refusal(target(table, part.sample), part, message));
+    return Fault.permanent(message);
+  }
+
+  private String target(Table table, FlowFile flowFile) {
+    return table.location() + " " + settings.intent(table, flowFile.getAttributes()).signature();
+  }
+
+  private boolean hasTarget(Table table, FlowFile flowFile, String target) {
+    try {
+      return target(table, flowFile).equals(target);
+    } catch (Fault noFilter) {
+      // That FlowFile goes to failure when its own turn comes.
+      return false;
+    }
+  }
+
+  /** A piece that was refused, with the rows that it would have replaced. */
+  private static final class Refusal {
+    final String target;
+    final @Nullable String group;
+    final boolean incomplete;
+    final LoadPiece piece;
+    final String message;
+
+    Refusal(String target, LoadPart part, String message) {
+      this.target = target;
+      this.group = part.identifier;
+      this.incomplete = part.incomplete;
+      this.piece = part.piece;
+      this.message = message;
+    }
+
+    /** A group that was refused for coming in parts may come again as a whole. */
+    boolean covers(LoadPart part) {
+      boolean sameGroup = group != null && group.equals(part.identifier);
+      return sameGroup ? !incomplete || part.incomplete : piece.isOfSameRunAs(part.piece);
+    }
+  }
+}

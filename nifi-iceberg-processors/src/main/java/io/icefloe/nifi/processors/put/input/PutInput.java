@@ -1,0 +1,288 @@
+package io.icefloe.nifi.processors.put.input;
+
+import com.google.common.base.Joiner;
+import com.google.common.base.Splitter;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.convert.RowKey;
+import io.icefloe.nifi.convert.SizeLimits;
+import io.icefloe.nifi.convert.in.RawRecord;
+import io.icefloe.nifi.convert.in.change.ChangeConverter;
+import io.icefloe.nifi.convert.in.change.ChangeDecoder;
+import io.icefloe.nifi.convert.in.change.ChangeFormat;
+import io.icefloe.nifi.convert.in.change.RawChangeSink;
+import io.icefloe.nifi.convert.in.source.ContentSyntax;
+import io.icefloe.nifi.convert.in.source.JdbcTimes;
+import io.icefloe.nifi.convert.in.source.RecordSource;
+import io.icefloe.nifi.convert.in.source.RecordSources;
+import io.icefloe.nifi.convert.in.value.ConversionRules;
+import io.icefloe.nifi.convert.in.value.ConversionRules.UnmatchedColumn;
+import io.icefloe.nifi.convert.in.value.ConversionRules.UnmatchedField;
+import io.icefloe.nifi.convert.in.value.TimeConverters;
+import io.icefloe.nifi.convert.in.value.TimeFormat;
+import io.icefloe.nifi.processors.put.WriteMode;
+import io.icefloe.nifi.processors.support.PropertyValues;
+import io.icefloe.nifi.write.inference.SchemaInference;
+import io.icefloe.nifi.write.staging.RecordCounts;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.serialization.RecordReaderFactory;
+import org.apache.nifi.serialization.RecordSetWriterFactory;
+
+/** Turns a FlowFile into rows for PutIceberg. Thread-safe; one serves a whole scheduling. */
+public final class PutInput {
+  private final ProcessContext context;
+  private final ComponentLog log;
+  private final RecordSources sources;
+  private final boolean upsert;
+  private final ChangeFormat format;
+  private final String operationField;
+  private final UnmatchedField unmatchedField;
+  private final UnmatchedColumn unmatchedColumn;
+  private final TimeConverters textTimes;
+  private final TimeConverters utcTimes;
+  private final InvalidLimit limit;
+  private final @Nullable RecordSetWriterFactory invalidWriter;
+  private final Cache<List<Object>, ChangeConverter> converters =
+      CacheBuilder.newBuilder().maximumSize(1000).expireAfterAccess(1, TimeUnit.HOURS).build();
+
+  public PutInput(ProcessContext context, ComponentLog log) {
+    this.context = context;
+    this.log = log;
+    sources =
+        new RecordSources(
+            context
+                .getProperty(InputProperties.READER)
+                .asControllerService(RecordReaderFactory.class),
+            log);
+    upsert = WriteMode.of(context) == WriteMode.UPSERT;
+    format =
+        upsert
+            ? PropertyValues.choice(context, InputProperties.CHANGE_FORMAT, ChangeFormat.class)
+            : ChangeFormat.NONE;
+    operationField =
+        PropertyValues.evaluate(context, InputProperties.OPERATION_FIELD, ImmutableMap.of());
+    unmatchedField =
+        PropertyValues.choice(context, InputProperties.UNMATCHED_FIELD, UnmatchedField.class);
+    if (context.getProperty(InputProperties.UNMATCHED_COLUMN).isSet()) {
+      unmatchedColumn =
+          PropertyValues.choice(context, InputProperties.UNMATCHED_COLUMN, UnmatchedColumn.class);
+    } else {
+      unmatchedColumn =
+          upsert ? UnmatchedColumn.FAIL_UNMATCHED_COLUMN : UnmatchedColumn.IGNORE_UNMATCHED_COLUMN;
+    }
+    textTimes =
+        new TimeConverters(
+            PropertyValues.zone(context, InputProperties.TIME_ZONE),
+            ZoneId.systemDefault(),
+            TimeFormat.of(context.getProperty(InputProperties.DATE_FORMAT).getValue()),
+            TimeFormat.of(context.getProperty(InputProperties.TIME_FORMAT).getValue()),
+            TimeFormat.of(context.getProperty(InputProperties.TIMESTAMP_FORMAT).getValue()));
+    utcTimes = textTimes.withReaderZone(ZoneOffset.UTC);
+    limit =
+        new InvalidLimit(
+            context.getProperty(InputProperties.MAX_INVALID_RECORDS).getValue(),
+            context.getProperty(InputProperties.MAX_INVALID_PERCENT).getValue());
+    invalidWriter =
+        context
+            .getProperty(InputProperties.INVALID_WRITER)
+            .asControllerService(RecordSetWriterFactory.class);
+  }
+
+  /** The key of an upsert. */
+  public RowKey key(Schema schema, Map<String, String> attributes) {
+    return RowKey.of(
+        schema,
+        PropertyValues.optional(context, InputProperties.KEY_COLUMNS, attributes),
+        PropertyValues.optional(context, InputProperties.SEQUENCE_COLUMN, attributes));
+  }
+
+  public InvalidLimit limit() {
+    return limit;
+  }
+
+  /**
+   * Passes the FlowFile's changes to the sink, and sets aside the records that either rejects.
+   *
+   * @throws Fault if the content is unreadable, or has more bad records than the count allows
+   */
+  public Reading read(
+      ProcessSession session, FlowFile flowFile, Table table, ChangeSink unlimited) {
+    Schema schema = table.schema();
+    ChangeSink sink =
+        new SizeLimits(
+            unlimited, schema.asStruct(), upsert ? key(schema, flowFile.getAttributes()) : null);
+    InvalidRecords invalid = new InvalidRecords(session, flowFile, invalidWriter, log);
+    long records = 0;
+    try {
+      try (RecordSource source = source(session, flowFile, schema.asStruct())) {
+        RawChangeSink changes =
+            converter(table, schema, flowFile.getAttributes(), source).into(sink);
+        ChangeDecoder decoder =
+            format.decoder(operationField, source.schema(), schema.asStruct(), times(source));
+        RawRecord first = source.next();
+        if (first == null) {
+          source.checkLoneHeader(schema.asStruct());
+        }
+        for (RawRecord record = first; record != null; record = source.next()) {
+          try {
+            source.check();
+            records += decoder.decode(record, changes) ? 1 : 0;
+          } catch (BadRecord bad) {
+            invalid.count(source.number(), bad);
+            limit.checkSoFar(invalid.tally(records));
+            invalid.write(record, source.number(), bad);
+          }
+          if (!upsert) {
+            boolean silent = unmatchedColumn == UnmatchedColumn.IGNORE_UNMATCHED_COLUMN;
+            records += source.passRows(schema.asStruct(), silent, sink);
+          }
+        }
+      }
+      return new Reading(invalid.tally(records), invalid.finish());
+    } catch (RuntimeException | Error e) {
+      invalid.discard(e);
+      throw e;
+    }
+  }
+
+  /** Reads the FlowFile for the columns that it needs, beside those of {@code table}. */
+  SchemaInference survey(ProcessSession session, FlowFile flowFile, StructType table) {
+    // Even with no Change Format, a changelog's fields must not become columns of a replica.
+    Set<String> notColumns =
+        upsert && format == ChangeFormat.NONE
+            ? ChangeFormat.FIELD.consumed(InputProperties.OPERATION_FIELD.getDefaultValue())
+            : format.consumed(operationField);
+    try (RecordSource source = source(session, flowFile, table)) {
+      TimeConverters times = times(source);
+      ChangeDecoder decoder =
+          format.decoder(
+              operationField,
+              keyAndSequence(flowFile.getAttributes()),
+              source.schema(),
+              table,
+              times);
+      return new SchemaInference(
+          source, decoder, format.isEnvelope(operationField), notColumns, table, times);
+    }
+  }
+
+  /** The names in Key Columns and Sequence Column, which a table yet to be made must have. */
+  private Set<String> keyAndSequence(Map<String, String> attributes) {
+    if (!upsert) {
+      return ImmutableSet.of();
+    }
+    String names =
+        Joiner.on(',')
+            .skipNulls()
+            .join(
+                PropertyValues.optional(context, InputProperties.KEY_COLUMNS, attributes),
+                PropertyValues.optional(context, InputProperties.SEQUENCE_COLUMN, attributes));
+    return ImmutableSet.copyOf(Splitter.on(',').trimResults().omitEmptyStrings().split(names));
+  }
+
+  private RecordSource source(ProcessSession session, FlowFile flowFile, StructType table) {
+    Map<String, String> attributes = flowFile.getAttributes();
+    RecordSource source =
+        sources.open(() -> session.read(flowFile), flowFile.getSize(), attributes);
+    return JdbcTimes.restore(source, attributes, table, textTimes.zone());
+  }
+
+  private TimeConverters times(RecordSource source) {
+    return source.countsInUtc() ? utcTimes : textTimes;
+  }
+
+  private ChangeConverter converter(
+      Table table, Schema schema, Map<String, String> attributes, RecordSource source) {
+    String name = table.name();
+    TimeConverters times = times(source);
+    RowKey key = upsert ? key(schema, attributes) : null;
+    // An inferred schema has the fields of all records, which must not hide that one has fewer.
+    boolean sparse = source.syntax() == ContentSyntax.JSON && source.schema().types() == null;
+    Set<Integer> expected = upsert && sparse ? erasable(table, schema) : ImmutableSet.of();
+    boolean xml = source.syntax() == ContentSyntax.XML;
+    List<Object> identity =
+        Arrays.asList(
+            name,
+            times,
+            schema.asStruct(),
+            expected,
+            xml,
+            key == null ? null : Arrays.asList(key.columns(), key.sequence()));
+    ConversionRules rules =
+        new ConversionRules(
+                unmatchedField, unmatchedColumn, times, text -> log.warn("{}: {}", name, text))
+            .expectingInEachRecord(expected)
+            .withLoneElements(xml);
+    return converters
+        .asMap()
+        .computeIfAbsent(
+            identity,
+            unused ->
+                new ChangeConverter(
+                    schema.asStruct(), key, format.consumed(operationField), rules));
+  }
+
+  /**
+   * The ids of the columns that an upsert could erase by leaving their fields out. Columns that the
+   * FlowFile may just have made hold nothing yet, and its older records cannot be expected to have
+   * them. A list or map is replaced whole, so nothing inside one counts.
+   */
+  private Set<Integer> erasable(Table table, Schema schema) {
+    Set<Integer> ids = new HashSet<>();
+    addThroughStructs(schema.asStruct(), ids);
+    boolean evolves = unmatchedField == UnmatchedField.EVOLVE;
+    Snapshot last = table.currentSnapshot();
+    if (last == null) {
+      boolean creates = context.getProperty(InputProperties.CREATE_TABLE).asBoolean();
+      return creates || evolves ? ImmutableSet.of() : ids;
+    }
+    Schema written = last.schemaId() == null ? null : table.schemas().get(last.schemaId());
+    if (evolves && written != null) {
+      ids.removeIf(id -> written.findField(id) == null);
+    }
+    return ids;
+  }
+
+  private static void addThroughStructs(StructType struct, Set<Integer> ids) {
+    for (NestedField column : struct.fields()) {
+      ids.add(column.fieldId());
+      if (column.type().isStructType()) {
+        addThroughStructs(column.type().asStructType(), ids);
+      }
+    }
+  }
+
+  /** What reading one FlowFile came to. */
+  public static final class Reading {
+    public final RecordCounts counts;
+
+    /** The bad records, in a new FlowFile that the caller transfers or removes. */
+    public final @Nullable FlowFile invalidRecords;
+
+    private Reading(RecordCounts counts, @Nullable FlowFile invalidRecords) {
+      this.counts = counts;
+      this.invalidRecords = invalidRecords;
+    }
+  }
+}

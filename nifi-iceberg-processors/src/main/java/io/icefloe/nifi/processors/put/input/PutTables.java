@@ -1,0 +1,151 @@
+package io.icefloe.nifi.processors.put.input;
+
+import com.google.common.base.Splitter;
+import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.convert.RowKey;
+import io.icefloe.nifi.convert.in.value.ConversionRules.UnmatchedField;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.processors.put.PutProperties;
+import io.icefloe.nifi.processors.put.PutSettings;
+import io.icefloe.nifi.processors.put.WriteMode;
+import io.icefloe.nifi.processors.support.PropertyValues;
+import io.icefloe.nifi.processors.support.TableAddress;
+import io.icefloe.nifi.verify.WriteChecks;
+import io.icefloe.nifi.write.WriteOperation;
+import io.icefloe.nifi.write.inference.SchemaEvolution;
+import io.icefloe.nifi.write.inference.SchemaInference;
+import io.icefloe.nifi.write.inference.TableCreator;
+import io.icefloe.nifi.write.upsert.UpsertStrategy;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.types.Types.StructType;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSession;
+
+/** Finds the table for a FlowFile's rows and, if PutIceberg is set to, creates or evolves it. */
+public final class PutTables {
+  private final ProcessContext context;
+  private final PutInput input;
+  private final PutSettings settings;
+
+  public PutTables(ProcessContext context, PutSettings settings) {
+    this.context = context;
+    this.input = settings.input();
+    this.settings = settings;
+  }
+
+  public boolean createsMissing() {
+    return context.getProperty(InputProperties.CREATE_TABLE).asBoolean();
+  }
+
+  /** The table, or null if it is missing and is to be created. */
+  @Nullable
+  public Table find(TableIdentifier name) {
+    try {
+      return TableAddress.catalog(context).loadTable(name);
+    } catch (NoSuchTableException missing) {
+      if (createsMissing()) {
+        return null;
+      }
+      throw Fault.permanent(
+          Fault.of(missing).getMessage() + " To have it made, set Create Table to true.", missing);
+    }
+  }
+
+  /** Loads the table or creates it; null if it is missing and the FlowFile has nothing to go by. */
+  @Nullable
+  public Table open(ProcessSession session, FlowFile flowFile, TableIdentifier name) {
+    Table found = find(name);
+    if (found != null) {
+      return found;
+    }
+    SchemaInference inference = input.survey(session, flowFile, StructType.of());
+    if (inference.isEmpty()) {
+      return null;
+    }
+    Map<String, String> attributes = flowFile.getAttributes();
+    return layout(attributes)
+        .create(
+            TableAddress.catalog(context),
+            name,
+            inference,
+            key(attributes),
+            preview -> rehearse(session, flowFile, preview));
+  }
+
+  /** What is known of a missing table before its first FlowFile; throws if it cannot be made. */
+  public Table sketch(TableIdentifier name, Map<String, String> attributes) {
+    List<String> keyColumns = new ArrayList<>();
+    if (WriteMode.of(context) == WriteMode.UPSERT) {
+      String key = PropertyValues.optional(context, InputProperties.KEY_COLUMNS, attributes);
+      if (key == null) {
+        throw Fault.permanent(
+            "an upsert needs a key, and a new table has none of its own. Name it in Key Columns.");
+      }
+      Splitter.on(',').trimResults().omitEmptyStrings().split(key).forEach(keyColumns::add);
+      String sequence =
+          PropertyValues.optional(context, InputProperties.SEQUENCE_COLUMN, attributes);
+      if (sequence != null) {
+        keyColumns.add(sequence);
+      }
+    }
+    return layout(attributes)
+        .sketch(TableAddress.catalog(context), name, keyColumns, key(attributes));
+  }
+
+  /** Throws if no files or snapshots can be written to the table, whatever the rows. */
+  public void requireWritable(Table table, Map<String, String> attributes) {
+    settings.snapshotProperties(attributes);
+    WriteChecks.requireCommittable(table);
+    WriteChecks.requireWritable(
+        table,
+        settings.options(),
+        WriteMode.of(context) == WriteMode.UPSERT
+            && PropertyValues.choice(context, PutProperties.UPSERT_STRATEGY, UpsertStrategy.class)
+                != UpsertStrategy.REWRITE);
+  }
+
+  /**
+   * Goes through the first write without storing anything. A table that was created for a FlowFile
+   * that then fails would keep its columns and layout, also after the mistake has been mended.
+   */
+  private void rehearse(ProcessSession session, FlowFile flowFile, Table preview) {
+    WriteOperation operation = settings.intent(preview, flowFile.getAttributes());
+    operation.explain(preview);
+    requireWritable(preview, flowFile.getAttributes());
+    ChangeSink sink = operation.guard(ChangeSink.NOWHERE, preview, settings.options());
+    FlowFile invalid = input.read(session, flowFile, preview, sink).invalidRecords;
+    if (invalid != null) {
+      session.remove(invalid);
+    }
+  }
+
+  private TableCreator layout(Map<String, String> attributes) {
+    return new TableCreator(
+        PropertyValues.optional(context, InputProperties.PARTITION_BY, attributes),
+        PropertyValues.optional(context, InputProperties.SORT_BY, attributes),
+        PutSettings.prefixed(context, InputProperties.TABLE_PROPERTY, attributes));
+  }
+
+  private @Nullable Function<Schema, RowKey> key(Map<String, String> attributes) {
+    return WriteMode.of(context) == WriteMode.UPSERT
+        ? schema -> input.key(schema, attributes)
+        : null;
+  }
+
+  /** Gives the table the columns that the FlowFile needs, if it is set to evolve. */
+  public void evolve(ProcessSession session, FlowFile flowFile, Table table) {
+    if (PropertyValues.choice(context, InputProperties.UNMATCHED_FIELD, UnmatchedField.class)
+        == UnmatchedField.EVOLVE) {
+      SchemaEvolution.apply(table, input.survey(session, flowFile, table.schema().asStruct()));
+    }
+  }
+}

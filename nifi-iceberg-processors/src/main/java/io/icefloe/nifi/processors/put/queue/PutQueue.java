@@ -1,0 +1,269 @@
+package io.icefloe.nifi.processors.put.queue;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_CONTINUE;
+import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_TERMINATE;
+import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.REJECT_AND_CONTINUE;
+import static org.apache.nifi.processor.FlowFileFilter.FlowFileFilterResult.REJECT_AND_TERMINATE;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Multimap;
+import io.icefloe.nifi.commit.AppliedScans.Gap;
+import io.icefloe.nifi.commit.ScanNumber;
+import io.icefloe.nifi.processors.put.FlowFileOrigin;
+import io.icefloe.nifi.processors.put.PutProperties;
+import io.icefloe.nifi.processors.put.PutProperties.BatchBy;
+import io.icefloe.nifi.processors.put.WriteMode;
+import io.icefloe.nifi.processors.put.group.Grouping;
+import io.icefloe.nifi.processors.support.Backoff;
+import io.icefloe.nifi.processors.support.PropertyValues;
+import io.icefloe.nifi.processors.support.TableAddress;
+import io.icefloe.nifi.processors.support.TableScheduler;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.processor.DataUnit;
+import org.apache.nifi.processor.FlowFileFilter;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.ProcessSessionFactory;
+
+/**
+ * Chooses what a task of PutIceberg takes from the queue: one fragment, or a batch for one table.
+ */
+public final class PutQueue {
+  private final ProcessContext context;
+  private final WriteMode mode;
+  private final Grouping grouping;
+  private final OrderedQueue queue;
+  private final int maxFlowFiles;
+  private final long maxBytes;
+  private final long maxWaitMillis;
+  private final Backoff backoff = new Backoff();
+  private final TableScheduler turns = new TableScheduler(backoff, this::needsOrder);
+
+  public PutQueue(ProcessContext context, Grouping grouping, OrderedQueue queue) {
+    this.context = context;
+    this.mode = WriteMode.of(context);
+    this.grouping = grouping;
+    this.queue = queue;
+    // Hidden properties are not validated, so they are not read either.
+    boolean limited =
+        PropertyValues.choice(context, PutProperties.BATCH_BY, BatchBy.class) != BatchBy.FRAGMENTS;
+    this.maxFlowFiles =
+        limited ? context.getProperty(PutProperties.BATCH_MAX_FLOWFILES).asInteger() : 1;
+    this.maxBytes =
+        limited
+            ? context.getProperty(PutProperties.BATCH_MAX_SIZE).asDataSize(DataUnit.B).longValue()
+            : 0;
+    this.maxWaitMillis =
+        limited ? context.getProperty(PutProperties.BATCH_MAX_WAIT).asTimePeriod(MILLISECONDS) : 0;
+  }
+
+  /**
+   * Takes the next work, leaving the changelog scans that wait behind one of the {@code gaps},
+   * which are by table. Close it once its FlowFiles are routed or back in the queue.
+   */
+  public Work take(ProcessSession session, Multimap<String, Gap> gaps) {
+    Work work = new Work(session, gaps);
+    if (maxWaitMillis > 0) {
+      stillFilling(session).forEach(work.turn::passOver);
+    }
+    try {
+      // Each call gives the FlowFiles of one incoming connection.
+      List<FlowFile> taken;
+      do {
+        taken = queue.get(session, work::offer);
+        work.flowFiles.addAll(taken);
+      } while (!taken.isEmpty() && !work.closed);
+      return work;
+    } catch (RuntimeException e) {
+      work.close();
+      throw e;
+    }
+  }
+
+  private Set<String> stillFilling(ProcessSession session) {
+    Map<String, Load> loads = new HashMap<>();
+    Set<String> ready = new HashSet<>();
+    long due = System.currentTimeMillis() - maxWaitMillis;
+    queue.look(
+        session,
+        flowFile -> {
+          String table = table(flowFile);
+          Load load = loads.computeIfAbsent(table, unused -> new Load());
+          load.add(flowFile);
+          long queued = Math.max(flowFile.getLastQueueDate(), flowFile.getEntryDate());
+          if (grouping.isFragment(flowFile) || load.isFull() || queued <= due) {
+            ready.add(table);
+          }
+        });
+    Set<String> filling = new HashSet<>(loads.keySet());
+    filling.removeAll(ready);
+    return filling;
+  }
+
+  /** Where the order of batches decides the rows, a table has one task at a time. */
+  private boolean needsOrder(FlowFile flowFile) {
+    return mode == WriteMode.UPSERT
+        || (mode == WriteMode.OVERWRITE && !grouping.namesGroup(flowFile));
+  }
+
+  private String table(FlowFile flowFile) {
+    return TableAddress.label(context, flowFile.getAttributes());
+  }
+
+  private final class Load {
+    private int count;
+    private long bytes;
+
+    void add(FlowFile flowFile) {
+      count++;
+      bytes += flowFile.getSize();
+    }
+
+    boolean isFull() {
+      return count >= maxFlowFiles || bytes >= maxBytes;
+    }
+  }
+
+  /** What one task has taken. */
+  public final class Work implements AutoCloseable, WaitingFlowFiles {
+    private final ProcessSession session;
+    private final List<FlowFile> borrowed = new ArrayList<>();
+    private final List<FlowFile> flowFiles = new ArrayList<>();
+    private final TableScheduler.Turn turn = turns.begin();
+    private final Multimap<String, Gap> gaps;
+    private final Load load = new Load();
+    private String table = "";
+    private boolean fragment;
+    private boolean closed;
+
+    private Work(ProcessSession session, Multimap<String, Gap> gaps) {
+      this.session = session;
+      this.gaps = gaps;
+    }
+
+    public List<FlowFile> flowFiles() {
+      return flowFiles;
+    }
+
+    public String table() {
+      return table;
+    }
+
+    public boolean isFragment() {
+      return fragment;
+    }
+
+    /** Whether FlowFiles were left only because another task has their table. */
+    public boolean metBusyTable() {
+      return turn.metBusyTable();
+    }
+
+    public boolean leftSome() {
+      return turn.passedSome() || !gaps.isEmpty();
+    }
+
+    public void succeeded() {
+      backoff.succeeded(table);
+    }
+
+    @Override
+    public List<FlowFile> matching(Predicate<FlowFile> test) {
+      List<FlowFile> found = new ArrayList<>();
+      queue.look(
+          session,
+          flowFile -> {
+            if (test.test(flowFile) && isForTable(flowFile)) {
+              found.add(flowFile);
+            }
+          });
+      return found;
+    }
+
+    @Override
+    public boolean anyMatches(Predicate<FlowFile> test) {
+      AtomicBoolean found = new AtomicBoolean();
+      queue.get(
+          session,
+          flowFile -> {
+            found.compareAndSet(false, test.test(flowFile) && isForTable(flowFile));
+            return found.get() ? REJECT_AND_TERMINATE : REJECT_AND_CONTINUE;
+          });
+      return found.get();
+    }
+
+    @Override
+    public List<FlowFile> borrow() {
+      List<FlowFile> taken =
+          queue.get(session, f -> isForTable(f) ? ACCEPT_AND_CONTINUE : REJECT_AND_CONTINUE);
+      borrowed.addAll(taken);
+      return taken;
+    }
+
+    /**
+     * Ends the session and leaves the FlowFiles queued, in their order unless they are appended.
+     */
+    public void putBack(ProcessSessionFactory sessions) {
+      if (mode == WriteMode.APPEND) {
+        session.rollback();
+      } else {
+        queue.putBack(
+            sessions, session, ImmutableList.copyOf(Iterables.concat(flowFiles, borrowed)));
+      }
+    }
+
+    public void backOff() {
+      backoff.failed(table);
+    }
+
+    @Override
+    public void close() {
+      turn.close();
+    }
+
+    private boolean isForTable(FlowFile flowFile) {
+      return PutQueue.this.table(flowFile).equals(table);
+    }
+
+    private FlowFileFilter.FlowFileFilterResult offer(FlowFile flowFile) {
+      String its = PutQueue.this.table(flowFile);
+      if (waitsBehindGap(flowFile, its)) {
+        return REJECT_AND_CONTINUE;
+      }
+      if (load.count == 0) {
+        if (!turn.startsWith(flowFile, its)) {
+          return REJECT_AND_CONTINUE;
+        }
+        table = its;
+        fragment = grouping.isFragment(flowFile);
+      } else if (closed || !its.equals(table)) {
+        closed |= its.equalsIgnoreCase(table);
+        return REJECT_AND_CONTINUE;
+      } else if (grouping.isFragment(flowFile) || load.bytes + flowFile.getSize() > maxBytes) {
+        closed = true;
+        return REJECT_AND_CONTINUE;
+      }
+      load.add(flowFile);
+      closed = fragment || load.isFull();
+      return closed ? ACCEPT_AND_TERMINATE : ACCEPT_AND_CONTINUE;
+    }
+
+    /** Unlike any other wait, this one lets later FlowFiles by: the missing scan may be one. */
+    private boolean waitsBehindGap(FlowFile flowFile, String its) {
+      if (!gaps.containsKey(its) || !FlowFileOrigin.isFromScan(flowFile)) {
+        return false;
+      }
+      ScanNumber scan = FlowFileOrigin.scanNumber(flowFile);
+      return scan != null && gaps.get(its).stream().anyMatch(gap -> gap.holdsUp(scan));
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package io.icefloe.nifi.processors.scan;
+
+import static io.icefloe.nifi.processors.support.Descriptors.choice;
+import static io.icefloe.nifi.processors.support.Descriptors.property;
+
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.convert.out.OutputColumns;
+import io.icefloe.nifi.convert.out.OutputFormat;
+import io.icefloe.nifi.convert.out.TypeMapping;
+import io.icefloe.nifi.processors.support.PropertyValues;
+import io.icefloe.nifi.scan.output.RateLimiter;
+import io.icefloe.nifi.scan.output.Throttle;
+import io.icefloe.nifi.scan.plan.BoundScan;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.PropertyValue;
+import org.apache.nifi.context.PropertyContext;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.DataUnit;
+import org.apache.nifi.processor.util.StandardValidators;
+import org.apache.nifi.serialization.RecordSetWriterFactory;
+
+/** The properties that say how rows become FlowFile content, and how fast. */
+public final class OutputProperties {
+  static final String FOR_DATABASES =
+      "For PutDatabaseRecord, or anything else that reads with AvroReader, set Type Mapping to Text"
+          + " times; PostgreSQL then needs stringtype=unspecified in its JDBC URL.";
+
+  public static final PropertyDescriptor WRITER =
+      property("record-writer", "Record Writer")
+          .description(
+              "Writes the rows, as JSON or CSV for example. Unset: an Avro file with its schema,"
+                  + " which is the fastest output and keeps microseconds. Before an AvroReader, see Type Mapping.")
+          .identifiesControllerService(RecordSetWriterFactory.class)
+          .build();
+
+  public static final PropertyDescriptor TYPE_MAPPING =
+      choice("type-mapping", "Type Mapping", TypeMapping.NATIVE)
+          .description(
+              "How the table's types appear in the output. For CSV or JSON, choose Text times:"
+                  + " otherwise a Record Writer with no date format writes dates as numbers. NiFi's"
+                  + " AvroReader misreads native times and zoneless timestamps. "
+                  + FOR_DATABASES)
+          .build();
+
+  static final PropertyDescriptor THREADS =
+      property("read-threads", "Read Threads")
+          .description(
+              "How many splits of one scan are read at once. Unset: one for each core, but at most"
+                  + " 8, and at most one for each 256 MB of heap.")
+          .addValidator(StandardValidators.createLongValidator(1, 256, true))
+          .build();
+
+  public static final PropertyDescriptor DATA_RATE =
+      property("max-data-rate", "Max Data Rate")
+          .description(
+              "The most output to write in a second, such as 20 MB, over all threads of this"
+                  + " processor on one node. Unset: no limit.")
+          .addValidator(StandardValidators.createDataSizeBoundsValidator(1, Long.MAX_VALUE))
+          .build();
+
+  public static final PropertyDescriptor RECORD_RATE =
+      property("max-record-rate", "Max Record Rate")
+          .description(
+              "The most rows to write in a second, over all threads of this processor on one node."
+                  + " Unset: no limit.")
+          .addValidator(StandardValidators.POSITIVE_LONG_VALIDATOR)
+          .build();
+
+  /** These can be changed in the middle of a scan. */
+  public static final List<PropertyDescriptor> SPEED =
+      ImmutableList.of(THREADS, DATA_RATE, RECORD_RATE);
+
+  static final String LOST_DIGITS =
+      "NiFi's Record Writers cut times to milliseconds. To keep microseconds, set Type Mapping to "
+          + TypeMapping.TEXT_TIMES.getDisplayName()
+          + ", or leave Record Writer unset.";
+
+  private static final int MOST_INFERRED_THREADS = 8;
+  private static final long HEAP_PER_THREAD = 256 << 20;
+
+  private OutputProperties() {}
+
+  static TypeMapping mapping(PropertyContext context) {
+    return PropertyValues.choice(context, TYPE_MAPPING, TypeMapping.class);
+  }
+
+  public static OutputFormat format(PropertyContext context, BoundScan scan, ComponentLog log) {
+    return format(context, scan.columns(), scan.request().zone(), log);
+  }
+
+  static OutputFormat format(
+      PropertyContext context, OutputColumns columns, ZoneId zone, ComponentLog log) {
+    TypeMapping mapping = mapping(context);
+    PropertyValue writer = context.getProperty(WRITER);
+    return writer.isSet()
+        ? OutputFormat.records(
+            writer.asControllerService(RecordSetWriterFactory.class), log, columns, mapping, zone)
+        : OutputFormat.avro(columns, mapping);
+  }
+
+  public static void warnOfLostDigits(OutputFormat format, BoundScan scan, ComponentLog log) {
+    if (format.cutsMicroseconds()) {
+      log.warn("{}: {}", scan.request().label(), LOST_DIGITS);
+    }
+  }
+
+  public static int threads(PropertyContext context) {
+    if (context.getProperty(THREADS).isSet()) {
+      return context.getProperty(THREADS).asInteger();
+    }
+    Runtime runtime = Runtime.getRuntime();
+    long affordable = Math.max(1, Math.round((double) runtime.maxMemory() / HEAP_PER_THREAD));
+    return (int)
+        Math.min(affordable, Math.min(runtime.availableProcessors(), MOST_INFERRED_THREADS));
+  }
+
+  public static RateLimiter pace(PropertyContext context, BooleanSupplier running) {
+    PropertyValue records = context.getProperty(RECORD_RATE);
+    PropertyValue bytes = context.getProperty(DATA_RATE);
+    return new RateLimiter(
+        running,
+        records.isSet() ? new Throttle(records.asLong()) : null,
+        bytes.isSet() ? new Throttle(bytes.asDataSize(DataUnit.B)) : null);
+  }
+}

@@ -1,0 +1,23 @@
+package io.icefloe.nifi.processors.scan;
+
+import com.google.common.base.Throwables;
+import io.icefloe.nifi.error.Fault;
+import org.apache.nifi.processor.exception.FlowFileAccessException;
+
+/** Tells NiFi's own trouble apart from that of the table, which {@link Fault#of} diagnoses. */
+public final class ScanFaults {
+  private ScanFaults() {}
+
+  public static Fault of(Throwable thrown) {
+    if (!(thrown instanceof Fault && ((Fault) thrown).isTemporary())
+        && Throwables.getCausalChain(thrown).stream()
+            .anyMatch(FlowFileAccessException.class::isInstance)) {
+      return Fault.temporary(
+          "NiFi's content repository failed ("
+              + Fault.describe(Throwables.getRootCause(thrown))
+              + "). Check that its disk has room.",
+          thrown);
+    }
+    return Fault.of(thrown);
+  }
+}

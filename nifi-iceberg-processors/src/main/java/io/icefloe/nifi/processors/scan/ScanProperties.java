@@ -1,0 +1,202 @@
+package io.icefloe.nifi.processors.scan;
+
+import static io.icefloe.nifi.processors.support.Descriptors.choice;
+import static io.icefloe.nifi.processors.support.Descriptors.expression;
+import static io.icefloe.nifi.processors.support.Descriptors.invalid;
+import static io.icefloe.nifi.processors.support.Descriptors.property;
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.convert.out.OutputColumns;
+import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.filter.syntax.TimeText;
+import io.icefloe.nifi.processors.support.Numerals;
+import io.icefloe.nifi.processors.support.PropertyValues;
+import io.icefloe.nifi.processors.support.RunInterval;
+import io.icefloe.nifi.processors.support.TableAddress;
+import io.icefloe.nifi.scan.plan.OnRowChanges;
+import io.icefloe.nifi.scan.plan.ScanMode;
+import io.icefloe.nifi.scan.plan.ScanPlan;
+import io.icefloe.nifi.scan.plan.StartFrom;
+import java.time.ZoneOffset;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.components.Validator;
+import org.apache.nifi.context.PropertyContext;
+import org.apache.nifi.processor.util.StandardValidators;
+
+/** The properties that decide which rows a scan reads, and how they are divided. */
+public final class ScanProperties {
+  static final PropertyDescriptor COLUMNS =
+      expression("columns", "Columns")
+          .description(
+              "The columns to read, separated by commas, in the order of the output. 'a AS b'"
+                  + " renames a column. Unset: all columns.")
+          .addValidator(PropertyValues.validator(OutputColumns::checkSyntax))
+          .build();
+
+  public static final PropertyDescriptor FILTER =
+      expression("filter", "Filter")
+          .description(
+              "The rows to read, as a SQL condition without WHERE, such as: total > 500 AND day ="
+                  + " :day. A JSON condition tree works too. :name stands for the value of the"
+                  + " dynamic property of that name, or else of the attribute. Files that cannot"
+                  + " match are not opened. Unset: all rows.")
+          .addValidator(PropertyValues.validator(RowFilter::checkSyntax))
+          .build();
+
+  static final PropertyDescriptor MODE =
+      choice("scan-mode", "Scan Mode", ScanMode.FULL)
+          .description(
+              "Whether each scan reads the whole table, or only what was committed since the last"
+                  + " scan.")
+          .build();
+
+  public static final PropertyDescriptor START_FROM =
+      choice("start-from", "Start From", StartFrom.CURRENT_CONTENTS)
+          .description(
+              "Where the first scan of a table begins. Later scans go on from the stored position;"
+                  + " clear the processor's state to use this again.")
+          .dependsOn(MODE, ScanMode.INCREMENTAL.name(), ScanMode.CHANGELOG.name())
+          .build();
+
+  public static final PropertyDescriptor START_SNAPSHOT_ID =
+      expression("start-snapshot-id", "Start Snapshot ID")
+          .description("The first scan reads what was committed after this snapshot.")
+          .addValidator(PropertyValues.validator(Numerals::snapshotId))
+          .dependsOn(MODE, ScanMode.INCREMENTAL.name(), ScanMode.CHANGELOG.name())
+          .dependsOn(START_FROM, StartFrom.SNAPSHOT.name())
+          .required(true)
+          .build();
+
+  static final PropertyDescriptor ON_ROW_CHANGES =
+      choice("on-row-changes", "On Row Changes", OnRowChanges.FAIL)
+          .description(
+              "What to do at a snapshot that updated or deleted rows. To receive those changes, set"
+                  + " Scan Mode to Changelog. Compactions are always passed over.")
+          .dependsOn(MODE, ScanMode.INCREMENTAL.name())
+          .build();
+
+  static final PropertyDescriptor RUN_INTERVAL =
+      fullOnly(new PropertyDescriptor.Builder().fromPropertyDescriptor(RunInterval.PROPERTY))
+          .build();
+
+  public static final PropertyDescriptor MAX_RECORDS =
+      fullOnly(expression("max-records", "Max Records"))
+          .description(
+              "Stops after this many rows, and puts them all in one FlowFile whatever the split"
+                  + " settings. Unset: no limit.")
+          .addValidator(PropertyValues.validator(Numerals::maxRecords))
+          .build();
+
+  static final PropertyDescriptor SPLIT_SIZE =
+      property("split-size", "Split Size")
+          .description(
+              "A scan is divided into splits, and each split's rows become a FlowFile. This is how"
+                  + " much of the data files goes into one. They are compressed, so the FlowFile is"
+                  + " usually larger. Unset: the table's read.split.target-size, or 128 MB.")
+          .addValidator(StandardValidators.createDataSizeBoundsValidator(1, Long.MAX_VALUE))
+          .build();
+
+  static final PropertyDescriptor SPLIT_KEY =
+      expression("split-key", "Split Key")
+          .description(
+              "Divides the rows among FlowFiles by ranges of this column, with its nulls apart. Its"
+                  + " type must be string, int, long, decimal, date or timestamp. It is not needed"
+                  + " for reading in parallel.")
+          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+          .build();
+
+  public static final PropertyDescriptor SPLIT_COUNT =
+      property("split-count", "Split Count")
+          .description(
+              "How many key ranges to aim for. A range with more data than Split Size comes in"
+                  + " several FlowFiles. Unset: about one range for each Split Size of data.")
+          .addValidator(StandardValidators.createLongValidator(1, ScanPlan.MAX_RANGES, true))
+          .dependsOn(SPLIT_KEY)
+          .build();
+
+  static final PropertyDescriptor REF =
+      expression("snapshot-ref", "Branch or Tag")
+          .description("Reads this branch or tag. Unset: the main branch.")
+          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+          .build();
+
+  public static final PropertyDescriptor SNAPSHOT_ID =
+      fullOnly(expression("snapshot-id", "Snapshot ID"))
+          .description(
+              "Reads the table as it was in this snapshot, with the columns that it had then. To"
+                  + " see the snapshots of orders, scan the table orders$snapshots.")
+          .addValidator(PropertyValues.validator(Numerals::snapshotId))
+          .build();
+
+  public static final PropertyDescriptor AS_OF_TIME =
+      fullOnly(expression("as-of-time", "As of Time"))
+          .description(
+              "Reads the table as it was at this time: ISO-8601, such as 2024-03-01T10:00:00+08:00,"
+                  + " or milliseconds since the epoch. Without an offset it is in Time Zone.")
+          .addValidator(
+              PropertyValues.validator(text -> TimeText.epochMillis(text, ZoneOffset.UTC)))
+          .build();
+
+  static final PropertyDescriptor TIME_ZONE =
+      property("time-zone", "Time Zone")
+          .description(
+              "Such as Asia/Shanghai or +08:00. The zone of times without an offset in Filter and As"
+                  + " of Time, and of timestamps without a zone when a Record Writer needs an instant."
+                  + " Unset: the JVM's.")
+          .addValidator(PropertyValues.TIME_ZONE)
+          .build();
+
+  public static final List<PropertyDescriptor> TABLE =
+      ImmutableList.of(TableAddress.CATALOG, TableAddress.NAMESPACE, TableAddress.TABLE);
+  public static final List<PropertyDescriptor> PLAN =
+      ImmutableList.of(
+          COLUMNS,
+          FILTER,
+          MODE,
+          START_FROM,
+          START_SNAPSHOT_ID,
+          ON_ROW_CHANGES,
+          RUN_INTERVAL,
+          MAX_RECORDS,
+          REF,
+          SNAPSHOT_ID,
+          AS_OF_TIME,
+          TIME_ZONE,
+          SPLIT_SIZE,
+          SPLIT_KEY,
+          SPLIT_COUNT);
+
+  private ScanProperties() {}
+
+  public static PropertyDescriptor binding(String name) {
+    return expression(name, name)
+        .description("The value of :" + name + " in Filter.")
+        .addValidator(Validator.VALID)
+        .dynamic(true)
+        .build();
+  }
+
+  public static Collection<ValidationResult> validate(PropertyContext context) {
+    if (ScanSettings.mode(context) == ScanMode.FULL) {
+      List<String> set =
+          Stream.of(REF, SNAPSHOT_ID, AS_OF_TIME)
+              .filter(property -> context.getProperty(property).isSet())
+              .map(PropertyDescriptor::getDisplayName)
+              .collect(toList());
+      if (set.size() > 1) {
+        return ImmutableList.of(
+            invalid(String.join(" and ", set), "a scan reads one snapshot. Set just one of them."));
+      }
+    }
+    return ImmutableList.of();
+  }
+
+  private static PropertyDescriptor.Builder fullOnly(PropertyDescriptor.Builder property) {
+    return property.dependsOn(MODE, ScanMode.FULL.name());
+  }
+}

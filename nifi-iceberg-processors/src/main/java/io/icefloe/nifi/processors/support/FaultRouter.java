@@ -1,0 +1,33 @@
+package io.icefloe.nifi.processors.support;
+
+import io.icefloe.nifi.error.Fault;
+import javax.annotation.Nullable;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.Relationship;
+
+/** Reports a fault, and settles the one FlowFile, if any, whose work met it. */
+public final class FaultRouter {
+  private final ComponentLog log;
+  private final Relationship failure;
+
+  public FaultRouter(ComponentLog log, Relationship failure) {
+    this.log = log;
+    this.failure = failure;
+  }
+
+  /** A temporary fault rolls the session back, and the caller is to make the table back off. */
+  public void route(ProcessSession session, @Nullable FlowFile input, String table, Fault fault) {
+    if (fault.isTemporary()) {
+      Bulletins.warn(log, fault.about(table) + " Trying again shortly.", fault);
+      session.rollback();
+      return;
+    }
+    Bulletins.error(log, fault.about(table), fault);
+    if (input != null) {
+      FlowFile failed = session.putAttribute(input, Attributes.ERROR, fault.about(table));
+      session.transfer(session.penalize(failed), failure);
+    }
+  }
+}

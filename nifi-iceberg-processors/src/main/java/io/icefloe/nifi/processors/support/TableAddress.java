@@ -1,0 +1,72 @@
+package io.icefloe.nifi.processors.support;
+
+import static io.icefloe.nifi.processors.support.Descriptors.expression;
+import static io.icefloe.nifi.processors.support.Descriptors.property;
+
+import com.google.common.base.Splitter;
+import io.icefloe.nifi.api.IcebergCatalogService;
+import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.context.PropertyContext;
+import org.apache.nifi.processor.util.StandardValidators;
+
+/** The three properties that say which table a processor works on. */
+public final class TableAddress {
+  public static final PropertyDescriptor CATALOG =
+      property("catalog-service", "Catalog Service")
+          .description(
+              "The catalog that holds the table: a HiveCatalogService for a Hive metastore, or a"
+                  + " HadoopCatalogService for tables in a folder.")
+          .identifiesControllerService(IcebergCatalogService.class)
+          .required(true)
+          .build();
+
+  public static final PropertyDescriptor NAMESPACE =
+      expression("catalog-namespace", "Namespace")
+          .description("The table's namespace, which Hive calls its database.")
+          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+          .required(true)
+          .build();
+
+  public static final PropertyDescriptor TABLE =
+      expression("table-name", "Table Name")
+          .description("The table's name, without its namespace.")
+          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+          .required(true)
+          .build();
+
+  private TableAddress() {}
+
+  public static Catalog catalog(PropertyContext context) {
+    return context.getProperty(CATALOG).asControllerService(IcebergCatalogService.class).catalog();
+  }
+
+  public static TableIdentifier identifier(
+      PropertyContext context, Map<String, String> attributes) {
+    String namespace = PropertyValues.required(context, NAMESPACE, attributes);
+    String[] levels = Splitter.on('.').splitToList(namespace).toArray(new String[0]);
+    return TableIdentifier.of(
+        Namespace.of(levels), PropertyValues.required(context, TABLE, attributes));
+  }
+
+  /**
+   * The table as typed, for messages and to tell which FlowFiles share a table. A name with a dot
+   * is quoted, so that table c of namespace a.b differs from table b.c of namespace a. Unlike
+   * {@link #identifier} it never throws: an expression that fails here fails again in the work,
+   * where the FlowFile can be routed.
+   */
+  public static String label(PropertyContext context, Map<String, String> attributes) {
+    try {
+      String table = PropertyValues.evaluate(context, TABLE, attributes);
+      return PropertyValues.evaluate(context, NAMESPACE, attributes)
+          + "."
+          + (StringUtils.containsAny(table, ".`") ? "`" + table.replace("`", "``") + "`" : table);
+    } catch (RuntimeException | Error e) {
+      return context.getProperty(TABLE).getValue();
+    }
+  }
+}
