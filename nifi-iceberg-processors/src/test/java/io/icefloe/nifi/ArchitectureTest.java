@@ -22,13 +22,15 @@ class ArchitectureTest {
   /** A package may use only those in the layers below its own. */
   private static final List<List<String>> LAYERS =
       List.of(
-          List.of("processors", "catalog"),
+          // Nothing may use the top layer, so the package of one Iceberg release can be deleted
+          // whole.
+          List.of("processors", "catalog", "iceberg11"),
           List.of("maintain", "verify"),
           List.of("write"),
           List.of("scan", "commit", "parquet.write"),
           List.of("convert"),
           List.of("filter", "spill"),
-          List.of("iceberg11", "parquet"),
+          List.of("parquet"),
           List.of("table"),
           List.of("io"),
           List.of("error", "choice", "api"));

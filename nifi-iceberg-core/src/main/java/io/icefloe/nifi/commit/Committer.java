@@ -3,53 +3,88 @@ package io.icefloe.nifi.commit;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
+import com.google.common.collect.ImmutableList;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.io.ExponentialBackoff;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import javax.annotation.Nullable;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.NotAuthorizedException;
+import org.apache.iceberg.exceptions.ValidationException;
 
 /**
- * Commits to a table so that whatever was checked still holds at the swap. Iceberg's own retry
- * moves an operation onto a newer base without telling the caller; here each try starts afresh, on
- * the very base that it will replace.
+ * Makes every change to an existing table, and decides what became of it.
+ *
+ * <p>Iceberg's own retry moves an operation onto a newer version of the table without telling the
+ * caller, so anything that was checked before the commit may no longer hold. Here each try runs on
+ * a pinned version, and is published only if that version is still the current one.
+ *
+ * <p>A commit that throws has an unknown outcome, unless the exception shows that the catalog
+ * refused it or never received it. A request that timed out may still be applied later, and
+ * deleting its files would then break the table.
  */
 public final class Committer {
   private static final int DEFAULT_RETRIES = 12;
   private static final long FIRST_PAUSE_MILLIS = 20;
   private static final long LONGEST_PAUSE_MILLIS = 2000;
 
-  /** A swap that fails this slowly waited for a lock, and another try would only wait again. */
-  private static final Duration SLOW_SWAP = Duration.ofSeconds(10);
+  /**
+   * A commit that fails this slowly has waited for a lock, and another try would only wait again.
+   */
+  private static final Duration SLOW_FAILURE = Duration.ofSeconds(10);
 
-  /** Tasks of one NiFi take turns at a table, so they only ever contend with other processes. */
-  private static final LoadingCache<String, Lock> TURNS =
+  /** The exceptions by which a catalog says that it has not applied a commit, and never will. */
+  private static final List<Class<? extends RuntimeException>> REFUSALS =
+      ImmutableList.of(
+          Fault.class,
+          CommitFailedException.class,
+          ValidationException.class,
+          NoSuchTableException.class,
+          BadRequestException.class,
+          ForbiddenException.class,
+          NotAuthorizedException.class);
+
+  /** One lock for each table, so that the tasks of one NiFi contend only with other processes. */
+  private static final LoadingCache<String, Lock> LOCKS =
       CacheBuilder.newBuilder().weakValues().build(CacheLoader.from(() -> new ReentrantLock(true)));
 
   /** One try at a commit. */
   public interface Attempt {
     /**
      * Commits any number of Iceberg operations to {@code base}, which no other writer can change.
-     * They are published together afterwards. An exception ends the commit.
+     * They are published together afterwards. If this throws, none of them is.
      */
     void apply(Table base);
   }
 
   private final String name;
   private final TableOperations ops;
+  private final @Nullable String uuid;
+  private final Lock lock;
 
+  /**
+   * Make it before the work begins, as it refuses a table that is dropped and created again later.
+   */
   public Committer(Table table) {
     this.name = table.name();
     this.ops = ((HasTableOperations) table).operations();
+    this.uuid = ops.current().uuid();
+    this.lock = LOCKS.getUnchecked(ops.current().location() + uuid);
   }
 
   /**
@@ -59,68 +94,101 @@ public final class Committer {
    *     must stay. After any other exception it surely was not.
    */
   public TableMetadata commit(Attempt attempt) {
-    Lock turn = TURNS.getUnchecked(ops.current().location() + ops.current().uuid());
-    turn.lock();
+    lock.lock();
     try {
-      return commitInTurn(attempt);
+      return commitWithRetries(attempt);
     } finally {
-      turn.unlock();
+      lock.unlock();
     }
   }
 
-  private TableMetadata commitInTurn(Attempt attempt) {
+  /**
+   * Runs an attempt that writes no file, and returns the table as it would be. Nothing is
+   * published.
+   */
+  public Table dryRun(Attempt attempt) {
+    Table base = new PinnedOperations(ops, refresh(), name).table();
+    attempt.apply(base);
+    return base;
+  }
+
+  /** Keeps the other tasks of this NiFi from committing to the table while {@code work} runs. */
+  public void exclusively(Runnable work) {
+    lock.lock();
+    try {
+      work.run();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private TableMetadata commitWithRetries(Attempt attempt) {
+    ExponentialBackoff backoff = new ExponentialBackoff(FIRST_PAUSE_MILLIS, LONGEST_PAUSE_MILLIS);
     for (int retry = 0; ; retry++) {
       TableMetadata base = refresh();
       PinnedOperations pinned = new PinnedOperations(ops, base, name);
-      long swapStart = 0;
+      long sentAt = 0;
       try {
         attempt.apply(pinned.table());
-        swapStart = System.nanoTime();
-        swap(base, pinned.current());
+        sentAt = System.nanoTime();
+        publish(base, pinned.current());
         return pinned.current();
       } catch (CommitStateUnknownException unknown) {
         throw unknown;
       } catch (Error error) {
-        // As a fault, it tells the callers that nothing was published and their files can go.
+        // Callers delete their files only after an exception, so the Error is turned into one.
         pinned.deleteMetadataFiles();
         throw Fault.of(error);
       } catch (RuntimeException e) {
         pinned.deleteMetadataFiles();
         if (!(e instanceof CommitFailedException)
-            || System.nanoTime() - swapStart > SLOW_SWAP.toNanos()
+            || System.nanoTime() - sentAt > SLOW_FAILURE.toNanos()
             || retry >= base.propertyAsInt(TableProperties.COMMIT_NUM_RETRIES, DEFAULT_RETRIES)) {
           throw e;
         }
       }
-      long longest = Math.min(FIRST_PAUSE_MILLIS << Math.min(retry, 16), LONGEST_PAUSE_MILLIS);
+      // A random part of the pause keeps two writers from colliding again.
       Uninterruptibles.sleepUninterruptibly(
-          Duration.ofMillis(ThreadLocalRandom.current().nextLong(longest)));
+          Duration.ofMillis(ThreadLocalRandom.current().nextLong(backoff.nextMillis())));
     }
   }
 
   private TableMetadata refresh() {
+    TableMetadata latest;
     try {
-      return ops.refresh();
+      latest = ops.refresh();
     } catch (Error error) {
       throw Fault.of(error);
     }
+    if (latest == null || (uuid != null && !uuid.equals(latest.uuid()))) {
+      throw Fault.temporary(
+          "the table was dropped, or dropped and created again, while it was in use.");
+    }
+    return latest;
   }
 
-  @SuppressWarnings("ReferenceEquality") // How Iceberg itself tells that nothing has changed.
-  private void swap(TableMetadata base, TableMetadata next) {
+  @SuppressWarnings(
+      "ReferenceEquality") // Iceberg itself tells by identity that nothing has changed.
+  private void publish(TableMetadata base, TableMetadata next) {
     if (next == base) {
       return;
     }
     try {
       ops.commit(base, next);
     } catch (RuntimeException | Error failure) {
-      // Even a plain failure can follow a swap that worked, as when a client repeats its call.
-      if (!isPublished(base, next, failure)) {
+      // Even a refusal can follow a commit that worked, as when a client repeats its request.
+      if (isPublished(base, next, failure)) {
+        return;
+      }
+      if (failure instanceof CommitStateUnknownException
+          || REFUSALS.stream().anyMatch(refusal -> refusal.isInstance(failure))) {
         throw failure;
       }
+      throw new CommitStateUnknownException(failure);
     }
   }
 
+  /** Looks for the commit's snapshot. A commit that adds none cannot be recognised. */
   private boolean isPublished(TableMetadata base, TableMetadata next, Throwable failure) {
     Snapshot added = next.currentSnapshot();
     if (added == null || base.snapshot(added.snapshotId()) != null) {

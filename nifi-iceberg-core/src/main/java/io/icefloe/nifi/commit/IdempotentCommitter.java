@@ -110,13 +110,16 @@ public final class IdempotentCommitter {
    * @param change commits at most one snapshot to the table that it is given, through the marker
    */
   public @Nullable Long commit(
-      Table table, CommitRequest entry, BiConsumer<Table, BatchSummary> change) {
+      Committer committer,
+      Table table,
+      CommitRequest entry,
+      BiConsumer<Table, BatchSummary> change) {
     BatchSummary marker = new BatchSummary(writer, entry);
     Snapshot[] before = new Snapshot[1];
     Snapshot after;
     try {
       after =
-          new Committer(table)
+          committer
               .commit(
                   base -> {
                     if (!find(base, entry.identities).isEmpty()) {

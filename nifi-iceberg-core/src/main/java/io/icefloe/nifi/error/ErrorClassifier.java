@@ -1,22 +1,61 @@
 package io.icefloe.nifi.error;
 
+import static java.util.stream.Collectors.toList;
+
+import com.fasterxml.jackson.core.JacksonException;
 import com.google.common.base.Strings;
 import com.google.common.base.Throwables;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import java.io.CharConversionException;
 import java.io.EOFException;
+import java.io.IOException;
+import java.io.UTFDataFormatException;
+import java.nio.charset.CharacterCodingException;
 import java.util.List;
 import java.util.Locale;
+import java.util.ServiceLoader;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.util.zip.ZipException;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 
-/** Tells from a library's exception whether a retry can cure it, and words it for the user. */
+/**
+ * Tells from a library's exception whether a retry can cure it, and words it for the user.
+ *
+ * <p>Each catalog and storage brings its own {@link ErrorRules}. Where no rule matches, an I/O
+ * failure is temporary, because a FlowFile that went to failure during an outage would be overtaken
+ * by later ones. Anything else is permanent, because a defect would be retried for ever.
+ */
 final class ErrorClassifier {
   private static final int LONGEST_DETAIL = 600;
 
   /** An exception's class name, as libraries put it in front of the message that they pass on. */
   private static final Pattern CLASS_NAME =
       Pattern.compile("\\b(?:[a-z]\\w*\\.)+[A-Z][\\w$]*(?:Exception|Error|Fault)\\b(?:: ?| |$)");
+
+  /** These I/O exceptions are about the bytes that were read, which no retry changes. */
+  private static final List<Class<? extends IOException>> BAD_CONTENT =
+      ImmutableList.of(
+          EOFException.class,
+          JacksonException.class,
+          ZipException.class,
+          CharacterCodingException.class,
+          CharConversionException.class,
+          UTFDataFormatException.class);
+
+  private static final List<ErrorRules> SYSTEMS =
+      ImmutableList.<ErrorRules>builder()
+          .addAll(ServiceLoader.load(ErrorRules.class, ErrorRules.class.getClassLoader()))
+          .add(new CommonErrors())
+          .build();
+
+  private static final List<ErrorRule> RULES =
+      Stream.concat(
+              SYSTEMS.stream().map(ErrorRules::specific), SYSTEMS.stream().map(ErrorRules::general))
+          .flatMap(List::stream)
+          .collect(toList());
 
   private ErrorClassifier() {}
 
@@ -40,14 +79,23 @@ final class ErrorClassifier {
         return Fault.unexpected(wording((Error) cause), thrown);
       }
     }
-    for (ErrorRule rule : ErrorRule.values()) {
+    for (ErrorRule rule : RULES) {
       for (Throwable cause : chain) {
-        if (rule.showsIn(cause)) {
+        if (rule.matches(cause, SYSTEMS)) {
           return rule.fault(detail(cause), thrown);
         }
       }
     }
     Throwable root = Iterables.getLast(chain);
+    if (root instanceof IOException
+        && BAD_CONTENT.stream().noneMatch(type -> type.isInstance(root))) {
+      return Fault.temporary(
+          "the storage or catalog failed ("
+              + context(thrown, root)
+              + detail(root)
+              + "). The work is tried again; if this lasts, see the NiFi log.",
+          thrown);
+    }
     if (root instanceof NullPointerException
         || root instanceof ClassCastException
         || root instanceof IndexOutOfBoundsException) {

@@ -8,11 +8,11 @@ import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Refuses what Iceberg 1.1.0 cannot do with partition values that are raw bytes. */
-public final class BinaryPartitions {
+final class BinaryPartitions {
   private BinaryPartitions() {}
 
   /** Its manifest writer fails on a partition value of type fixed. */
-  public static void checkWritable(PartitionSpec spec) {
+  static void checkWritable(PartitionSpec spec) {
     refuse(spec, TypeID.FIXED, "cannot be written");
   }
 
@@ -20,11 +20,18 @@ public final class BinaryPartitions {
    * Before 1.11.0, a manifest that is copied can get wrong bounds for such a field, after which
    * filtered scans miss its files. Any commit that removes a file copies a manifest.
    */
-  public static void checkRewritable(Table table) {
+  static void checkRewritable(Table table) {
     for (PartitionSpec spec : table.specs().values()) {
       refuse(spec, TypeID.FIXED, "cannot have its files replaced safely");
       refuse(spec, TypeID.BINARY, "cannot have its files replaced safely");
     }
+  }
+
+  /** Every hundredth append or row delta merges manifests, which copies them as a rewrite does. */
+  static boolean mayMergeManifests(Table table) {
+    return table.specs().values().stream()
+        .flatMap(spec -> spec.partitionType().fields().stream())
+        .noneMatch(field -> field.type().typeId() == TypeID.BINARY);
   }
 
   private static void refuse(PartitionSpec spec, TypeID type, String consequence) {

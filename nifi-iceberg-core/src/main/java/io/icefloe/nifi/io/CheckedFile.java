@@ -68,6 +68,14 @@ public final class CheckedFile implements InputFile {
 
   /** Turns whatever reading the file has thrown into a fault that says whose failure it is. */
   public RuntimeException explain(Throwable thrown) {
+    if (storageFailure == null
+        && !(thrown instanceof Fault || thrown instanceof CancellationException)) {
+      try {
+        getLength();
+      } catch (RuntimeException e) {
+        return Fault.of(e);
+      }
+    }
     if (storageFailure != null) {
       return Fault.of(new IOException("Could not read " + location(), storageFailure));
     }
@@ -109,6 +117,15 @@ public final class CheckedFile implements InputFile {
   @Override
   public long getLength() {
     return requireListedLength(inStorage(file::getLength));
+  }
+
+  /**
+   * The listed length, which saves a request to the storage. It suits a format that ends with a
+   * footer and a magic number: a wrong length makes that read fail, and {@link #explain} then finds
+   * out why.
+   */
+  public long listedLength() {
+    return listedLength > 0 ? listedLength : getLength();
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.icefloe.nifi.io;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.io.ByteStreams;
 import io.icefloe.nifi.error.Fault;
 import java.io.FileNotFoundException;
@@ -14,6 +15,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FileInfo;
+import org.apache.iceberg.io.SupportsBulkOperations;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.apache.iceberg.util.LocationUtil;
 import org.slf4j.Logger;
@@ -70,6 +72,9 @@ public final class Storage {
    * Deletes files that nothing refers to. One that stays is only an orphan, so nothing is thrown.
    */
   public static void discard(FileIO io, Iterable<String> paths) {
+    if (deleteInBulk(io, paths)) {
+      return;
+    }
     for (String path : paths) {
       try {
         io.deleteFile(path);
@@ -78,6 +83,23 @@ public final class Storage {
           LOG.warn("Left {} for orphan removal: {}", path, e.toString());
         }
       }
+    }
+  }
+
+  /**
+   * Deletes the files with few requests, if the storage can. Returns false if it cannot or if any
+   * is left; a bulk failure does not say which or why, so the caller goes on one file at a time.
+   */
+  public static boolean deleteInBulk(FileIO io, Iterable<String> paths) {
+    if (!(io instanceof SupportsBulkOperations) || Iterables.isEmpty(paths)) {
+      return false;
+    }
+    try {
+      ((SupportsBulkOperations) io).deleteFiles(paths);
+      return true;
+    } catch (RuntimeException e) {
+      LOG.debug("A bulk delete failed", e);
+      return false;
     }
   }
 

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.error.Fault;
-import io.icefloe.nifi.iceberg11.BinaryPartitions;
 import io.icefloe.nifi.io.Storage;
 import io.icefloe.nifi.maintain.clean.MetadataCleaner;
 import io.icefloe.nifi.maintain.clean.OrphanCleaner;
@@ -14,6 +13,7 @@ import io.icefloe.nifi.maintain.compact.Compaction;
 import io.icefloe.nifi.maintain.compact.CompactionOptions;
 import io.icefloe.nifi.scan.plan.TableVersion;
 import io.icefloe.nifi.table.FrozenTable;
+import io.icefloe.nifi.table.IcebergLibrary;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
@@ -172,7 +172,7 @@ public final class Maintenance {
 
   private @Nullable String obstacleToRewriting() {
     try {
-      BinaryPartitions.checkRewritable(table);
+      IcebergLibrary.INSTANCE.checkRewritable(table);
       return null;
     } catch (Fault refusal) {
       return refusal.getMessage();

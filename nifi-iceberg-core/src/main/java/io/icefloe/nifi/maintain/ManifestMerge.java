@@ -7,9 +7,8 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.commit.Committer;
-import io.icefloe.nifi.iceberg11.BinaryPartitions;
-import io.icefloe.nifi.iceberg11.ManifestMerging;
 import io.icefloe.nifi.table.FrozenTable;
+import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.table.ManifestLists;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,12 +36,12 @@ final class ManifestMerge {
   }
 
   ObjectNode preview() {
-    BinaryPartitions.checkRewritable(table);
+    IcebergLibrary.INSTANCE.checkRewritable(table);
     return report(saving(FrozenTable.latest(table)));
   }
 
   ObjectNode run() {
-    BinaryPartitions.checkRewritable(table);
+    IcebergLibrary.INSTANCE.checkRewritable(table);
     int total = 0;
     for (int round = 0; round < MOST_ROUNDS && (round == 0 || saved > 0); round++) {
       new Committer(table).commit(this::merge);
@@ -55,7 +54,7 @@ final class ManifestMerge {
     saved = 0;
     if (saving(base) > 0) {
       int before = manifests(base).size();
-      ManifestMerging.mergeAll(base);
+      IcebergLibrary.INSTANCE.mergeManifests(base);
       saved = before - manifests(base).size();
     }
   }

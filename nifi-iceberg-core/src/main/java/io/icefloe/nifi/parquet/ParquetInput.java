@@ -1,5 +1,6 @@
 package io.icefloe.nifi.parquet;
 
+import io.icefloe.nifi.io.CheckedFile;
 import java.io.IOException;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.InputFile;
@@ -15,7 +16,7 @@ final class ParquetInput implements InputFile {
 
   @Override
   public long getLength() {
-    return file.getLength();
+    return file instanceof CheckedFile ? ((CheckedFile) file).listedLength() : file.getLength();
   }
 
   @Override

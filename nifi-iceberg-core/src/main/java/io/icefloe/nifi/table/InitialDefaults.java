@@ -2,7 +2,6 @@ package io.icefloe.nifi.table;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.icefloe.nifi.error.Fault;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
@@ -19,20 +18,11 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ByteBuffers;
-import org.apache.iceberg.util.JsonUtil;
 
-/**
- * The values that columns have in the files which were written before they were added. PyIceberg
- * gives format 2 tables such defaults, and Iceberg 1.1.0's schemas have no place for them. So they
- * travel in a table property that exists only in memory: such a table is read-only here, and the
- * property is never stored.
- */
+/** The values that columns have in the files which were written before those columns were added. */
 public final class InitialDefaults {
   public static final InitialDefaults NONE =
       new InitialDefaults(JsonNodeFactory.instance.objectNode());
-
-  private static final String KEY = "initial-default";
-  private static final String PROPERTY = "nifi.initial-defaults";
 
   private final JsonNode byFieldId;
 
@@ -41,25 +31,7 @@ public final class InitialDefaults {
   }
 
   public static InitialDefaults of(Table table) {
-    String json = table.properties().get(PROPERTY);
-    return json == null ? NONE : JsonUtil.parse(json, InitialDefaults::new);
-  }
-
-  /** Copies the defaults in a metadata file's schemas into its properties. */
-  public static void keepIn(ObjectNode metadata) {
-    ObjectNode defaults = metadata.objectNode();
-    collect(metadata.path("schema"), defaults);
-    collect(metadata.path("schemas"), defaults);
-    if (!defaults.isEmpty()) {
-      metadata.withObjectProperty("properties").put(PROPERTY, defaults.toString());
-    }
-  }
-
-  private static void collect(JsonNode node, ObjectNode defaults) {
-    if (node.has(KEY)) {
-      defaults.set(node.path("id").asText(), node.get(KEY));
-    }
-    node.forEach(child -> collect(child, defaults));
+    return new InitialDefaults(IcebergLibrary.INSTANCE.initialDefaults(table));
   }
 
   /** A new generic value for a field that a file lacks, or null if it has no default. */

@@ -9,12 +9,9 @@ import io.icefloe.nifi.io.CheckedFile;
 import io.icefloe.nifi.table.ManifestEntry.Status;
 import java.util.List;
 import org.apache.commons.lang3.math.NumberUtils;
-import org.apache.iceberg.GenericManifestFile;
-import org.apache.iceberg.GenericPartitionFieldSummary;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.types.Types.NestedField;
@@ -75,12 +72,7 @@ public final class ManifestLists {
     return ImmutableList.copyOf(
         open(table.io(), snapshot)
             .records(
-                reader ->
-                    reader
-                        .project(ManifestFile.schema())
-                        .rename("manifest_file", GenericManifestFile.class.getName())
-                        .rename("partitions", GenericPartitionFieldSummary.class.getName())
-                        .rename("r508", GenericPartitionFieldSummary.class.getName()),
+                IcebergLibrary.INSTANCE::manifestListReader,
                 (ManifestFile manifest) -> manifest,
                 () -> {}));
   }
@@ -111,8 +103,8 @@ public final class ManifestLists {
     set(manifest, ManifestFile.DELETED_ROWS_COUNT, counts.rows(Status.DELETED));
   }
 
-  static void set(ManifestFile manifest, NestedField field, Object value) {
-    ((StructLike) manifest).set(ManifestFile.schema().columns().indexOf(field), value);
+  private static void set(ManifestFile manifest, NestedField field, Object value) {
+    IcebergLibrary.INSTANCE.setManifestField(manifest, field, value);
   }
 
   /** Finds a list that was cut exactly between two blocks, and so is a sound Avro file. */

@@ -11,17 +11,14 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
-import org.apache.avro.generic.GenericFixed;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.GenericManifestFile;
+import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.avro.AvroSchemaUtil;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.types.Types;
@@ -34,11 +31,6 @@ import org.apache.iceberg.types.Types.StructType;
  */
 public final class Manifests {
   private static final Status[] STATUSES = Status.values();
-  private static final String DATA_FILE = "org.apache.iceberg.GenericDataFile";
-  private static final String DELETE_FILE = "org.apache.iceberg.GenericDeleteFile";
-  private static final String PARTITION = "org.apache.iceberg.PartitionData";
-  private static final int SPEC_ID_POSITION =
-      DataFile.getType(StructType.of()).fields().indexOf(DataFile.SPEC_ID);
 
   /** What is read where no partition or statistic is needed. */
   private static final StructType SIZES =
@@ -49,23 +41,18 @@ public final class Manifests {
   /** The live entries of a manifest of data files. */
   public static CloseableIterable<ManifestEntry<DataFile>> data(
       Table table, ManifestFile manifest) {
-    return live(table, manifest, DataFile.class, DATA_FILE);
+    return live(table, manifest, DataFile.class);
   }
 
   /** The live entries of a manifest of delete files. */
   public static CloseableIterable<ManifestEntry<DeleteFile>> deletes(
       Table table, ManifestFile manifest) {
-    return live(table, manifest, DeleteFile.class, DELETE_FILE);
+    return live(table, manifest, DeleteFile.class);
   }
 
   /** The data files in a manifest that no snapshot has, and of which only the length is known. */
   public static List<DataFile> unlisted(Table table, String path, long length, int specId) {
-    // The other constructors insist on counts. This one, meant for Avro, leaves them unknown.
-    GenericManifestFile manifest =
-        new GenericManifestFile(AvroSchemaUtil.convert(ManifestFile.schema(), "manifest_file"));
-    ManifestLists.set(manifest, ManifestFile.PATH, path);
-    ManifestLists.set(manifest, ManifestFile.LENGTH, length);
-    ManifestLists.set(manifest, ManifestFile.SPEC_ID, specId);
+    ManifestFile manifest = IcebergLibrary.INSTANCE.unlistedManifest(path, length, specId);
     return ImmutableList.copyOf(Iterables.transform(data(table, manifest), ManifestEntry::file));
   }
 
@@ -90,7 +77,8 @@ public final class Manifests {
 
   /** Every entry, the deleted ones too, with only its file's path, size and row count. */
   static Iterator<ManifestEntry<DataFile>> sizes(ManifestAvro file, ManifestFile manifest) {
-    return entries(file, manifest, SIZES, DATA_FILE, stored -> ((DataFile) stored).copy());
+    return entries(
+        file, manifest, SIZES, ManifestContent.DATA, stored -> ((DataFile) stored).copy());
   }
 
   static ManifestAvro open(Table table, ManifestFile manifest) {
@@ -98,7 +86,7 @@ public final class Manifests {
   }
 
   private static <F extends ContentFile<F>> CloseableIterable<ManifestEntry<F>> live(
-      Table table, ManifestFile manifest, Class<F> type, String fileClass) {
+      Table table, ManifestFile manifest, Class<F> type) {
     StructType fields =
         DataFile.getType(Specs.of(table, manifest.partitionSpecId()).partitionType());
     Iterable<ManifestEntry<F>> all =
@@ -107,8 +95,8 @@ public final class Manifests {
                 open(table, manifest),
                 manifest,
                 fields,
-                fileClass,
-                stored -> copy(type.cast(stored), manifest));
+                manifest.content(),
+                stored -> IcebergLibrary.INSTANCE.copyOfEntry(type.cast(stored), manifest));
     return CloseableIterable.withNoopClose(
         Iterables.filter(all, entry -> entry.status() != Status.DELETED));
   }
@@ -117,7 +105,7 @@ public final class Manifests {
       ManifestAvro file,
       ManifestFile manifest,
       StructType fields,
-      String fileClass,
+      ManifestContent content,
       Function<Object, F> copy) {
     Schema schema =
         new Schema(
@@ -128,12 +116,8 @@ public final class Manifests {
     ManifestCounts counts = new ManifestCounts();
     return file.records(
         reader ->
-            reader
-                .project(schema)
-                .rename("partition", PARTITION)
-                .rename("r102", PARTITION)
-                .rename("data_file", fileClass)
-                .rename("r2", fileClass)
+            IcebergLibrary.INSTANCE
+                .manifestReader(reader.project(schema), content)
                 .reuseContainers(),
         (IndexedRecord stored) -> {
           Long sequenceNumber = (Long) stored.get(2);
@@ -147,18 +131,5 @@ public final class Manifests {
           return entry;
         },
         () -> counts.requireAsListed(manifest));
-  }
-
-  private static <F extends ContentFile<F>> F copy(F file, ManifestFile manifest) {
-    ((StructLike) file).set(SPEC_ID_POSITION, manifest.partitionSpecId());
-    StructLike partition = file.partition();
-    for (int i = 0; i < partition.size(); i++) {
-      // Iceberg can copy a fixed value only as plain bytes.
-      Object value = partition.get(i, Object.class);
-      if (value instanceof GenericFixed) {
-        partition.set(i, ((GenericFixed) value).bytes());
-      }
-    }
-    return file.copy();
   }
 }

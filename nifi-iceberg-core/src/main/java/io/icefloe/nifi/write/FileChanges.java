@@ -1,7 +1,7 @@
 package io.icefloe.nifi.write;
 
-import io.icefloe.nifi.iceberg11.ManifestMerging;
 import io.icefloe.nifi.scan.read.RowReader;
+import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.write.files.DeleteWriter;
 import io.icefloe.nifi.write.files.TableWriter;
 import io.icefloe.nifi.write.files.WriteOptions;
@@ -67,12 +67,12 @@ public final class FileChanges {
       return overwrite(base);
     }
     if (!addedDeletes.isEmpty()) {
-      RowDelta delta = ManifestMerging.whereSafe(base, base::newRowDelta);
+      RowDelta delta = IcebergLibrary.INSTANCE.newRowDelta(base);
       added.forEach(delta::addRows);
       addedDeletes.forEach(delta::addDeletes);
       return delta;
     }
-    AppendFiles append = ManifestMerging.whereSafe(base, base::newAppend);
+    AppendFiles append = IcebergLibrary.INSTANCE.newAppend(base);
     added.forEach(append::appendFile);
     return append;
   }

@@ -2,6 +2,7 @@ package io.icefloe.nifi.write;
 
 import io.icefloe.nifi.commit.BatchSummary;
 import io.icefloe.nifi.commit.CommitRequest;
+import io.icefloe.nifi.commit.Committer;
 import io.icefloe.nifi.commit.IdempotentCommitter;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.error.Fault;
@@ -15,12 +16,14 @@ import org.apache.iceberg.exceptions.CommitStateUnknownException;
  */
 public abstract class WriteBatch implements AutoCloseable {
   protected final Table table;
+  private final Committer tableCommitter;
   private final int schemaId;
   protected final int specId;
   private boolean mayBeCommitted;
 
   protected WriteBatch(Table table) {
     this.table = table;
+    this.tableCommitter = new Committer(table);
     this.schemaId = table.schema().schemaId();
     this.specId = table.spec().specId();
   }
@@ -39,7 +42,7 @@ public abstract class WriteBatch implements AutoCloseable {
     finish();
     mayBeCommitted = true;
     try {
-      return committer.commit(table, entry, this::apply);
+      return committer.commit(tableCommitter, table, entry, this::apply);
     } catch (CommitStateUnknownException e) {
       throw Fault.temporary(
           "the catalog did not say whether the commit went through. The next try looks for it"

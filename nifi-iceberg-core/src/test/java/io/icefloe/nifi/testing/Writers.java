@@ -1,7 +1,7 @@
 package io.icefloe.nifi.testing;
 
 import com.google.common.collect.Iterables;
-import io.icefloe.nifi.iceberg11.ParquetUuidRows;
+import io.icefloe.nifi.parquet.ParquetUuidRows;
 import io.icefloe.nifi.scan.read.Projector;
 import java.io.Closeable;
 import java.io.IOException;

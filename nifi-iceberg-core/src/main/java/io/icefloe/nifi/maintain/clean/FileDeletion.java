@@ -2,6 +2,7 @@ package io.icefloe.nifi.maintain.clean;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Iterables;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.Storage;
 import java.util.Collection;
@@ -25,7 +26,12 @@ final class FileDeletion {
 
   /** Tries every file unless the storage is down, and then throws if any is left. */
   static void delete(FileIO io, Iterable<FileInfo> files, Runnable cancelCheck) {
+    cancelCheck.run();
+    if (Storage.deleteInBulk(io, Iterables.transform(files, FileInfo::location))) {
+      return;
+    }
     Fault first = null;
+
     int left = 0;
     for (FileInfo file : files) {
       cancelCheck.run();

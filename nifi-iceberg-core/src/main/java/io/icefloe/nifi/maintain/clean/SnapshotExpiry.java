@@ -50,18 +50,7 @@ public final class SnapshotExpiry {
 
   /** Reports what {@link #run} would do. */
   public ObjectNode preview() {
-    Table[] after = new Table[1];
-    try {
-      new Committer(table)
-          .commit(
-              base -> {
-                expire(base);
-                after[0] = base;
-                throw new Rehearsed();
-              });
-    } catch (Rehearsed rehearsed) {
-      findGarbage(after[0]);
-    }
+    findGarbage(new Committer(table).dryRun(this::expire));
     return report();
   }
 
@@ -154,10 +143,5 @@ public final class SnapshotExpiry {
         .put("filesDeleted", contentFiles.size())
         .put("bytesDeleted", FileDeletion.bytes(contentFiles.values()))
         .put("metadataFilesDeleted", metadataFiles.size());
-  }
-
-  /** Ends a commit before it is published. */
-  private static final class Rehearsed extends RuntimeException {
-    private static final long serialVersionUID = 1L;
   }
 }

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.toList;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.icefloe.nifi.commit.Committer;
-import io.icefloe.nifi.iceberg11.BinaryPartitions;
 import io.icefloe.nifi.table.FrozenTable;
+import io.icefloe.nifi.table.IcebergLibrary;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -47,7 +47,7 @@ public final class Compaction {
 
   /** Reports what {@link #run} would rewrite. */
   public ObjectNode preview() {
-    BinaryPartitions.checkRewritable(table);
+    IcebergLibrary.INSTANCE.checkRewritable(table);
     Table seen = FrozenTable.latest(table);
     Set<String> leaving = new HashSet<>();
     for (List<RewriteInput> group : new RewritePlanner(seen, options).choose()) {
@@ -58,12 +58,13 @@ public final class Compaction {
   }
 
   public ObjectNode run() {
-    BinaryPartitions.checkRewritable(table);
+    IcebergLibrary.INSTANCE.checkRewritable(table);
     pass();
     for (int pass = 1; pass < MOST_PASSES && (untidy || !overtaken.isEmpty()); pass++) {
       if (!overtaken.isEmpty() && RewriteInput.bytes(overtaken) <= EXCLUSIVE_BYTES) {
-        // A writer that keeps replacing files would win every race, so take the table's turn.
-        committer.commit(unused -> pass());
+        // A writer that keeps replacing files would win every race, so it has to wait for this
+        // pass.
+        committer.exclusively(this::pass);
       } else {
         pass();
       }

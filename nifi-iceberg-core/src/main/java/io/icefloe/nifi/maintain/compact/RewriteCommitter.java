@@ -6,10 +6,10 @@ import com.google.common.collect.Lists;
 import io.icefloe.nifi.commit.Committer;
 import io.icefloe.nifi.filter.pruning.Pruner;
 import io.icefloe.nifi.filter.pruning.TrustedStats;
-import io.icefloe.nifi.iceberg11.Replacements;
 import io.icefloe.nifi.io.Closing;
 import io.icefloe.nifi.scan.deletes.DeleteIndex;
 import io.icefloe.nifi.scan.plan.FilePlanner;
+import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.table.ManifestLists;
 import io.icefloe.nifi.table.Specs;
 import io.icefloe.nifi.write.files.DeleteWriter;
@@ -116,7 +116,7 @@ final class RewriteCommitter {
     RewriteFiles rewrite =
         base.newRewrite().validateFromSnapshot(base.currentSnapshot().snapshotId());
     if (!addedDeletes.isEmpty()) {
-      Replacements.addDeletes(rewrite, addedDeletes);
+      IcebergLibrary.INSTANCE.addDeleteFiles(rewrite, addedDeletes);
     }
     if (inForce.isEmpty() || added.isEmpty()) {
       rewrite.rewriteFiles(removed, added).commit();

@@ -15,7 +15,7 @@ import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DE
 import com.google.common.base.Preconditions;
 import com.google.common.collect.ImmutableMap;
 import io.icefloe.nifi.convert.PackedRow;
-import io.icefloe.nifi.iceberg11.SoundMetrics;
+import io.icefloe.nifi.table.SoundMetrics;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;

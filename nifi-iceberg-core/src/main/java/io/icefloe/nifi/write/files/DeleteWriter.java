@@ -3,7 +3,7 @@ package io.icefloe.nifi.write.files;
 import static org.apache.iceberg.MetadataColumns.DELETE_FILE_PATH;
 
 import com.google.common.base.Preconditions;
-import io.icefloe.nifi.iceberg11.SoundMetrics;
+import io.icefloe.nifi.table.SoundMetrics;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,7 +1,7 @@
 package io.icefloe.nifi.write.files;
 
 import com.google.common.base.Preconditions;
-import io.icefloe.nifi.iceberg11.SoundMetrics;
+import io.icefloe.nifi.table.SoundMetrics;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;

@@ -3,11 +3,10 @@ package io.icefloe.nifi.write.files;
 import com.google.common.base.Preconditions;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Longs;
-import io.icefloe.nifi.convert.RowSizes;
-import io.icefloe.nifi.iceberg11.BinaryPartitions;
 import io.icefloe.nifi.spill.ExternalSorter;
 import io.icefloe.nifi.spill.KeyEncoder;
 import io.icefloe.nifi.spill.RowCodec;
+import io.icefloe.nifi.table.IcebergLibrary;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import javax.annotation.Nullable;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -40,13 +38,6 @@ public final class TableWriter {
    */
   private static final int[] STREAM_SHARES = {4, 2, 2, 1, 1, 1, 1};
 
-  /**
-   * The file formats count rows between two looks at their memory, and keep each row group's least
-   * and greatest values until the file ends. So rows larger than this end a file early, in bounded
-   * heap.
-   */
-  private static final long HUGE_ROW = 2 << 20;
-
   /** Hears of each row as it enters a file, and so in the order of that file's rows. */
   public interface Tracker {
     void wrote(String file, long tag);
@@ -57,15 +48,14 @@ public final class TableWriter {
   private final SortOrder order;
   private final long memory;
   private final long sortMemory;
-  private final AppenderFactory kind;
+  private final AppenderFactory appenders;
   private final NewFiles newFiles;
   private final Partitioner partitioner;
   private final KeyEncoder keys;
   private final RowCodec codec;
   private final ExternalSorter sorter;
-  private final Map<StructLike, PartitionFiles> open = new HashMap<>();
+  private final Map<StructLike, RollingWriter> open = new HashMap<>();
   private final List<DataFile> written = new ArrayList<>();
-  private final RowSizes sizes;
   private long accepted;
   private boolean ended;
 
@@ -77,17 +67,16 @@ public final class TableWriter {
     this.tracker = tracker;
     Schema schema = table.schema();
     this.spec = table.spec();
-    BinaryPartitions.checkWritable(spec);
+    IcebergLibrary.INSTANCE.checkWritable(spec);
     this.order = table.sortOrder();
     this.memory = options.memory();
     this.sortMemory = memory / (order.isSorted() ? 2 : 4);
     FileSettings settings = FileSettings.forData(table.properties(), options);
-    this.kind = new AppenderFactory(schema, settings, MetricsConfig.forTable(table));
+    this.appenders = new AppenderFactory(schema, settings, MetricsConfig.forTable(table));
     this.newFiles = new NewFiles(table);
     this.partitioner = new Partitioner(spec, schema);
     this.keys = KeyEncoder.of(schema, spec, order);
     this.codec = new RowCodec(schema);
-    this.sizes = new RowSizes(schema.asStruct());
     this.sorter = new ExternalSorter(sortMemory);
   }
 
@@ -109,13 +98,13 @@ public final class TableWriter {
   /** Adds a row, with a tag by which the tracker will know it. */
   public void write(Record row, long tag) {
     Preconditions.checkState(!ended, "The writer has ended");
-    kind.check(row);
+    appenders.check(row);
     partitioner.check(row);
 
     accepted++;
-    PartitionFiles stream = order.isSorted() ? null : streamFor(partitioner.partition(row));
+    RollingWriter stream = order.isSorted() ? null : streamFor(partitioner.partition(row));
     if (stream != null) {
-      stream.write(row, tag);
+      write(stream, row, tag);
     } else {
       byte[] value = codec.encode(row);
       sorter.add(
@@ -132,13 +121,15 @@ public final class TableWriter {
       byte[] value = rows.next().value();
       Record row = codec.decode(value);
       StructLike partition = partitioner.partition(row);
-      PartitionFiles files = open.get(partition);
+      RollingWriter files = open.get(partition);
       if (files == null) {
         closeOpen();
         files = begin(partition, memory - sortMemory);
       }
-      files.write(
-          row, tracker == null ? 0 : ByteBuffer.wrap(value).getLong(value.length - Long.BYTES));
+      write(
+          files,
+          row,
+          tracker == null ? 0 : ByteBuffer.wrap(value).getLong(value.length - Long.BYTES));
     }
     closeOpen();
     sorter.close();
@@ -152,13 +143,13 @@ public final class TableWriter {
   public void abort() {
     ended = true;
     sorter.close();
-    open.values().forEach(PartitionFiles::abandon);
+    open.values().forEach(RollingWriter::abandon);
     open.clear();
     newFiles.deleteAll();
   }
 
-  private @Nullable PartitionFiles streamFor(StructLike partition) {
-    PartitionFiles files = open.get(partition);
+  private @Nullable RollingWriter streamFor(StructLike partition) {
+    RollingWriter files = open.get(partition);
     if (files != null || open.size() == STREAM_SHARES.length) {
       return files;
     }
@@ -166,73 +157,25 @@ public final class TableWriter {
       return begin(partition, memory);
     }
     long share = memory / 16 * STREAM_SHARES[open.size()];
-    return share >= kind.leastUsefulMemory() ? begin(partition, share) : null;
+    return share >= appenders.leastUsefulMemory() ? begin(partition, share) : null;
   }
 
-  private PartitionFiles begin(StructLike partition, long share) {
-    PartitionFiles files = new PartitionFiles(partition, share);
+  private RollingWriter begin(StructLike partition, long share) {
+    RollingWriter files =
+        new RollingWriter(appenders, newFiles, spec, order, partition, share, written::add);
     open.put(partition, files);
     return files;
   }
 
-  private void closeOpen() {
-    open.values().forEach(PartitionFiles::close);
-    open.clear();
+  private void write(RollingWriter files, Record row, long tag) {
+    String file = files.write(row);
+    if (tracker != null) {
+      tracker.wrote(file, tag);
+    }
   }
 
-  /** The files of one partition, each begun when the one before is full. */
-  private final class PartitionFiles {
-    private final StructLike partition;
-    private final long share;
-    private @Nullable OpenFile file;
-    private long hugeBytes;
-
-    PartitionFiles(StructLike partition, long share) {
-      this.partition = partition;
-      this.share = share;
-    }
-
-    void write(Record row, long tag) {
-      if (file == null) {
-        file = kind.open(newFiles.next(spec, partition, kind.format()), share);
-      }
-      file.add(row);
-      if (tracker != null) {
-        tracker.wrote(file.location(), tag);
-      }
-      long size = sizes.ofRowAbove(HUGE_ROW, row);
-      hugeBytes += size > HUGE_ROW ? size : 0;
-      if (file.isFull() || hugeBytes > share / 2) {
-        close();
-        hugeBytes = 0;
-      }
-    }
-
-    void close() {
-      if (file == null) {
-        return;
-      }
-      file.close();
-      DataFiles.Builder builder = DataFiles.builder(spec);
-      if (spec.isPartitioned()) {
-        builder.withPartition(partition);
-      }
-      written.add(
-          builder
-              .withPath(file.location())
-              .withFormat(kind.format())
-              .withFileSizeInBytes(file.length())
-              .withMetrics(file.metrics())
-              .withSplitOffsets(file.splitOffsets())
-              .withSortOrder(order)
-              .build());
-      file = null;
-    }
-
-    void abandon() {
-      if (file != null) {
-        file.abandon();
-      }
-    }
+  private void closeOpen() {
+    open.values().forEach(RollingWriter::close);
+    open.clear();
   }
 }

@@ -4,7 +4,7 @@ import com.google.common.collect.Iterables;
 import io.icefloe.nifi.commit.BatchSummary;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.error.Fault;
-import io.icefloe.nifi.iceberg11.BinaryPartitions;
+import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.write.DataFileOperation;
 import io.icefloe.nifi.write.FileBatch;
 import io.icefloe.nifi.write.files.WriteOptions;
@@ -58,7 +58,7 @@ public final class Overwrite implements DataFileOperation {
 
   @Override
   public String explain(Table table) {
-    BinaryPartitions.checkRewritable(table);
+    IcebergLibrary.INSTANCE.checkRewritable(table);
     return "Each batch replaces " + replacedRows.explain(table) + ".";
   }
 
@@ -88,7 +88,7 @@ public final class Overwrite implements DataFileOperation {
           return;
         }
       }
-      BinaryPartitions.checkRewritable(base);
+      IcebergLibrary.INSTANCE.checkRewritable(base);
       requireSameShape(base);
       checkEarlierPieces(base, summary);
       refuseIfOvertaken(base, summary);

@@ -2,7 +2,7 @@ package io.icefloe.nifi.write.upsert;
 
 import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.error.Fault;
-import io.icefloe.nifi.iceberg11.BinaryPartitions;
+import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.write.StoredFiles;
 import java.util.EnumSet;
 import java.util.Objects;
@@ -37,11 +37,11 @@ final class UpsertPlan {
   static UpsertPlan choose(UpsertStrategy wanted, Table table, RowKey key) {
     String asked = "Upsert Strategy asks for it";
     if (wanted == UpsertStrategy.REWRITE) {
-      BinaryPartitions.checkRewritable(table);
+      IcebergLibrary.INSTANCE.checkRewritable(table);
       return new UpsertPlan(wanted, asked, null);
     }
     if (((HasTableOperations) table).operations().current().formatVersion() < 2) {
-      BinaryPartitions.checkRewritable(table);
+      IcebergLibrary.INSTANCE.checkRewritable(table);
       return instead(
           UpsertStrategy.REWRITE,
           wanted,

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Streams;
-import io.icefloe.nifi.iceberg11.ParquetUuidRows;
-import io.icefloe.nifi.iceberg11.SoundMetrics;
+import io.icefloe.nifi.parquet.ParquetUuidRows;
+import io.icefloe.nifi.table.SoundMetrics;
 import io.icefloe.nifi.testing.RandomRows;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.IOException;

@@ -6,7 +6,9 @@ import io.icefloe.nifi.catalog.table.MetadataPointer;
 import io.icefloe.nifi.catalog.table.MissingNames;
 import io.icefloe.nifi.catalog.table.PointerOperations;
 import io.icefloe.nifi.error.Fault;
-import io.icefloe.nifi.iceberg11.MetadataFile;
+import io.icefloe.nifi.io.ExponentialBackoff;
+import io.icefloe.nifi.table.MetadataFile;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
@@ -195,7 +197,8 @@ final class MetastoreOperations extends PointerOperations {
 
   /** Keeps the lock meanwhile, so that a call still on its way cannot land on a later commit. */
   private void awaitArrival(String file, Exception silence) {
-    Patience patience = new Patience(settings.lostReplyMillis);
+    ExponentialBackoff backoff = MetastoreSettings.polling();
+    Instant deadline = Instant.now().plusMillis(settings.lostReplyMillis);
     CommitStateUnknownException unknown = new CommitStateUnknownException(silence);
     do {
       try {
@@ -207,7 +210,7 @@ final class MetastoreOperations extends PointerOperations {
           unknown.addSuppressed(e);
         }
       }
-    } while (patience.pause());
+    } while (backoff.sleepUnlessPast(deadline));
     throw unknown;
   }
 

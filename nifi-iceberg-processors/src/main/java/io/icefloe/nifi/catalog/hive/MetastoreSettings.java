@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.net.HostAndPort;
 import com.google.common.primitives.Ints;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.io.ExponentialBackoff;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -118,5 +119,10 @@ public final class MetastoreSettings {
               + " hive-site.xml to Hadoop Configuration Resources.");
     }
     return ImmutableList.copyOf(addresses);
+  }
+
+  /** How often to ask the metastore again, while waiting for a lock or for a commit to show up. */
+  static ExponentialBackoff polling() {
+    return new ExponentialBackoff(20, 1000);
   }
 }

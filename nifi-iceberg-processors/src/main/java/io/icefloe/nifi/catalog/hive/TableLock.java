@@ -3,6 +3,7 @@ package io.icefloe.nifi.catalog.hive;
 import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.io.ExponentialBackoff;
 import java.lang.management.ManagementFactory;
 import java.time.Instant;
 import java.util.Collections;
@@ -75,10 +76,11 @@ final class TableLock implements AutoCloseable {
     LockResponse response = metastore.attempt(client -> client.lock(request));
     long lock = response.getLockid();
     id = lock;
-    Patience patience = new Patience(settings.lockTimeoutMillis);
+    ExponentialBackoff backoff = MetastoreSettings.polling();
+    Instant deadline = Instant.now().plusMillis(settings.lockTimeoutMillis);
     while (response.getState() == LockState.WAITING) {
       List<ShowLocksResponseElement> locks = locks();
-      if (!releaseLeftovers(locks, lock) && !patience.pause()) {
+      if (!releaseLeftovers(locks, lock) && !backoff.sleepUnlessPast(deadline)) {
         throw stillLocked(locks, lock);
       }
       response = stillOurs(client -> client.check_lock(new CheckLockRequest(lock)));

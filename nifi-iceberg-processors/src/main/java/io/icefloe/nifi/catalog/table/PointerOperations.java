@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.error.Fault;
-import io.icefloe.nifi.iceberg11.MetadataFile;
 import io.icefloe.nifi.io.Storage;
 import io.icefloe.nifi.table.FrozenOperations;
+import io.icefloe.nifi.table.MetadataFile;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
@@ -18,6 +18,7 @@ import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
@@ -119,9 +120,13 @@ public abstract class PointerOperations implements TableOperations {
       swap(pointer, base, next, file);
     } catch (CommitStateUnknownException e) {
       throw e;
-    } catch (RuntimeException | Error e) {
+    } catch (CommitFailedException | NoSuchTableException e) {
       Storage.discard(io, ImmutableList.of(file));
       throw e;
+    } catch (RuntimeException | Error e) {
+      Storage.discard(io, ImmutableList.of(file));
+      // As a fault, it tells the committer that the outcome is known.
+      throw Fault.of(e);
     }
     if (base != null) {
       discardOldFiles(base, next);

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.processors.support;
 
+import io.icefloe.nifi.io.ExponentialBackoff;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -9,21 +10,24 @@ import java.util.concurrent.TimeUnit;
  * Penalizing its FlowFiles instead would let later ones overtake them.
  */
 public final class Backoff {
-  private static final long FIRST_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
-  private static final long LONGEST_NANOS = TimeUnit.SECONDS.toNanos(30);
+  private static final long FIRST_MILLIS = 500;
+  private static final long LONGEST_MILLIS = 30_000;
 
   private final Map<String, Pause> pauses = new ConcurrentHashMap<>();
 
   public boolean isWaiting(String table) {
     Pause pause = pauses.get(table);
-    return pause != null && System.nanoTime() - pause.start < pause.length;
+    return pause != null && System.nanoTime() - pause.endNanos < 0;
   }
 
   public void failed(String table) {
     pauses.compute(
         table,
         (key, last) ->
-            new Pause(last == null ? FIRST_NANOS : Math.min(2 * last.length, LONGEST_NANOS)));
+            new Pause(
+                last == null
+                    ? new ExponentialBackoff(FIRST_MILLIS, LONGEST_MILLIS)
+                    : last.backoff));
   }
 
   public void succeeded(String table) {
@@ -36,11 +40,12 @@ public final class Backoff {
   }
 
   private static final class Pause {
-    final long start = System.nanoTime();
-    final long length;
+    final ExponentialBackoff backoff;
+    final long endNanos;
 
-    Pause(long length) {
-      this.length = length;
+    Pause(ExponentialBackoff backoff) {
+      this.backoff = backoff;
+      this.endNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(backoff.nextMillis());
     }
   }
 }

@@ -1,7 +1,7 @@
 package io.icefloe.nifi.processors.testing;
 
 import io.icefloe.nifi.api.IcebergCatalogService;
-import io.icefloe.nifi.testing.Warehouse;
+import io.icefloe.nifi.error.Fault;
 import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -15,6 +15,7 @@ import org.apache.commons.lang3.ClassUtils;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.nifi.controller.AbstractControllerService;
@@ -23,7 +24,7 @@ import org.apache.nifi.util.TestRunner;
 /**
  * A real catalog whose calls can be made to fail, or to let something else happen first. A step is
  * a call on the catalog, a table's operations or its file IO, and is named like the method; the
- * moment after a swap is the step {@link #REPLY}.
+ * moment after a commit is the step {@link #REPLY}.
  */
 public final class FaultInjectingCatalog extends AbstractControllerService
     implements IcebergCatalogService {
@@ -44,7 +45,7 @@ public final class FaultInjectingCatalog extends AbstractControllerService
   private final Catalog catalog;
   private volatile Consumer<String> onStep = step -> {};
 
-  /** Stands in for the runner's catalog service, which {@link Warehouse#register} has added. */
+  /** Stands in for the runner's catalog service, which {@link Runners#register} has added. */
   public FaultInjectingCatalog(TestRunner runner) {
     IcebergCatalogService real =
         runner.getControllerService(Runners.SERVICE_ID, IcebergCatalogService.class);
@@ -113,8 +114,25 @@ public final class FaultInjectingCatalog extends AbstractControllerService
             (proxy, method, arguments) -> call(real, method, arguments)));
   }
 
+  /**
+   * An outage is thrown as it is, so the caller cannot know that nothing was sent. Any other
+   * failure stands for one inside our own catalogs, which report what they have not sent as a
+   * fault.
+   */
+  private void beforeCommit() {
+    try {
+      onStep.accept(COMMIT);
+    } catch (UncheckedIOException | CommitFailedException | CommitStateUnknownException e) {
+      throw e;
+    } catch (RuntimeException | Error e) {
+      throw Fault.of(e);
+    }
+  }
+
   private Object call(Object real, Method method, Object[] arguments) throws Throwable {
-    if (STEPS.contains(method.getName())) {
+    if (method.getName().equals(COMMIT)) {
+      beforeCommit();
+    } else if (STEPS.contains(method.getName())) {
       onStep.accept(method.getName());
     }
     Object result;
@@ -124,11 +142,7 @@ public final class FaultInjectingCatalog extends AbstractControllerService
       throw e.getCause();
     }
     if (method.getName().equals(COMMIT)) {
-      try {
-        onStep.accept(REPLY);
-      } catch (UncheckedIOException lost) {
-        throw new CommitStateUnknownException(lost);
-      }
+      onStep.accept(REPLY);
     }
     if (result instanceof BaseTable table) {
       return new BaseTable(watched(TableOperations.class, table.operations()), table.name());

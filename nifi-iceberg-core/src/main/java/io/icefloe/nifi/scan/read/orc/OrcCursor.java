@@ -2,6 +2,7 @@ package io.icefloe.nifi.scan.read.orc;
 
 import com.google.common.primitives.Longs;
 import io.icefloe.nifi.io.FileCodecs;
+import io.icefloe.nifi.io.OrcInput;
 import io.icefloe.nifi.scan.read.FileRows;
 import io.icefloe.nifi.scan.read.RowCursor;
 import io.icefloe.nifi.scan.read.StructMatch;

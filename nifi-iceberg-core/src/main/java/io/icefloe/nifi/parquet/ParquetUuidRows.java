@@ -1,4 +1,4 @@
-package io.icefloe.nifi.iceberg11;
+package io.icefloe.nifi.parquet;
 
 import java.util.ArrayList;
 import java.util.Collection;
@@ -14,8 +14,8 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.util.UUIDUtil;
 
 /**
- * Prepares rows for Iceberg's Parquet writer, which before 1.11.0 takes a UUID only as bytes, while
- * everything else wants {@link UUID}.
+ * Prepares rows for a Parquet writer that takes a UUID only as bytes, while everything else wants
+ * {@link UUID}.
  */
 public final class ParquetUuidRows {
   private ParquetUuidRows() {}

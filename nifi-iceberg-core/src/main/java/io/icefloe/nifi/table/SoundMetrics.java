@@ -1,4 +1,4 @@
-package io.icefloe.nifi.iceberg11;
+package io.icefloe.nifi.table;
 
 import java.nio.ByteBuffer;
 import java.util.Collections;

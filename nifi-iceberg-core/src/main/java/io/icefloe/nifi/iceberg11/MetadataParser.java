@@ -1,47 +1,36 @@
 package io.icefloe.nifi.iceberg11;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.base.Preconditions;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
-import com.google.common.io.ByteStreams;
 import io.icefloe.nifi.error.Fault;
-import io.icefloe.nifi.table.InitialDefaults;
-import java.io.ByteArrayInputStream;
-import java.io.CharConversionException;
-import java.io.EOFException;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import io.icefloe.nifi.table.MetadataFile;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.ZipException;
 import javax.annotation.Nullable;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.SnapshotRef;
-import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadataParser;
-import org.apache.iceberg.TableMetadataParser.Codec;
 import org.apache.iceberg.common.DynMethods;
-import org.apache.iceberg.exceptions.ValidationException;
-import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.util.JsonUtil;
 
 /**
- * A table's metadata JSON, read with an eye for what newer writers put in it. What Iceberg 1.1.0
- * cannot parse is repaired or explained, and what its next commit would drop makes the table
- * read-only.
+ * Parses metadata that newer writers have left. What Iceberg 1.1.0 cannot parse is repaired or
+ * explained, and what its next commit would drop makes the table read-only.
  */
-public final class MetadataFile {
+final class MetadataParser {
+  /**
+   * Schemas have no place for column defaults, so they travel in this table property. It exists
+   * only in memory, since a table with defaults is read-only.
+   */
+  private static final String DEFAULTS = "nifi.initial-defaults";
+
   private static final Set<String> TYPE_KEYS = ImmutableSet.of("type", "element", "key", "value");
   private static final Pattern DECIMAL =
       Pattern.compile("decimal\\(\\s*(\\d+)\\s*,\\s*(\\d+)\\s*\\)");
@@ -52,72 +41,13 @@ public final class MetadataFile {
           .hiddenImpl(TableMetadataParser.class, String.class, JsonNode.class)
           .buildStatic();
 
-  private final TableMetadata metadata;
-  private final @Nullable String whyReadOnly;
+  private MetadataParser() {}
 
-  private MetadataFile(TableMetadata metadata, @Nullable String whyReadOnly) {
-    this.metadata = metadata;
-    this.whyReadOnly = whyReadOnly;
+  static JsonNode initialDefaults(Table table) {
+    return JsonUtil.parse(table.properties().getOrDefault(DEFAULTS, "{}"), json -> json);
   }
 
-  public static MetadataFile read(InputFile file) {
-    try (InputStream in = open(file)) {
-      JsonNode json = JsonUtil.mapper().readTree(in);
-      Preconditions.checkArgument(json.isObject(), "it is not a JSON object");
-      return parse(file.location(), (ObjectNode) json);
-    } catch (JsonProcessingException
-        | ZipException
-        | EOFException
-        | CharConversionException
-        | IllegalArgumentException
-        | ValidationException e) {
-      throw Fault.permanent(
-          String.format(
-              "Iceberg 1.1 cannot read the metadata file %s (%s). If it is damaged, restore it or"
-                  + " register the table at an earlier metadata file.",
-              file.location(), Fault.describe(e)),
-          e);
-    } catch (IOException e) {
-      throw new UncheckedIOException("Failed to read " + file.location(), e);
-    }
-  }
-
-  /** Visits every text in the file, at any depth and under any key. */
-  public static void forEachText(InputFile file, Consumer<String> visitor) {
-    try (InputStream in = open(file);
-        JsonParser json = JsonUtil.factory().createParser(in)) {
-      for (JsonToken token = json.nextToken(); token != null; token = json.nextToken()) {
-        if (token == JsonToken.VALUE_STRING) {
-          visitor.accept(json.getText());
-        }
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException("Failed to read " + file.location(), e);
-    }
-  }
-
-  /** The file's JSON, unpacked if its name says that it is compressed. */
-  public static InputStream open(InputFile file) throws IOException {
-    if (Codec.fromFileName(file.location()) != Codec.GZIP) {
-      return file.newStream();
-    }
-    try (InputStream packed = file.newStream()) {
-      return new GZIPInputStream(new ByteArrayInputStream(ByteStreams.toByteArray(packed)));
-    }
-  }
-
-  public TableMetadata metadata() {
-    return metadata;
-  }
-
-  /** Throws if a commit on top of this file would damage the table. */
-  public void checkWritable() {
-    if (whyReadOnly != null) {
-      throw Fault.permanent(whyReadOnly);
-    }
-  }
-
-  private static MetadataFile parse(String location, ObjectNode json) {
+  static MetadataFile parse(String location, ObjectNode json) {
     int version = JsonUtil.getInt("format-version", json);
     if (version > 2) {
       throw Fault.permanent(
@@ -141,7 +71,7 @@ public final class MetadataFile {
               + " written here. Remove that with the engine that added it, or write to another"
               + " table.";
     }
-    InitialDefaults.keepIn(json);
+    keepDefaults(json);
     return new MetadataFile(FROM_JSON.invoke(location, json), whyReadOnly);
   }
 
@@ -176,7 +106,24 @@ public final class MetadataFile {
         ((ObjectNode) node).put(key, decimal.replaceFirst("decimal($1, $2)"));
       }
     }
-    node.forEach(MetadataFile::respellDecimals);
+    node.forEach(MetadataParser::respellDecimals);
+  }
+
+  private static void keepDefaults(ObjectNode metadata) {
+    ObjectNode defaults = metadata.objectNode();
+    for (String key : ImmutableList.of("schema", "schemas")) {
+      collectDefaults(metadata.path(key), defaults);
+    }
+    if (!defaults.isEmpty()) {
+      metadata.withObjectProperty("properties").put(DEFAULTS, defaults.toString());
+    }
+  }
+
+  private static void collectDefaults(JsonNode node, ObjectNode defaults) {
+    if (node.has("initial-default")) {
+      defaults.set(node.path("id").asText(), node.get("initial-default"));
+    }
+    node.forEach(child -> collectDefaults(child, defaults));
   }
 
   private static Schema currentSchema(ObjectNode json) {

@@ -1,8 +1,9 @@
-package io.icefloe.nifi.error;
+package io.icefloe.nifi.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.icefloe.nifi.error.Fault;
 import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.net.ConnectException;
 import java.nio.file.AccessDeniedException;
 import java.util.List;
 import javax.security.sasl.SaslException;
+import org.apache.hadoop.fs.UnsupportedFileSystemException;
 import org.apache.hadoop.hdfs.BlockMissingException;
 import org.apache.hadoop.hdfs.protocol.DSQuotaExceededException;
 import org.apache.hadoop.hive.metastore.api.MetaException;
@@ -23,7 +25,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-class ErrorClassifierTest {
+/** The common rules, together with those that HDFS and the metastore bring. */
+class ErrorRulesTest {
   static List<Arguments> temporary() {
     return List.of(
         arguments(new ConnectException("Connection refused"), "did not answer"),
@@ -38,6 +41,8 @@ class ErrorClassifierTest {
         arguments(
             new MetaException("Got exception: java.net.ConnectException x"), "did not answer"),
         arguments(new MetaException("javax.jdo.JDODataStoreException: x"), "metastore's database"),
+        arguments(
+            new IOException("503 Slow Down"), "storage or catalog failed (Failed to read f: 503"),
         arguments(new InterruptedException(), "interrupted"),
         arguments(new CommitFailedException("stale"), "another writer committed first"),
         arguments(new CommitStateUnknownException(Fault.permanent("no")), "not yet known"));
@@ -56,6 +61,9 @@ class ErrorClassifierTest {
         arguments(new OutOfMemoryError("Java heap space"), "ran out of memory (Java heap space)"),
         arguments(new NoClassDefFoundError("org/example/Codec"), "a library that this work needs"),
         arguments(new ExceptionInInitializerError(new ConnectException()), "a library"),
+        arguments(
+            new IOException("Bad row", new IllegalStateException("defect")), "See the NiFi log"),
+        arguments(new UnsupportedFileSystemException("No FileSystem for scheme"), "cannot be used"),
         arguments(new StackOverflowError(), "internal error stopped the work (stack overflow)"),
         arguments(new NullPointerException("\"java.util.Map.get()\" is null"), "(null pointer)"),
         arguments(new IllegalArgumentException("a row says Connection reset"), "See the NiFi log"));

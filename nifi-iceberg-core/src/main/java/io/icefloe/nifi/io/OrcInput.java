@@ -1,4 +1,4 @@
-package io.icefloe.nifi.scan.read.orc;
+package io.icefloe.nifi.io;
 
 import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
@@ -12,12 +12,12 @@ import org.apache.iceberg.io.SeekableInputStream;
 /**
  * An Iceberg file as ORC wants it: a Hadoop file system, which opens that file whatever the path.
  */
-final class OrcInput extends FilterFileSystem {
+public class OrcInput extends FilterFileSystem {
   private static final Configuration NO_SETTINGS = new Configuration(false);
 
   private final InputFile file;
 
-  OrcInput(InputFile file) {
+  public OrcInput(InputFile file) {
     this.file = file;
   }
 

@@ -1,0 +1,53 @@
+package io.icefloe.nifi.error;
+
+import com.google.common.collect.ImmutableList;
+import java.io.IOException;
+import java.util.List;
+
+/** The failures that any catalog or storage can have. */
+final class CommonErrors implements ErrorRules {
+  @Override
+  public List<ErrorRule> specific() {
+    return ImmutableList.of(
+        ErrorRule.permanent(
+            "AccessControlException|AccessDeniedException|AuthorizationException",
+            "Permission denied|Read-only file system",
+            "permission was denied (%s). Grant it to the catalog service's user, or change that user"
+                + " with Kerberos User Service or Hadoop User Name."),
+        ErrorRule.temporary(
+            "\\w*QuotaExceededException",
+            "No space left on device|Disk quota exceeded",
+            "the storage is full (%s). Free some space or raise the quota."),
+        ErrorRule.temporary(
+            "UnknownHostException|UnresolvedAddressException",
+            "",
+            "a host name does not resolve (%s). Check its spelling in the catalog service, and DNS or"
+                + " /etc/hosts on the NiFi nodes."),
+        ErrorRule.temporary(
+            "SocketException|SocketTimeoutException|ConnectException|ConnectTimeoutException",
+            "Connection reset|Broken pipe",
+            "the metastore or storage did not answer (%s). Check that it is up and that NiFi can reach it."),
+        ErrorRule.temporary(
+            "InterruptedException|InterruptedIOException|ClosedByInterruptException",
+            "Filesystem closed",
+            "the work was interrupted (%s). It starts again with the processor."),
+        ErrorRule.temporary(
+            "CommitFailedException",
+            "",
+            "another writer committed first (%s). If this lasts, commit less often or in larger batches."),
+        ErrorRule.permanent(
+            "NotFoundException|FileNotFoundException|NoSuchFileException",
+            "",
+            "a file is missing (%s). If its snapshot expired while it was being read, keep snapshots"
+                + " longer; otherwise restore the file, or roll the table back."),
+        ErrorRule.permanent(
+            "FileAlreadyExistsException|NotDirectoryException",
+            "File name too long|Not a directory|Is a directory",
+            "a path cannot be used (%s). Check the table's location and name."));
+  }
+
+  @Override
+  public boolean isIoFailure(Throwable cause) {
+    return cause instanceof IOException;
+  }
+}

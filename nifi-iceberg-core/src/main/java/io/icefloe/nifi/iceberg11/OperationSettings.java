@@ -1,0 +1,64 @@
+package io.icefloe.nifi.iceberg11;
+
+import java.util.Map;
+import java.util.function.Function;
+import javax.annotation.Nullable;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+
+/**
+ * Gives one operation settings of its own. Iceberg 1.1.0 takes them only from the table's
+ * properties, which an operation reads once, in its constructor. This view shows it other
+ * properties for that moment, and the real table from then on, so that none of them is committed.
+ */
+final class OperationSettings implements TableOperations {
+  private final TableOperations real;
+  private @Nullable TableMetadata whileStarting;
+
+  private OperationSettings(TableOperations real) {
+    this.real = real;
+  }
+
+  static <T> T start(Table table, Map<String, String> settings, Function<Table, T> operation) {
+    OperationSettings view = new OperationSettings(((HasTableOperations) table).operations());
+    view.whileStarting = TableMetadata.buildFrom(view.current()).setProperties(settings).build();
+    T started = operation.apply(new BaseTable(view, table.name()));
+    view.whileStarting = null;
+    return started;
+  }
+
+  @Override
+  public TableMetadata current() {
+    return whileStarting == null ? real.current() : whileStarting;
+  }
+
+  @Override
+  public TableMetadata refresh() {
+    return real.refresh();
+  }
+
+  @Override
+  public void commit(TableMetadata base, TableMetadata next) {
+    real.commit(base, next);
+  }
+
+  @Override
+  public FileIO io() {
+    return real.io();
+  }
+
+  @Override
+  public String metadataFileLocation(String name) {
+    return real.metadataFileLocation(name);
+  }
+
+  @Override
+  public LocationProvider locationProvider() {
+    return real.locationProvider();
+  }
+}

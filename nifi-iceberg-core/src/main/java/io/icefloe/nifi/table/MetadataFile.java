@@ -1,0 +1,95 @@
+package io.icefloe.nifi.table;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Preconditions;
+import com.google.common.io.ByteStreams;
+import io.icefloe.nifi.error.Fault;
+import java.io.ByteArrayInputStream;
+import java.io.CharConversionException;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.function.Consumer;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipException;
+import javax.annotation.Nullable;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser.Codec;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.util.JsonUtil;
+
+/**
+ * A table's metadata JSON as the library has parsed it, and whether a commit on top of it is safe.
+ */
+public final class MetadataFile {
+  private final TableMetadata metadata;
+  private final @Nullable String whyReadOnly;
+
+  public MetadataFile(TableMetadata metadata, @Nullable String whyReadOnly) {
+    this.metadata = metadata;
+    this.whyReadOnly = whyReadOnly;
+  }
+
+  public static MetadataFile read(InputFile file) {
+    try (InputStream in = open(file)) {
+      JsonNode json = JsonUtil.mapper().readTree(in);
+      Preconditions.checkArgument(json.isObject(), "it is not a JSON object");
+      return IcebergLibrary.INSTANCE.parseMetadata(file.location(), (ObjectNode) json);
+    } catch (JsonProcessingException
+        | ZipException
+        | EOFException
+        | CharConversionException
+        | IllegalArgumentException
+        | ValidationException e) {
+      throw Fault.permanent(
+          String.format(
+              "this bundle cannot read the metadata file %s (%s). If it is damaged, restore it or"
+                  + " register the table at an earlier metadata file.",
+              file.location(), Fault.describe(e)),
+          e);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Failed to read " + file.location(), e);
+    }
+  }
+
+  /** Visits every text in the file, at any depth and under any key. */
+  public static void forEachText(InputFile file, Consumer<String> visitor) {
+    try (InputStream in = open(file);
+        JsonParser json = JsonUtil.factory().createParser(in)) {
+      for (JsonToken token = json.nextToken(); token != null; token = json.nextToken()) {
+        if (token == JsonToken.VALUE_STRING) {
+          visitor.accept(json.getText());
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Failed to read " + file.location(), e);
+    }
+  }
+
+  /** The file's JSON, unpacked if its name says that it is compressed. */
+  public static InputStream open(InputFile file) throws IOException {
+    if (Codec.fromFileName(file.location()) != Codec.GZIP) {
+      return file.newStream();
+    }
+    try (InputStream packed = file.newStream()) {
+      return new GZIPInputStream(new ByteArrayInputStream(ByteStreams.toByteArray(packed)));
+    }
+  }
+
+  public TableMetadata metadata() {
+    return metadata;
+  }
+
+  /** Throws if a commit on top of this file would damage the table. */
+  public void checkWritable() {
+    if (whyReadOnly != null) {
+      throw Fault.permanent(whyReadOnly);
+    }
+  }
+}
