@@ -15,8 +15,9 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 
 /**
- * The last changelog scan of each source that one writer has applied to a table. It is a table
- * property, since a snapshot's summary expires, and a scan without rows makes no snapshot.
+ * Records the last changelog scan of each source that one PutIceberg has applied to a table, so
+ * that scans which arrive out of order can be noticed. The record is a table property, because a
+ * snapshot's summary expires and a scan without rows makes no snapshot.
  */
 public final class AppliedScans {
   private static final String PREFIX = "nifi.changelog.";
@@ -36,7 +37,7 @@ public final class AppliedScans {
           + " older row or none. To have each scan committed whole, set Batch By to Auto and do not"
           + " split the scan's FlowFiles again.";
 
-  /** A scan has come before the one that it follows. */
+  /** Thrown when a scan has arrived before the one that it follows, and has to wait for it. */
   public static final class Gap extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
@@ -60,7 +61,7 @@ public final class AppliedScans {
       return scan.source().equals(source) && scan.isEarlyAfter(last);
     }
 
-    /** The same for all scans that wait, until one of their source is applied. */
+    /** Identifies this gap in the log. It stays the same until a scan of the source is applied. */
     public String id() {
       return source + " " + last;
     }
@@ -70,7 +71,10 @@ public final class AppliedScans {
   private final ScanOrder order;
   private final Consumer<String> warnings;
 
-  /** A commit may be tried many times, and a scan may have many parts. */
+  /**
+   * The warnings of the last minute. One scan can cause the same warning at each retry and for each
+   * of its FlowFiles.
+   */
   private final Cache<String, Boolean> told =
       CacheBuilder.newBuilder().maximumSize(1000).expireAfterWrite(Duration.ofMinutes(1)).build();
 
@@ -93,8 +97,9 @@ public final class AppliedScans {
   }
 
   /**
-   * Whether a commit is to note a scan. For one without rows that pays only if the next scan waits
-   * for it; and noted ahead of its turn, it would make the scans before it look overtaken.
+   * Whether a commit should record this scan as applied. A scan with rows always is. An empty one
+   * is recorded only if later scans wait for it, and only in its turn: recorded early, it would
+   * make the scans before it look overtaken.
    */
   public boolean notes(Table table, ScanNumber scan, long records) {
     if (records > 0) {
@@ -104,7 +109,10 @@ public final class AppliedScans {
     return waits() && !scan.isEarlyAfter(last) && compare(scan, last) > 0;
   }
 
-  /** The last scan itself is not overtaken: it may come in parts, or come again. */
+  /**
+   * Refuses a scan that is older than the last one applied. The last one itself may come again, in
+   * parts or as a replay.
+   */
   public void refuseIfOvertaken(Table table, ScanNumber scan) {
     if (order != ScanOrder.WARN && compare(scan, last(table, scan)) < 0) {
       throw Fault.permanent(
@@ -117,8 +125,9 @@ public final class AppliedScans {
   }
 
   /**
-   * Within a commit, notes these scans, which are in order. It warns before the swap, since after a
-   * crash the same scan is a replay, of which nothing is said.
+   * Records these scans, which are in order, as part of a commit. Any warning is given before the
+   * commit is published, because after a crash the scan would come back as a replay and get no
+   * warning.
    */
   void record(Table base, List<ScanNumber> scans) {
     Map<String, String> noted = new HashMap<>();

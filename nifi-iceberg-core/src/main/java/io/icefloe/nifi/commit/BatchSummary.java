@@ -26,14 +26,15 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /**
- * What a snapshot says about the batch that it holds. One identity fits in the summary; several go
- * into a file of 16 bytes each, so that the table's metadata does not grow with the batch.
+ * The keys that PutIceberg adds to a snapshot's summary to record which FlowFiles the snapshot
+ * holds. The manual calls them the commit marker. One identity fits in the summary itself. Several
+ * go into a file, at 16 bytes each, so that the table's metadata does not grow with the batch.
  *
- * <p>A group has one identity. Since version 2 its marker also lists its members, in the same way,
- * so that a replay can be told from other rows that come under the group's attributes.
+ * <p>A group of fragments has one identity. Since version 2 its members are listed too, in the same
+ * way, so that a replay can be told from other rows that come under the group's attributes.
  */
 public final class BatchSummary {
-  /** How the summary keys that belong to markers begin. */
+  /** The prefix of all these keys. */
   public static final String PREFIX = "nifi.batch.";
 
   static final String ID = PREFIX + "id";
@@ -56,12 +57,12 @@ public final class BatchSummary {
   private final @Nullable GroupStart start;
   private final Map<String, String> summary;
 
-  BatchSummary(String writer, CommitRequest entry) {
+  BatchSummary(String writer, CommitRequest request) {
     this.writer = writer;
-    this.identities = entry.identities;
-    this.members = entry.members;
-    this.start = entry.start;
-    this.summary = new HashMap<>(entry.properties);
+    this.identities = request.identities;
+    this.members = request.members;
+    this.start = request.start;
+    this.summary = new HashMap<>(request.properties);
     summary.put(VERSION, CURRENT_VERSION);
     summary.put(WRITER, writer);
     if (start != null) {
@@ -118,7 +119,10 @@ public final class BatchSummary {
     return snapshotsOf(writer, base);
   }
 
-  /** Commits {@code update} to {@code base} as this batch. */
+  /**
+   * Adds these keys to {@code update}, writes the files that they name, and commits it to {@code
+   * base}.
+   */
   public void commit(Table base, SnapshotUpdate<?> update) {
     if (identities.size() == 1) {
       summary.put(ID, identities.get(0).id().toString());

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Map;
 import javax.annotation.Nullable;
 
-/** What the {@link IdempotentCommitter} is to note of one batch, beside its rows. */
+/** What the {@link IdempotentCommitter} records about one batch, beside its rows. */
 public final class CommitRequest {
   final List<InputIdentity> identities;
   final List<HashCode> members;

@@ -22,20 +22,28 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 
 /**
- * Lets one writer commit each FlowFile or group to a table at most once. The record of what it has
- * committed is the {@link BatchSummary} in each snapshot, so it is as durable as the rows
- * themselves.
+ * Makes sure that one PutIceberg, called the writer here, commits each FlowFile or group to a table
+ * at most once. The record of what it has committed is the {@link BatchSummary} in each snapshot,
+ * so it is as durable as the rows themselves.
  */
 public final class IdempotentCommitter {
-  /** Searched whatever the entry dates, which a FlowFile made anew after a crash does not keep. */
+  /**
+   * Older snapshots are searched only if their entry dates cover the FlowFile's. This many recent
+   * ones always are, because a FlowFile that is made anew after a crash has a later entry date.
+   */
   private static final int RECENT_SNAPSHOTS = 100;
 
   private static final long CACHED_BYTES = 32L << 20;
 
-  /** Far above what an entry really takes, to keep many small files from piling up. */
+  /**
+   * What each cached file is charged beyond its size, which keeps many small files from piling up.
+   */
   private static final int CACHED_FILE_COST = 32 << 10;
 
-  /** Part of the batch was committed by another task or node after it was looked for. */
+  /**
+   * Aborts a commit because another task or node has committed part of the batch since the caller
+   * looked.
+   */
   public static final class AlreadyCommitted extends RuntimeException {
     private static final long serialVersionUID = 1L;
   }
@@ -55,7 +63,10 @@ public final class IdempotentCommitter {
     this.scans = scans;
   }
 
-  /** The files that belong to a snapshot's marker, and that live as long as the snapshot does. */
+  /**
+   * The files that a snapshot's {@link BatchSummary} names. They must live as long as the snapshot
+   * does.
+   */
   public static Set<String> files(Snapshot snapshot) {
     return BatchSummary.files(BatchSummary.summary(snapshot));
   }
@@ -86,7 +97,7 @@ public final class IdempotentCommitter {
     return found;
   }
 
-  /** Whether the snapshot of a group lists its members, which a marker of version 1 does not. */
+  /** Whether the snapshot of a group lists its members, which a summary of version 1 does not. */
   public static boolean listsMembers(Snapshot snapshot) {
     Map<String, String> summary = BatchSummary.summary(snapshot);
     return summary.containsKey(BatchSummary.MEMBERS)
@@ -107,14 +118,15 @@ public final class IdempotentCommitter {
    * Commits a batch unless any of it is committed already, and returns the new snapshot's id, or
    * null if the batch changed nothing. Fails as {@link Committer#commit} does.
    *
-   * @param change commits at most one snapshot to the table that it is given, through the marker
+   * @param change commits at most one snapshot to the table that it is given, through {@link
+   *     BatchSummary#commit}
    */
   public @Nullable Long commit(
       Committer committer,
       Table table,
-      CommitRequest entry,
+      CommitRequest request,
       BiConsumer<Table, BatchSummary> change) {
-    BatchSummary marker = new BatchSummary(writer, entry);
+    BatchSummary summary = new BatchSummary(writer, request);
     Snapshot[] before = new Snapshot[1];
     Snapshot after;
     try {
@@ -122,18 +134,18 @@ public final class IdempotentCommitter {
           committer
               .commit(
                   base -> {
-                    if (!find(base, entry.identities).isEmpty()) {
+                    if (!find(base, request.identities).isEmpty()) {
                       throw new AlreadyCommitted();
                     }
-                    scans.record(base, entry.scans);
+                    scans.record(base, request.scans);
                     before[0] = base.currentSnapshot();
-                    change.accept(base, marker);
+                    change.accept(base, summary);
                   })
               .currentSnapshot();
     } catch (CommitStateUnknownException unknown) {
       throw unknown;
     } catch (RuntimeException e) {
-      marker.deleteFiles(table);
+      summary.deleteFiles(table);
       throw e;
     }
     return after == null || after.equals(before[0]) ? null : after.snapshotId();
@@ -162,7 +174,8 @@ public final class IdempotentCommitter {
   }
 
   /**
-   * A file that is gone or damaged counts as empty, unless it is {@code needed} to tell a replay.
+   * Reads a file of identities. One that is gone or damaged counts as empty, unless it is {@code
+   * needed} to decide whether this FlowFile is a replay.
    */
   private byte[] read(Table table, Snapshot snapshot, String file, boolean needed) {
     byte[] ids = files.getIfPresent(file);

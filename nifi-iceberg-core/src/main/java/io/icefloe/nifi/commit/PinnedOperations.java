@@ -14,7 +14,11 @@ import org.apache.iceberg.encryption.EncryptionManager;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
 
-/** A table frozen at one version, whose commits are collected rather than published. */
+/**
+ * A table that is held at one version while a commit is prepared. Iceberg operations that commit to
+ * it change only its metadata in memory, and {@link Committer} then publishes the result in one
+ * step.
+ */
 final class PinnedOperations implements TableOperations {
   private final TableOperations real;
   private final Queue<String> metadataFiles = new ConcurrentLinkedQueue<>();
@@ -31,7 +35,8 @@ final class PinnedOperations implements TableOperations {
   }
 
   /**
-   * The table to commit to. Its own storage is the plain one, as our readers check for themselves.
+   * The table to commit to. Iceberg's operations get the storage that checks manifests. Our own
+   * readers get the plain one from {@code Table.io()}, as they check for themselves.
    */
   Table table() {
     return new BaseTable(this, name) {

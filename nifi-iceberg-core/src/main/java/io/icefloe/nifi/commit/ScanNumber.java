@@ -26,7 +26,10 @@ public final class ScanNumber {
 
   private final String source;
 
-  /** When the count began. It begins again when the source's state is cleared. */
+  /**
+   * When the source began to number its scans. The numbering starts again when its state is
+   * cleared.
+   */
   private final long since;
 
   private final long number;
@@ -41,7 +44,10 @@ public final class ScanNumber {
     this.after = after;
   }
 
-  /** Begins a count. It goes by the table's name, which a table that is created again keeps. */
+  /**
+   * The number of a source's first scan. A source is known by the table's name and not its UUID, so
+   * it stays the same when the table is created again.
+   */
   public static ScanNumber first(String processorId, String table, @Nullable String ref) {
     String name =
         String.join(
@@ -53,7 +59,7 @@ public final class ScanNumber {
     return new ScanNumber(source, System.currentTimeMillis(), 1, 0);
   }
 
-  /** {@code where} says, for a fault, where the text was found. */
+  /** Parses the stored form. {@code where} says where the text was found, for the error message. */
   public static ScanNumber parse(String text, String where) {
     ScanNumber scan = tryParse(text);
     if (scan == null) {

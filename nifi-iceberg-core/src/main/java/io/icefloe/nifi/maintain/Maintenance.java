@@ -50,7 +50,10 @@ public final class Maintenance {
     this.stopped = stopped;
   }
 
-  /** Runs the steps that {@code job} calls, and reports on them and on the table. */
+  /**
+   * Runs the steps that {@code job} calls. Returns a report of them, and of the table before and
+   * after.
+   */
   public ObjectNode run(Consumer<Maintenance> job) {
     Table start = FrozenTable.latest(table);
     try {
@@ -99,7 +102,7 @@ public final class Maintenance {
   }
 
   public void compact(CompactionOptions options) {
-    Compaction compaction = new Compaction(table, options, this::checkpoint);
+    Compaction compaction = new Compaction(table, options, this::checkCancelled);
     step("compact", dryRun ? compaction::preview : compaction::run);
   }
 
@@ -113,7 +116,7 @@ public final class Maintenance {
   }
 
   public void removeOrphans(Duration minAge) {
-    OrphanCleaner orphans = new OrphanCleaner(table, minAge, this::checkpoint);
+    OrphanCleaner orphans = new OrphanCleaner(table, minAge, this::checkCancelled);
     step("removeOrphans", dryRun ? orphans::preview : orphans::run);
   }
 
@@ -137,7 +140,7 @@ public final class Maintenance {
   }
 
   private void removeOldMetadata() {
-    if (MetadataCleaner.areWanted(table)) {
+    if (MetadataCleaner.tableKeepsOldFiles(table)) {
       steps
           .putObject("removeOldMetadata")
           .put(
@@ -147,7 +150,7 @@ public final class Maintenance {
                   + " is false.");
       return;
     }
-    MetadataCleaner old = new MetadataCleaner(table, this::checkpoint);
+    MetadataCleaner old = new MetadataCleaner(table, this::checkCancelled);
     step("removeOldMetadata", dryRun ? old::preview : old::run);
   }
 
@@ -157,14 +160,14 @@ public final class Maintenance {
   }
 
   private void step(String name, Supplier<ObjectNode> work) {
-    checkpoint();
+    checkCancelled();
     if (damage != null) {
       throw damage;
     }
     steps.set(name, work.get());
   }
 
-  private void checkpoint() {
+  private void checkCancelled() {
     if (stopped.getAsBoolean()) {
       throw new CancellationException("The processor was stopped");
     }

@@ -59,7 +59,9 @@ final class ManifestMerge {
     }
   }
 
-  /** Packs as Iceberg's merge will. */
+  /**
+   * How many fewer manifests a merge would leave, or 0 if too few. It packs them as Iceberg will.
+   */
   private int saving(Table version) {
     long target =
         PropertyUtil.propertyAsLong(

@@ -15,7 +15,10 @@ import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 
-/** Counts a table's files. One census reads each manifest once, however often it is taken. */
+/**
+ * Counts a table's files for the report. Each manifest is read once, however often the count is
+ * taken.
+ */
 final class TableStats {
   private final Map<String, LongSummaryStatistics> sizesByManifest = new HashMap<>();
 
@@ -38,7 +41,7 @@ final class TableStats {
         .put("deleteBytes", deletes.getSum());
   }
 
-  /** The part of a census that needs no manifest. */
+  /** The figures that need no manifest, and so can be given for a damaged table too. */
   static ObjectNode snapshots(Table table) {
     Snapshot current = table.currentSnapshot();
     // An id is text because many JSON readers would round a number of its size.

@@ -6,7 +6,7 @@ import io.icefloe.nifi.write.files.WriteOptions;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.Table;
 
-/** Adds rows, and looks at none that are there. */
+/** Adds rows to a table without reading any that it already has. */
 public final class Append implements DataFileOperation {
 
   @Override

@@ -7,7 +7,10 @@ import io.icefloe.nifi.write.staging.StagedFiles;
 import java.util.List;
 import org.apache.iceberg.Table;
 
-/** An intent whose rows go into their final data files as they come, even when they are staged. */
+/**
+ * An operation that writes its rows straight into their final data files, even when they are
+ * staged.
+ */
 public interface DataFileOperation extends WriteOperation {
 
   @Override

@@ -32,7 +32,10 @@ public abstract class FileBatch extends WriteBatch {
     return ChangeSink.rows(writer::write);
   }
 
-  /** Staged files stay the group's: a batch that fails leaves them for the next try. */
+  /**
+   * Takes in the files of staged fragments. A batch that fails does not delete them, so that the
+   * group can be tried again.
+   */
   final void adopt(List<Payload> payloads) {
     staged.addAll(payloads);
   }
@@ -60,7 +63,10 @@ public abstract class FileBatch extends WriteBatch {
     writer.abort();
   }
 
-  /** A snapshot takes new files of one spec only, and the spec changed after this was staged. */
+  /**
+   * Rewrites a file that was staged before the partition spec changed, as a snapshot takes new
+   * files of one spec only.
+   */
   private void repartition(DataFile file) {
     try (RowReader reader = RowReader.forRewrite(table, table.schema(), RowFilter.ALL)) {
       Closing.forEach(reader.read(DataFileTask.uncommitted(table, file)), writer::write);

@@ -15,7 +15,11 @@ import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 
-/** Files to add and remove that were worked out from stored rows, and hold while those do. */
+/**
+ * The files that an upsert or overwrite adds and removes. They are worked out from the stored
+ * files, so after a conflict with another writer they can be used again only if those are still the
+ * same.
+ */
 public final class FileChanges {
   private final Table table;
   private final StoredFiles basis;
@@ -61,7 +65,10 @@ public final class FileChanges {
     deletes.abort();
   }
 
-  /** The plainest operation that makes the changes; incremental readers pass only appends. */
+  /**
+   * The simplest Iceberg operation that makes these changes. An append is preferred, because
+   * incremental readers accept only appends.
+   */
   public SnapshotUpdate<?> operation(Table base) {
     if (!removed.isEmpty()) {
       return overwrite(base);
@@ -82,7 +89,8 @@ public final class FileChanges {
     added.forEach(overwrite::addFile);
     removed.forEach(overwrite::deleteFile);
     if (!removed.isEmpty()) {
-      // Nothing can conflict on this base. This makes a file that is not found an error.
+      // The base is pinned, so nothing can conflict. Validation is asked for only because it makes
+      // a missing file an error.
       overwrite.validateFromSnapshot(base.currentSnapshot().snapshotId());
       overwrite.validateNoConflictingDeletes();
     }

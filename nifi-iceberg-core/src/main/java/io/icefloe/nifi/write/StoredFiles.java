@@ -59,7 +59,7 @@ public final class StoredFiles {
     this.planned = planned;
   }
 
-  /** Stands for whatever is stored, for a write that does not depend on it. */
+  /** For a write that does not depend on the stored rows, and so plans no files. */
   public static StoredFiles unread() {
     return new StoredFiles(false);
   }

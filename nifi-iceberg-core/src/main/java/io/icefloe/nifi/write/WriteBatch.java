@@ -38,11 +38,11 @@ public abstract class WriteBatch implements AutoCloseable {
   public abstract ChangeSink sink(int place, int scanPlace);
 
   /** Returns the new snapshot's id, or null if there was nothing to commit. */
-  public final @Nullable Long commit(IdempotentCommitter committer, CommitRequest entry) {
+  public final @Nullable Long commit(IdempotentCommitter committer, CommitRequest request) {
     finish();
     mayBeCommitted = true;
     try {
-      return committer.commit(tableCommitter, table, entry, this::apply);
+      return committer.commit(tableCommitter, table, request, this::apply);
     } catch (CommitStateUnknownException e) {
       throw Fault.temporary(
           "the catalog did not say whether the commit went through. The next try looks for it"
@@ -61,7 +61,9 @@ public abstract class WriteBatch implements AutoCloseable {
     }
   }
 
-  /** Does the work that does not depend on the stored rows, before the table is locked. */
+  /**
+   * Finishes the work that does not depend on the stored rows. It runs before the table is locked.
+   */
   protected abstract void finish();
 
   /** Commits the batch to {@code base}. Called again, with a newer base, after contention. */

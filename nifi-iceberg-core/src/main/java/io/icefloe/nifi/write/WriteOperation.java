@@ -8,25 +8,30 @@ import io.icefloe.nifi.write.staging.PayloadWriter;
 import java.util.List;
 import org.apache.iceberg.Table;
 
-/** What a FlowFile is to do to a table: a write mode with its settings evaluated. */
+/**
+ * A write mode with its settings evaluated for one FlowFile: an append, an overwrite or an upsert.
+ */
 public interface WriteOperation {
 
-  /** Text that is the same for two intents only if their rows may share a commit. */
+  /** Text that is the same for two operations only if their rows may share a commit. */
   String signature();
 
   /** Says what would be done to the table as it is now, or throws the fault that would stop it. */
   String explain(Table table);
 
-  /** Wraps a sink so that it rejects the rows that this intent cannot take. */
+  /** Wraps a sink so that it rejects, as bad records, the rows that this operation cannot write. */
   default ChangeSink guard(ChangeSink sink, Table table, WriteOptions options) {
     return StorableRows.guard(sink, table, options, null);
   }
 
   WriteBatch begin(Table table, WriteOptions options);
 
-  /** Starts to write one fragment, invisibly; {@code path} is where its payload goes. */
+  /**
+   * Starts to stage one fragment, where no reader of the table sees it. Its payload goes to {@code
+   * path}.
+   */
   PayloadWriter stage(Table table, WriteOptions options, String path);
 
-  /** Adds staged fragments, in order, to a batch of this intent. */
+  /** Makes a batch from the payloads of staged fragments, which are in order. */
   WriteBatch resume(Table table, WriteOptions options, List<Payload> payloads);
 }

@@ -40,7 +40,7 @@ public final class MetadataCleaner {
   /**
    * Whether the table's owner has asked for them to be kept, rather than left the default alone.
    */
-  public static boolean areWanted(Table table) {
+  public static boolean tableKeepsOldFiles(Table table) {
     return !PropertyUtil.propertyAsBoolean(
         table.properties(), TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, true);
   }
@@ -57,8 +57,9 @@ public final class MetadataCleaner {
   }
 
   /**
-   * Oldest first, which a catalog of folders relies on. Such a catalog commits by taking the next
-   * free version, so a slow writer could take one that was freed too soon, and its commit be lost.
+   * Finds the files, oldest first. A Hadoop catalog commits by taking the next free version number,
+   * so a slow writer could take a number that was freed too soon and lose its commit. That is why
+   * young files are kept.
    */
   private List<FileInfo> find() {
     TableMetadata current = FrozenTable.latest(table).metadata();

@@ -35,7 +35,10 @@ final class NestedTables {
     this.metadataFolder = parent(ReachableFiles.path(table.metadataFileLocation()));
   }
 
-  /** Looks at a file of the listing. A table that shares the location itself is a fault. */
+  /**
+   * Takes note of a listed file if it is another table's metadata. Throws if that table has the
+   * very same location.
+   */
   void notice(String location) {
     if (!location.endsWith(".metadata.json") && !location.endsWith(".metadata.json.gz")) {
       return;
@@ -71,7 +74,10 @@ final class NestedTables {
     return path.substring(0, Math.max(0, path.lastIndexOf('/')));
   }
 
-  /** Null for a file that has gone, was never finished or has no UUID. Reads only that far. */
+  /**
+   * Reads a metadata file as far as its table UUID. Returns null if the file is gone, unfinished or
+   * has none.
+   */
   static @Nullable String uuid(FileIO io, String location) {
     try (InputStream in = MetadataFile.open(io.newInputFile(location));
         JsonParser json = JSON.createParser(in)) {

@@ -68,8 +68,7 @@ public final class OrphanCleaner {
     StagingArea.filesInUse(table).forEach(spare);
     FrozenTable latest = FrozenTable.latest(table);
     spare.accept(latest.metadata().metadataFileLocation());
-    // Newer writers name files, such as partition statistics, under keys that Iceberg 1.1.0
-    // ignores.
+    // Newer writers name files, such as partition statistics, under keys that Iceberg may ignore.
     MetadataFile.forEachText(
         table.io().newInputFile(latest.metadata().metadataFileLocation()), spare);
     for (ManifestFile manifest : ReachableFiles.visitSnapshots(latest, spare, cancelCheck)) {
@@ -103,7 +102,7 @@ public final class OrphanCleaner {
     return old;
   }
 
-  /** Files that are in use although no metadata that Iceberg 1.1.0 can read names them. */
+  /** Whether a file is in use although the table's metadata may not name it. */
   private static boolean isReserved(String relativePath) {
     String name = name(relativePath);
     return name.equals("version-hint.text")

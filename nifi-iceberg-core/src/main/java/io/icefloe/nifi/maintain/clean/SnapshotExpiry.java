@@ -36,12 +36,18 @@ public final class SnapshotExpiry {
   private final List<Snapshot> expired = new ArrayList<>();
   private final List<StatisticsFile> staleStatistics = new ArrayList<>();
 
-  /** By path. Files are added from what expired, and taken out again for what is retained. */
+  /**
+   * The files to delete, by path. They are collected from the expired snapshots, and then those
+   * that a retained snapshot needs are taken out.
+   */
   private final Map<String, FileInfo> contentFiles = new HashMap<>();
 
   private final Map<String, FileInfo> metadataFiles = new HashMap<>();
 
-  /** Where a limit is null, the table's own applies. A branch's or tag's own always does. */
+  /**
+   * A limit that is null is taken from the table's properties. A branch or tag with its own
+   * retention always keeps that.
+   */
   public SnapshotExpiry(Table table, @Nullable Duration maxAge, @Nullable Integer minSnapshots) {
     this.table = table;
     this.maxAge = maxAge;
@@ -54,7 +60,10 @@ public final class SnapshotExpiry {
     return report();
   }
 
-  /** Once the snapshots are gone it runs to the end, as no later expiry would find their files. */
+  /**
+   * Expires and deletes. It cannot be stopped after the commit, as no later expiry would find these
+   * snapshots' files.
+   */
   public ObjectNode run() {
     new Committer(table).commit(this::expire);
     findGarbage(FrozenTable.latest(table));
@@ -125,7 +134,10 @@ public final class SnapshotExpiry {
     files.put(ReachableFiles.path(location), new FileInfo(location, size, 0));
   }
 
-  /** Only for what has expired, where a file that is gone or damaged means that less is deleted. */
+  /**
+   * Reads the files of an expired snapshot. If one is gone or damaged, less is deleted, which does
+   * no harm.
+   */
   private static void unlessLost(Runnable reading) {
     try {
       reading.run();

@@ -16,13 +16,14 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 
 /**
- * One run of compaction: {@link RewritePlanner} picks groups, a {@link RewriteBatch} rewrites some
- * of them, {@link RewriteCommitter} commits it, and last {@link DanglingDeletes} go.
+ * One run of compaction. {@link RewritePlanner} picks groups of files, a {@link RewriteBatch}
+ * rewrites some of the groups, and {@link RewriteCommitter} commits them. At the end, {@link
+ * DanglingDeletes} drops the delete files that apply to nothing any more.
  */
 public final class Compaction {
   private static final int MOST_PASSES = 3;
 
-  /** The most that is rewritten while this NiFi's writers wait. */
+  /** The most bytes that are rewritten while this NiFi's writers are kept waiting. */
   private static final long EXCLUSIVE_BYTES = 256L << 20;
 
   private final Table table;
@@ -30,14 +31,14 @@ public final class Compaction {
   private final Runnable cancelCheck;
   private final Committer committer;
   private final List<RewriteInput> overtaken = new ArrayList<>();
-  private boolean untidy;
+  private boolean leftSmallFiles;
   private long groups;
   private long filesRewritten;
   private long bytesRewritten;
   private long filesAdded;
   private long bytesAdded;
 
-  /** {@code checkpoint} is run often, from any thread, and throws to stop the compaction. */
+  /** {@code cancelCheck} is run often, from any thread, and throws to stop the compaction. */
   public Compaction(Table table, CompactionOptions options, Runnable cancelCheck) {
     this.table = table;
     this.options = options;
@@ -48,19 +49,19 @@ public final class Compaction {
   /** Reports what {@link #run} would rewrite. */
   public ObjectNode preview() {
     IcebergLibrary.INSTANCE.checkRewritable(table);
-    Table seen = FrozenTable.latest(table);
+    Table planned = FrozenTable.latest(table);
     Set<String> leaving = new HashSet<>();
-    for (List<RewriteInput> group : new RewritePlanner(seen, options).choose()) {
+    for (List<RewriteInput> group : new RewritePlanner(planned, options).choose()) {
       count(group);
       group.forEach(input -> leaving.add(input.part.path()));
     }
-    return report().put("deleteFilesSpent", DanglingDeletes.find(seen, leaving).size());
+    return report().put("deleteFilesSpent", DanglingDeletes.find(planned, leaving).size());
   }
 
   public ObjectNode run() {
     IcebergLibrary.INSTANCE.checkRewritable(table);
     pass();
-    for (int pass = 1; pass < MOST_PASSES && (untidy || !overtaken.isEmpty()); pass++) {
+    for (int pass = 1; pass < MOST_PASSES && (leftSmallFiles || !overtaken.isEmpty()); pass++) {
       if (!overtaken.isEmpty() && RewriteInput.bytes(overtaken) <= EXCLUSIVE_BYTES) {
         // A writer that keeps replacing files would win every race, so it has to wait for this
         // pass.
@@ -79,30 +80,31 @@ public final class Compaction {
 
   private void pass() {
     overtaken.clear();
-    Table seen = FrozenTable.latest(table);
-    RewritePlanner chooser = new RewritePlanner(seen, options);
-    List<List<RewriteInput>> left = chooser.choose();
+    Table planned = FrozenTable.latest(table);
+    RewritePlanner planner = new RewritePlanner(planned, options);
+    List<List<RewriteInput>> left = planner.choose();
     long before = groups;
     while (!left.isEmpty()) {
       int size = RewriteBatch.sizeOfNext(left, options.threads);
-      land(new RewriteBatch(seen, left.subList(0, size), options, cancelCheck), seen, chooser);
+      rewriteAndCommit(
+          new RewriteBatch(planned, left.subList(0, size), options, cancelCheck), planned, planner);
       left = left.subList(size, left.size());
     }
-    untidy = chooser.takesAnotherPass() && groups > before;
+    leftSmallFiles = planner.takesAnotherPass() && groups > before;
   }
 
-  private void land(RewriteBatch batch, Table seen, RewritePlanner chooser) {
+  private void rewriteAndCommit(RewriteBatch batch, Table planned, RewritePlanner planner) {
     Set<FileGroupRewrite> kept = new HashSet<>();
     try {
       batch.run();
       List<FileGroupRewrite> useful =
           batch.rewrites.stream()
-              .filter(r -> r.outputs().size() < r.inputs.size() || isOutOfShape(r, chooser))
+              .filter(r -> r.outputs().size() < r.inputs.size() || isOutOfShape(r, planner))
               .collect(toList());
       if (!useful.isEmpty()) {
         // From here the files may be in the table, unless the commit says that they are not.
         kept.addAll(useful);
-        kept.retainAll(commit(useful, seen, kept));
+        kept.retainAll(commit(useful, planned, kept));
       }
       for (FileGroupRewrite rewrite : useful) {
         if (kept.contains(rewrite)) {
@@ -124,9 +126,10 @@ public final class Compaction {
   }
 
   private List<FileGroupRewrite> commit(
-      List<FileGroupRewrite> rewrites, Table seen, Set<FileGroupRewrite> kept) {
+      List<FileGroupRewrite> rewrites, Table planned, Set<FileGroupRewrite> kept) {
     try {
-      return new RewriteCommitter(rewrites, seen.currentSnapshot().sequenceNumber(), options.write)
+      return new RewriteCommitter(
+              rewrites, planned.currentSnapshot().sequenceNumber(), options.write)
           .commit(committer);
     } catch (CommitStateUnknownException unknown) {
       throw unknown;
@@ -136,8 +139,8 @@ public final class Compaction {
     }
   }
 
-  private static boolean isOutOfShape(FileGroupRewrite rewrite, RewritePlanner chooser) {
-    return rewrite.inputs.stream().anyMatch(chooser::isOutOfShape);
+  private static boolean isOutOfShape(FileGroupRewrite rewrite, RewritePlanner planner) {
+    return rewrite.inputs.stream().anyMatch(planner::isOutOfShape);
   }
 
   private void count(List<RewriteInput> group) {

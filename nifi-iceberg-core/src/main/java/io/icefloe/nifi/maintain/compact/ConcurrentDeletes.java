@@ -27,7 +27,9 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 
-/** The deletes that reached the inputs of a rewrite after they were read. */
+/**
+ * The deletes that other writers committed against the inputs of a rewrite after those were read.
+ */
 final class ConcurrentDeletes {
   private static final long CACHE_MEMORY = 16L << 20;
   private static final Schema POSITION = RowPosition.after(ImmutableList.of());
@@ -60,7 +62,7 @@ final class ConcurrentDeletes {
     return new ConcurrentDeletes(rewrite, byInput);
   }
 
-  /** The paths of the late equality deletes. */
+  /** The paths of the equality deletes among them. */
   Set<String> equalityDeletes() {
     return byInput.stream()
         .flatMap(deletes -> paths(matching(deletes, ConcurrentDeletes::isEquality)).stream())
@@ -71,7 +73,10 @@ final class ConcurrentDeletes {
     return delete.content() == FileContent.EQUALITY_DELETES;
   }
 
-  /** Deletes from the outputs, by position, the rows that the chosen late deletes remove. */
+  /**
+   * Writes position deletes against the new files, for the rows that the chosen deletes remove from
+   * the old ones.
+   */
   void carryOver(Predicate<DeleteFile> chosen, Table base, DeleteWriter writer) {
     if (byInput.stream().flatMap(List::stream).noneMatch(chosen)) {
       return;

@@ -23,20 +23,23 @@ import org.apache.iceberg.util.SnapshotUtil;
 final class DanglingDeletes {
   private DanglingDeletes() {}
 
-  /** The delete files, by path, that would be spent once {@code leaving} data files have left. */
+  /**
+   * The delete files, by path, that would apply to nothing once the {@code leaving} data files are
+   * removed.
+   */
   static Map<String, DeleteFile> find(Table table, Set<String> leaving) {
-    Map<String, DeleteFile> spent = live(table);
-    if (!spent.isEmpty()) {
+    Map<String, DeleteFile> dangling = live(table);
+    if (!dangling.isEmpty()) {
       Closing.forEach(
           FilePlanner.files(
               table, table.currentSnapshot(), table.schema(), Expressions.alwaysTrue()),
           task -> {
             if (!leaving.contains(task.file().path().toString())) {
-              task.deletes().forEach(delete -> spent.remove(delete.path().toString()));
+              task.deletes().forEach(delete -> dangling.remove(delete.path().toString()));
             }
           });
     }
-    return spent;
+    return dangling;
   }
 
   static void drop(Table table, Committer committer) {
@@ -48,18 +51,18 @@ final class DanglingDeletes {
     committer.commit(
         base -> {
           // Later commits cannot give a delete new rows to remove, but a rollback can.
-          Map<String, DeleteFile> spent;
+          Map<String, DeleteFile> dangling;
           if (SnapshotUtil.currentAncestorIds(base).contains(seen.currentSnapshot().snapshotId())) {
-            spent = live(base);
-            spent.keySet().retainAll(found);
+            dangling = live(base);
+            dangling.keySet().retainAll(found);
           } else {
-            spent = find(base, Collections.emptySet());
+            dangling = find(base, Collections.emptySet());
           }
-          if (!spent.isEmpty()) {
+          if (!dangling.isEmpty()) {
             base.newRewrite()
                 .rewriteFiles(
                     ImmutableSet.of(),
-                    new HashSet<>(spent.values()),
+                    new HashSet<>(dangling.values()),
                     ImmutableSet.of(),
                     ImmutableSet.of())
                 .commit();

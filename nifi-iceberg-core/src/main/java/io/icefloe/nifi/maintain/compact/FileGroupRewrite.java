@@ -22,7 +22,7 @@ final class FileGroupRewrite {
   private final Runnable cancelCheck;
   private List<DataFile> outputs = ImmutableList.of();
 
-  /** {@code checkpoint} runs as each row is read and written, and throws to end the copying. */
+  /** {@code cancelCheck} runs as each row is read and written, and throws to end the copying. */
   FileGroupRewrite(
       Table table, List<RewriteInput> inputs, WriteOptions options, Runnable cancelCheck) {
     this.table = table;

@@ -16,7 +16,7 @@ import org.apache.iceberg.Table;
 
 /** The groups that are rewritten side by side, and then committed together. */
 final class RewriteBatch {
-  /** About the most work that a stop or a fault loses. */
+  /** The input of one commit, and so about the most work that a stop or a fault loses. */
   private static final long BYTES = 1L << 30;
 
   private static final int GROUPS = 100;

@@ -46,7 +46,7 @@ final class RewriteCommitter {
   private final List<FileGroupRewrite> rewrites;
   private final long readSequence;
   private final WriteOptions options;
-  private final List<FileGroupRewrite> landed = new ArrayList<>();
+  private final List<FileGroupRewrite> committed = new ArrayList<>();
   private DeleteIndex index = DeleteIndex.EMPTY;
   private @Nullable DeleteWriter carried;
 
@@ -56,7 +56,10 @@ final class RewriteCommitter {
     this.options = options;
   }
 
-  /** Commits those rewrites that are still valid, and returns them. Fails as a committer does. */
+  /**
+   * Commits the rewrites whose inputs are still in the table, and returns them. Throws as {@link
+   * Committer#commit} does.
+   */
   List<FileGroupRewrite> commit(Committer committer) {
     try {
       try {
@@ -64,7 +67,7 @@ final class RewriteCommitter {
       } catch (WouldLapse lapse) {
         committer.commit(base -> attempt(base, EqualityDeletes.CARRIED_OVER));
       }
-      return landed;
+      return committed;
     } catch (CommitStateUnknownException unknown) {
       throw unknown;
     } catch (RuntimeException e) {
@@ -75,7 +78,7 @@ final class RewriteCommitter {
 
   private void attempt(Table base, EqualityDeletes handling) {
     discardCarried();
-    landed.clear();
+    committed.clear();
     Snapshot current = base.currentSnapshot();
     if (current == null) {
       return;
@@ -87,21 +90,21 @@ final class RewriteCommitter {
     Set<DataFile> added = new LinkedHashSet<>();
     Set<String> inForce = new HashSet<>();
     for (FileGroupRewrite rewrite : rewrites) {
-      ConcurrentDeletes late = ConcurrentDeletes.of(rewrite, now);
-      if (late == null) {
+      ConcurrentDeletes concurrent = ConcurrentDeletes.of(rewrite, now);
+      if (concurrent == null) {
         continue;
       }
       if (handling == EqualityDeletes.STAY_IN_FORCE) {
-        inForce.addAll(late.equalityDeletes());
-        late.carryOver(delete -> !ConcurrentDeletes.isEquality(delete), base, writer);
+        inForce.addAll(concurrent.equalityDeletes());
+        concurrent.carryOver(delete -> !ConcurrentDeletes.isEquality(delete), base, writer);
       } else {
-        late.carryOver(delete -> true, base, writer);
+        concurrent.carryOver(delete -> true, base, writer);
       }
       rewrite.inputs.forEach(input -> removed.add(input.file));
       added.addAll(rewrite.outputs());
-      landed.add(rewrite);
+      committed.add(rewrite);
     }
-    if (!landed.isEmpty()) {
+    if (!committed.isEmpty()) {
       replace(base, removed, added, ImmutableSet.copyOf(writer.finish()), inForce);
     }
   }
@@ -112,7 +115,8 @@ final class RewriteCommitter {
       Set<DataFile> added,
       Set<DeleteFile> addedDeletes,
       Set<String> inForce) {
-    // The comparison with this very base has taken the place of Iceberg's look at the history.
+    // The inputs were just compared with this base, so Iceberg need not search the history for
+    // conflicts.
     RewriteFiles rewrite =
         base.newRewrite().validateFromSnapshot(base.currentSnapshot().snapshotId());
     if (!addedDeletes.isEmpty()) {
@@ -183,7 +187,10 @@ final class RewriteCommitter {
     CARRIED_OVER
   }
 
-  /** A late equality delete would not apply to the new files. */
+  /**
+   * Aborts a commit in which a concurrent equality delete would not apply to the new files. That
+   * shows only once Iceberg has built the snapshot.
+   */
   private static final class WouldLapse extends RuntimeException {
     private static final long serialVersionUID = 1L;
   }

@@ -20,7 +20,7 @@ final class RewritePlanner {
   /** A file below this part of the target size is small. */
   private static final double SMALL = 0.75;
 
-  /** A file this size or less costs too little to rewrite for that to count. */
+  /** A file of at most this size is so cheap to rewrite that any gain is worth it. */
   private static final long CHEAP_BYTES = 32L << 20;
 
   private static final double MANY_DELETED_ROWS = 0.1;
@@ -43,7 +43,9 @@ final class RewritePlanner {
     this.target = TableWriter.targetFileSize(table, options.write);
   }
 
-  /** The groups. The files of one are all of one partition, or all of earlier specs. */
+  /**
+   * Returns the groups. The files of one group are all of one partition, or all of earlier specs.
+   */
   List<List<RewriteInput>> choose() {
     Expression pruning = options.filter.apply(table.schema()).pruning();
     Map<Object, List<RewriteInput>> pools = new LinkedHashMap<>();
