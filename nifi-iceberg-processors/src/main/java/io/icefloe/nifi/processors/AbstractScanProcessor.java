@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.processors.scan.IdleScans;
+import io.icefloe.nifi.processors.scan.ScanAttributes;
 import io.icefloe.nifi.processors.scan.ScanFaults;
 import io.icefloe.nifi.processors.scan.ScanProperties;
 import io.icefloe.nifi.processors.scan.ScanSettings;
@@ -21,9 +22,11 @@ import io.icefloe.nifi.processors.support.TableScheduler;
 import io.icefloe.nifi.scan.output.RateLimiter;
 import io.icefloe.nifi.scan.plan.ScanMode;
 import io.icefloe.nifi.scan.plan.ScanPlan;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import javax.annotation.Nullable;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.annotation.lifecycle.OnStopped;
@@ -31,7 +34,6 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.flowfile.FlowFile;
-import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.AbstractSessionFactoryProcessor;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
@@ -40,9 +42,12 @@ import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.VerifiableProcessor;
 
 /**
- * What ScanIceberg and ListIcebergSplits share: when a scan runs, and what becomes of the FlowFile
- * that triggered it. That FlowFile is held in a session of its own while the splits are committed
- * in theirs, and goes back to its queue whenever the scan has to wait.
+ * The scan that ScanIceberg and ListIcebergSplits share. They differ only in the {@link
+ * SplitEmitter} that turns a split into FlowFiles.
+ *
+ * <p>The FlowFile that triggers a scan is held in a session of its own, while each split is
+ * committed in another. Splits therefore leave as they finish, and the trigger goes back to its
+ * queue whenever the scan has to wait.
  */
 public abstract class AbstractScanProcessor extends AbstractSessionFactoryProcessor
     implements VerifiableProcessor {
@@ -72,18 +77,18 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
   private static final String PINNED =
       " The scan then goes on with the same snapshot; to begin a new one, clear the processor's state.";
 
-  public final IdleScans idle = new IdleScans();
+  private final IdleScans idle = new IdleScans();
   private final Backoff backoff = new Backoff();
   private final RunInterval interval = new RunInterval();
   private final AtomicBoolean sourceBusy = new AtomicBoolean();
-  private volatile TableScheduler turns = TableScheduler.shared(backoff);
-  private volatile RateLimiter limiter = RateLimiter.FREE;
+  private volatile TableScheduler scheduler = TableScheduler.shared(backoff);
+  private volatile RateLimiter limiter = RateLimiter.UNLIMITED;
 
   AbstractScanProcessor() {}
 
-  public abstract SplitEmitter emitter(ProcessContext context, ScanPlan plan, String scanId);
+  abstract SplitEmitter emitter(ProcessContext context, ScanPlan plan, String scanId);
 
-  abstract RateLimiter newPace(ProcessContext context);
+  abstract RateLimiter newRateLimiter(ProcessContext context);
 
   @Override
   public Set<Relationship> getRelationships() {
@@ -102,9 +107,10 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
 
   @OnScheduled
   public void start(ProcessContext context) {
-    limiter = newPace(context);
-    // Scans of a table's commits share one bookmark, so only one task may have it.
-    turns =
+    limiter = newRateLimiter(context);
+    // Incremental and changelog scans of a table share one stored position, so only one task at a
+    // time may scan that table.
+    scheduler =
         ScanSettings.mode(context) == ScanMode.FULL
             ? TableScheduler.shared(backoff)
             : TableScheduler.exclusive(backoff);
@@ -120,7 +126,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
 
   @Override
   public void onTrigger(ProcessContext context, ProcessSessionFactory sessions) {
-    if (!SplitRelease.hasRoom(context)) {
+    if (!context.getAvailableRelationships().contains(SUCCESS)) {
       return;
     }
     if (context.hasIncomingConnection() && context.hasNonLoopConnection()) {
@@ -136,36 +142,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
     }
   }
 
-  public RateLimiter pace() {
-    return limiter;
-  }
-
-  public ComponentLog log() {
-    return getLogger();
-  }
-
-  public boolean isClustered() {
-    return getNodeTypeProvider().isConfiguredForClustering();
-  }
-
-  /**
-   * NiFi switches its state provider together with the node's {@code isClustered}, but also sets
-   * that on a node that has started without finding its cluster. Only the context tells of such a
-   * node.
-   */
-  public boolean isDisconnected(ProcessContext context) {
-    return isClustered()
-        && !(getNodeTypeProvider().isClustered() && context.isConnectedToCluster());
-  }
-
-  public ProcessorState state(ProcessContext context) {
-    return new ProcessorState(context.getStateManager(), () -> isDisconnected(context));
-  }
-
-  public boolean mayRun(@Nullable FlowFile input) {
-    return isScheduled() && (input != null || RunInterval.isPrimary(getNodeTypeProvider()));
-  }
-
+  /** Scans on the processor's own schedule, as it does when it has no incoming connection. */
   private void scanAsSource(ProcessContext context, ProcessSessionFactory sessions) {
     String label = TableAddress.label(context, ImmutableMap.of());
     boolean full = ScanSettings.mode(context) == ScanMode.FULL;
@@ -176,8 +153,8 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
     ProcessSession session = sessions.createSession();
     ScanTrigger trigger = null;
     try {
-      trigger = new ScanTrigger(this, context, null);
-      if (trigger.run(sessions, session)) {
+      trigger = new ScanTrigger(context, null, state(context), idle, getLogger());
+      if (scan(context, sessions, session, null, trigger)) {
         trigger.forgetScan();
         interval.ran();
         if (trigger.scanId() == null) {
@@ -191,7 +168,8 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
         if (!fault.isTemporary() && trigger != null && trigger.isPinned()) {
           fault = Fault.permanent(fault.getMessage() + PINNED, fault);
         }
-        // With no FlowFile to fail, a permanent fault would otherwise recur at once.
+        // There is no FlowFile to route to failure, so even a permanent fault needs a back-off, or
+        // it would recur at once.
         backoff.failed(label);
         new FaultRouter(getLogger(), FAILURE).route(session, null, label, fault);
       }
@@ -199,15 +177,16 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
     session.commitAsync();
   }
 
+  /** Scans for the next incoming FlowFile whose table is neither busy nor backing off. */
   private void scanForInput(ProcessContext context, ProcessSessionFactory sessions) {
     ProcessSession session = sessions.createSession();
     try (TableScheduler.Turn turn =
-        turns.next(
+        scheduler.next(
             context, session, flowFile -> TableAddress.label(context, flowFile.getAttributes()))) {
       if (turn.flowFile == null) {
         session.commitAsync();
       } else {
-        scan(context, sessions, session, turn.flowFile);
+        scanAndRoute(context, sessions, session, turn.flowFile);
       }
     } catch (Throwable thrown) {
       session.rollback();
@@ -215,7 +194,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
     }
   }
 
-  private void scan(
+  private void scanAndRoute(
       ProcessContext context,
       ProcessSessionFactory sessions,
       ProcessSession session,
@@ -223,8 +202,8 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
     String label = TableAddress.label(context, input.getAttributes());
     ScanTrigger trigger;
     try {
-      trigger = new ScanTrigger(this, context, input);
-      boolean complete = trigger.run(sessions, session);
+      trigger = new ScanTrigger(context, input, state(context), idle, getLogger());
+      boolean complete = scan(context, sessions, session, input, trigger);
       backoff.succeeded(label);
       if (!complete) {
         session.rollback();
@@ -244,6 +223,76 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
     session.commitAsync(trigger::forgetScan);
   }
 
+  /**
+   * Finishes the stored scan or plans a new one, and releases its splits. If that scan leaves
+   * commits unread, further scans follow. Returns false if a stop or back pressure interrupted the
+   * work.
+   */
+  private boolean scan(
+      ProcessContext context,
+      ProcessSessionFactory sessions,
+      ProcessSession session,
+      @Nullable FlowFile input,
+      ScanTrigger trigger) {
+    trigger.claim(input != null && getNodeTypeProvider().isConfiguredForClustering());
+    ScanPlan plan;
+    do {
+      SplitEmitter emitter = resume(context, trigger);
+      plan = emitter == null ? trigger.plan(limiter) : emitter.plan;
+      if (emitter == null && !plan.splits().isEmpty()) {
+        emitter = emitter(context, plan, trigger.begin(plan, getIdentifier()));
+        emitter.begin();
+        session.adjustCounter("Splits Planned", plan.splits().size(), true);
+      }
+      if (emitter != null && !release(context, sessions, input, trigger, emitter)) {
+        return false;
+      }
+      trigger.advancePast(plan.scan().snapshot);
+    } while (plan.scan().snapshot.partial);
+    return true;
+  }
+
+  /** The emitter of the stored scan, or null if there is no such scan or it cannot be finished. */
+  private @Nullable SplitEmitter resume(ProcessContext context, ScanTrigger trigger) {
+    String scanId = trigger.unfinishedScanId();
+    if (scanId == null) {
+      return null;
+    }
+    SplitEmitter paused = idle.resume(scanId);
+    if (paused != null) {
+      return paused;
+    }
+    ScanPlan plan = trigger.replan(limiter);
+    return plan == null ? null : emitter(context, plan, scanId);
+  }
+
+  /** Releases the scan's remaining splits, and returns whether it got through all of them. */
+  private boolean release(
+      ProcessContext context,
+      ProcessSessionFactory sessions,
+      @Nullable FlowFile input,
+      ScanTrigger trigger,
+      SplitEmitter emitter) {
+    // A disconnected node cannot record a split in cluster state, so the split would be repeated.
+    BooleanSupplier running =
+        () -> mayRun(input) && !(trigger.usesClusterState() && isDisconnected(context));
+    boolean paused = false;
+    try {
+      BitSet released = trigger.startReleasing();
+      ScanAttributes attributes = new ScanAttributes(input, emitter.plan.scan(), emitter.scanId);
+      paused =
+          !new SplitRelease(context, sessions, SUCCESS, running)
+              .run(emitter, attributes, released, trigger::recordReleased);
+      return !paused;
+    } finally {
+      if (paused && running.getAsBoolean()) {
+        idle.pause(emitter);
+      } else {
+        emitter.close();
+      }
+    }
+  }
+
   private void fail(ProcessSession session, FlowFile input, String label, Fault fault) {
     if (!isScheduled()) {
       session.rollback();
@@ -254,5 +303,28 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
     }
     new FaultRouter(getLogger(), FAILURE).route(session, input, label, fault);
     session.commitAsync();
+  }
+
+  RateLimiter rateLimiter() {
+    return limiter;
+  }
+
+  ProcessorState state(ProcessContext context) {
+    return new ProcessorState(context.getStateManager(), () -> isDisconnected(context));
+  }
+
+  /** Without input only the primary node scans, or every node would emit the same rows. */
+  private boolean mayRun(@Nullable FlowFile input) {
+    return isScheduled() && (input != null || RunInterval.isPrimary(getNodeTypeProvider()));
+  }
+
+  /**
+   * Whether this node belongs to a cluster and cannot reach the cluster's state. NiFi switches its
+   * state provider when {@code isClustered} changes, but that flag is also true on a node that
+   * started without finding its cluster. Only {@code isConnectedToCluster} reveals that case.
+   */
+  private boolean isDisconnected(ProcessContext context) {
+    return getNodeTypeProvider().isConfiguredForClustering()
+        && !(getNodeTypeProvider().isClustered() && context.isConnectedToCluster());
   }
 }

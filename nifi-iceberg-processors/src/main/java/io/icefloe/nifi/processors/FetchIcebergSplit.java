@@ -93,9 +93,9 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
           OutputProperties.RECORD_RATE);
 
   private final Backoff backoff = new Backoff();
-  private final TableScheduler turns = TableScheduler.shared(backoff);
+  private final TableScheduler scheduler = TableScheduler.shared(backoff);
   private final FetchedScans scans = new FetchedScans();
-  private volatile RateLimiter limiter = RateLimiter.FREE;
+  private volatile RateLimiter limiter = RateLimiter.UNLIMITED;
 
   @Override
   protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
@@ -115,11 +115,12 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
 
   @OnScheduled
   public void start(ProcessContext context) {
-    limiter = OutputProperties.pace(context, this::isScheduled);
+    limiter = OutputProperties.rateLimiter(context, this::isScheduled);
     backoff.clear();
     scans.clear();
   }
 
+  /** Ends the reads that are running, so that stopping does not wait for a whole split. */
   @OnUnscheduled
   public void interrupt() {
     updateScheduledFalse();
@@ -133,7 +134,7 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
 
   @Override
   public void onTrigger(ProcessContext context, ProcessSession session) {
-    FlowFile input = turns.next(context, session, FetchIcebergSplit::table).flowFile;
+    FlowFile input = scheduler.next(context, session, FetchIcebergSplit::table).flowFile;
     if (input == null) {
       return;
     }
@@ -161,15 +162,17 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
   private List<FlowFile> fetch(
       ProcessContext context, ProcessSession session, FlowFile input, SplitDescriptor descriptor) {
     Stopwatch watch = Stopwatch.createStarted();
-    FetchedScans.Scan scan = scans.acquire(descriptor.scanKey(), () -> open(context, descriptor));
+    FetchedScans.Entry cached =
+        scans.acquire(descriptor.scanKey(), () -> open(context, descriptor));
     try {
-      if (scan.fresh.getAndSet(false)) {
-        OutputProperties.warnOfLostDigits(scan.copier.format(), scan.bound, getLogger());
+      if (cached.fresh.getAndSet(false)) {
+        OutputProperties.warnOfLostDigits(cached.copier, getLogger());
       }
-      Split split = descriptor.split(scan.bound, limiter);
-      ScanAttributes attributes = new ScanAttributes(input, scan.bound, descriptor.scanId());
+      BoundScan scan = cached.copier.scan();
+      Split split = descriptor.split(scan, limiter);
+      ScanAttributes attributes = new ScanAttributes(input, scan, descriptor.scanId());
       List<FlowFile> flowFiles =
-          new SplitFlowFiles(session, scan.copier, split, attributes, descriptor.fragmentCount())
+          new SplitFlowFiles(session, cached.copier, split, attributes, descriptor.fragmentCount())
               .write(
                   () ->
                       session.removeAllAttributes(
@@ -178,22 +181,21 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
       for (FlowFile flowFile : flowFiles) {
         session
             .getProvenanceReporter()
-            .fetch(flowFile, scan.bound.location(), watch.elapsed(TimeUnit.MILLISECONDS));
+            .fetch(flowFile, scan.table.location(), watch.elapsed(TimeUnit.MILLISECONDS));
       }
       return flowFiles;
     } catch (RuntimeException | Error e) {
       scans.forget(descriptor.scanKey());
       throw e;
     } finally {
-      scans.release(scan);
+      scans.release(cached);
     }
   }
 
-  private FetchedScans.Scan open(ProcessContext context, SplitDescriptor descriptor) {
+  private SplitCopier open(ProcessContext context, SplitDescriptor descriptor) {
     BoundScan scan =
         descriptor.bind(TableAddress.catalog(context).loadTable(descriptor.request().identifier()));
-    return new FetchedScans.Scan(
-        scan, new SplitCopier(scan, OutputProperties.format(context, scan, getLogger())));
+    return new SplitCopier(scan, OutputProperties.format(context, scan, getLogger()));
   }
 
   private static SplitDescriptor read(ProcessSession session, FlowFile input) {
@@ -211,6 +213,7 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
     }
   }
 
+  /** The key under which a descriptor's table backs off, taken from attributes to avoid a read. */
   private static String table(FlowFile flowFile) {
     String table = flowFile.getAttribute(Attributes.TABLE);
     return table == null

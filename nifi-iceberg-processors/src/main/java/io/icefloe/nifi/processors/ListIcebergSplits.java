@@ -107,18 +107,13 @@ public class ListIcebergSplits extends AbstractScanProcessor {
   }
 
   @Override
-  RateLimiter newPace(ProcessContext context) {
+  RateLimiter newRateLimiter(ProcessContext context) {
     return new RateLimiter(this::isScheduled, null, null);
   }
 
   @Override
-  public SplitEmitter emitter(ProcessContext context, ScanPlan plan, String scanId) {
-    return new SplitEmitter() {
-      @Override
-      public int batchSize() {
-        return DESCRIPTORS_PER_COMMIT;
-      }
-
+  SplitEmitter emitter(ProcessContext context, ScanPlan plan, String scanId) {
+    return new SplitEmitter(scanId, plan, 1, DESCRIPTORS_PER_COMMIT) {
       @Override
       public List<FlowFile> emit(ProcessSession session, Split split, ScanAttributes scan) {
         byte[] json = SplitDescriptor.write(scanId, plan, split).getBytes(UTF_8);

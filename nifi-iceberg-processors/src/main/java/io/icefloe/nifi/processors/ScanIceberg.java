@@ -130,53 +130,37 @@ public class ScanIceberg extends AbstractScanProcessor {
   }
 
   @Override
-  RateLimiter newPace(ProcessContext context) {
-    return OutputProperties.pace(context, this::isScheduled);
+  RateLimiter newRateLimiter(ProcessContext context) {
+    return OutputProperties.rateLimiter(context, this::isScheduled);
   }
 
   @Override
-  public SplitEmitter emitter(ProcessContext context, ScanPlan plan, String scanId) {
-    return new RowEmitter(context, plan);
-  }
-
-  private final class RowEmitter implements SplitEmitter {
-    private final BoundScan scan;
-    private final int fragmentCount;
-    private final int threads;
-    private final SplitCopier copier;
-
-    RowEmitter(ProcessContext context, ScanPlan plan) {
-      this.scan = plan.scan();
-      this.fragmentCount = plan.fragmentCount();
-      this.threads = OutputProperties.threads(context);
-      this.copier = new SplitCopier(scan, OutputProperties.format(context, scan, log()));
-    }
-
-    @Override
-    public int threads() {
-      return threads;
-    }
-
-    @Override
-    public void begin() {
-      OutputProperties.warnOfLostDigits(copier.format(), scan, log());
-    }
-
-    @Override
-    public List<FlowFile> emit(ProcessSession session, Split split, ScanAttributes attributes) {
-      Stopwatch watch = Stopwatch.createStarted();
-      List<FlowFile> flowFiles =
-          new SplitFlowFiles(session, copier, split, attributes, fragmentCount)
-              .write(session::create, pace());
-      for (FlowFile flowFile : flowFiles) {
-        attributes.reportOrigin(session, flowFile, watch.elapsed(TimeUnit.MILLISECONDS));
+  SplitEmitter emitter(ProcessContext context, ScanPlan plan, String scanId) {
+    BoundScan scan = plan.scan();
+    int threads = OutputProperties.threads(context);
+    SplitCopier copier = new SplitCopier(scan, OutputProperties.format(context, scan, getLogger()));
+    return new SplitEmitter(scanId, plan, threads, 1) {
+      @Override
+      public void begin() {
+        OutputProperties.warnOfLostDigits(copier, getLogger());
       }
-      return flowFiles;
-    }
 
-    @Override
-    public void close() {
-      copier.close();
-    }
+      @Override
+      public List<FlowFile> emit(ProcessSession session, Split split, ScanAttributes attributes) {
+        Stopwatch watch = Stopwatch.createStarted();
+        List<FlowFile> flowFiles =
+            new SplitFlowFiles(session, copier, split, attributes, plan.fragmentCount())
+                .write(session::create, rateLimiter());
+        for (FlowFile flowFile : flowFiles) {
+          attributes.reportOrigin(session, flowFile, watch.elapsed(TimeUnit.MILLISECONDS));
+        }
+        return flowFiles;
+      }
+
+      @Override
+      public void close() {
+        copier.close();
+      }
+    };
   }
 }

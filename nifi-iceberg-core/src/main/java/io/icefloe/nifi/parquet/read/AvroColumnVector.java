@@ -14,11 +14,14 @@ import org.apache.iceberg.types.Types.NestedField;
 /**
  * One column of a batch, already in Avro's encoding.
  *
- * <p>A cell is a long. Up to seven bytes are held in the cell itself, with their number in its top
- * byte, so that writing them is one store. A longer value lies on the heap, and its cell is
- * negative: the offset in the upper half, the length in the lower. The heap begins with the row
- * group's dictionary; what follows lasts for one batch. Each column has its own: one array for all
- * dictionaries would need three times their size while it grows.
+ * <p>Each row's value is packed into a long. A value of up to seven bytes is held in the long
+ * itself, with its length in the top byte, so that writing it takes one store. A longer value lies
+ * in this column's byte buffer, called its heap. Its long is then negative, with the offset in the
+ * upper half and the length in the lower.
+ *
+ * <p>The heap begins with the row group's dictionary, and what follows lasts for one batch. Each
+ * column has its own heap, because one array for all dictionaries would need three times their size
+ * while it grows.
  */
 final class AvroColumnVector {
   private static final int LENGTH_SHIFT = 56;
@@ -26,7 +29,9 @@ final class AvroColumnVector {
   private static final int PRESENT = 2;
   private static final int TWO_WORDS = 2 * Long.BYTES;
 
-  /** The first branch of a union, which is one zero byte. */
+  /**
+   * The packed null. Avro writes it as the index of a union's first branch, which is a zero byte.
+   */
   static final long NULL = 1L << LENGTH_SHIFT;
 
   final long[] rows = new long[ColumnBatch.MAX_ROWS];
@@ -34,14 +39,19 @@ final class AvroColumnVector {
   private final NestedField field;
   private final VectorValues values;
 
-  /** The bytes before a value that say that it is there: one in an optional column, else none. */
+  /** The length of the union index before each value: one byte in an optional column, else none. */
   private final int marker;
 
   private final AvroBuffer heap = new AvroBuffer();
   private final List<long[]> memos = new ArrayList<>();
+
+  /** How many bytes at the start of the heap last for the whole row group. */
   private int kept;
 
-  /** The heap as of the last {@link #finish}, in which two words can be read at any value. */
+  /**
+   * A view of the heap as of the last {@link #finish}. It has spare room at the end, so that two
+   * longs can be read at any value's offset.
+   */
   private ByteBuffer words = heap.withRoom(TWO_WORDS);
 
   AvroColumnVector(NestedField field) {
@@ -54,7 +64,7 @@ final class AvroColumnVector {
     return field;
   }
 
-  /** Makes a cell of an int or a long. */
+  /** Packs an int or a long, as Avro's zigzag varint. */
   long number(long value) {
     long zigzag = (value << 1) ^ (value >> 63);
     if (zigzag >>> LENGTH_SHIFT != 0) {
@@ -62,7 +72,7 @@ final class AvroColumnVector {
       heap.writeLong(value);
       return onHeap(start);
     }
-    // Seven bits to each byte, and the top bit set in all but the last.
+    // Spreads the number over bytes of seven bits each, and sets the top bit in all but the last.
     long word = (zigzag & 0x0FFFFFFFL) | (zigzag & 0x00FFFFFFF0000000L) << 4;
     word = (word & 0x00003FFF00003FFFL) | (word & 0x0FFFC0000FFFC000L) << 2;
     word = (word & 0x007F007F007F007FL) | (word & 0x3F803F803F803F80L) << 1;
@@ -70,7 +80,9 @@ final class AvroColumnVector {
     return word(word | (0x8080808080808080L & ((1L << (last * Byte.SIZE)) - 1)), last + 1);
   }
 
-  /** Makes a cell of a word's lowest bytes, lowest first. Its other bytes must be zero. */
+  /**
+   * Packs the lowest {@code length} bytes of a long, lowest first. Its other bytes must be zero.
+   */
   long word(long word, int length) {
     if (marker + length < Long.BYTES) {
       long marked = marker > 0 ? (word << Byte.SIZE) | PRESENT : word;
@@ -81,7 +93,7 @@ final class AvroColumnVector {
     return onHeap(start);
   }
 
-  /** Makes a cell of text or bytes. */
+  /** Packs text or bytes, preceded by their length. */
   long bytes(byte[] source, int offset, int length) {
     if (length < Long.BYTES - 1) {
       long word = 0;
@@ -95,7 +107,7 @@ final class AvroColumnVector {
     return onHeap(start);
   }
 
-  /** Makes a cell of a generic value. */
+  /** Packs a generic value. */
   long constant(@Nullable Object value) {
     int start = heap.size();
     AvroEncoders.of(field).encode(value, heap);
@@ -120,7 +132,7 @@ final class AvroColumnVector {
     memos.forEach(keys -> Arrays.fill(keys, 0));
   }
 
-  /** Keeps the cells that were made so far valid until the next row group. */
+  /** Keeps the values that were packed so far valid until the next row group. */
   void keepHeap() {
     kept = heap.size();
   }
@@ -129,28 +141,31 @@ final class AvroColumnVector {
     heap.endAt(kept);
   }
 
-  /** Makes the cells ready to be written. */
+  /** Makes the packed values ready to be written. Call this after filling a batch. */
   void finish() {
     words = heap.withRoom(TWO_WORDS);
   }
 
-  /** Writes a row of some columns. Making room once a row saves a tenth of a scan's time. */
+  /**
+   * Writes one row of some columns. Room in the output is reserved once for the row and not for
+   * each value, which saves a tenth of a scan's time.
+   */
   static void write(AvroColumnVector[] columns, int row, AvroBuffer out) {
     int room = columns.length * TWO_WORDS;
     ByteBuffer to = out.withRoom(room);
     int end = out.size();
     for (AvroColumnVector column : columns) {
-      long cell = column.rows[row];
-      if (cell >= 0) {
-        to.putLong(end, cell);
-        end += (int) (cell >>> LENGTH_SHIFT);
-      } else if (length(cell) <= TWO_WORDS) {
-        to.putLong(end, column.words.getLong(offset(cell)));
-        to.putLong(end + Long.BYTES, column.words.getLong(offset(cell) + Long.BYTES));
-        end += length(cell);
+      long packed = column.rows[row];
+      if (packed >= 0) {
+        to.putLong(end, packed);
+        end += (int) (packed >>> LENGTH_SHIFT);
+      } else if (length(packed) <= TWO_WORDS) {
+        to.putLong(end, column.words.getLong(offset(packed)));
+        to.putLong(end + Long.BYTES, column.words.getLong(offset(packed) + Long.BYTES));
+        end += length(packed);
       } else {
         out.endAt(end);
-        out.append(column.heap.array(), offset(cell), length(cell));
+        out.append(column.heap.array(), offset(packed), length(packed));
         to = out.withRoom(room);
         end = out.size();
       }
@@ -164,20 +179,20 @@ final class AvroColumnVector {
 
   /** The int or long in a row that is not null. */
   long numberIn(int row) {
-    long cell = rows[row];
-    return cell < 0
-        ? VectorValues.number(heap.array(), offset(cell) + marker)
-        : VectorValues.number(inline(cell));
+    long packed = rows[row];
+    return packed < 0
+        ? VectorValues.number(heap.array(), offset(packed) + marker)
+        : VectorValues.number(inline(packed));
   }
 
-  /** A row's value in the form that a filter's checks take. */
+  /** A row's value in Iceberg's internal representation, which a filter's conditions take. */
   @Nullable
   Object stored(int row) {
-    long cell = rows[row];
-    if (cell < 0) {
-      return values.stored(heap.array(), offset(cell) + marker);
+    long packed = rows[row];
+    if (packed < 0) {
+      return values.stored(heap.array(), offset(packed) + marker);
     }
-    return isNull(row) ? null : values.stored(inline(cell));
+    return isNull(row) ? null : values.stored(inline(packed));
   }
 
   @Nullable
@@ -185,34 +200,38 @@ final class AvroColumnVector {
     return values.generic(stored(row));
   }
 
-  /** Makes a function of a row, which looks only at this column, seldom run twice for a value. */
+  /**
+   * Caches a function of a row by the row's packed value, so that it seldom runs twice for one
+   * value. The function must depend on this column alone. Values in the heap are cached only if
+   * they belong to the dictionary, because other offsets are reused by the next batch.
+   */
   <T> IntFunction<T> memoize(IntFunction<T> function) {
     long[] keys = new long[1 << MEMO_BITS];
     List<T> results = new ArrayList<>(Collections.nCopies(keys.length, null));
     memos.add(keys);
     return row -> {
-      long cell = rows[row];
-      if (cell < 0 && offset(cell) >= kept) {
+      long packed = rows[row];
+      if (packed < 0 && offset(packed) >= kept) {
         return function.apply(row);
       }
-      int slot = (int) ((cell * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - MEMO_BITS));
-      if (keys[slot] != cell) {
+      int slot = (int) ((packed * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - MEMO_BITS));
+      if (keys[slot] != packed) {
         results.set(slot, function.apply(row));
-        keys[slot] = cell;
+        keys[slot] = packed;
       }
       return results.get(slot);
     };
   }
 
-  private long inline(long cell) {
-    return (cell & ~(-1L << LENGTH_SHIFT)) >>> (marker * Byte.SIZE);
+  private long inline(long packed) {
+    return (packed & ~(-1L << LENGTH_SHIFT)) >>> (marker * Byte.SIZE);
   }
 
-  private static int length(long cell) {
-    return (int) cell;
+  private static int length(long packed) {
+    return (int) packed;
   }
 
-  private static int offset(long cell) {
-    return (int) (cell >>> Integer.SIZE) & Integer.MAX_VALUE;
+  private static int offset(long packed) {
+    return (int) (packed >>> Integer.SIZE) & Integer.MAX_VALUE;
   }
 }

@@ -10,14 +10,14 @@ import java.util.function.IntFunction;
 import java.util.function.IntSupplier;
 import org.apache.iceberg.types.Types.NestedField;
 
-/** Whichever row of a batch is current, as the built-in Avro output has it. */
+/** Writes the current row of a batch in the encoding of the built-in Avro output. */
 final class AvroRow implements EncodedRow {
   private final IntSupplier current;
 
   /** The columns that the type mapping changes. */
   private final List<IntFunction<byte[]>> conversions = new ArrayList<>();
 
-  /** The other columns: those before each conversion, and those after the last. */
+  /** The runs of unchanged columns: one before each converted column, and one after the last. */
   private final List<AvroColumnVector[]> stretches = new ArrayList<>();
 
   AvroRow(ColumnBatch batch, AvroFormat format, IntSupplier current) {
@@ -25,7 +25,7 @@ final class AvroRow implements EncodedRow {
     List<NestedField> fields = format.sources();
     List<AvroColumnVector> stretch = new ArrayList<>();
     for (int i = 0; i < fields.size(); i++) {
-      AvroColumnVector source = batch.cells(fields.get(i).fieldId());
+      AvroColumnVector source = batch.vector(fields.get(i).fieldId());
       AvroEncoder encoder = format.conversion(i);
       if (encoder == null) {
         stretch.add(source);

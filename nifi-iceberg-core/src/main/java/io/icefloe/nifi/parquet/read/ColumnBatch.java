@@ -18,19 +18,19 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.PageReadStore;
 
-/** The same few rows of every column that is read. */
+/** A batch of consecutive rows, with one vector for each column that is read. */
 final class ColumnBatch {
-  /** Small enough for the cells of a wide table to stay in the processor's cache. */
+  /** Small enough for the vectors of a wide table to stay in the CPU's cache. */
   static final int MAX_ROWS = 256;
 
   private final int[] levels = new int[MAX_ROWS];
   private final int[] numbers = new int[MAX_ROWS];
-  private final Map<Integer, AvroColumnVector> vector = new HashMap<>();
-  private final List<ColumnDecoder> stored = new ArrayList<>();
+  private final Map<Integer, AvroColumnVector> vectors = new HashMap<>();
+  private final List<ColumnDecoder> decoders = new ArrayList<>();
 
   void add(ColumnDecoder column) {
-    stored.add(column);
-    vector.put(column.cells().field().fieldId(), column.cells());
+    decoders.add(column);
+    vectors.put(column.vector().field().fieldId(), column.vector());
   }
 
   /** Adds a column that the file lacks, or that its partition fixes. */
@@ -39,17 +39,19 @@ final class ColumnBatch {
     Arrays.fill(constant.rows, constant.constant(value));
     constant.keepHeap();
     constant.finish();
-    vector.put(field.fieldId(), constant);
+    vectors.put(field.fieldId(), constant);
   }
 
-  AvroColumnVector cells(int fieldId) {
-    return requireNonNull(vector.get(fieldId));
+  AvroColumnVector vector(int fieldId) {
+    return requireNonNull(vectors.get(fieldId));
   }
 
-  /** Gives a row's generic values, in one record for all rows. */
+  /**
+   * Returns a function from a row's index to its generic values. It reuses one record for all rows.
+   */
   IntFunction<Record> records(Schema schema) {
     AvroColumnVector[] columns =
-        schema.columns().stream().map(c -> cells(c.fieldId())).toArray(AvroColumnVector[]::new);
+        schema.columns().stream().map(c -> vector(c.fieldId())).toArray(AvroColumnVector[]::new);
     Record record = GenericRecord.create(schema);
     return row -> {
       for (int i = 0; i < columns.length; i++) {
@@ -60,22 +62,22 @@ final class ColumnBatch {
   }
 
   List<ColumnDescriptor> descriptors() {
-    return stored.stream().map(ColumnDecoder::descriptor).collect(toList());
+    return decoders.stream().map(ColumnDecoder::descriptor).collect(toList());
   }
 
   void start(PageReadStore rowGroup) throws IOException {
-    for (ColumnDecoder column : stored) {
+    for (ColumnDecoder column : decoders) {
       column.start(rowGroup.getPageReader(column.descriptor()));
     }
   }
 
-  /** Reads some of the rows that are left, and says how many. A batch never spans two pages. */
+  /** Reads the next batch, and returns its size. A batch ends where any column's page ends. */
   int read(long rowsLeft) throws IOException {
     int size = (int) Math.min(MAX_ROWS, rowsLeft);
-    for (ColumnDecoder column : stored) {
+    for (ColumnDecoder column : decoders) {
       size = Math.min(size, column.rowsInPage());
     }
-    for (ColumnDecoder column : stored) {
+    for (ColumnDecoder column : decoders) {
       column.read(size, levels, numbers);
     }
     return size;

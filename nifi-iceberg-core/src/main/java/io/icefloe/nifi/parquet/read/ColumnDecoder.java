@@ -16,7 +16,10 @@ import org.apache.parquet.column.page.PageReader;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.io.ParquetDecodingException;
 
-/** Decodes a column's pages into cells. A dictionary entry is encoded once per row group. */
+/**
+ * Decodes a column's pages into an {@link AvroColumnVector}. Each dictionary entry is converted to
+ * Avro once per row group, and rows then only copy its packed value.
+ */
 final class ColumnDecoder {
   private final ColumnDescriptor descriptor;
   private final Transcoder transcoder;
@@ -33,7 +36,7 @@ final class ColumnDecoder {
     this.vector = new AvroColumnVector(field);
   }
 
-  /** Returns null if the column is stored in a way that only the general path reads. */
+  /** Returns null if the column is stored in a way that only {@code RowReader} can read. */
   static @Nullable ColumnDecoder of(NestedField field, @Nullable ColumnDescriptor descriptor) {
     if (descriptor == null) {
       return null;
@@ -46,13 +49,13 @@ final class ColumnDecoder {
     return descriptor;
   }
 
-  AvroColumnVector cells() {
+  AvroColumnVector vector() {
     return vector;
   }
 
   /**
-   * False for a chunk that the general path must read: one with nulls in a required column, or from
-   * an early writer that packed levels without runs or let a page depend on the one before.
+   * False for a chunk that {@code RowReader} must read: one with nulls in a required column, or one
+   * from an early writer that stored levels as BIT_PACKED or let a page depend on the one before.
    */
   boolean canRead(ColumnChunkMetaData chunk, String createdBy) {
     boolean nullable = descriptor.getMaxDefinitionLevel() > 0;
@@ -98,7 +101,9 @@ final class ColumnDecoder {
     return rowsInPage;
   }
 
-  /** The arrays are room to work in, which all columns share. */
+  /**
+   * Reads {@code size} rows into the vector. The arrays are scratch space that all columns share.
+   */
   void read(int size, int[] levels, int[] numbers) {
     Page current = requireNonNull(page);
     int present = current.readLevels(levels, size);
@@ -126,7 +131,8 @@ final class ColumnDecoder {
     }
     int from = present;
     for (int row = size - 1; row >= from; row--) {
-      // Masks cost less than a branch that nulls make a guess.
+      // A mask is used in place of a branch, which the CPU would mispredict where nulls are
+      // irregular.
       long mask = -levels[row];
       from -= levels[row];
       rows[row] = (rows[from] & mask) | (AvroColumnVector.NULL & ~mask);

@@ -69,7 +69,10 @@ final class Page {
     return present;
   }
 
-  /** Decompressed bytes may be a stream that has to be read before the next page is. */
+  /**
+   * A page's bytes as a buffer. They are read at once, because decompressed bytes may be a stream
+   * that is valid only until the next page is read.
+   */
   static ByteBuffer buffer(BytesInput bytes) throws IOException {
     return bytes
         .toInputStream()
@@ -78,9 +81,9 @@ final class Page {
   }
 
   private static ByteBuffer take(ByteBuffer data, int length) {
-    ByteBuffer part = data.slice();
-    part.limit(length);
+    ByteBuffer slice = data.slice();
+    slice.limit(length);
     data.position(data.position() + length);
-    return part.order(ByteOrder.LITTLE_ENDIAN);
+    return slice.order(ByteOrder.LITTLE_ENDIAN);
   }
 }

@@ -5,14 +5,17 @@ import java.util.Arrays;
 import org.apache.parquet.io.ParquetDecodingException;
 
 /**
- * Parquet's hybrid of run-length and bit-packed numbers, read many at a time. The library's decoder
- * gives one per call and allocates for each run.
+ * Decodes Parquet's hybrid of run-length and bit-packed numbers, many at a time. The library's
+ * decoder gives one number per call and allocates for each run. This is the inner loop of the
+ * benchmark's {@code scan} case, which measures {@link VectorizedReader} as a whole.
  */
 final class RleBitPackedDecoder {
   private final ByteBuffer data;
   private final int width;
 
-  /** How many numbers eight bytes hold, wherever in their first byte the first starts. */
+  /**
+   * How many numbers one eight-byte read is sure to hold, at whichever bit the first one starts.
+   */
   private final int perWord;
 
   private int left;

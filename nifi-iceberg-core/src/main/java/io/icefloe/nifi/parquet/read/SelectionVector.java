@@ -29,7 +29,7 @@ final class SelectionVector {
   }
 
   private static IntPredicate byKey(ColumnBatch batch, RowDeletes deletes) {
-    List<AvroColumnVector> columns = deletes.keyIds().stream().map(batch::cells).collect(toList());
+    List<AvroColumnVector> columns = deletes.keyIds().stream().map(batch::vector).collect(toList());
     Schema keySchema = new Schema(Lists.transform(columns, AvroColumnVector::field));
     Predicate<Record> deleted = deletes.deletesKey(keySchema);
     IntFunction<Record> keys = batch.records(keySchema);
@@ -43,7 +43,9 @@ final class SelectionVector {
             && deleted.test(keys.apply(row));
   }
 
-  /** Judges a batch that starts at a position in its file, and returns how many rows survive. */
+  /**
+   * Selects the rows of a batch that starts at a position in its file, and returns their number.
+   */
   int select(long position, int size) {
     int count = 0;
     for (int row = 0; row < size; row++) {
@@ -61,7 +63,7 @@ final class SelectionVector {
   }
 
   private static final class Predicates implements ConditionVisitor<IntPredicate> {
-    /** A filter with thousands of checks must not get a memo for each. */
+    /** Only this many conditions cache their results, as a filter can have thousands of them. */
     private static final int MAX_MEMOS = 64;
 
     private final ColumnBatch batch;
@@ -73,20 +75,20 @@ final class SelectionVector {
 
     @Override
     public IntPredicate check(ColumnCondition condition) {
-      AvroColumnVector vector = batch.cells(condition.fieldId());
+      AvroColumnVector vector = batch.vector(condition.fieldId());
       IntFunction<Boolean> test = row -> condition.test(vector.stored(row));
       return (++memos > MAX_MEMOS ? test : vector.memoize(test))::apply;
     }
 
     @Override
-    public IntPredicate all(List<IntPredicate> parts) {
-      IntPredicate[] tests = parts.toArray(new IntPredicate[0]);
+    public IntPredicate all(List<IntPredicate> operands) {
+      IntPredicate[] tests = operands.toArray(new IntPredicate[0]);
       return row -> !someGives(false, tests, row);
     }
 
     @Override
-    public IntPredicate any(List<IntPredicate> parts) {
-      IntPredicate[] tests = parts.toArray(new IntPredicate[0]);
+    public IntPredicate any(List<IntPredicate> operands) {
+      IntPredicate[] tests = operands.toArray(new IntPredicate[0]);
       return row -> someGives(true, tests, row);
     }
 

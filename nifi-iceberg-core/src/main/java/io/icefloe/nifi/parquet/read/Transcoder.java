@@ -1,21 +1,24 @@
 package io.icefloe.nifi.parquet.read;
 
-/** Takes values from Parquet's encoding to cells in Avro's. */
+/** Converts values from Parquet's encoding to the packed values of an {@link AvroColumnVector}. */
 @FunctionalInterface
 interface Transcoder {
-  void fill(long[] cells, int count, PageValues from, AvroColumnVector to);
+  void fill(long[] packed, int count, PageValues from, AvroColumnVector to);
 
-  /** Costs a call for each value, which the commonest types save with a loop of their own. */
+  /**
+   * A transcoder that makes one virtual call for each value. The commonest types avoid that cost
+   * with a loop of their own.
+   */
   static Transcoder each(OneValue value) {
-    return (cells, count, from, to) -> {
+    return (packed, count, from, to) -> {
       for (int i = 0; i < count; i++) {
-        cells[i] = value.cell(from, to);
+        packed[i] = value.pack(from, to);
       }
     };
   }
 
-  /** Makes the cell of the next value. */
+  /** Reads the next value and packs it. */
   interface OneValue {
-    long cell(PageValues from, AvroColumnVector to);
+    long pack(PageValues from, AvroColumnVector to);
   }
 }

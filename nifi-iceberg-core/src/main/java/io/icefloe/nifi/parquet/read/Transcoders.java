@@ -103,34 +103,34 @@ final class Transcoders {
         : each((from, to) -> to.number(Math.floorDiv(from.nextLong(), 1000L)));
   }
 
-  private static void ints(long[] cells, int count, PageValues from, AvroColumnVector to) {
+  private static void ints(long[] packed, int count, PageValues from, AvroColumnVector to) {
     for (int i = 0; i < count; i++) {
-      cells[i] = to.number(from.nextInt());
+      packed[i] = to.number(from.nextInt());
     }
   }
 
-  private static void longs(long[] cells, int count, PageValues from, AvroColumnVector to) {
+  private static void longs(long[] packed, int count, PageValues from, AvroColumnVector to) {
     for (int i = 0; i < count; i++) {
-      cells[i] = to.number(from.nextLong());
+      packed[i] = to.number(from.nextLong());
     }
   }
 
-  private static void doubles(long[] cells, int count, PageValues from, AvroColumnVector to) {
+  private static void doubles(long[] packed, int count, PageValues from, AvroColumnVector to) {
     for (int i = 0; i < count; i++) {
-      cells[i] = ofDouble(from.nextDouble(), to);
+      packed[i] = ofDouble(from.nextDouble(), to);
     }
   }
 
-  private static void longDecimals(long[] cells, int count, PageValues from, AvroColumnVector to) {
+  private static void longDecimals(long[] packed, int count, PageValues from, AvroColumnVector to) {
     for (int i = 0; i < count; i++) {
-      cells[i] = unscaled(from.nextLong(), to);
+      packed[i] = unscaled(from.nextLong(), to);
     }
   }
 
-  private static void bytes(long[] cells, int count, PageValues from, AvroColumnVector to) {
+  private static void bytes(long[] packed, int count, PageValues from, AvroColumnVector to) {
     for (int i = 0; i < count; i++) {
       int length = from.nextBytes();
-      cells[i] = to.bytes(from.array, from.offset, length);
+      packed[i] = to.bytes(from.array, from.offset, length);
     }
   }
 
@@ -174,7 +174,7 @@ final class Transcoders {
     return to.word(digits << Byte.SIZE | 2L * length, length + 1);
   }
 
-  private static void byteDecimals(long[] cells, int count, PageValues from, AvroColumnVector to) {
+  private static void byteDecimals(long[] packed, int count, PageValues from, AvroColumnVector to) {
     for (int i = 0; i < count; i++) {
       int length = from.nextBytes();
       int start = from.offset;
@@ -182,7 +182,7 @@ final class Transcoders {
         start++;
         length--;
       }
-      cells[i] = to.bytes(from.array, start, length);
+      packed[i] = to.bytes(from.array, start, length);
     }
   }
 }

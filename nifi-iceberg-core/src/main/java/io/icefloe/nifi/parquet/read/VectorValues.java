@@ -19,9 +19,12 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.ByteBuffers;
 
-/** Turns a column's cells back into objects, for a filter, a key or a Record Writer. */
+/**
+ * Decodes the packed values of an {@link AvroColumnVector} into objects, for a filter, a key or a
+ * Record Writer.
+ */
 final class VectorValues {
-  // Asking the type costs more than decoding a value does.
+  // These are copied from the type, because asking it each time costs more than decoding a value.
   private final Type.TypeID id;
   private final int scale;
   private final boolean zoned;
@@ -32,7 +35,7 @@ final class VectorValues {
     this.zoned = type.equals(Types.TimestampType.withZone());
   }
 
-  /** Decodes the bytes of a word, lowest first. Its bytes after the value must be zero. */
+  /** Decodes a value that is held in a long, lowest byte first. The unused bytes must be zero. */
   Object stored(long avro) {
     switch (id) {
       case BOOLEAN:

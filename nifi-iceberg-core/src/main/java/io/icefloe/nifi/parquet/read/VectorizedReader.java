@@ -23,37 +23,41 @@ import org.apache.parquet.hadoop.metadata.ColumnPath;
 
 /**
  * The fast path of a scan: decodes Parquet pages straight into Avro's encoding, with no object per
- * value unless one is asked for. It gives the same rows as {@link RowReader}, which remains for ORC
- * and Avro files and for nested columns. Thread-safe.
+ * value unless one is asked for. It gives the same rows as {@link RowReader}, the general path,
+ * which remains for ORC and Avro files and for nested columns. Thread-safe.
+ *
+ * <p>The benchmark's {@code scan} case is the reason for this package. It takes about a tenth of
+ * the CPU time of Iceberg's generic reader with NiFi's Avro writer (see docs/performance.md).
+ * {@code VectorizedReaderTest} shows that both paths agree.
  */
 public final class VectorizedReader {
   private final RowReader general;
   private final RowFilter filter;
   private final boolean refusesStrayNulls;
 
-  /** Reads what {@code general} reads, which has the same filter, with its deletes. */
+  /** Takes the projection and the deletes from {@code general}, which must have the same filter. */
   public VectorizedReader(RowFilter filter, RowReader general, OutputFormat format) {
     this.general = general;
     this.filter = filter;
-    // Only Avro has no way to write a null that a file holds in a required column.
+    // A file may hold a null in a required column. A Record Writer can write it, but Avro cannot.
     this.refusesStrayNulls = format instanceof AvroFormat;
   }
 
   /**
-   * Opens the live rows of a part, or returns null if it needs the general path.
+   * Opens the live rows of a task, or returns null if the task needs the general path.
    *
-   * @param checkpoint runs every few hundred rows, matching or not, and may throw to stop the read
+   * @param cancelCheck runs every few hundred rows, matching or not, and may throw to stop the read
    */
-  public @Nullable VectorizedRows open(DataFileTask part, Runnable cancelCheck) throws IOException {
-    if (part.format() != FileFormat.PARQUET || !FastPaths.areOn()) {
+  public @Nullable VectorizedRows open(DataFileTask task, Runnable cancelCheck) throws IOException {
+    if (task.format() != FileFormat.PARQUET || !FastPaths.areOn()) {
       return null;
     }
-    RowDeletes deletes = general.deletes(part);
+    RowDeletes deletes = general.deletes(task);
     Schema schema = general.schemaWith(Sets.union(filter.fieldIds(), deletes.keyIds()));
     if (schema.columns().stream().anyMatch(field -> field.type().isNestedType())) {
       return null;
     }
-    FileRows stored = general.stored(part, schema);
+    FileRows stored = general.stored(task, schema);
     RowGroups groups = null;
     VectorizedRows rows = null;
     try {
@@ -80,8 +84,9 @@ public final class VectorizedReader {
   }
 
   /**
-   * Returns null if a column needs the general path. So does one with a null that Avro cannot
-   * write, as its row may be deleted or filtered out.
+   * Sets up the decoders, or returns null if a column needs the general path. That includes a
+   * required column with a null that Avro cannot write: decoding it here would fail the read even
+   * if its row is deleted or filtered out.
    */
   private @Nullable ColumnBatch batch(Schema schema, RowGroups file) {
     ColumnBatch batch = new ColumnBatch();

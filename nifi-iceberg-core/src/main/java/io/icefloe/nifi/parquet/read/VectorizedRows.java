@@ -72,18 +72,18 @@ public final class VectorizedRows implements Closeable {
     return true;
   }
 
-  /** Gives a column's generic value in whichever row is current. */
+  /** Returns a supplier of one column's generic value in the current row. */
   public Supplier<Object> column(int fieldId) {
-    AvroColumnVector vector = batch.cells(fieldId);
+    AvroColumnVector vector = batch.vector(fieldId);
     return () -> vector.generic(row);
   }
 
-  /** Writes whichever row is current. */
+  /** Returns a view that writes the current row as Avro. */
   public EncodedRow avro(AvroFormat format) {
     return new AvroRow(batch, format, () -> row);
   }
 
-  /** Gives whichever row is current, in a record that it uses again for the next. */
+  /** Returns a supplier of the current row, which reuses one record for all rows. */
   public Supplier<Record> record(Schema projection) {
     IntFunction<Record> records = batch.records(projection);
     return () -> records.apply(row);

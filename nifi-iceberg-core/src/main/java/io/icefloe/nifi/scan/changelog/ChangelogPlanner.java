@@ -39,6 +39,9 @@ import org.apache.iceberg.io.CloseableIterable;
 /**
  * Plans incremental and changelog reads, a commit at a time. Use one per scan, on one thread, and
  * give it the commits in order, so that it reads each delete manifest once.
+ *
+ * <p>Iceberg 1.1.0's own incremental scans do not cover the cases in {@code ChangesTest}: its
+ * changelog scan refuses delete files, and its append scan silently skips overwrites.
  */
 public final class ChangelogPlanner {
   private final Table table;
@@ -78,7 +81,10 @@ public final class ChangelogPlanner {
     return !diff.removed.isEmpty() || !diff.lost.isEmpty() || mayHitRows(diff.gained);
   }
 
-  /** Positions are cheap to check. Checking keys would mean reading the table. */
+  /**
+   * Whether new delete files may remove a live row. Position deletes are cheap to check. Equality
+   * deletes are assumed to remove one, because checking them would mean reading the table.
+   */
   private boolean mayHitRows(Map<DataFileTask, List<DeleteFile>> gained) {
     if (Iterables.any(
         Iterables.concat(gained.values()),
@@ -131,11 +137,11 @@ public final class ChangelogPlanner {
     CommitDiff diff = diff(commit, pruner);
     List<DataFileTask> none = ImmutableList.of();
     diff.gained.forEach(
-        (part, by) ->
-            changes.add(new ChangelogTask(ordinal, id, ImmutableList.of(part), none, by)));
+        (task, by) ->
+            changes.add(new ChangelogTask(ordinal, id, ImmutableList.of(task), none, by)));
     diff.lost.forEach(
-        (part, by) ->
-            changes.add(new ChangelogTask(ordinal, id, none, ImmutableList.of(part), by)));
+        (task, by) ->
+            changes.add(new ChangelogTask(ordinal, id, none, ImmutableList.of(task), by)));
     for (ChangelogTask group : byPartition(diff, ordinal, id)) {
       changes.addAll(group.split(Long.MAX_VALUE));
     }
@@ -145,15 +151,18 @@ public final class ChangelogPlanner {
     return changes;
   }
 
-  /** A row that a rewrite carries over stays in its partition, unless the spec has changed. */
+  /**
+   * Groups removed and added files by partition, so that unchanged rows can cancel out within each
+   * group. A copied row stays in its partition, unless the files have different specs.
+   */
   private static List<ChangelogTask> byPartition(CommitDiff diff, int ordinal, long id) {
     boolean oneSpec =
         Stream.concat(diff.removed.stream(), diff.added.stream())
-                .map(part -> part.spec().specId())
+                .map(task -> task.spec().specId())
                 .distinct()
                 .count()
             == 1;
-    Function<DataFileTask, Object> group = part -> oneSpec ? part.partition() : "all";
+    Function<DataFileTask, Object> group = task -> oneSpec ? task.partition() : "all";
     ListMultimap<Object, DataFileTask> removed = Multimaps.index(diff.removed, group::apply);
     ListMultimap<Object, DataFileTask> added = Multimaps.index(diff.added, group::apply);
     return Sets.union(removed.keySet(), added.keySet()).stream()

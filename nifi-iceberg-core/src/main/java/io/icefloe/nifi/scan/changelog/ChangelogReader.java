@@ -21,7 +21,7 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types.NestedField;
 
-/** Reads changes as rows. Use one for a whole scan, from any number of threads. */
+/** Reads {@link ChangelogTask}s as rows. Use one for a whole scan, from any number of threads. */
 public final class ChangelogReader implements Closeable {
   private static final long SORT_MEMORY = 16L << 20;
   private static final List<NestedField> FIELDS =
@@ -83,10 +83,10 @@ public final class ChangelogReader implements Closeable {
         net);
   }
 
-  private CloseableIterable<Record> read(ChangelogTask change, List<DataFileTask> parts) {
+  private CloseableIterable<Record> read(ChangelogTask change, List<DataFileTask> files) {
     List<DeleteFile> hitBy = change.onlyHitBy();
     return Concatenation.of(
-        parts, part -> hitBy.isEmpty() ? rows.read(part) : rows.readDeletedBy(part, hitBy));
+        files, file -> hitBy.isEmpty() ? rows.read(file) : rows.readDeletedBy(file, hitBy));
   }
 
   private CloseableIterable<Record> label(

@@ -15,12 +15,12 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Table;
 
 /**
- * A share of one commit's changelog that can be read by itself, on any node. It is one of:
+ * A unit of one commit's changelog that can be read by itself, on any node. It is one of:
  *
  * <ul>
- *   <li>the live rows of a file that came or went;
- *   <li>the rows of a remaining file that were hit by delete files that came or went;
- *   <li>files that went and files that came, less the rows that they have in common.
+ *   <li>the live rows of a data file that the commit added or removed;
+ *   <li>the rows of a kept data file that match delete files which the commit added or removed;
+ *   <li>a rewrite: removed and added data files, less the rows that they have in common.
  * </ul>
  */
 public final class ChangelogTask implements ScanTask {
@@ -43,22 +43,22 @@ public final class ChangelogTask implements ScanTask {
     this.onlyHitBy = ImmutableList.copyOf(onlyHitBy);
   }
 
-  /** The live rows of a part, as inserts. */
-  public static ChangelogTask insert(DataFileTask part, int ordinal, long snapshotId) {
+  /** A task that reports the live rows of a data file as inserts. */
+  public static ChangelogTask insert(DataFileTask file, int ordinal, long snapshotId) {
     return new ChangelogTask(
-        ordinal, snapshotId, ImmutableList.of(), ImmutableList.of(part), ImmutableList.of());
+        ordinal, snapshotId, ImmutableList.of(), ImmutableList.of(file), ImmutableList.of());
   }
 
   public static ChangelogTask fromJson(JsonNode json, Table table) {
     return new ChangelogTask(
         json.required("ordinal").asInt(),
         json.required("snapshot").asLong(),
-        parts(json.required("deleted"), table),
-        parts(json.required("inserted"), table),
+        readFiles(json.required("deleted"), table),
+        readFiles(json.required("inserted"), table),
         DeleteFileJson.read(json.required("onlyHitBy")));
   }
 
-  private static List<DataFileTask> parts(JsonNode array, Table table) {
+  private static List<DataFileTask> readFiles(JsonNode array, Table table) {
     return ImmutableList.copyOf(
         Iterables.transform(array, json -> DataFileTask.fromJson(json, table)));
   }
@@ -73,16 +73,16 @@ public final class ChangelogTask implements ScanTask {
     return json;
   }
 
-  /** A rewrite has to stay whole. */
+  /** A rewrite is never split, because its removed and added rows must be compared together. */
   @Override
   public List<ChangelogTask> split(long targetSize) {
     if (isRewrite()) {
       return ImmutableList.of(this);
     }
     List<ChangelogTask> changes = new ArrayList<>();
-    for (DataFileTask whole : parts()) {
-      for (DataFileTask part : whole.split(targetSize)) {
-        List<DataFileTask> one = ImmutableList.of(part);
+    for (DataFileTask whole : files()) {
+      for (DataFileTask file : whole.split(targetSize)) {
+        List<DataFileTask> one = ImmutableList.of(file);
         changes.add(
             inserted.isEmpty()
                 ? new ChangelogTask(ordinal, snapshotId, one, inserted, onlyHitBy)
@@ -93,13 +93,13 @@ public final class ChangelogTask implements ScanTask {
   }
 
   @Override
-  public List<DataFileTask> parts() {
+  public List<DataFileTask> files() {
     return ImmutableList.copyOf(Iterables.concat(deleted, inserted));
   }
 
   @Override
   public long length() {
-    return parts().stream().mapToLong(DataFileTask::length).sum();
+    return files().stream().mapToLong(DataFileTask::length).sum();
   }
 
   public int ordinal() {
@@ -122,7 +122,7 @@ public final class ChangelogTask implements ScanTask {
     return inserted;
   }
 
-  /** Unless empty, only the rows that these files delete are part of the change. */
+  /** If this is not empty, the task reports only the rows that these delete files match. */
   List<DeleteFile> onlyHitBy() {
     return onlyHitBy;
   }

@@ -24,21 +24,21 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestFile;
 
 /**
- * What one commit did to the data files, found by comparing its manifests with its parent's. A
- * commit's own record of removed files will not do: older writers leave out their sequence numbers,
- * without which rows deleted long ago would be reported again.
+ * What one commit did to the data files, found by comparing its manifests with its parent's. The
+ * commit's own DELETED entries are not enough. Older writers leave out their sequence numbers,
+ * without which rows that were deleted long ago would be reported again.
  */
 final class CommitDiff {
-  /** Files that went, with the deletes they had before. */
+  /** The removed data files, with the delete files that applied to them before the commit. */
   final List<DataFileTask> removed = new ArrayList<>();
 
-  /** Files that came, with the deletes of the same commit. */
+  /** The added data files, with the delete files of the same commit. */
   final List<DataFileTask> added = new ArrayList<>();
 
-  /** Files that stayed and gained delete files, as they were before. */
+  /** The kept data files as they were before the commit, each with its new delete files. */
   final Map<DataFileTask, List<DeleteFile>> gained = new LinkedHashMap<>();
 
-  /** Files that stayed and lost delete files, as they are after. */
+  /** The kept data files as they are after the commit, each with the delete files it lost. */
   final Map<DataFileTask, List<DeleteFile>> lost = new LinkedHashMap<>();
 
   private final Pruner pruner;
@@ -58,15 +58,15 @@ final class CommitDiff {
         MultimapBuilder.linkedHashKeys().arrayListValues(1).build();
     forEach(
         Sets.difference(before, after),
-        entry -> unmatched.put(entry.file().path().toString(), part(entry, deletesBefore)));
+        entry -> unmatched.put(entry.file().path().toString(), task(entry, deletesBefore)));
     forEach(
         Sets.difference(after, before),
         entry -> {
           List<DataFileTask> earlier = unmatched.get(entry.file().path().toString());
           if (entry.status() == ManifestEntry.Status.ADDED || earlier.isEmpty()) {
-            added.add(part(entry, deletesAfter));
+            added.add(task(entry, deletesAfter));
           } else {
-            compare(earlier.remove(0), part(entry, deletesAfter));
+            compare(earlier.remove(0), task(entry, deletesAfter));
           }
         });
     removed.addAll(unmatched.values());
@@ -74,7 +74,7 @@ final class CommitDiff {
     if (!deletesBefore.equals(deletesAfter)) {
       forEach(
           Sets.intersection(after, before),
-          entry -> compare(part(entry, deletesBefore), part(entry, deletesAfter)));
+          entry -> compare(task(entry, deletesBefore), task(entry, deletesAfter)));
     }
   }
 
@@ -84,18 +84,18 @@ final class CommitDiff {
   }
 
   private static void putDifference(
-      Map<DataFileTask, List<DeleteFile>> into, DataFileTask part, DataFileTask other) {
-    Set<String> known = part.deletes().stream().map(f -> f.path().toString()).collect(toSet());
+      Map<DataFileTask, List<DeleteFile>> into, DataFileTask task, DataFileTask other) {
+    Set<String> known = task.deletes().stream().map(f -> f.path().toString()).collect(toSet());
     List<DeleteFile> further =
         other.deletes().stream()
             .filter(file -> !known.contains(file.path().toString()))
             .collect(toList());
     if (!further.isEmpty()) {
-      into.put(part, further);
+      into.put(task, further);
     }
   }
 
-  private DataFileTask part(ManifestEntry<DataFile> entry, DeleteIndex deletes) {
+  private DataFileTask task(ManifestEntry<DataFile> entry, DeleteIndex deletes) {
     return DataFileTask.of(new PlannedFile(entry, pruner.spec(entry.file().specId()), deletes));
   }
 

@@ -17,12 +17,12 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.CloseableIterator;
 
 /**
- * The difference between the rows before and after a rewrite. Sorting brings equal rows together,
- * in bounded memory, and each row that went cancels one equal row that came.
+ * The difference between the rows before and after a rewrite. An external sort brings equal rows
+ * together in bounded memory, and each removed row cancels one equal added row.
  */
 final class NetChanges implements Closeable {
-  private static final byte[] WENT = {-1};
-  private static final byte[] CAME = {1};
+  private static final byte[] REMOVED = {-1};
+  private static final byte[] ADDED = {1};
 
   private final RowCodec codec;
   private final CloseableIterable<Record> before;
@@ -45,17 +45,18 @@ final class NetChanges implements Closeable {
   }
 
   CloseableIterable<Record> deleted() {
-    return CloseableIterable.combine(() -> surplus(WENT[0]), this);
+    return CloseableIterable.combine(() -> surplus(REMOVED[0]), this);
   }
 
   CloseableIterable<Record> inserted() {
-    return CloseableIterable.combine(() -> surplus(CAME[0]), this);
+    return CloseableIterable.combine(() -> surplus(ADDED[0]), this);
   }
 
+  /** The rows that are left on one side, removed or added, once equal rows have cancelled out. */
   private Iterator<Record> surplus(int sign) {
     if (!loaded) {
-      before.forEach(row -> sorter.add(codec.encode(row), WENT));
-      after.forEach(row -> sorter.add(codec.encode(row), CAME));
+      before.forEach(row -> sorter.add(codec.encode(row), REMOVED));
+      after.forEach(row -> sorter.add(codec.encode(row), ADDED));
       loaded = true;
     }
     CloseableIterator<ExternalSorter.Entry> sorted = sorter.sorted();

@@ -12,7 +12,7 @@ import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 
-/** Finds the commits since a reader's position, or says why it cannot go on from there. */
+/** Finds the commits that follow the last snapshot read, or explains why reading cannot go on. */
 public final class SnapshotRange {
   static final String HOW_TO_GO_ON =
       " To go on, clear the processor's state and choose Start From: Current Contents reads every"
@@ -38,27 +38,36 @@ public final class SnapshotRange {
     return Lists.reverse(commits);
   }
 
-  /** A start that the user typed is more likely mistaken than rolled back, and is in no state. */
+  /**
+   * Throws unless Start Snapshot ID is {@code head} or an ancestor of it. This has its own message,
+   * because a typed id is more likely a mistake than a rollback, and there is no state to clear.
+   */
   public static void requireStart(Table table, long start, @Nullable Snapshot head) {
-    try {
-      between(table, start, head);
-    } catch (Fault e) {
+    Snapshot commit = head;
+    while (commit != null
+        && commit.snapshotId() != start
+        && !Objects.equals(commit.parentId(), start)) {
+      commit = commit.parentId() == null ? null : table.snapshot(commit.parentId());
+    }
+    if (commit == null) {
       throw Fault.permanent(
           "snapshot "
               + start
               + " is not in the retained history of the branch that is read. Set Start Snapshot ID"
-              + " to one that the $snapshots table shows for it, or change Start From.",
-          e);
+              + " to one that the $snapshots table shows for it, or change Start From.");
     }
   }
 
-  /** {@code oldest} is the head's oldest ancestor, if the walk ended because its parent expired. */
+  /**
+   * The fault for a history that does not lead back to {@code after}. {@code oldest} is the head's
+   * oldest retained ancestor if that snapshot's parent has expired, and otherwise null.
+   */
   private static Fault unreachable(Table table, @Nullable Long after, @Nullable Snapshot oldest) {
     if (after == null) {
       return expired("its first commits have expired before they were read.");
     }
     Snapshot position = table.snapshot(after);
-    // A tag can keep the position alive while the commits after it expire.
+    // The last snapshot read may still exist because of a tag, while later commits have expired.
     if (oldest != null
         && (position == null || position.timestampMillis() < oldest.timestampMillis())) {
       return expired(
@@ -81,7 +90,9 @@ public final class SnapshotRange {
             + " To prevent this, keep snapshots for longer than the flow may stop.");
   }
 
-  /** Tells a table from an earlier one of the same name. */
+  /**
+   * The table's UUID, which tells it from a dropped table of the same name; empty if it has none.
+   */
   public static String uuid(Table table) {
     // Format v1 need not have a UUID.
     return StringUtils.defaultString(((HasTableOperations) table).operations().current().uuid());

@@ -31,7 +31,13 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.TypeUtil;
 
-/** The contents of a scan's delete files, each loaded once, when first needed. Thread-safe. */
+/**
+ * The contents of a scan's delete files, each loaded once, when first needed. Thread-safe.
+ *
+ * <p>Iceberg 1.1.0's own DeleteFilter loads them again for every data file, which the benchmark's
+ * {@code scan-deletes} case measures (see docs/performance.md). Its reader also misses deletes by a
+ * binary key, as {@code DeletesTest} shows.
+ */
 public final class DeleteCache implements Closeable {
   private static final Schema POSITIONS =
       new Schema(MetadataColumns.DELETE_FILE_PATH, MetadataColumns.DELETE_FILE_POS);
@@ -41,9 +47,9 @@ public final class DeleteCache implements Closeable {
 
   private final Table table;
   private final Function<Set<Integer>, Schema> keySchemas;
-  private final DeleteHashTable postings;
+  private final DeleteHashTable contents;
 
-  /** Has every key that is a single int or long, whatever its file or column. */
+  /** Holds every equality-delete key that is a single int or long, whatever its file or column. */
   private final NumberSieve sieve = new NumberSieve();
 
   private final AtomicInteger numbers = new AtomicInteger(PATH_SPACE);
@@ -53,12 +59,13 @@ public final class DeleteCache implements Closeable {
 
   /**
    * Uses up to {@code memory} bytes of heap for contents, and a temporary file for the rest. {@code
-   * keySchemas} gives some key fields the types that data rows will have.
+   * keySchemas} gives the schema in which to read a set of key fields, so that deleted keys have
+   * the same types as the keys of data rows.
    */
   public DeleteCache(Table table, Function<Set<Integer>, Schema> keySchemas, long memory) {
     this.table = table;
     this.keySchemas = keySchemas;
-    this.postings = new DeleteHashTable(memory);
+    this.contents = new DeleteHashTable(memory);
   }
 
   /** What {@code deletes} remove from the data file at {@code path}. */
@@ -76,7 +83,7 @@ public final class DeleteCache implements Closeable {
       }
     }
     BitSet positions = new BitSet();
-    postings.forEachValue(
+    contents.forEachValue(
         pathKey(path),
         positionFiles,
         position -> {
@@ -89,7 +96,7 @@ public final class DeleteCache implements Closeable {
     keyFiles.forEach(
         (ids, among) -> {
           int space = keySpace(ids);
-          keys.put(ids, key -> postings.contains(new DeleteHashTable.Key(space, key), among));
+          keys.put(ids, key -> contents.contains(new DeleteHashTable.Key(space, key), among));
         });
     return new RowDeletes(positions, keys, sieve);
   }
@@ -108,7 +115,7 @@ public final class DeleteCache implements Closeable {
 
   @Override
   public void close() {
-    postings.close();
+    contents.close();
   }
 
   private final class CachedFile {
@@ -125,7 +132,9 @@ public final class DeleteCache implements Closeable {
               : ImmutableList.sortedCopyOf(file.equalityFieldIds());
     }
 
-    /** A load that fails half-way can be repeated: a delete that is there twice does no harm. */
+    /**
+     * Loads the file once. A failed load can be repeated, because a duplicate delete does no harm.
+     */
     synchronized void load() {
       if (loaded) {
         return;
@@ -133,12 +142,12 @@ public final class DeleteCache implements Closeable {
       Schema schema = keyIds.isEmpty() ? POSITIONS : keySchema(keyIds);
       CheckedFile input =
           CheckedFile.listedIn(table, file.path().toString(), file.fileSizeInBytes());
-      // A key that was taken for null would leave its rows undeleted, so every column must be
-      // there.
+      // Every key column must be in the file. A missing one would be read as null, and the rows
+      // that it should delete would come back.
       FileRows stored =
           new FileRows(
                   input, file.format(), file.recordCount(), schema, FieldResolver.forSchema(schema))
-              .promised(TypeUtil.indexById(schema.asStruct()).keySet());
+              .expectedFields(TypeUtil.indexById(schema.asStruct()).keySet());
       try (CloseableIterable<Record> rows = stored.read()) {
         if (keyIds.isEmpty()) {
           addPositions(rows);
@@ -149,7 +158,7 @@ public final class DeleteCache implements Closeable {
             if (row.size() == 1 && (row.get(0) instanceof Long || row.get(0) instanceof Integer)) {
               sieve.add(((Number) row.get(0)).longValue());
             }
-            postings.add(new DeleteHashTable.Key(space, encoder.encode(row)), number, NO_VALUES, 0);
+            contents.add(new DeleteHashTable.Key(space, encoder.encode(row)), number, NO_VALUES, 0);
           }
         }
       } catch (IOException e) {
@@ -167,7 +176,7 @@ public final class DeleteCache implements Closeable {
         while (count < run.length && deletes.hasNext() && deletes.peek().get(0).equals(path)) {
           run[count++] = (Long) deletes.next().get(1);
         }
-        postings.add(pathKey(path.toString()), number, run, count);
+        contents.add(pathKey(path.toString()), number, run, count);
       }
     }
   }

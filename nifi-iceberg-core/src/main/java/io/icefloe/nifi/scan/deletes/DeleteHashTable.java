@@ -8,12 +8,16 @@ import java.util.concurrent.locks.StampedLock;
 import java.util.function.LongConsumer;
 
 /**
- * A thread-safe hash table from a key to the delete files that mention it, each with some longs.
- * Since it keeps which files those are, one table serves data files of any age, partition or
- * snapshot, with one look-up however many delete files there are.
+ * A thread-safe hash table from a deleted key, or a data file's path, to the delete files that
+ * mention it. For a path it also holds the deleted positions. The caller says which delete files
+ * apply, so one table serves all data files, with one look-up however many delete files there are.
+ *
+ * <p>It is built on {@link SpillingLongs} and not on a HashMap so that it can outgrow the heap.
+ * {@code ScaleTest} applies five million deleted keys in a heap of 512 MB.
  */
 final class DeleteHashTable implements Closeable {
-  // An entry is these three longs, then its key. A posting is these three, then its values.
+  // An entry is NEXT, HASH and FIRST_POSTING, followed by its key. A posting records one delete
+  // file's mention of that key. It is NEXT, FILE and COUNT, followed by COUNT positions.
   private static final int NEXT = 0;
   private static final int HASH = 1;
   private static final int FIRST_POSTING = 2;
@@ -163,7 +167,10 @@ final class DeleteHashTable implements Closeable {
     }
   }
 
-  /** Some bytes in a numbered space, so that keys of different columns never meet. */
+  /**
+   * A key's bytes with the number of its key space. Each set of key columns has its own space, so
+   * that equal bytes from different columns do not match.
+   */
   static final class Key {
     private final long hash;
     private final long[] words;

@@ -27,37 +27,39 @@ import org.apache.iceberg.io.CloseableIterable;
  * The delete files of one snapshot, arranged to answer which of them apply to a data file.
  *
  * <p>Iceberg's own index prunes delete files by the scan's filter (until 1.9.0) and by UUID bounds.
- * Either brings deleted rows back.
+ * Either brings deleted rows back, as {@code DeletesTest} shows.
  */
 public final class DeleteIndex {
   public static final DeleteIndex EMPTY = new DeleteIndex(Collections.emptyMap());
 
   private final Map<String, List<IndexedDelete>> byManifest;
 
-  /** Grouped by scope, and within a scope by descending reach. */
+  /** Grouped by {@link IndexedDelete#target}, and within a group by falling sequence number. */
   private final List<IndexedDelete> deletes = new ArrayList<>();
 
   private final List<DeleteFile> files = new ArrayList<>();
-  private final Map<Object, Integer> scopeStarts = new HashMap<>();
-  private final BitSet scopeEnds = new BitSet();
+  private final Map<Object, Integer> targetStarts = new HashMap<>();
+  private final BitSet targetEnds = new BitSet();
 
   private DeleteIndex(Map<String, List<IndexedDelete>> byManifest) {
     this.byManifest = byManifest;
-    Map<Object, List<IndexedDelete>> byScope = new HashMap<>();
+    Map<Object, List<IndexedDelete>> byTarget = new HashMap<>();
     for (IndexedDelete delete : Iterables.concat(byManifest.values())) {
-      byScope.computeIfAbsent(delete.scope(), scope -> new ArrayList<>()).add(delete);
+      byTarget.computeIfAbsent(delete.target(), target -> new ArrayList<>()).add(delete);
     }
-    byScope.forEach(
-        (scope, group) -> {
-          group.sort(Comparator.comparingLong(IndexedDelete::reach).reversed());
-          scopeStarts.put(scope, deletes.size());
+    byTarget.forEach(
+        (target, group) -> {
+          group.sort(Comparator.comparingLong(IndexedDelete::maxSequenceNumber).reversed());
+          targetStarts.put(target, deletes.size());
           deletes.addAll(group);
-          scopeEnds.set(deletes.size());
+          targetEnds.set(deletes.size());
         });
     deletes.forEach(delete -> files.add(delete.file()));
   }
 
-  /** Indexes a snapshot of the same table, reading only the manifests that this index has not. */
+  /**
+   * The index of another snapshot of the same table. Manifests already indexed are not read again.
+   */
   public DeleteIndex at(Table table, Snapshot snapshot, Pruner pruner) {
     Map<String, List<IndexedDelete>> next = new LinkedHashMap<>();
     for (ManifestFile manifest : ManifestLists.deletes(table, snapshot)) {
@@ -87,13 +89,15 @@ public final class DeleteIndex {
       return Collections.emptyList();
     }
     ListSubset<DeleteFile> found = new ListSubset<>(files);
-    Map<Integer, KeyStats> dataRanges = new HashMap<>();
-    for (Object scope : IndexedDelete.scopesOf(data.file(), spec)) {
-      Integer start = scopeStarts.get(scope);
+    Map<Integer, KeyStats> dataStats = new HashMap<>();
+    for (Object target : IndexedDelete.targetsOf(data.file(), spec)) {
+      Integer start = targetStarts.get(target);
       if (start != null) {
-        int end = scopeEnds.nextSetBit(start + 1);
-        for (int i = start; i < end && deletes.get(i).reach() >= data.sequenceNumber(); i++) {
-          if (deletes.get(i).mayTouch(data.file(), dataRanges)) {
+        int end = targetEnds.nextSetBit(start + 1);
+        for (int i = start;
+            i < end && deletes.get(i).maxSequenceNumber() >= data.sequenceNumber();
+            i++) {
+          if (deletes.get(i).mayTouch(data.file(), dataStats)) {
             found.select(i);
           }
         }

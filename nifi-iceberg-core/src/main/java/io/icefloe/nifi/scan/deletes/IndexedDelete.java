@@ -23,8 +23,8 @@ final class IndexedDelete {
   private static final Object EVERYWHERE = new Object();
 
   private final DeleteFile file;
-  private final long reach;
-  private final Object scope;
+  private final long maxSequenceNumber;
+  private final Object target;
   private final List<KeyStats> keys = new ArrayList<>();
   private final @Nullable KeyStats paths;
 
@@ -33,19 +33,20 @@ final class IndexedDelete {
     this.file = stats.copyWithoutStats();
     PartitionValue partition = new PartitionValue(spec, stats.partition());
     if (stats.content() == FileContent.POSITION_DELETES) {
-      this.reach = entry.sequenceNumber();
+      this.maxSequenceNumber = entry.sequenceNumber();
       this.paths =
           new KeyStats(stats, MetadataColumns.DELETE_FILE_PATH.fieldId(), Types.StringType.get());
       String path = paths.onlyValue();
-      this.scope = path == null ? partition : path;
+      this.target = path == null ? partition : path;
     } else {
-      this.reach = entry.sequenceNumber() - 1;
+      this.maxSequenceNumber = entry.sequenceNumber() - 1;
       this.paths = null;
       // Format v1 drops a partition field by making it void.
       boolean unpartitioned =
           spec.fields().stream().allMatch(f -> f.transform().equals(Transforms.alwaysNull()));
-      this.scope = unpartitioned ? EVERYWHERE : partition;
-      // Other columns of a delete file describe the new row, not the deleted one.
+      this.target = unpartitioned ? EVERYWHERE : partition;
+      // Only the key columns' bounds count. In an upsert's delete file, the other columns may
+      // describe the new row and not the deleted one.
       for (int id : stats.equalityFieldIds()) {
         NestedField column = tableSchema.asStruct().field(id);
         if (column != null && TrustedStats.separatesKeys(column.type())) {
@@ -55,8 +56,8 @@ final class IndexedDelete {
     }
   }
 
-  /** The scopes whose delete files can touch a data file. */
-  static List<Object> scopesOf(DataFile data, PartitionSpec spec) {
+  /** The values of {@link #target} whose delete files can apply to a data file. */
+  static List<Object> targetsOf(DataFile data, PartitionSpec spec) {
     return Arrays.asList(
         EVERYWHERE, new PartitionValue(spec, data.partition()), data.path().toString());
   }
@@ -66,19 +67,23 @@ final class IndexedDelete {
   }
 
   /** The highest data sequence number that this file applies to. */
-  long reach() {
-    return reach;
+  long maxSequenceNumber() {
+    return maxSequenceNumber;
   }
 
-  /** Where this file applies: everywhere, in one partition, or to one path. */
-  Object scope() {
-    return scope;
+  /** What this file applies to: the whole table, one partition, or the path of one data file. */
+  Object target() {
+    return target;
   }
 
-  /** The ranges of {@code data} are kept in {@code dataRanges}, so that each is decoded once. */
-  boolean mayTouch(DataFile data, Map<Integer, KeyStats> dataRanges) {
+  /**
+   * Whether the statistics allow this file to delete a row of {@code data}. {@code dataStats}
+   * caches the data file's statistics by field id, so that they are decoded once for all delete
+   * files.
+   */
+  boolean mayTouch(DataFile data, Map<Integer, KeyStats> dataStats) {
     for (KeyStats key : keys) {
-      if (!key.mayOverlap(dataRanges.computeIfAbsent(key.fieldId(), id -> key.in(data)))) {
+      if (!key.mayOverlap(dataStats.computeIfAbsent(key.fieldId(), id -> key.in(data)))) {
         return false;
       }
     }

@@ -30,7 +30,7 @@ final class KeyStats {
     return fieldId;
   }
 
-  /** The range of the same column in another file. */
+  /** The statistics of the same column in another file. */
   KeyStats in(ContentFile<?> file) {
     return new KeyStats(file, fieldId, type);
   }

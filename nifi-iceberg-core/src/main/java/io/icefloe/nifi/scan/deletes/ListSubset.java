@@ -8,8 +8,9 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Some elements of a shared list, stored as runs. Each data file of an upserted table is subject to
- * nearly all later delete files, so plain lists would take space quadratic in the commits.
+ * Some elements of a shared list, stored as runs of indexes. In an upserted table nearly all later
+ * delete files apply to each data file, so plain lists would take space quadratic in the number of
+ * commits. {@code ScaleTest} plans 100,000 files with 200 delete files each in a heap of 512 MB.
  */
 final class ListSubset<T> extends AbstractList<T> {
   private final List<T> all;

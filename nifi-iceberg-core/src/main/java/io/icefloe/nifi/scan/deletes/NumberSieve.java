@@ -3,8 +3,9 @@ package io.icefloe.nifi.scan.deletes;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
- * Rules out most numbers that were never added, without the cost of looking a key up. It passes
- * every number that was, and ever more others as it fills. Thread-safe.
+ * A Bloom filter of longs with one hash function, which spares most rows the encoding and look-up
+ * of their key. It never rules out a number that was added. Guava's would box and hash each row's
+ * key with Murmur3, in the inner loop of the benchmark's {@code scan-deletes} case. Thread-safe.
  */
 final class NumberSieve {
   private static final int HASH_BITS = 20;

@@ -30,7 +30,7 @@ public final class RowDeletes {
     return !positions.isEmpty();
   }
 
-  /** Positions count from the start of the file, not of the part. */
+  /** Positions count from the start of the file, even if a task reads only a range of it. */
   public boolean deletesPosition(long position) {
     return position <= Integer.MAX_VALUE && positions.get((int) position);
   }
@@ -74,7 +74,7 @@ public final class RowDeletes {
     return row -> deletesPosition((Long) row.get(index)) || byKey.test(row);
   }
 
-  /** False if it is certain, without reading the file, that {@code other} deletes all we do. */
+  /** Whether these deletes may remove a row that {@code other} does not. Reads no data file. */
   public boolean mayExceed(RowDeletes other) {
     return !keys.isEmpty() || positions.stream().anyMatch(bit -> !other.positions.get(bit));
   }

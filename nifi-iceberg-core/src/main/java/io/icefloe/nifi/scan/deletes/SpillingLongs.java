@@ -98,7 +98,8 @@ final class SpillingLongs implements Closeable {
   public void close() {
     pages.clear();
     try (FileChannel spilled = file) {
-      // A mapping holds its disk space until it is collected. Windows refuses to cut it short.
+      // A mapping holds its disk space until it is garbage collected, so the file is truncated to
+      // free the space now. Windows does not allow that.
       if (spilled != null && spilled.isOpen() && !SystemUtils.IS_OS_WINDOWS) {
         spilled.truncate(0);
       }

@@ -7,7 +7,10 @@ import org.apache.iceberg.expressions.BoundReference;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.ExpressionVisitors;
 
-/** Finds the keys that can pass a filter, so that ranges divide those and not the whole table. */
+/**
+ * Finds the bounds that a filter puts on the split key, so that the key ranges divide the matching
+ * rows and not the whole table.
+ */
 public final class FilterBounds extends ExpressionVisitors.ExpressionVisitor<KeyBounds> {
   private final SplitKey key;
 

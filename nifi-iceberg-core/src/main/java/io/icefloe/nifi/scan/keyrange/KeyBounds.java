@@ -65,7 +65,7 @@ public final class KeyBounds {
         key.column().isOptional() && (nulls == null || nulls != 0));
   }
 
-  /** The keys that are in both. */
+  /** The intersection of these bounds and {@code other}. */
   public KeyBounds and(KeyBounds other, SplitKey key) {
     Object from =
         lower == null ? other.lower : other.lower == null ? lower : key.max(lower, other.lower);
@@ -80,7 +80,7 @@ public final class KeyBounds {
     return new KeyBounds(true, from, to, nulls);
   }
 
-  /** The least bounds that hold both. */
+  /** The smallest bounds that contain both these and {@code other}. */
   KeyBounds or(KeyBounds other, SplitKey key) {
     boolean nulls = hasNulls || other.hasNulls;
     if (!hasValues || !other.hasValues) {

@@ -20,13 +20,21 @@ import javax.annotation.Nullable;
  * order of the files makes no difference.
  */
 public final class KeyDistribution {
-  /** How far, as a share of one range, a boundary moves to fall between files. */
+  /**
+   * How far a boundary may move, as a fraction of one range's rows, to fall in a gap between files.
+   * A file that lies within one range gives one FlowFile and not two.
+   */
   private static final double PULL_OF_A_GAP = 1 / 3.0;
 
   private final SplitKey key;
   private final NumberLine line;
+
+  /** The stretches of the number line that hold rows, by the number of rows before each. */
   private final NavigableMap<Double, Stretch> stretches = new TreeMap<>();
+
+  /** The first key after each gap between files, by the number of rows before that gap. */
   private final NavigableMap<Double, Object> gaps = new TreeMap<>();
+
   private double rows;
 
   public KeyDistribution(SplitKey key, List<ListedFile> files) {
@@ -84,7 +92,10 @@ public final class KeyDistribution {
     return edges;
   }
 
-  /** Sums densities exactly: the rounding error of a dense file would swamp a sparse one. */
+  /**
+   * Walks the edges in order, and fills in the stretches and gaps. Densities are summed as
+   * BigDecimal, because in a double the rounding error of a dense file would swamp a sparse one.
+   */
   private void sweep(NavigableMap<BigInteger, Edge> edges) {
     BigDecimal density = BigDecimal.ZERO;
     int open = 0;
@@ -112,7 +123,7 @@ public final class KeyDistribution {
     return rank - below.getKey() <= above.getKey() - rank ? below : above;
   }
 
-  /** A position at which files start, or before which they end. */
+  /** A position on the number line where files start or end, and so the density of rows changes. */
   private static final class Edge {
     BigDecimal change = BigDecimal.ZERO;
     int starting;

@@ -2,7 +2,10 @@ package io.icefloe.nifi.scan.keyrange;
 
 import javax.annotation.Nullable;
 
-/** The keys that one FlowFile holds, with the bounds as text. */
+/**
+ * The split keys that one FlowFile holds, with the bounds as text. Descriptors contain it, so the
+ * names of the fields are a stored format.
+ */
 public final class KeyRange {
   /** Every row of a split that is not divided, or every key if there is just one range. */
   public static final KeyRange ALL = new KeyRange(null, null, false);

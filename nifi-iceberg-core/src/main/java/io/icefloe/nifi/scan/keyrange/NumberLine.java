@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.apache.iceberg.types.Types.DecimalType;
 
-/** Lays keys out as whole numbers in the same order, so that a key between two can be computed. */
+/** Maps keys to integers in the same order, and back, so that a key between two can be computed. */
 final class NumberLine {
   final Function<Object, BigInteger> position;
   final Function<BigInteger, Object> key;

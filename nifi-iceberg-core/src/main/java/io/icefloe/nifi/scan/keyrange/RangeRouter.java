@@ -25,7 +25,7 @@ public final class RangeRouter {
         ranges.stream().map(KeyRange::upper).filter(text -> text != null).map(key::parse).toArray();
   }
 
-  /** The range's place in the split for a row's value, or {@link #NONE}. */
+  /** The index in the split of the range that holds a key, or {@link #NONE}. */
   public int route(@Nullable Object value) {
     if (value == null) {
       return nullRange;

@@ -8,14 +8,15 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 
 /**
- * Reads text as a number whose every place has its own digits: the characters that the known keys
- * have there, and their kin. So half way from "id-0000" to "id-2000" is "id-1000", where counting
- * in code points would put nearly every boundary on text that no row has.
+ * Maps text to a mixed-radix number. The digits of each place are the characters that the known
+ * keys have there, with the rest of their class (digits, capitals or small letters). So half way
+ * from "id-0000" to "id-2000" is "id-1000". Counting in code points would put nearly every boundary
+ * on text that no row has.
  */
 final class TextLine {
   private static final int MAX_PLACES = 48;
   private static final int END = -1;
-  private static final String[] KIN = {
+  private static final String[] CHARACTER_CLASSES = {
     "0123456789", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz"
   };
 
@@ -35,9 +36,9 @@ final class TextLine {
       }
     }
     for (NavigableSet<Integer> characters : seen) {
-      for (String kin : KIN) {
-        if (kin.chars().anyMatch(characters::contains)) {
-          kin.chars().forEach(characters::add);
+      for (String members : CHARACTER_CLASSES) {
+        if (members.chars().anyMatch(characters::contains)) {
+          members.chars().forEach(characters::add);
         }
       }
       if (digits.size() >= shortest) {

@@ -39,7 +39,10 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
-/** The rows of the files and partitions tables. */
+/**
+ * The rows of the files and partitions tables, read through the checked manifest reader. {@link
+ * MetadataTable} says why Iceberg's own tables are not used.
+ */
 final class FileListing {
   private static final String PARTITION = DataFile.PARTITION_NAME;
 
@@ -55,6 +58,7 @@ final class FileListing {
     this.partitionType = unite(specs.values());
   }
 
+  /** One struct with the partition fields of all specs, each under its newest name. */
   private static StructType unite(Collection<PartitionSpec> oldestFirst) {
     Map<Integer, NestedField> byId = new TreeMap<>();
     for (PartitionSpec spec : oldestFirst) {

@@ -11,7 +11,15 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
 
-/** The tables that describe a table, such as {@code orders$snapshots}, with Iceberg's columns. */
+/**
+ * The tables that describe a table, such as {@code orders$snapshots}, with Iceberg's column names.
+ *
+ * <p>Iceberg's own metadata tables are not used. Its files and partitions tables read manifests
+ * without checking them, and {@code MetadataTableTest} shows its files table silently leaving out
+ * the files of a manifest that is cut short. The snapshots and history tables read no manifest, but
+ * Iceberg gives their rows only through its own table scans, which {@code ArchitectureTest}
+ * forbids, and in internal types that would still have to be converted.
+ */
 public enum MetadataTable {
   SNAPSHOTS,
   HISTORY,

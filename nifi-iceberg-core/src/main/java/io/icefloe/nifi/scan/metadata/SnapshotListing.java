@@ -18,7 +18,10 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.MapType;
 import org.apache.iceberg.util.SnapshotUtil;
 
-/** The rows of the snapshots and history tables. */
+/**
+ * The rows of the snapshots and history tables, which come from the table's metadata file alone.
+ * {@link MetadataTable} says why Iceberg's own tables are not used.
+ */
 final class SnapshotListing {
   static final Schema SNAPSHOTS =
       new Schema(

@@ -21,8 +21,9 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterator;
 
 /**
- * The outputs of one split, one for each range. The first few are written as rows arrive; rows for
- * the others wait on local disk, so that memory and open files do not grow with the ranges.
+ * The outputs of one split, one for each key range. The first few ranges are written as rows
+ * arrive. Rows for the others are spilled to a sorter and written at the end, so that memory and
+ * open streams do not grow with the number of ranges.
  */
 final class RangeOutputs implements Closeable {
   static final int MAX_OPEN = 32;
@@ -34,7 +35,7 @@ final class RangeOutputs implements Closeable {
   private final SplitSink sink;
   private final RateLimiter limiter;
   private final Output[] open;
-  private @Nullable Waiting waiting;
+  private @Nullable Spill spill;
 
   RangeOutputs(int count, Schema schema, OutputFormat format, SplitSink sink, RateLimiter limiter) {
     this.count = count;
@@ -53,36 +54,36 @@ final class RangeOutputs implements Closeable {
     if (format instanceof AvroFormat) {
       write(range, out -> ((AvroFormat) format).encode(row, out));
     } else {
-      Waiting queue = waiting();
-      queue.sorter.add(Ints.toByteArray(range), queue.codec.encode(row));
+      Spill spilled = spill();
+      spilled.sorter.add(Ints.toByteArray(range), spilled.codec.encode(row));
     }
   }
 
-  /** For the built-in Avro format only, whose rows wait as they will be written. */
+  /** Writes a row of the built-in Avro format, which is spilled in its final encoding. */
   void write(int range, EncodedRow row) throws IOException {
     if (range < open.length) {
       output(range).write(row);
       return;
     }
-    Waiting queue = waiting();
-    queue.avro.clear();
-    row.writeTo(queue.avro);
-    queue.sorter.add(Ints.toByteArray(range), queue.avro.toByteArray());
+    Spill spilled = spill();
+    spilled.avro.clear();
+    row.writeTo(spilled.avro);
+    spilled.sorter.add(Ints.toByteArray(range), spilled.avro.toByteArray());
   }
 
-  private Waiting waiting() {
-    limiter.check();
-    if (waiting == null) {
-      waiting = new Waiting(schema);
+  private Spill spill() {
+    limiter.throwIfStopped();
+    if (spill == null) {
+      spill = new Spill(schema);
     }
-    return waiting;
+    return spill;
   }
 
   /** Completes every range, the empty ones too. */
   void finish() throws IOException {
     int next = 0;
-    if (waiting != null) {
-      try (CloseableIterator<ExternalSorter.Entry> entries = waiting.sorter.sorted()) {
+    if (spill != null) {
+      try (CloseableIterator<ExternalSorter.Entry> entries = spill.sorter.sorted()) {
         while (entries.hasNext()) {
           ExternalSorter.Entry entry = entries.next();
           for (int range = Ints.fromByteArray(entry.key()); next < range; next++) {
@@ -92,7 +93,7 @@ final class RangeOutputs implements Closeable {
           if (format instanceof AvroFormat) {
             output(next).write(out -> out.append(row, 0, row.length));
           } else {
-            output(next).write(waiting.codec.decode(row));
+            output(next).write(spill.codec.decode(row));
           }
         }
       }
@@ -108,13 +109,13 @@ final class RangeOutputs implements Closeable {
       for (Output output : open) {
         closer.register(output);
       }
-      if (waiting != null) {
-        closer.register(waiting.sorter);
+      if (spill != null) {
+        closer.register(spill.sorter);
       }
     }
   }
 
-  /** A range that waited takes the slot of one that is finished by then. */
+  /** The output of a range. A spilled range reuses the slot of a range that is already finished. */
   private Output output(int range) throws IOException {
     int slot = range % open.length;
     if (open[slot] == null || open[slot].range != range) {
@@ -124,7 +125,7 @@ final class RangeOutputs implements Closeable {
   }
 
   private void finish(int range) throws IOException {
-    limiter.check();
+    limiter.throwIfStopped();
     output(range).finish();
   }
 
@@ -178,12 +179,12 @@ final class RangeOutputs implements Closeable {
     }
   }
 
-  private static final class Waiting {
+  private static final class Spill {
     final ExternalSorter sorter = new ExternalSorter(SPILL_MEMORY);
     final AvroBuffer avro = new AvroBuffer();
     final RowCodec codec;
 
-    Waiting(Schema schema) {
+    Spill(Schema schema) {
       this.codec = new RowCodec(schema);
     }
   }

@@ -9,12 +9,15 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import javax.annotation.Nullable;
 
-/** Holds reading to its rates, and ends it with a CancellationException when told to stop. */
+/**
+ * Enforces Max Record Rate and Max Data Rate. A scan calls it all the time, so it is also where the
+ * scan notices that its processor has stopped, and throws a {@link CancellationException}.
+ */
 public final class RateLimiter {
-  public static final RateLimiter FREE = new RateLimiter(() -> true, null, null);
+  public static final RateLimiter UNLIMITED = new RateLimiter(() -> true, null, null);
 
-  private static final long SHORTEST_NAP = TimeUnit.MILLISECONDS.toNanos(2);
-  private static final long LONGEST_NAP = TimeUnit.MILLISECONDS.toNanos(100);
+  private static final long MIN_SLEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+  private static final long MAX_SLEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
   private final BooleanSupplier running;
   private final @Nullable Throttle records;
@@ -27,7 +30,7 @@ public final class RateLimiter {
     this.bytes = bytes;
   }
 
-  public void check() {
+  public void throwIfStopped() {
     if (!running.getAsBoolean()) {
       throw new CancellationException();
     }
@@ -35,7 +38,7 @@ public final class RateLimiter {
 
   /** Waits until {@code count} more records may be written. */
   void records(int count) {
-    check();
+    throwIfStopped();
     if (records != null) {
       await(records, count);
     }
@@ -65,9 +68,9 @@ public final class RateLimiter {
   private void await(Throttle throttle, long amount) {
     long now = System.nanoTime();
     long end = now + throttle.take(amount, now);
-    for (long left = end - now; left > SHORTEST_NAP; left = end - System.nanoTime()) {
-      check();
-      LockSupport.parkNanos(Math.min(left, LONGEST_NAP));
+    for (long left = end - now; left > MIN_SLEEP_NANOS; left = end - System.nanoTime()) {
+      throwIfStopped();
+      LockSupport.parkNanos(Math.min(left, MAX_SLEEP_NANOS));
     }
   }
 }

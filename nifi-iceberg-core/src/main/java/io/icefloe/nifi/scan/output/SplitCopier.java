@@ -36,8 +36,9 @@ import org.apache.iceberg.io.CloseableIterator;
 import org.apache.iceberg.types.Types.NestedField;
 
 /**
- * Copies the rows of splits into their outputs, reading each piece once. All threads of a scan
- * share one, so that each delete file is loaded once.
+ * Copies the rows of splits into their outputs. Each task is read once, and each of its rows goes
+ * to the output of its key range. All threads of a scan share one copier, so that each delete file
+ * is loaded once.
  */
 public final class SplitCopier implements Closeable {
   private final BoundScan scan;
@@ -49,7 +50,7 @@ public final class SplitCopier implements Closeable {
   private final int keyPosition;
   private final Closer readers = Closer.create();
   private @Nullable RowReader rows;
-  private @Nullable VectorizedReader direct;
+  private @Nullable VectorizedReader vectorized;
   private @Nullable ChangelogReader changes;
   private volatile boolean closed;
 
@@ -72,8 +73,12 @@ public final class SplitCopier implements Closeable {
           readers.register(new ChangelogReader(scan.table, scan.schema, projection, scan.filter));
     } else if (scan.request.metadataTable() == null) {
       rows = readers.register(new RowReader(scan.table, scan.schema, projection, scan.filter));
-      direct = new VectorizedReader(scan.filter, rows, format);
+      vectorized = new VectorizedReader(scan.filter, rows, format);
     }
+  }
+
+  public BoundScan scan() {
+    return scan;
   }
 
   public OutputFormat format() {
@@ -87,14 +92,14 @@ public final class SplitCopier implements Closeable {
       Copy copy = new Copy(split, outputs);
       MetadataTable metadata = scan.request.metadataTable();
       if (metadata != null) {
-        copy.deal(
-            metadata.rows(scan.table, scan.scope.snapshot(scan.table), projection, scan.filter),
+        copy.copyRows(
+            metadata.rows(scan.table, scan.snapshot.findIn(scan.table), projection, scan.filter),
             scan.request.table);
       }
-      for (ScanTask task : split.pieces()) {
-        limiter.check();
+      for (ScanTask task : split.tasks()) {
+        limiter.throwIfStopped();
         if (copy.remaining > 0) {
-          copy.piece(task);
+          copy.copyTask(task);
         }
       }
       outputs.finish();
@@ -103,7 +108,9 @@ public final class SplitCopier implements Closeable {
     }
   }
 
-  /** Also ends the copies in progress, even where the filter lets no row through. */
+  /**
+   * Closes the readers. Copies that are running are cancelled, even if no row passes the filter.
+   */
   @Override
   public synchronized void close() {
     closed = true;
@@ -133,27 +140,29 @@ public final class SplitCopier implements Closeable {
       this.remaining = scan.request.maxRecords == null ? Long.MAX_VALUE : scan.request.maxRecords;
     }
 
-    /** The one place where a part of a file goes to the outputs. */
-    void piece(ScanTask task) throws IOException {
-      String path = task.parts().get(0).path();
+    /**
+     * Copies one task, with the vectorized reader if that can read it and else with the row reader.
+     */
+    void copyTask(ScanTask task) throws IOException {
+      String path = task.files().get(0).path();
       if (task instanceof ChangelogTask) {
-        deal(requireNonNull(changes).read((ChangelogTask) task), path);
+        copyRows(requireNonNull(changes).read((ChangelogTask) task), path);
         return;
       }
-      DataFileTask part = (DataFileTask) task;
+      DataFileTask file = (DataFileTask) task;
       try (VectorizedRows found =
-          direct == null ? null : direct.open(part, SplitCopier.this::checkOpen)) {
+          vectorized == null ? null : vectorized.open(file, SplitCopier.this::checkOpen)) {
         if (found == null) {
-          deal(requireNonNull(rows).read(part), path);
+          copyRows(requireNonNull(rows).read(file), path);
         } else if (format instanceof AvroFormat) {
-          dealAvro(found, path);
+          copyAsAvro(found, path);
         } else {
-          dealRecords(found, path);
+          copyAsRecords(found, path);
         }
       }
     }
 
-    void deal(CloseableIterable<Record> found, String source) throws IOException {
+    void copyRows(CloseableIterable<Record> found, String source) throws IOException {
       try (CloseableIterable<Record> records = found;
           CloseableIterator<Record> iterator = records.iterator()) {
         for (; remaining > 0 && iterator.hasNext(); remaining--) {
@@ -162,7 +171,7 @@ public final class SplitCopier implements Closeable {
       }
     }
 
-    private void dealAvro(VectorizedRows found, String source) throws IOException {
+    private void copyAsAvro(VectorizedRows found, String source) throws IOException {
       Supplier<Object> key = scan.key == null ? null : found.column(scan.key.column().fieldId());
       EncodedRow row = found.avro((AvroFormat) format);
       for (; remaining > 0 && found.next(); remaining--) {
@@ -170,7 +179,7 @@ public final class SplitCopier implements Closeable {
       }
     }
 
-    private void dealRecords(VectorizedRows found, String source) throws IOException {
+    private void copyAsRecords(VectorizedRows found, String source) throws IOException {
       Supplier<Record> row = found.record(projection);
       for (; remaining > 0 && found.next(); remaining--) {
         write(row.get(), source);

@@ -3,7 +3,9 @@ package io.icefloe.nifi.scan.output;
 import java.io.OutputStream;
 import java.util.Map;
 
-/** Takes the content for each range of one split; a range is given by its place in the split. */
+/**
+ * Receives the content of each key range of one split. A range is named by its index in the split.
+ */
 public interface SplitSink {
 
   /** The attributes that a Record Writer's expressions see. */

@@ -2,9 +2,13 @@ package io.icefloe.nifi.scan.output;
 
 import java.util.concurrent.TimeUnit;
 
-/** A rate that threads share. Unlike Guava's, it leaves the waiting to them, so they can stop. */
+/**
+ * A token bucket that threads share. Guava's RateLimiter sleeps uninterruptibly, which would delay
+ * a stop. This one only says how long to wait, so that the caller can give up early (see the test
+ * {@code rateHoldsAScanBackButNotItsStop}).
+ */
 public final class Throttle {
-  /** Unused time is saved up to this long, which makes up for sleeping too long. */
+  /** How much unused time is kept as credit, which makes up for a thread that overslept. */
   private static final long BURST_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
   private final double nanosEach;

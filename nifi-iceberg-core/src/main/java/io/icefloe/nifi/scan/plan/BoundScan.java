@@ -4,27 +4,31 @@ import io.icefloe.nifi.convert.out.OutputColumns;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.changelog.ChangelogReader;
 import io.icefloe.nifi.scan.keyrange.SplitKey;
-import io.icefloe.nifi.scan.state.LastSnapshot;
+import io.icefloe.nifi.scan.state.ScanState.LastSnapshot;
 import java.util.function.Function;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 
-/** A request whose names have been found in one version of its table. */
+/**
+ * A {@link ScanRequest} resolved against a loaded table at a {@link ScanSnapshot}: the schema, and
+ * the filter, columns and split key bound to it. It holds live objects, so it is never stored, and
+ * is built again from those two. It lists no files; {@link ScanPlan} does that.
+ */
 public final class BoundScan {
   public final Table table;
   public final ScanRequest request;
-  public final ScanSnapshot scope;
+  public final ScanSnapshot snapshot;
   public final Schema schema;
   public final RowFilter filter;
   public final OutputColumns columns;
   public final @Nullable SplitKey key;
 
-  public BoundScan(Table table, ScanRequest request, ScanSnapshot scope) {
+  public BoundScan(Table table, ScanRequest request, ScanSnapshot snapshot) {
     this.table = table;
     this.request = request;
-    this.scope = scope;
-    this.schema = scope.schema(table, request);
+    this.snapshot = snapshot;
+    this.schema = snapshot.schema(table, request);
     this.filter = request.parseFilter(schema);
     this.columns =
         OutputColumns.parse(
@@ -34,73 +38,30 @@ public final class BoundScan {
     this.key = request.isUndivided() ? null : named;
   }
 
-  /** A scan of the table as it is now; {@code position} is where the last one ended, if any. */
+  /**
+   * Begins a scan of the table as it is now. {@code position} is where the previous incremental or
+   * changelog scan ended, if there was one, and {@code bindings} gives the filter's :names.
+   */
   public static BoundScan begin(
       Table table,
       ScanRequest request,
       Function<String, String> bindings,
       @Nullable LastSnapshot position) {
-    ScanSnapshot scope = ScanSnapshot.choose(table, request, position);
-    request.bind(scope.schema(table, request), bindings);
-    return new BoundScan(table, request, scope);
-  }
-
-  public ScanRequest request() {
-    return request;
-  }
-
-  public boolean isKeyed() {
-    return key != null;
+    ScanSnapshot snapshot = ScanSnapshot.choose(table, request, position);
+    request.bind(snapshot.schema(table, request), bindings);
+    return new BoundScan(table, request, snapshot);
   }
 
   /** Which snapshots are read, in words. */
   public String describe() {
-    if (scope.snapshotId == null) {
+    if (snapshot.snapshotId == null) {
       return "no rows, as nothing has been written yet";
-    } else if (!scope.commits) {
-      return "the live rows of snapshot " + scope.snapshotId;
-    } else if (scope.snapshotId.equals(scope.after)) {
-      return "no rows, as nothing follows snapshot " + scope.after + " yet";
+    } else if (!snapshot.commits) {
+      return "the live rows of snapshot " + snapshot.snapshotId;
+    } else if (snapshot.snapshotId.equals(snapshot.after)) {
+      return "no rows, as nothing follows snapshot " + snapshot.after + " yet";
     }
-    String start = scope.after == null ? "" : "after snapshot " + scope.after + " ";
-    return "the commits " + start + "up to snapshot " + scope.snapshotId;
-  }
-
-  public OutputColumns columns() {
-    return columns;
-  }
-
-  public RowFilter filter() {
-    return filter;
-  }
-
-  /** The snapshot that is read, or the last of them; null if the table has none. */
-  public @Nullable Long snapshotId() {
-    return scope.snapshotId;
-  }
-
-  /** A changelog scan's place among the scans of its table, by which a writer orders them. */
-  public @Nullable String number() {
-    return scope.number;
-  }
-
-  public void setNumber(String number) {
-    scope.number = number;
-  }
-
-  /** Whether commits remain that another scan has to read. */
-  public boolean isPartial() {
-    return scope.partial;
-  }
-
-  /** The position after this scan. */
-  public LastSnapshot end() {
-    LastSnapshot end = new LastSnapshot();
-    end.snapshotId = scope.snapshotId;
-    return end;
-  }
-
-  public String location() {
-    return table.location();
+    String start = snapshot.after == null ? "" : "after snapshot " + snapshot.after + " ";
+    return "the commits " + start + "up to snapshot " + snapshot.snapshotId;
   }
 }

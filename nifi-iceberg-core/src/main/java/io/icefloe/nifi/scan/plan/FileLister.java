@@ -37,26 +37,26 @@ final class FileLister {
   }
 
   List<ListedFile> files() {
-    return scan.scope.commits ? changes() : contents();
+    return scan.snapshot.commits ? changes() : contents();
   }
 
   /** The files that hold the snapshot's live rows, oldest first where the table records it. */
   List<ListedFile> contents() {
     List<ListedFile> files = new ArrayList<>();
-    Snapshot snapshot = scan.scope.snapshot(scan.table);
+    Snapshot snapshot = scan.snapshot.findIn(scan.table);
     if (snapshot != null && scan.request.metadataTable() == null) {
       add(
           FilePlanner.files(scan.table, snapshot, scan.schema, pruning),
           scan.request.mode == ScanMode.CHANGELOG
-              ? part -> ChangelogTask.insert(part, 0, snapshot.snapshotId())
-              : part -> part,
+              ? task -> ChangelogTask.insert(task, 0, snapshot.snapshotId())
+              : task -> task,
           files);
     }
-    files.sort(Comparator.comparingLong(file -> file.task.parts().get(0).sequenceNumber()));
+    files.sort(Comparator.comparingLong(file -> file.task.files().get(0).sequenceNumber()));
     return files;
   }
 
-  /** The snapshots that {@link #files} passed over because they changed rows. */
+  /** The snapshots that {@link #files} skipped because they updated or deleted rows. */
   List<Long> skipped() {
     return skipped;
   }
@@ -66,8 +66,8 @@ final class FileLister {
     ChangelogPlanner planner = new ChangelogPlanner(scan.table, scan.schema, pruning);
     int ordinal = 0;
     for (Snapshot commit :
-        SnapshotRange.between(scan.table, scan.scope.after, scan.scope.snapshot(scan.table))) {
-      limiter.check();
+        SnapshotRange.between(scan.table, scan.snapshot.after, scan.snapshot.findIn(scan.table))) {
+      limiter.throwIfStopped();
       if (scan.request.mode == ScanMode.CHANGELOG) {
         List<ChangelogTask> changes = planner.changelog(commit, ordinal);
         for (ChangelogTask change : changes) {
@@ -77,12 +77,13 @@ final class FileLister {
       } else if (planner.changesRows(commit)) {
         skipped.add(commit.snapshotId());
       } else {
-        add(planner.appended(commit), part -> part, files);
+        add(planner.appended(commit), task -> task, files);
       }
     }
     return files;
   }
 
+  /** The split keys that a changelog task can have. Such a task keeps no statistics. */
   private KeyBounds changedKeys() {
     SplitKey key = scan.key;
     if (key == null) {
@@ -91,25 +92,28 @@ final class FileLister {
     return narrow(key.column().isOptional() ? KeyBounds.ANY : KeyBounds.between(null, null), key);
   }
 
-  /** Never rules a file out: that is for the planner, which knows which statistics to trust. */
+  /**
+   * Narrows a file's key bounds to those that the filter allows. If nothing would be left, the
+   * bounds stay as they are, because only the planner knows which statistics may exclude a file.
+   */
   private KeyBounds narrow(KeyBounds keys, SplitKey key) {
     KeyBounds narrowed = keys.and(wanted, key);
     return narrowed.hasValues || narrowed.hasNulls ? narrowed : keys;
   }
 
-  /** Stops once the files so far are sure to hold Max Records rows. */
+  /** Adds the files that were found, and stops once they are sure to hold Max Records rows. */
   private void add(
       CloseableIterable<PlannedFile> found,
-      Function<DataFileTask, ScanTask> task,
+      Function<DataFileTask, ScanTask> toTask,
       List<ListedFile> files) {
     Long limit = scan.request.maxRecords;
     AtomicLong certainRows = new AtomicLong();
     Closing.anyMatch(
         found,
         planned -> {
-          limiter.check();
+          limiter.throwIfStopped();
           long rows = planned.file().recordCount();
-          files.add(listed(task.apply(DataFileTask.of(planned)), planned));
+          files.add(listed(toTask.apply(DataFileTask.of(planned)), planned));
           return limit != null && givesEveryRow(planned) && certainRows.addAndGet(rows) >= limit;
         });
   }

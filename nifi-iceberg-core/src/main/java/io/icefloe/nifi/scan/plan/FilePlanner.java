@@ -17,6 +17,9 @@ import org.apache.iceberg.io.CloseableIterable;
 /**
  * Finds the files of a snapshot. It reads one manifest at a time, on the caller's thread, so the
  * order is always the same and only the index of delete files stays in memory.
+ *
+ * <p>Iceberg's own table scan is not used. It does not notice a manifest that is cut short, and it
+ * leaves out delete files that apply (see {@code DeletesTest}).
  */
 public final class FilePlanner {
   private FilePlanner() {}

@@ -20,12 +20,18 @@ import java.math.RoundingMode;
 import java.util.List;
 import org.apache.iceberg.expressions.Expressions;
 
-/** The splits of a scan. The same request and scope always give the same plan. */
+/**
+ * The splits of a {@link BoundScan}. A plan grows with the table, so it is never stored. The same
+ * request and snapshot always give the same plan, which lets an interrupted scan make it again.
+ */
 public final class ScanPlan {
   public static final int MAX_RANGES = 10_000;
   private static final int MAX_FRAGMENTS = 10_000_000;
 
-  /** Unless a count is given, there are so few ranges that a split is dealt to about this many. */
+  /**
+   * When Split Count is unset, the number of key ranges is lowered until an average split touches
+   * about this many, since each range that it touches costs a FlowFile.
+   */
   private static final int RANGES_PER_SPLIT = 16;
 
   private final BoundScan scan;
@@ -47,7 +53,7 @@ public final class ScanPlan {
     if (scan.request.isUndivided()) {
       splits = single(files.stream().map(file -> file.task).collect(toList()));
     } else if (scan.key == null || files.isEmpty()) {
-      splits = new SplitPacker(files, scan.scope.splitSize, null, ImmutableList.of()).pack();
+      splits = new SplitPacker(files, scan.snapshot.splitSize, null, ImmutableList.of()).pack();
     } else {
       splits = byKey(scan, scan.key, files, lister);
     }
@@ -87,16 +93,19 @@ public final class ScanPlan {
     return new FileLister(scan, Expressions.alwaysTrue(), limiter).files().size();
   }
 
-  /** Equal for two plans of one snapshot only if their fragments have the same rows. */
+  /**
+   * A hash of the request and of every split's files and key ranges. A resumed scan compares it
+   * with the stored hash, to be sure that each split index still stands for the same rows.
+   */
   public String fingerprint() {
     Hasher hasher =
         Hashing.sha256().newHasher().putString(VersionedJson.write(scan.request), UTF_8);
     for (Split split : splits) {
       hasher.putInt(split.firstFragment());
       split.ranges().forEach(range -> hasher.putString(range.toString(), UTF_8));
-      for (ScanTask task : split.pieces()) {
-        for (DataFileTask part : task.parts()) {
-          hasher.putString(part.path(), UTF_8).putLong(part.start()).putLong(part.length());
+      for (ScanTask task : split.tasks()) {
+        for (DataFileTask file : task.files()) {
+          hasher.putString(file.path(), UTF_8).putLong(file.start()).putLong(file.length());
         }
       }
     }
@@ -112,20 +121,20 @@ public final class ScanPlan {
 
   private static List<Split> byKey(
       BoundScan scan, SplitKey key, List<ListedFile> files, FileLister lister) {
-    long splitSize = scan.scope.splitSize;
+    long splitSize = scan.snapshot.splitSize;
     long bytes = files.stream().mapToLong(file -> file.task.length()).sum();
     Integer asked = scan.request.splitCount;
     int count =
         asked != null
             ? asked
             : (int) Math.min(MAX_RANGES, LongMath.divide(bytes, splitSize, RoundingMode.CEILING));
-    // Changes have no bounds, so the live rows stand in for them.
-    boolean changes = scan.scope.commits && scan.request.mode == ScanMode.CHANGELOG;
+    // Changelog tasks have no key bounds, so the ranges are chosen from the table's live files.
+    boolean changes = scan.snapshot.commits && scan.request.mode == ScanMode.CHANGELOG;
     KeyDistribution keys =
         new KeyDistribution(key, changes && count > 1 ? lister.contents() : files);
     while (true) {
       SplitPacker packer = new SplitPacker(files, splitSize, key, keys.boundaries(count));
-      if (scan.scope.commits) {
+      if (scan.snapshot.commits) {
         packer.groupByKey();
       } else {
         packer.sortByKey();

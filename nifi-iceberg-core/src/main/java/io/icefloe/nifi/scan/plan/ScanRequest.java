@@ -15,8 +15,12 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /**
- * What the user asked for, with all expressions evaluated. It is filled in once, and then travels
- * in state and descriptors, so that all of a scan sees the same values.
+ * What the user asked for: the processor's properties with all expressions evaluated. It holds
+ * nothing that comes from the table; that is in {@link ScanSnapshot}. It is filled in once and then
+ * stored in state and descriptors, so that every split of a scan sees the same values.
+ *
+ * <p>The names and the order of the fields are a stored format, and a plan's fingerprint hashes
+ * them.
  */
 public final class ScanRequest {
   public String namespace = "";
@@ -49,9 +53,9 @@ public final class ScanRequest {
   }
 
   /**
-   * Tells tables apart in stored state, which the label does not: a.b.c is both the table c in a.b
-   * and the table b.c in a. It equals the label unless the table's name has a dot, which becomes a
-   * slash. No catalog allows both of those in a name.
+   * The table's name as stored state has it. The label is ambiguous: a.b.c is both the table c in
+   * namespace a.b and the table b.c in namespace a. So a dot in the table's name becomes a slash
+   * here, which is safe because no catalog allows both characters in a name.
    */
   public String tableKey() {
     return tableKey(namespace, table);
@@ -77,7 +81,10 @@ public final class ScanRequest {
     return maxRecords != null || metadataTable() != null;
   }
 
-  /** Keeps only those of {@code values} that the filter names, as the rest may be secret. */
+  /**
+   * Looks up and keeps the values of the filter's :names. No other value is kept, because the
+   * request is stored and other attributes may be secret.
+   */
   public void bind(Schema schema, Function<String, String> values) {
     NavigableMap<String, String> used = new TreeMap<>();
     parseFilter(schema, name -> used.computeIfAbsent(name, values));

@@ -6,7 +6,7 @@ import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.scan.changelog.ChangelogPlanner;
 import io.icefloe.nifi.scan.changelog.SnapshotRange;
 import io.icefloe.nifi.scan.metadata.MetadataTable;
-import io.icefloe.nifi.scan.state.LastSnapshot;
+import io.icefloe.nifi.scan.state.ScanState.LastSnapshot;
 import java.util.List;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
@@ -17,30 +17,40 @@ import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.util.PropertyUtil;
 
 /**
- * All that a scan takes from the table's state when it begins. With the request it fixes the plan,
- * whatever is committed afterwards.
+ * What a scan takes from the table when it begins: the snapshot or range of commits to read, the
+ * schema id and the split size. Together with the {@link ScanRequest} it fixes the plan, whatever
+ * is committed afterwards. The names of the fields are a stored format.
  */
 public final class ScanSnapshot {
-  /** Bounds the plan, since a commit with equality deletes can touch every older file. */
+  /**
+   * Limits the size of a plan, since each commit with equality deletes can touch every older file.
+   */
   private static final int MAX_CHANGELOG_COMMITS = 100;
 
   String tableUuid = "";
+
+  /** The snapshot that is read, or the last of the commits. Null if the table has none. */
   @Nullable public Long snapshotId;
+
   int schemaId;
   long splitSize;
 
   /** Whether to read the commits that follow {@link #after}, and not the snapshot's live rows. */
   boolean commits;
 
+  /** The last snapshot that was already read, or null to read from the table's first commit. */
   @Nullable Long after;
 
   /** Whether the table had later commits, which are left for the next scan. */
-  boolean partial;
+  public boolean partial;
 
-  /** A changelog scan's place among the scans of its table, given once it has splits. */
-  @Nullable String number;
+  /**
+   * A changelog scan's {@code ScanNumber}, by which PutIceberg applies scans in order. It is set
+   * only once the plan is known to have splits, so that the numbers have no gaps.
+   */
+  public @Nullable String number;
 
-  /** The scope of a scan that begins now; {@code position} is where the last one ended. */
+  /** Chooses what a scan that begins now reads. {@code position} is where the last one ended. */
   static ScanSnapshot choose(Table table, ScanRequest request, @Nullable LastSnapshot position) {
     if (request.metadataTable() != null
         && (request.mode != ScanMode.FULL || request.splitKey != null)) {
@@ -49,32 +59,35 @@ public final class ScanSnapshot {
     }
     TableVersion version = version(table, request);
     Snapshot head = version.snapshot();
-    ScanSnapshot scope = new ScanSnapshot();
-    scope.tableUuid = SnapshotRange.uuid(table);
-    scope.snapshotId = head == null ? null : head.snapshotId();
-    scope.schemaId = version.schema().schemaId();
-    scope.splitSize =
+    ScanSnapshot chosen = new ScanSnapshot();
+    chosen.tableUuid = SnapshotRange.uuid(table);
+    chosen.snapshotId = head == null ? null : head.snapshotId();
+    chosen.schemaId = version.schema().schemaId();
+    chosen.splitSize =
         request.splitSize != null
             ? request.splitSize
             : PropertyUtil.propertyAsLong(
                 table.properties(), TableProperties.SPLIT_SIZE, TableProperties.SPLIT_SIZE_DEFAULT);
-    if (scope.splitSize <= 0) {
+    if (chosen.splitSize <= 0) {
       throw Fault.permanent(
           "its " + TableProperties.SPLIT_SIZE + " is not positive. Set Split Size.");
     }
     if (position != null) {
-      scope.follow(table, request, position.snapshotId);
+      chosen.follow(table, request, position.snapshotId);
     } else if (request.startFrom == StartFrom.NOW) {
-      scope.follow(table, request, scope.snapshotId);
+      chosen.follow(table, request, chosen.snapshotId);
     } else if (request.startFrom == StartFrom.SNAPSHOT) {
       long start = requireNonNull(request.startSnapshotId);
       SnapshotRange.requireStart(table, start, head);
-      scope.follow(table, request, start);
+      chosen.follow(table, request, start);
     }
-    return scope;
+    return chosen;
   }
 
-  /** A table in format v1 may have had no UUID, and gained one since. */
+  /**
+   * Whether this is the table that the scan began on, and not a new one of the same name. A table
+   * in format v1 may have had no UUID then, and gained one since.
+   */
   public boolean isOf(Table table) {
     return tableUuid.isEmpty() || tableUuid.equals(SnapshotRange.uuid(table));
   }
@@ -87,7 +100,7 @@ public final class ScanSnapshot {
   }
 
   @Nullable
-  public Snapshot snapshot(Table table) {
+  public Snapshot findIn(Table table) {
     return snapshotId == null ? null : table.snapshot(snapshotId);
   }
 
@@ -98,10 +111,14 @@ public final class ScanSnapshot {
         : metadata.schema(table);
   }
 
+  /**
+   * Makes this a scan of the commits after {@code start}. A changelog scan takes a limited number
+   * of them, and an incremental scan ends before the first that it has to refuse.
+   */
   private void follow(Table table, ScanRequest request, @Nullable Long start) {
     commits = true;
     after = start;
-    List<Snapshot> pending = SnapshotRange.between(table, start, snapshot(table));
+    List<Snapshot> pending = SnapshotRange.between(table, start, findIn(table));
     int count = pending.size();
     if (request.mode == ScanMode.CHANGELOG) {
       count = Math.min(count, MAX_CHANGELOG_COMMITS);

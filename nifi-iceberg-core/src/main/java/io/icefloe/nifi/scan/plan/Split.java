@@ -5,8 +5,9 @@ import io.icefloe.nifi.scan.read.ScanTask;
 import java.util.List;
 
 /**
- * Parts of data files that one thread reads, once. It becomes one FlowFile for each key range that
- * they can touch; those are released together, with consecutive fragment indexes.
+ * The unit of a scan's work: some tasks that one thread reads, once. A split becomes one FlowFile
+ * for each key range that its tasks can touch. Those FlowFiles are released together, and have
+ * consecutive fragment indexes.
  */
 public final class Split {
   private final int index;
@@ -29,7 +30,7 @@ public final class Split {
     return firstFragment;
   }
 
-  public List<ScanTask> pieces() {
+  public List<ScanTask> tasks() {
     return tasks;
   }
 

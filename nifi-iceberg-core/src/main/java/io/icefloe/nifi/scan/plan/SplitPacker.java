@@ -13,14 +13,23 @@ import java.util.Comparator;
 import java.util.List;
 import javax.annotation.Nullable;
 
-/** Cuts large files and gathers small ones into splits, keeping key ranges apart where it can. */
+/**
+ * Cuts large files and combines small ones into splits of about the split size. Files whose key
+ * ranges do not overlap go into different splits.
+ */
 final class SplitPacker {
-  /** Opening a file costs time too, and a descriptor lists them all, each with its delete files. */
-  private static final int MAX_PIECES = 100;
+  /**
+   * Limits a split of many small files. Each file takes time to open, and a descriptor has to list
+   * each with its delete files.
+   */
+  private static final int MAX_TASKS = 100;
 
   private static final int MAX_DELETE_FILES = 10_000;
 
-  /** A file without known row groups is cut by bytes, and most smaller cuts would hold no row. */
+  /**
+   * A file without known row group offsets is cut at fixed byte intervals. With smaller intervals,
+   * most tasks would hold no row.
+   */
   private static final long SMALLEST_CUT = 4096;
 
   private final long splitSize;
@@ -44,7 +53,10 @@ final class SplitPacker {
     files.forEach(this::place);
   }
 
-  /** Brings files together only where no key can be in both groups, so each key keeps its order. */
+  /**
+   * Sorts the tasks into groups whose key ranges do not overlap, and keeps their order within each
+   * group. Scans of commits use this, so that the changes to one key stay in commit order.
+   */
   void groupByKey() {
     int[] reach = new int[ranges.size() + 1];
     placed.forEach(one -> reach[one.first] = Math.max(reach[one.first], one.last));
@@ -57,7 +69,7 @@ final class SplitPacker {
     placed.sort(Comparator.comparingInt(one -> group[one.first]));
   }
 
-  /** Brings files with the same keys together; the order is otherwise kept. */
+  /** Sorts the tasks by key range, so that each split touches few ranges. Ties keep their order. */
   void sortByKey() {
     placed.sort(Comparator.<Placed>comparingInt(p -> p.first).thenComparingInt(p -> p.last));
   }
@@ -73,10 +85,10 @@ final class SplitPacker {
       long size = 0;
       long deletes = 0;
       List<ScanTask> tasks = new ArrayList<>();
-      for (; next < placed.size() && tasks.size() < MAX_PIECES; next++) {
+      for (; next < placed.size() && tasks.size() < MAX_TASKS; next++) {
         Placed one = placed.get(next);
         size += one.task.length();
-        deletes += one.task.parts().stream().mapToInt(part -> part.deletes().size()).sum();
+        deletes += one.task.files().stream().mapToInt(file -> file.deletes().size()).sum();
         boolean full = size > splitSize || deletes > MAX_DELETE_FILES;
         if (!tasks.isEmpty() && (full || one.first > last || one.last < first)) {
           break;
@@ -116,7 +128,10 @@ final class SplitPacker {
     return found >= 0 ? found + 1 : -found - 1;
   }
 
-  /** A piece with the ranges it can touch; one with only null keys lies just past the last. */
+  /**
+   * A task with the indexes of the first and last key range that it can touch. A task with only
+   * null keys gets the index after the last range.
+   */
   private static final class Placed {
     final ScanTask task;
     final int first;
@@ -131,7 +146,10 @@ final class SplitPacker {
     }
   }
 
-  /** A view, since a copy for each split would take memory for splits times ranges. */
+  /**
+   * The key ranges of one split. This is a view of the scan's list, because a copy for each split
+   * would take memory in proportion to splits times ranges.
+   */
   private static final class TouchedRanges extends AbstractList<KeyRange> {
     private final List<KeyRange> valued;
     private final boolean nulls;

@@ -2,7 +2,7 @@ package io.icefloe.nifi.scan.plan;
 
 import io.icefloe.nifi.choice.Choice;
 
-/** Where following a table begins when no position is stored. */
+/** Where an incremental or changelog scan begins when no position is stored for its table. */
 public enum StartFrom implements Choice {
   @Means("The live rows, and then what follows.")
   CURRENT_CONTENTS,

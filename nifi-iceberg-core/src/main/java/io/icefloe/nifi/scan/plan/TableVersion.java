@@ -11,7 +11,10 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 
-/** A snapshot to read, and the schema to read it under. */
+/**
+ * Looks up a snapshot by id, time, branch or tag, with the schema to read it under. Scans and
+ * maintenance share it. A scan keeps only the two ids, in its {@link ScanSnapshot}.
+ */
 public final class TableVersion {
   private final @Nullable Snapshot snapshot;
   private final Schema schema;

@@ -125,7 +125,10 @@ public final class DataFileTask implements ScanTask {
     return json;
   }
 
-  /** Iceberg 1.4.0 could store another file's offsets, and some writers store an empty list. */
+  /**
+   * The row group offsets, or none if they are implausible. Iceberg 1.4.0 could store another
+   * file's offsets, and some writers store an empty list.
+   */
   private static long[] trusted(@Nullable List<Long> offsets, long fileSize) {
     boolean plausible =
         offsets != null
@@ -136,35 +139,35 @@ public final class DataFileTask implements ScanTask {
   }
 
   /**
-   * Cuts this part into adjacent parts of about {@code targetSize} bytes, between row groups where
-   * those are known. The parts cover every byte, so wrong offsets cannot lose a row.
+   * Cuts this task into adjacent tasks of about {@code targetSize} bytes, between row groups where
+   * those are known. The tasks cover every byte, so wrong offsets cannot lose a row.
    */
   @Override
   public List<DataFileTask> split(long targetSize) {
     if (length <= targetSize) {
       return ImmutableList.of(this);
     }
-    List<DataFileTask> parts = new ArrayList<>();
+    List<DataFileTask> tasks = new ArrayList<>();
     long end = start + length;
     long from = start;
     if (offsets.length == 0) {
       for (; end - from > targetSize; from += targetSize) {
-        parts.add(new DataFileTask(this, from, from + targetSize));
+        tasks.add(new DataFileTask(this, from, from + targetSize));
       }
     }
     for (int i = 1; i < offsets.length && offsets[i] < end; i++) {
       long groupEnd = i + 1 < offsets.length ? offsets[i + 1] : end;
       if (offsets[i] > from && groupEnd - from > targetSize) {
-        parts.add(new DataFileTask(this, from, offsets[i]));
+        tasks.add(new DataFileTask(this, from, offsets[i]));
         from = offsets[i];
       }
     }
-    parts.add(new DataFileTask(this, from, end));
-    return ImmutableList.copyOf(parts);
+    tasks.add(new DataFileTask(this, from, end));
+    return ImmutableList.copyOf(tasks);
   }
 
   @Override
-  public List<DataFileTask> parts() {
+  public List<DataFileTask> files() {
     return ImmutableList.of(this);
   }
 
@@ -207,7 +210,7 @@ public final class DataFileTask implements ScanTask {
     return length;
   }
 
-  /** The fields in which the manifest counts values. A part that came as JSON knows of none. */
+  /** The fields for which the manifest counts values. Empty for a task that was read from JSON. */
   Set<Integer> fieldsWithValues() {
     return fieldsWithValues;
   }

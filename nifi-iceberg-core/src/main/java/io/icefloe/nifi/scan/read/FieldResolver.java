@@ -55,9 +55,10 @@ public final class FieldResolver {
   }
 
   /**
-   * For the data files of a table.
+   * The resolver for the data files of a table.
    *
-   * @param strict whether to refuse what a scan may pass over, because the rows will replace others
+   * @param strict whether to refuse a file with columns or text that cannot be read exactly. A
+   *     rewrite sets this, because it would make the loss permanent.
    */
   public static FieldResolver forData(Table table, Schema scanSchema, boolean strict) {
     return new FieldResolver(
@@ -89,7 +90,8 @@ public final class FieldResolver {
   }
 
   /**
-   * Whether Iceberg numbers the columns of a Parquet file without ids from 1, whatever their names.
+   * Whether the columns of a Parquet file without ids are numbered from 1, whatever their names.
+   * Iceberg does that when the table has no name mapping.
    */
   boolean goesByPosition() {
     return mappingJson == null;
@@ -112,31 +114,31 @@ public final class FieldResolver {
    */
   void fillIn(@Nullable Integer parent, List<String> names, Integer[] ids) {
     MappedField struct = parent == null ? null : mapping.get().find(parent);
-    MappedFields scope =
+    MappedFields mapped =
         parent == null
             ? mapping.get().asMappedFields()
             : struct == null ? null : struct.nestedMapping();
-    if (scope == null) {
+    if (mapped == null) {
       return;
     }
     Set<Integer> stored = new HashSet<>(Arrays.asList(ids));
     for (int i = 0; i < ids.length; i++) {
-      if (ids[i] == null && !stored.contains(scope.id(names.get(i)))) {
-        ids[i] = scope.id(names.get(i));
+      if (ids[i] == null && !stored.contains(mapped.id(names.get(i)))) {
+        ids[i] = mapped.id(names.get(i));
       }
     }
     Set<Integer> taken = new HashSet<>(Arrays.asList(ids));
     for (int i = 0; i < ids.length; i++) {
       if (ids[i] == null) {
-        ids[i] = ignoringCase(scope, names, names.get(i), taken);
+        ids[i] = ignoringCase(mapped, names, names.get(i), taken);
       }
     }
   }
 
   private static @Nullable Integer ignoringCase(
-      MappedFields scope, List<String> names, String name, Set<Integer> taken) {
+      MappedFields mapped, List<String> names, String name, Set<Integer> taken) {
     List<Integer> candidates =
-        scope.fields().stream()
+        mapped.fields().stream()
             .filter(field -> field.names().stream().anyMatch(name::equalsIgnoreCase))
             .map(MappedField::id)
             .collect(toList());

@@ -23,8 +23,8 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
 /**
- * Decides which of one file's columns holds each field that is read, and what the fields that it
- * lacks are. All file formats and both Parquet paths share it, so that they cannot disagree.
+ * Decides which column of one file holds each field that is read, and what value a missing field
+ * gets. All file formats and both Parquet readers share it, so that they cannot disagree.
  */
 public final class FileColumns {
   private static final String ADD_TO_MAPPING =
@@ -33,17 +33,17 @@ public final class FileColumns {
   private final CheckedFile file;
   private final FieldResolver resolver;
   private final Map<Integer, Object> constants;
-  private final Set<Integer> promised;
+  private final Set<Integer> expectedFields;
 
   FileColumns(
       CheckedFile file,
       FieldResolver resolver,
       Map<Integer, Object> constants,
-      Set<Integer> promised) {
+      Set<Integer> expectedFields) {
     this.file = file;
     this.resolver = resolver;
     this.constants = constants;
-    this.promised = promised;
+    this.expectedFields = expectedFields;
   }
 
   /**
@@ -96,7 +96,8 @@ public final class FileColumns {
   }
 
   /**
-   * The ids of a Parquet file's top-level columns, which go by position if nothing else gives any.
+   * The ids of a Parquet file's top-level columns. If the file has no ids and the table has no name
+   * mapping, the columns are numbered by position, as in Iceberg.
    */
   public List<Integer> orPositions(List<String> names, List<Integer> storedIds) {
     if (!resolver.goesByPosition() || storedIds.stream().anyMatch(Objects::nonNull)) {
@@ -113,7 +114,8 @@ public final class FileColumns {
   }
 
   /**
-   * Decodes text. Bytes that are not UTF-8 become U+FFFD, which a rewrite must not store for good.
+   * Decodes text. Bytes that are not UTF-8 become U+FFFD in a scan. A rewrite refuses them, because
+   * it would store the replacement in place of the original bytes.
    */
   public String text(byte[] bytes, int offset, int length) {
     String text = new String(bytes, offset, length, UTF_8);
@@ -143,8 +145,11 @@ public final class FileColumns {
             field.type()));
   }
 
+  /**
+   * Throws if reading a missing field as null or its default could hide values that the file has.
+   */
   private void requireMayLack(NestedField field, List<String> unknown) {
-    if (!Collections.disjoint(promised, TypeUtil.indexById(StructType.of(field)).keySet())) {
+    if (!Collections.disjoint(expectedFields, TypeUtil.indexById(StructType.of(field)).keySet())) {
       throw file.damaged("lacks the column " + field.name() + ", for which the table lists values");
     }
     if (resolver.isStrict() && !unknown.isEmpty()) {

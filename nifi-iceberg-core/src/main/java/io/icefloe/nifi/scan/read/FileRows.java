@@ -24,8 +24,9 @@ import org.apache.iceberg.io.CloseableIterable;
  * A read of one Parquet, ORC or Avro file, with the same Java types in each format. The file is
  * checked against what the table lists, and any failure is a fault that names it.
  *
- * <p>The readers are ours, over each format's own decoder. Iceberg 1.1.0's return wrong rows for
- * many files that other engines wrote, as {@code ForeignFilesTest} shows, and check no checksum.
+ * <p>The readers are ours, over each format's own decoder. Iceberg 1.1.0's generic readers misread
+ * many files that other engines wrote, and verify no checksum. {@code ForeignFilesTest} holds such
+ * files, and {@code DamagedFilesTest} and {@code MutationTest} the damage that must be noticed.
  */
 public final class FileRows {
   /** Some imported files have this for their record count. */
@@ -37,7 +38,7 @@ public final class FileRows {
   private final Schema schema;
   private final FieldResolver resolver;
   private Map<Integer, Object> constants = Collections.emptyMap();
-  private Set<Integer> promised = Collections.emptySet();
+  private Set<Integer> expectedFields = Collections.emptySet();
   private Schema pruningSchema;
   private Expression pruning = Expressions.alwaysTrue();
   private long start;
@@ -59,9 +60,12 @@ public final class FileRows {
     return this;
   }
 
-  /** The fields that the file is known to hold, and so must not be taken for null if not found. */
-  public FileRows promised(Set<Integer> fieldIds) {
-    this.promised = fieldIds;
+  /**
+   * Sets the fields that the file is known to hold. If one is not found, the file is reported as
+   * damaged, and the field is not read as null.
+   */
+  public FileRows expectedFields(Set<Integer> fieldIds) {
+    this.expectedFields = fieldIds;
     return this;
   }
 
@@ -100,7 +104,7 @@ public final class FileRows {
   }
 
   public FileColumns columns() {
-    return new FileColumns(file, resolver, constants, promised);
+    return new FileColumns(file, resolver, constants, expectedFields);
   }
 
   /** The schema whose names {@link #pruning()} uses. */

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import javax.annotation.Nullable;
 
-/** Lifts a function of non-null values to the lists and maps that hold them. */
+/** Applies a function to each non-null element of a list, or to each key and value of a map. */
 final class NestedValues {
   private NestedValues() {}
 

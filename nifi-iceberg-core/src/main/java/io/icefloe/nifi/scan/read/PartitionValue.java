@@ -55,7 +55,10 @@ public final class PartitionValue implements StructLike {
     return constants;
   }
 
-  /** The value at a position as a generic value of a type, which may predate a widening. */
+  /**
+   * The value at a position, as a generic value of {@code type}. An old snapshot's schema may have
+   * int or float where the table has since been widened, so the value may be narrowed again.
+   */
   public @Nullable Object generic(int position, Type type) {
     Object value = get(position, Object.class);
     if (value == null) {

@@ -10,7 +10,10 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
-/** Copies rows into a narrower or reordered schema, by field id. A null struct stays null. */
+/**
+ * Copies rows into a narrower or reordered schema, by field id. A null struct stays null. Iceberg's
+ * StructProjection gives only a reused view, where callers need a Record that they can keep.
+ */
 public final class Projector {
   private Projector() {}
 

@@ -18,10 +18,10 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
 /**
- * Works out what to read from a file in order to get some fields.
+ * Works out the schema to read from a file in order to get some fields.
  *
- * <p>Columns are always read whole, so that one reader serves the projection, the filter and the
- * keys.
+ * <p>A top-level column is always read with all its nested fields, so that one reader serves the
+ * projection, the filter and the keys of equality deletes.
  */
 public final class ReadSchemas {
   private final Schema scanSchema;
@@ -99,7 +99,10 @@ public final class ReadSchemas {
     return NestedField.of(field.fieldId(), field.isOptional(), field.name(), type, field.doc());
   }
 
-  /** A dropped field is missing from newer files, and another may have taken its name. */
+  /**
+   * A field to read in addition to the projection. It may have been dropped, so it is optional, as
+   * newer files lack it, and is renamed if another field has taken its name.
+   */
   private static NestedField extra(NestedField field, StructType beside) {
     boolean taken = beside.field(field.name()) != null;
     String name = taken ? field.name() + "_" + field.fieldId() : field.name();

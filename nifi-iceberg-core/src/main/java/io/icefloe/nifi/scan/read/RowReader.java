@@ -22,8 +22,10 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.TypeUtil;
 
 /**
- * Reads the live rows of file parts. Use one for a whole scan, from any number of threads: it loads
- * each delete file once. Closing it makes reads in progress throw {@link CancellationException}.
+ * Reads the live rows of {@link DataFileTask}s as generic records, in any file format. Use one for
+ * a whole scan, from any number of threads: it loads each delete file once. Closing it makes
+ * running reads throw {@link CancellationException}. {@link FileRows} says why Iceberg's readers
+ * are not used.
  */
 public final class RowReader implements Closeable {
   private static final long DELETE_MEMORY = 32L << 20;
@@ -95,35 +97,35 @@ public final class RowReader implements Closeable {
   }
 
   /** The live rows that pass the filter, in file order and exactly in the projection. */
-  public CloseableIterable<Record> read(DataFileTask part) {
-    return read(part, deletes(part), null);
+  public CloseableIterable<Record> read(DataFileTask task) {
+    return read(task, deletes(task), null);
   }
 
-  /** Those rows of {@link #read(FilePart)} that {@code further} delete files remove. */
-  public CloseableIterable<Record> readDeletedBy(DataFileTask part, List<DeleteFile> further) {
-    RowDeletes known = deletes(part);
-    RowDeletes wanted = deleteCache.load(part.path(), part.recordCount(), further);
-    return wanted.mayExceed(known) ? read(part, known, wanted) : CloseableIterable.empty();
+  /** Those rows of {@link #read(DataFileTask)} that the {@code further} delete files remove. */
+  public CloseableIterable<Record> readDeletedBy(DataFileTask task, List<DeleteFile> further) {
+    RowDeletes known = deletes(task);
+    RowDeletes wanted = deleteCache.load(task.path(), task.recordCount(), further);
+    return wanted.mayExceed(known) ? read(task, known, wanted) : CloseableIterable.empty();
   }
 
-  /** Loads a part's deletes, for a caller that decodes the data file by itself. */
-  public RowDeletes deletes(DataFileTask part) {
-    return deleteCache.load(part.path(), part.recordCount(), part.deletes());
+  /** Loads a task's deletes, for a caller that decodes the data file by itself. */
+  public RowDeletes deletes(DataFileTask task) {
+    return deleteCache.load(task.path(), task.recordCount(), task.deletes());
   }
 
-  /** The rows of a part as they are stored, deleted ones too, for either path to decode. */
-  public FileRows stored(DataFileTask part, Schema schema) {
-    long end = part.start() + part.length();
+  /** A task's rows as they are stored, deleted ones too, for this or the vectorized reader. */
+  public FileRows stored(DataFileTask task, Schema schema) {
+    long end = task.start() + task.length();
     return new FileRows(
-            CheckedFile.listedIn(table, part.path(), part.fileSize()),
-            part.format(),
-            part.recordCount(),
+            CheckedFile.listedIn(table, task.path(), task.fileSize()),
+            task.format(),
+            task.recordCount(),
             schema,
             resolver)
-        .constants(part.partition().constants(schema))
-        .promised(part.fieldsWithValues())
+        .constants(task.partition().constants(schema))
+        .expectedFields(task.fieldsWithValues())
         .pruning(scanSchema, pruning)
-        .range(part.start(), end < part.fileSize() ? end : Long.MAX_VALUE);
+        .range(task.start(), end < task.fileSize() ? end : Long.MAX_VALUE);
   }
 
   /** The projection, followed by the columns that hold {@code fieldIds}, even dropped ones. */
@@ -132,7 +134,7 @@ public final class RowReader implements Closeable {
   }
 
   private CloseableIterable<Record> read(
-      DataFileTask part, RowDeletes deletes, @Nullable RowDeletes wanted) {
+      DataFileTask task, RowDeletes deletes, @Nullable RowDeletes wanted) {
     Set<Integer> needed = new TreeSet<>(filter.fieldIds());
     needed.addAll(deletes.fieldIds());
     if (wanted != null) {
@@ -144,7 +146,7 @@ public final class RowReader implements Closeable {
     Predicate<Record> deleted = deletes.deletesRow(schema);
     CloseableIterable<Record> live =
         CloseableIterable.filter(
-            stored(part, schema).read(),
+            stored(task, schema).read(),
             row -> {
               if (closed) {
                 throw new CancellationException("The reader is closed");

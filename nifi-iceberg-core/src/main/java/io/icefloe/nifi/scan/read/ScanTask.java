@@ -3,18 +3,18 @@ package io.icefloe.nifi.scan.read;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 
-/** The least that a scan reads at a time: the live rows of part of a file, or a change to them. */
+/** The smallest unit that a scan reads: a byte range of a data file, or a unit of a changelog. */
 public interface ScanTask {
 
-  /** The bytes of data files that reading this reads. */
+  /** How many bytes of data files this task reads. */
   long length();
 
-  /** Cuts this into pieces of about {@code targetSize} bytes, if it can be cut. */
+  /** Cuts this into tasks of about {@code targetSize} bytes, if it can be cut. */
   List<? extends ScanTask> split(long targetSize);
 
-  /** The file parts that reading this reads. */
-  List<DataFileTask> parts();
+  /** The ranges of data files that this task reads. */
+  List<DataFileTask> files();
 
-  /** Has no version of its own: the descriptor that holds it does. */
+  /** The task as a split descriptor holds it. The descriptor carries the format's version. */
   JsonNode toJson();
 }

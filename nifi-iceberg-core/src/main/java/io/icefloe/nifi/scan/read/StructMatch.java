@@ -18,7 +18,10 @@ public final class StructMatch {
   private final int[] columns;
   private final GenericRecord template;
 
-  /** The values that each row needs its own copy of, as reading a buffer moves its position. */
+  /**
+   * The constants of which each row needs its own copy, because they are mutable: nested values,
+   * and buffers, whose position moves when they are read.
+   */
   private final Map<Integer, Supplier<Object>> unshared = new HashMap<>();
 
   StructMatch(StructType wanted) {

@@ -10,23 +10,37 @@ import java.util.BitSet;
 import java.util.StringJoiner;
 import java.util.UUID;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.Table;
 
-/** A scan that has begun: enough to make its plan again, and the splits that are released. */
+/**
+ * The stored form of an unfinished scan: the request and snapshot from which its plan is made
+ * again, that plan's fingerprint, and the splits already released. It lives in a {@link ScanState}
+ * until the scan is complete. The names of the fields are a stored format.
+ */
 public final class ScanCheckpoint {
-  /** A longer request is evaluated again, which the plan's fingerprint then has to confirm. */
+  /**
+   * A request with longer JSON is left out, to keep the state small. It is evaluated again when the
+   * scan resumes, and the plan's fingerprint shows whether it came out the same.
+   */
   private static final int MAX_STORED_REQUEST = 2048;
 
   private String id = "";
   private String settings = "";
+
+  /** The {@link ScanPlan#fingerprint}. */
   private String plan = "";
+
   private @Nullable ScanRequest request;
+
+  /** What the scan reads. The field has this name because stored state does. */
   private ScanSnapshot scope = new ScanSnapshot();
 
-  /** Runs of split indexes, as in "0-41,43-43". Splits start in order, so there are few. */
+  /**
+   * The released splits as ranges of indexes, such as "0-41,43-43". Splits start in order, so there
+   * are few ranges.
+   */
   private String released = "";
 
   private ScanCheckpoint() {}
@@ -40,7 +54,7 @@ public final class ScanCheckpoint {
     checkpoint.plan = plan.fingerprint();
     checkpoint.request =
         VersionedJson.write(request).length() <= MAX_STORED_REQUEST ? request : null;
-    checkpoint.scope = plan.scan().scope;
+    checkpoint.scope = plan.scan().snapshot;
     return checkpoint;
   }
 
@@ -52,12 +66,15 @@ public final class ScanCheckpoint {
     return settings.equals(digest);
   }
 
-  /** The request as it was when the scan began, so that an expression like now() stands still. */
-  public ScanRequest request(Supplier<ScanRequest> evaluated) {
-    return request == null ? evaluated.get() : request;
+  /**
+   * The request as it was when the scan began, so that an expression like now() keeps its value.
+   * Null if it was too long to store.
+   */
+  public @Nullable ScanRequest request() {
+    return request;
   }
 
-  /** The scan's plan, or null if the table can no longer give it. */
+  /** Makes the scan's plan again. Returns null if the table no longer gives the same splits. */
   public @Nullable ScanPlan replan(
       Table table, ScanRequest current, Function<String, String> bindings, RateLimiter limiter) {
     if (!scope.isReadable(table)) {
@@ -66,7 +83,8 @@ public final class ScanCheckpoint {
     if (request == null) {
       current.bind(scope.schema(table, current), bindings);
     }
-    ScanPlan again = ScanPlan.of(new BoundScan(table, request(() -> current), scope), limiter);
+    ScanPlan again =
+        ScanPlan.of(new BoundScan(table, request == null ? current : request, scope), limiter);
     return again.fingerprint().equals(plan) ? again : null;
   }
 

@@ -21,7 +21,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.Table;
 
-/** One split of a scan, written down so that another node can read it. */
+/**
+ * The JSON that ListIcebergSplits sends to FetchIcebergSplit: one {@link Split}, with the request
+ * and snapshot that another node needs to read it. The names of the fields are a stored format.
+ */
 public final class SplitDescriptor {
   private static final String WHAT = "the split descriptor";
   private static final String ADVICE =
@@ -29,7 +32,10 @@ public final class SplitDescriptor {
 
   private String scanId = "";
   private ScanRequest request = new ScanRequest();
+
+  /** What the scan reads. The field has this name because queued descriptors do. */
   private ScanSnapshot scope = new ScanSnapshot();
+
   private int index;
   private int firstFragment;
   private int fragmentCount;
@@ -42,14 +48,15 @@ public final class SplitDescriptor {
     SplitDescriptor descriptor = new SplitDescriptor();
     descriptor.scanId = scanId;
     descriptor.request = plan.scan().request;
-    descriptor.scope = plan.scan().scope;
+    descriptor.scope = plan.scan().snapshot;
     descriptor.index = split.index();
     descriptor.firstFragment = split.firstFragment();
     descriptor.fragmentCount = plan.fragmentCount();
     descriptor.ranges = split.ranges();
-    // An undivided scan can have any number of files, so its reader plans it again.
+    // A scan with Max Records or of a metadata table is one split with any number of files. They
+    // are not listed here, and FetchIcebergSplit plans the scan again.
     if (!descriptor.request.isUndivided()) {
-      descriptor.files = split.pieces().stream().map(ScanTask::toJson).collect(toList());
+      descriptor.files = split.tasks().stream().map(ScanTask::toJson).collect(toList());
     }
     return VersionedJson.writeWithChecksum(descriptor);
   }

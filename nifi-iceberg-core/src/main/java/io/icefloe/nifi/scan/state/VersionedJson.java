@@ -32,7 +32,10 @@ public final class VersionedJson {
 
   private static final String CHECKSUM = "checksum";
 
-  /** About 200,000 files. Each name, value and bracket takes up to a hundred bytes once parsed. */
+  /**
+   * Limits the heap that parsing takes, at up to a hundred bytes for each name, value and bracket.
+   * It allows for about 200,000 files.
+   */
   private static final int MAX_TOKENS = 2_000_000;
 
   private static final ObjectMapper MAPPER =
@@ -57,13 +60,15 @@ public final class VersionedJson {
   }
 
   static String writeWithChecksum(Object value) {
-    // Parsed first, so that its numbers are spelled as they will be after reading.
+    // The JSON is parsed first, so that the checksum sees numbers as the reader will print them.
     ObjectNode json = (ObjectNode) JsonUtil.parse(write(value), parsed -> parsed);
     json.put("version", WITH_CHECKSUM);
     return json.put(CHECKSUM, checksum(json)).toString();
   }
 
-  /** For its faults, takes what the text should be and what to do if it is not. */
+  /**
+   * Parses a stored value. A fault names the value as {@code what}, and ends with {@code advice}.
+   */
   static <T> T read(InputStream text, Class<T> type, String what, String advice) {
     return read(text, VERSION, type, what, advice);
   }
@@ -112,7 +117,7 @@ public final class VersionedJson {
     return Hashing.crc32().hashString(json.toString(), UTF_8).toString();
   }
 
-  /** Jackson's messages about a field that does not fit name Java's classes. */
+  /** Replaces Jackson's message, which names Java classes that mean nothing to a user. */
   private static String reason(IOException e) {
     return e instanceof DatabindException
         ? "a field is unknown, or has the wrong kind of value"

@@ -53,8 +53,8 @@ final class BothPaths implements AutoCloseable {
     forWriters = new VectorizedReader(filter, general, records);
   }
 
-  int agreedRows(DataFileTask part) throws IOException {
-    List<Record> records = Scans.list(general.read(part));
+  int agreedRows(DataFileTask task) throws IOException {
+    List<Record> records = Scans.list(general.read(task));
     ByteArrayOutputStream expected = new ByteArrayOutputStream();
     AvroOutput slow = format.open(expected, ATTRIBUTES);
     records.forEach(slow::write);
@@ -62,7 +62,7 @@ final class BothPaths implements AutoCloseable {
 
     ByteArrayOutputStream actual = new ByteArrayOutputStream();
     AvroOutput fast = format.open(actual, ATTRIBUTES);
-    try (VectorizedRows rows = direct.open(part, () -> {})) {
+    try (VectorizedRows rows = direct.open(task, () -> {})) {
       EncodedRow row = rows.avro(format);
       while (rows.next()) {
         fast.write(row);
@@ -70,14 +70,14 @@ final class BothPaths implements AutoCloseable {
     }
     fast.finish();
     assertThat(actual.toByteArray()).isEqualTo(expected.toByteArray());
-    assertThat(directValues(part))
+    assertThat(directValues(task))
         .containsExactlyElementsOf(records.stream().map(BothPaths::values).toList());
     return records.size();
   }
 
-  List<List<Object>> directValues(DataFileTask part) throws IOException {
+  List<List<Object>> directValues(DataFileTask task) throws IOException {
     List<List<Object>> found = new ArrayList<>();
-    try (VectorizedRows rows = forWriters.open(part, () -> {})) {
+    try (VectorizedRows rows = forWriters.open(task, () -> {})) {
       Supplier<Record> row = rows.record(projection);
       while (rows.next()) {
         found.add(values(row.get()));

@@ -129,11 +129,11 @@ class VectorizedReaderTest {
             "write.parquet.row-group-check-min-record-count", "20",
             "write.parquet.row-group-check-max-record-count", "20"));
     new Writers(table, FileFormat.PARQUET).append(random.rows());
-    DataFileTask part = Scans.parts(table, Expressions.alwaysTrue()).get(0);
+    DataFileTask task = Scans.parts(table, Expressions.alwaysTrue()).get(0);
 
     for (RandomFilters.Case expected : random.cases()) {
       if (!expected.sql().contains("n.x")) {
-        assertThat(ids(part, expected.filter()))
+        assertThat(ids(task, expected.filter()))
             .as(expected.sql())
             .containsExactlyElementsOf(expected.ids());
       }
@@ -334,10 +334,10 @@ class VectorizedReaderTest {
     create(schema, PartitionSpec.unpartitioned(), Map.of());
     new Writers(table, FileFormat.PARQUET).append(List.of(GenericRecord.create(schema)));
     table.updateSchema().allowIncompatibleChanges().requireColumn("id").commit();
-    DataFileTask part = Scans.parts(table, Expressions.alwaysTrue()).get(0);
+    DataFileTask task = Scans.parts(table, Expressions.alwaysTrue()).get(0);
 
     try (BothPaths both = new BothPaths(table, "id", RowFilter.ALL, TypeMapping.NATIVE)) {
-      assertThat(both.directValues(part)).containsExactly(Collections.singletonList(null));
+      assertThat(both.directValues(task)).containsExactly(Collections.singletonList(null));
     }
   }
 
@@ -345,9 +345,9 @@ class VectorizedReaderTest {
   void skipsRowGroupsByTimestampAndCanBeStoppedBetweenMatches() throws IOException {
     create(FLAT, PartitionSpec.unpartitioned(), Map.of("write.parquet.row-group-size-bytes", "1"));
     append(new RandomRows(1).rows(FLAT, 1000), WriterVersion.PARQUET_1_0);
-    DataFileTask part = Scans.parts(table, Expressions.alwaysTrue()).get(0);
+    DataFileTask task = Scans.parts(table, Expressions.alwaysTrue()).get(0);
 
-    assertThat(ids(part, Scans.filter("instant > '2100-01-01'", FLAT))).isEmpty();
+    assertThat(ids(task, Scans.filter("instant > '2100-01-01'", FLAT))).isEmpty();
     assertThat(batches).isEqualTo(1);
     RowFilter unprunable = Scans.filter("text LIKE '%never'", FLAT);
     Runnable stop =
@@ -357,7 +357,7 @@ class VectorizedReaderTest {
           }
         };
     try (BothPaths both = new BothPaths(table, "id", unprunable, TypeMapping.NATIVE);
-        VectorizedRows rows = both.direct.open(part, stop)) {
+        VectorizedRows rows = both.direct.open(task, stop)) {
       assertThatThrownBy(rows::next).isInstanceOf(CancellationException.class);
     }
   }
@@ -448,10 +448,10 @@ class VectorizedReaderTest {
     return data;
   }
 
-  private List<Long> ids(DataFileTask part, RowFilter filter) throws IOException {
+  private List<Long> ids(DataFileTask task, RowFilter filter) throws IOException {
     List<Long> ids = new ArrayList<>();
     try (BothPaths both = new BothPaths(table, "id", filter, TypeMapping.NATIVE);
-        VectorizedRows rows = both.direct.open(part, () -> batches++)) {
+        VectorizedRows rows = both.direct.open(task, () -> batches++)) {
       Supplier<Object> id = rows.column(1);
       while (rows.next()) {
         ids.add((Long) id.get());
@@ -464,13 +464,13 @@ class VectorizedReaderTest {
     return agreedRows(columns, Scans.filter(filter, table.schema()), TypeMapping.NATIVE);
   }
 
-  /** Reads each file in three parts by both paths, and returns the number of rows. */
+  /** Reads each file as three tasks by both paths, and returns the number of rows. */
   private int agreedRows(String columns, RowFilter filter, TypeMapping mapping) throws IOException {
     int count = 0;
     try (BothPaths both = new BothPaths(table, columns, filter, mapping)) {
       for (DataFileTask file : Scans.parts(table, Expressions.alwaysTrue())) {
-        for (DataFileTask part : file.split(file.length() / 3 + 1)) {
-          count += both.agreedRows(part);
+        for (DataFileTask task : file.split(file.length() / 3 + 1)) {
+          count += both.agreedRows(task);
         }
       }
     }

@@ -255,7 +255,7 @@ class DeletesTest {
 
     assertThat(Scans.parts(table, Expressions.alwaysTrue()))
         .extracting(
-            part -> part.sequenceNumber() + ":" + Iterables.getOnlyElement(part.deletes()).path())
+            task -> task.sequenceNumber() + ":" + Iterables.getOnlyElement(task.deletes()).path())
         .containsExactlyInAnyOrder("1:" + position.path(), "2:" + key.path());
     assertThat(list(FilePlanner.deleteFiles(table, table.currentSnapshot())))
         .extracting(ManifestEntry::sequenceNumber)
@@ -309,13 +309,13 @@ class DeletesTest {
     DeleteFile positions = writers.positions(Map.of(first, List.of(0L), second, List.of(0L)));
     DeleteFile keys = writers.equality(rows(1, 2, ""), false, "id");
     writers.commit(positions, keys);
-    List<DataFileTask> parts = Scans.parts(table, Expressions.alwaysTrue());
+    List<DataFileTask> tasks = Scans.parts(table, Expressions.alwaysTrue());
 
     try (RowReader reader = new RowReader(table, SCHEMA, RowFilter.ALL)) {
-      assertThat(text(list(reader.read(parts.get(0))))).containsExactly("2,a");
+      assertThat(text(list(reader.read(tasks.get(0))))).containsExactly("2,a");
       Files.delete(Path.of(positions.path().toString()));
       Files.delete(Path.of(keys.path().toString()));
-      assertThat(text(list(reader.read(parts.get(1))))).containsExactly("2,a");
+      assertThat(text(list(reader.read(tasks.get(1))))).containsExactly("2,a");
     }
   }
 
@@ -327,13 +327,13 @@ class DeletesTest {
     writers.commit(keys);
     Path path = Path.of(keys.path().toString());
     Path away = Files.move(path, folder.resolve("away"));
-    DataFileTask part = Scans.parts(table, Expressions.alwaysTrue()).get(0);
+    DataFileTask task = Scans.parts(table, Expressions.alwaysTrue()).get(0);
 
     try (RowReader reader = new RowReader(table, SCHEMA, RowFilter.ALL)) {
-      assertThatThrownBy(() -> reader.read(part)).hasMessageContaining(path.toString());
-      assertThatThrownBy(() -> reader.read(part)).hasMessageContaining(path.toString());
+      assertThatThrownBy(() -> reader.read(task)).hasMessageContaining(path.toString());
+      assertThatThrownBy(() -> reader.read(task)).hasMessageContaining(path.toString());
       Files.move(away, path);
-      assertThat(text(list(reader.read(part)))).containsExactly("0,a");
+      assertThat(text(list(reader.read(task)))).containsExactly("0,a");
     }
   }
 

@@ -7,6 +7,7 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.primitives.Bytes;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.io.CheckedFile;
@@ -19,8 +20,11 @@ import io.icefloe.nifi.testing.Writers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.LocalDate;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.MetadataTableType;
+import org.apache.iceberg.MetadataTableUtils;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -119,5 +123,33 @@ class MetadataTableTest {
     assertThatThrownBy(() -> MetadataTable.named("refs"))
         .isInstanceOf(Fault.class)
         .hasMessageContainingAll("$refs", "$snapshots");
+  }
+
+  @Test
+  void manifestThatIsCutShortIsAFaultWhereIcebergListsNoFiles() throws IOException {
+    writers.append(List.of(row(SCHEMA, 1L)));
+    assertThat(icebergsFileCount()).isEqualTo(1);
+    String manifest = table.currentSnapshot().dataManifests(table.io()).get(0).path();
+    byte[] whole;
+    try (var in = table.io().newInputFile(manifest).newStream()) {
+      whole = in.readAllBytes();
+    }
+    // An Avro file's header ends with the same 16-byte marker as its last block.
+    byte[] marker = Arrays.copyOfRange(whole, whole.length - 16, whole.length);
+    try (var out = table.io().newOutputFile(manifest).createOrOverwrite()) {
+      out.write(whole, 0, Bytes.indexOf(whole, marker) + marker.length);
+    }
+
+    assertThat(icebergsFileCount()).as("Iceberg's own files table").isZero();
+    for (String name : List.of("files", "partitions")) {
+      assertThatThrownBy(() -> read(name, RowFilter.ALL, "*")).isInstanceOf(Fault.class);
+    }
+  }
+
+  private int icebergsFileCount() {
+    Table files = MetadataTableUtils.createMetadataTableInstance(table, MetadataTableType.FILES);
+    return Scans.list(files.newScan().planFiles()).stream()
+        .mapToInt(task -> Scans.list(task.asDataTask().rows()).size())
+        .sum();
   }
 }

@@ -105,13 +105,13 @@ class ScaleTest {
 
     long heap = usedHeap();
     Stopwatch watch = Stopwatch.createStarted();
-    List<DataFileTask> parts = new ArrayList<>();
+    List<DataFileTask> planned = new ArrayList<>();
     try (var tasks =
         FilePlanner.files(table, table.currentSnapshot(), wide, Expressions.alwaysTrue())) {
-      tasks.forEach(task -> parts.add(DataFileTask.of(task)));
+      tasks.forEach(task -> planned.add(DataFileTask.of(task)));
     }
     System.out.printf("plan: %s, %d MB kept%n", watch.stop(), (usedHeap() - heap) >> 20);
-    assertThat(parts).hasSize(100_000).allMatch(part -> part.deletes().size() == 200);
+    assertThat(planned).hasSize(100_000).allMatch(file -> file.deletes().size() == 200);
   }
 
   private static void appendCopies(Table table, DataFile file, int copies) {
@@ -211,8 +211,8 @@ class ScaleTest {
   private static void abandonScans(Table table, int scans) throws IOException {
     for (int i = 0; i < scans; i++) {
       try (RowReader reader = new RowReader(table, SCHEMA, RowFilter.ALL)) {
-        for (DataFileTask part : Scans.parts(table, Expressions.alwaysTrue())) {
-          try (var rows = reader.read(part)) {
+        for (DataFileTask task : Scans.parts(table, Expressions.alwaysTrue())) {
+          try (var rows = reader.read(task)) {
             rows.iterator().next();
           }
         }

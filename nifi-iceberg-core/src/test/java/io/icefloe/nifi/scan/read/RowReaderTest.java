@@ -112,8 +112,8 @@ class RowReaderTest {
 
     List<List<Record>> splits = new ArrayList<>();
     try (RowReader reader = new RowReader(table, projection, RowFilter.ALL)) {
-      for (DataFileTask part : Scans.parts(table, Expressions.alwaysTrue()).get(0).split(30_000)) {
-        splits.add(list(reader.read(part)));
+      for (DataFileTask task : Scans.parts(table, Expressions.alwaysTrue()).get(0).split(30_000)) {
+        splits.add(list(reader.read(task)));
       }
     }
 
@@ -143,7 +143,7 @@ class RowReaderTest {
     List<Record> rows = new ArrayList<>();
     try (RowReader reader = new RowReader(table, SCHEMA.select("id"), RowFilter.ALL)) {
       for (DataFileTask whole : Scans.parts(table, Expressions.alwaysTrue())) {
-        whole.split(100).forEach(part -> rows.addAll(list(reader.read(part))));
+        whole.split(100).forEach(task -> rows.addAll(list(reader.read(task))));
       }
     }
 
@@ -292,7 +292,7 @@ class RowReaderTest {
   }
 
   @Test
-  void readsAPartFromItsStoredForm() throws IOException {
+  void readsATaskFromItsStoredForm() throws IOException {
     Table table = create(SCHEMA, PartitionSpec.builderFor(SCHEMA).identity("name").build());
     String json =
         """
@@ -301,10 +301,10 @@ class RowReaderTest {
         {"path":"/w/p.avro","format":"AVRO","size":10,"records":1},\
         {"path":"/w/e.parquet","format":"PARQUET","size":20,"records":2,"keys":[1]}]}""";
 
-    DataFileTask part = DataFileTask.fromJson(new ObjectMapper().readTree(json), table);
+    DataFileTask task = DataFileTask.fromJson(new ObjectMapper().readTree(json), table);
 
-    assertThat(part.partition().get(0, String.class)).isEqualTo("a");
-    assertThat(part.deletes().get(1).equalityFieldIds()).containsExactly(1);
-    assertThat(part.toJson()).hasToString(json);
+    assertThat(task.partition().get(0, String.class)).isEqualTo("a");
+    assertThat(task.deletes().get(1).equalityFieldIds()).containsExactly(1);
+    assertThat(task.toJson()).hasToString(json);
   }
 }

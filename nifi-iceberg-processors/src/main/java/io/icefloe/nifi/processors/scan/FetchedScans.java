@@ -1,60 +1,62 @@
 package io.icefloe.nifi.processors.scan;
 
 import io.icefloe.nifi.scan.output.SplitCopier;
-import io.icefloe.nifi.scan.plan.BoundScan;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
 /**
- * The last few scans whose splits this node fetched. Their splits share a copier, so a node loads a
- * scan's table and each of its delete files once.
+ * A cache of the {@link SplitCopier}s of the last few scans whose splits this node fetched. All
+ * splits of a scan share a copier, so a node loads the table and each delete file only once.
  */
 public final class FetchedScans {
   private static final int MAX_SCANS = 4;
 
-  private final Map<String, Scan> scans = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<String, Entry> scans = new LinkedHashMap<>(16, 0.75f, true);
 
-  /** Returns the scan, to be given back with {@link #release}; opening it blocks no other task. */
-  public Scan acquire(String key, Supplier<Scan> open) {
+  /**
+   * Returns a scan's entry, which the caller must {@link #release}. A missing entry is opened
+   * outside the lock, so that a slow catalog does not block the tasks that read other scans.
+   */
+  public Entry acquire(String key, Supplier<SplitCopier> open) {
     synchronized (this) {
-      Scan known = scans.get(key);
+      Entry known = scans.get(key);
       if (known != null) {
         known.users++;
         return known;
       }
     }
-    Scan opened = open.get();
+    Entry opened = new Entry(open.get());
     synchronized (this) {
-      Scan scan = scans.computeIfAbsent(key, absent -> opened);
-      scan.users++;
-      if (scan != opened) {
+      Entry entry = scans.computeIfAbsent(key, absent -> opened);
+      entry.users++;
+      if (entry != opened) {
         release(opened);
       } else if (scans.size() > MAX_SCANS) {
         forget(scans.keySet().iterator().next());
       }
-      return scan;
+      return entry;
     }
   }
 
-  public synchronized void release(Scan scan) {
-    if (--scan.users == 0) {
-      scan.copier.close();
+  public synchronized void release(Entry entry) {
+    if (--entry.users == 0) {
+      entry.copier.close();
     }
   }
 
   /** Makes the next split of this scan load the table again. */
   public synchronized void forget(String key) {
-    Scan scan = scans.remove(key);
-    if (scan != null) {
-      release(scan);
+    Entry entry = scans.remove(key);
+    if (entry != null) {
+      release(entry);
     }
   }
 
-  /** Ends the reads in progress. */
+  /** Closes every copier, which cancels the reads that are running. */
   public synchronized void abort() {
-    scans.values().forEach(scan -> scan.copier.close());
+    scans.values().forEach(entry -> entry.copier.close());
   }
 
   public synchronized void clear() {
@@ -62,15 +64,17 @@ public final class FetchedScans {
     scans.clear();
   }
 
-  /** A scan that stays open while a task or the cache uses it. */
-  public static final class Scan {
-    public final BoundScan bound;
+  /** A copier that stays open while a task or the cache uses it. */
+  public static final class Entry {
     public final SplitCopier copier;
+
+    /** True until a task has used this entry, so that only the first logs the scan's warnings. */
     public final AtomicBoolean fresh = new AtomicBoolean(true);
+
+    /** The cache counts as one user for as long as it holds the entry. */
     private int users = 1;
 
-    public Scan(BoundScan bound, SplitCopier copier) {
-      this.bound = bound;
+    private Entry(SplitCopier copier) {
       this.copier = copier;
     }
   }

@@ -7,30 +7,33 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.annotation.Nullable;
 
-/** What a processor remembers of unfinished scans between triggers, beyond its stored state. */
+/**
+ * What a processor keeps in memory of unfinished scans from one trigger to the next: the plans of
+ * scans that back pressure has paused, and released splits that could not be stored yet.
+ */
 public final class IdleScans {
   private static final int MAX_PAUSED = 4;
 
-  private final Map<String, ScanRun> paused = new LinkedHashMap<>();
+  private final Map<String, SplitEmitter> paused = new LinkedHashMap<>();
   private final Map<String, BitSet> unsaved = new ConcurrentHashMap<>();
 
-  /** Keeps a scan's plan, to save making it again after every pause. */
-  synchronized void pause(ScanRun run) {
-    paused.put(run.id, run);
+  /** Keeps a paused scan's emitter, so that the scan need not be planned again after each pause. */
+  public synchronized void pause(SplitEmitter emitter) {
+    paused.put(emitter.scanId, emitter);
     if (paused.size() > MAX_PAUSED) {
-      Iterator<ScanRun> eldest = paused.values().iterator();
-      ScanRun dropped = eldest.next();
+      Iterator<SplitEmitter> eldest = paused.values().iterator();
+      SplitEmitter dropped = eldest.next();
       eldest.remove();
       dropped.close();
     }
   }
 
-  synchronized @Nullable ScanRun resume(String scanId) {
+  public synchronized @Nullable SplitEmitter resume(String scanId) {
     return paused.remove(scanId);
   }
 
   public synchronized void closeAll() {
-    paused.values().forEach(ScanRun::close);
+    paused.values().forEach(SplitEmitter::close);
     paused.clear();
   }
 
@@ -39,7 +42,7 @@ public final class IdleScans {
     return unsaved.computeIfAbsent(scanId, id -> new BitSet());
   }
 
-  void saved(String scanId) {
+  void forgetUnsaved(String scanId) {
     unsaved.remove(scanId);
   }
 }

@@ -9,6 +9,7 @@ import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.convert.out.TypeMapping;
 import io.icefloe.nifi.processors.support.PropertyValues;
 import io.icefloe.nifi.scan.output.RateLimiter;
+import io.icefloe.nifi.scan.output.SplitCopier;
 import io.icefloe.nifi.scan.output.Throttle;
 import io.icefloe.nifi.scan.plan.BoundScan;
 import java.time.ZoneId;
@@ -69,7 +70,7 @@ public final class OutputProperties {
           .addValidator(StandardValidators.POSITIVE_LONG_VALIDATOR)
           .build();
 
-  /** These can be changed in the middle of a scan. */
+  /** These properties do not affect the output, so changing them does not abandon a scan. */
   public static final List<PropertyDescriptor> SPEED =
       ImmutableList.of(THREADS, DATA_RATE, RECORD_RATE);
 
@@ -88,7 +89,7 @@ public final class OutputProperties {
   }
 
   public static OutputFormat format(PropertyContext context, BoundScan scan, ComponentLog log) {
-    return format(context, scan.columns(), scan.request().zone(), log);
+    return format(context, scan.columns, scan.request.zone(), log);
   }
 
   static OutputFormat format(
@@ -101,9 +102,9 @@ public final class OutputProperties {
         : OutputFormat.avro(columns, mapping);
   }
 
-  public static void warnOfLostDigits(OutputFormat format, BoundScan scan, ComponentLog log) {
-    if (format.cutsMicroseconds()) {
-      log.warn("{}: {}", scan.request().label(), LOST_DIGITS);
+  public static void warnOfLostDigits(SplitCopier copier, ComponentLog log) {
+    if (copier.format().cutsMicroseconds()) {
+      log.warn("{}: {}", copier.scan().request.label(), LOST_DIGITS);
     }
   }
 
@@ -117,7 +118,7 @@ public final class OutputProperties {
         Math.min(affordable, Math.min(runtime.availableProcessors(), MOST_INFERRED_THREADS));
   }
 
-  public static RateLimiter pace(PropertyContext context, BooleanSupplier running) {
+  public static RateLimiter rateLimiter(PropertyContext context, BooleanSupplier running) {
     PropertyValue records = context.getProperty(RECORD_RATE);
     PropertyValue bytes = context.getProperty(DATA_RATE);
     return new RateLimiter(

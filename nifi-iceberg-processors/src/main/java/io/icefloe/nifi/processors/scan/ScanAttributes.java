@@ -21,7 +21,10 @@ public final class ScanAttributes {
   public static final String UPPER = "iceberg.split.upper";
   public static final String NULL = "iceberg.split.null";
 
-  /** What may be left from an earlier scan or attempt, and is not always written over. */
+  /**
+   * Attributes that an incoming FlowFile may carry from an earlier scan or attempt. A scan does not
+   * always overwrite them, so they are removed rather than passed on with stale values.
+   */
   public static final Set<String> NOT_INHERITED =
       ImmutableSet.of(
           LOWER,
@@ -45,16 +48,16 @@ public final class ScanAttributes {
 
   public ScanAttributes(@Nullable FlowFile input, BoundScan scan, String scanId) {
     this.input = input;
-    location = scan.location();
+    location = scan.table.location();
     common = input == null ? new HashMap<>() : new HashMap<>(input.getAttributes());
     common.keySet().removeAll(NOT_INHERITED);
     common.put(Attributes.FRAGMENT_ID, scanId);
     common.put(Attributes.SCAN_ID, scanId);
-    common.put(Attributes.NAMESPACE, scan.request().namespace);
-    common.put(Attributes.TABLE, scan.request().table);
-    putIfSet(common, Attributes.SNAPSHOT_ID, scan.snapshotId());
-    putIfSet(common, Attributes.CHANGELOG_ORDER, scan.number());
-    stem = scan.request().table + "-" + scanId + "-";
+    common.put(Attributes.NAMESPACE, scan.request.namespace);
+    common.put(Attributes.TABLE, scan.request.table);
+    putIfSet(common, Attributes.SNAPSHOT_ID, scan.snapshot.snapshotId);
+    putIfSet(common, Attributes.CHANGELOG_ORDER, scan.snapshot.number);
+    stem = scan.request.table + "-" + scanId + "-";
   }
 
   public Map<String, String> fragment(
@@ -73,9 +76,9 @@ public final class ScanAttributes {
   }
 
   /**
-   * Reports where a FlowFile came from that was created without a parent. The trigger is in another
-   * session, and JOIN is the only event that may name such a parent. A RECEIVE beside it would be a
-   * second origin, which NiFi's lineage graph refuses.
+   * Reports the provenance of a FlowFile that was created without a parent. The triggering FlowFile
+   * is in another session, and JOIN is the only event that may name such a parent. A RECEIVE as
+   * well would give the FlowFile two origins, which NiFi's lineage graph refuses.
    */
   public void reportOrigin(ProcessSession session, FlowFile flowFile, long millis) {
     ProvenanceReporter provenance = session.getProvenanceReporter();

@@ -4,7 +4,10 @@ import com.google.common.base.Throwables;
 import io.icefloe.nifi.error.Fault;
 import org.apache.nifi.processor.exception.FlowFileAccessException;
 
-/** Tells NiFi's own trouble apart from that of the table, which {@link Fault#of} diagnoses. */
+/**
+ * Classifies a scan's errors. A failure of NiFi's content repository is temporary and must not be
+ * blamed on the table. Everything else is left to {@link Fault#of}.
+ */
 public final class ScanFaults {
   private ScanFaults() {}
 

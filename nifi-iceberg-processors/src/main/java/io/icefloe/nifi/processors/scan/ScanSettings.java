@@ -19,7 +19,7 @@ import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.processor.DataUnit;
 import org.apache.nifi.processor.ProcessContext;
 
-/** Works out from {@link ScanProperties} what a scan is to read. */
+/** Evaluates {@link ScanProperties} into a {@link ScanRequest}. */
 public final class ScanSettings {
   private ScanSettings() {}
 
@@ -27,7 +27,10 @@ public final class ScanSettings {
     return PropertyValues.choice(context, ScanProperties.MODE, ScanMode.class);
   }
 
-  /** Evaluates the properties that apply; the hidden ones keep their values, which are ignored. */
+  /**
+   * Evaluates the properties that apply in the chosen mode. NiFi keeps the values of properties
+   * that it hides, so those must not be read.
+   */
   static ScanRequest request(PropertyContext context, Map<String, String> attributes) {
     ScanRequest request = new ScanRequest();
     request.namespace = PropertyValues.required(context, TableAddress.NAMESPACE, attributes);
@@ -67,7 +70,10 @@ public final class ScanSettings {
     return request;
   }
 
-  /** Changes with any property that has a say in the content of the FlowFiles. */
+  /**
+   * A hash of the unevaluated properties that affect the output. An unfinished scan is resumed only
+   * while this hash is the one that it began with.
+   */
   static String digest(ProcessContext context) {
     Map<String, String> values = new TreeMap<>();
     for (Map.Entry<PropertyDescriptor, String> entry : context.getProperties().entrySet()) {

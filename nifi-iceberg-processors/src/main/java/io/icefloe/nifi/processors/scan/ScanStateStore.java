@@ -4,8 +4,8 @@ import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.processors.support.ProcessorState;
 import io.icefloe.nifi.scan.changelog.SnapshotRange;
 import io.icefloe.nifi.scan.plan.ScanRequest;
-import io.icefloe.nifi.scan.state.LastSnapshot;
 import io.icefloe.nifi.scan.state.ScanState;
+import io.icefloe.nifi.scan.state.ScanState.LastSnapshot;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
@@ -18,55 +18,70 @@ import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.nifi.components.state.Scope;
 
-/** A bookmark in the processor's state, which is saved only over the version that was read. */
+/**
+ * Loads and saves one {@link ScanState} under its key in the processor's state. A save fails if the
+ * entry has changed since it was read, so two nodes cannot both advance one scan.
+ */
 final class ScanStateStore {
   private static final String SOURCE_SCAN = "scan";
   private static final String TRIGGERED_SCAN = "scan.";
   private static final String POSITION = "position.";
   private static final String NODE = "node.v1";
 
-  /** Nothing tells us when a FlowFile with an unfinished scan is dropped from the flow. */
+  /**
+   * NiFi does not tell a processor when a FlowFile is dropped from its queue, so the entry of that
+   * FlowFile's unfinished scan is removed once it is this old.
+   */
   private static final long ABANDONED_MILLIS = TimeUnit.DAYS.toMillis(7);
 
   private static final int MAX_TRIGGERED_SCANS = 1000;
 
-  final ScanState bookmark;
+  /** The entry as it was read. Callers change it in place, and then call {@link #save}. */
+  final ScanState value;
+
   private final ProcessorState state;
   private final Scope scope;
   private final String key;
-  private @Nullable String stored;
+  private @Nullable String storedJson;
 
-  private ScanStateStore(ProcessorState state, Scope scope, String key, @Nullable String stored) {
+  private ScanStateStore(
+      ProcessorState state, Scope scope, String key, @Nullable String storedJson) {
     this.state = state;
     this.scope = scope;
     this.key = key;
-    this.stored = stored;
-    this.bookmark = stored == null ? new ScanState() : ScanState.parse(stored);
+    this.storedJson = storedJson;
+    this.value = storedJson == null ? new ScanState() : ScanState.parse(storedJson);
   }
 
   private static ScanStateStore of(ProcessorState state, Scope scope, String key) {
     return new ScanStateStore(state, scope, key, state.read(scope).get(key));
   }
 
-  /** For full scans without input, which the next primary node may have to finish. */
+  /**
+   * The entry for full scans without input. It is in cluster state, because the next primary node
+   * may have to finish the scan.
+   */
   static ScanStateStore ofSource(ProcessorState state) {
     return of(state, Scope.CLUSTER, SOURCE_SCAN);
   }
 
-  /** For the full scan of one FlowFile, which stays on this node. */
+  /**
+   * The entry for the full scan of one FlowFile. It is local, as the FlowFile stays on this node.
+   */
   static ScanStateStore ofTrigger(ProcessorState state, String uuid) {
     return of(state, Scope.LOCAL, TRIGGERED_SCAN + uuid);
   }
 
   /**
-   * The entries for {@link #ofTable}. Read them before loading the table: a position that another
-   * node stores in between would be ahead of that table, and look like a rollback.
+   * Reads the entries that {@link #ofTable} chooses from. Call this before loading the table.
+   * Otherwise another node could store a snapshot newer than the loaded table, which would look
+   * like a rollback.
    */
   static Map<String, String> positions(ProcessorState state) {
     return state.read(Scope.CLUSTER);
   }
 
-  /** For following one ref of one table. */
+  /** The entry for incremental or changelog scans of one branch or tag of one table. */
   static ScanStateStore ofTable(
       ProcessorState state, Map<String, String> all, Table table, ScanRequest request) {
     String prefix = POSITION + (request.ref == null ? SnapshotRef.MAIN_BRANCH : request.ref) + "@";
@@ -87,8 +102,9 @@ final class ScanStateStore {
   }
 
   /**
-   * Earlier releases stored a table with a dot in its name under its plain label, which another
-   * table can have too. Such an entry is this table's if its snapshot is.
+   * The key of a table that is stored by name and not by UUID. Earlier releases used the plain
+   * label even if the table's name had a dot, so two tables could share a key. Such an entry is
+   * used only if its snapshot belongs to this table.
    */
   private static String nameKey(
       String prefix, Map<String, String> all, Table table, ScanRequest request) {
@@ -110,26 +126,26 @@ final class ScanStateStore {
   }
 
   void save() {
-    bookmark.updatedMillis = System.currentTimeMillis();
-    String json = bookmark.toJson();
+    value.updatedMillis = System.currentTimeMillis();
+    String json = value.toJson();
     state.update(
         scope,
         values -> {
           requireUnchanged(values.put(key, json));
-          if (stored == null && scope == Scope.LOCAL) {
+          if (storedJson == null && scope == Scope.LOCAL) {
             forgetAbandoned(values);
           }
         });
-    stored = json;
+    storedJson = json;
   }
 
   void delete() {
     state.update(scope, values -> requireUnchanged(values.remove(key)));
-    stored = null;
+    storedJson = null;
   }
 
   private void requireUnchanged(@Nullable String found) {
-    if (!Objects.equals(found, stored)) {
+    if (!Objects.equals(found, storedJson)) {
       throw Fault.temporary("another node has gone on with this scan.");
     }
   }

@@ -5,280 +5,243 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableMap;
 import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.error.Fault;
-import io.icefloe.nifi.processors.AbstractScanProcessor;
 import io.icefloe.nifi.processors.support.Attributes;
 import io.icefloe.nifi.processors.support.ProcessorState;
 import io.icefloe.nifi.processors.support.PropertyValues;
 import io.icefloe.nifi.processors.support.TableAddress;
+import io.icefloe.nifi.scan.output.RateLimiter;
 import io.icefloe.nifi.scan.plan.BoundScan;
 import io.icefloe.nifi.scan.plan.ScanMode;
 import io.icefloe.nifi.scan.plan.ScanPlan;
 import io.icefloe.nifi.scan.plan.ScanRequest;
+import io.icefloe.nifi.scan.plan.ScanSnapshot;
 import io.icefloe.nifi.scan.state.ScanCheckpoint;
 import io.icefloe.nifi.scan.state.ScanState;
 import java.util.BitSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.Table;
 import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
-import org.apache.nifi.processor.ProcessSession;
-import org.apache.nifi.processor.ProcessSessionFactory;
 
 /**
- * One trigger's work on one table: resumes the unfinished scan or begins a new one, and releases
- * its splits.
+ * The table and the stored state that one call of onTrigger works on. Its methods are the stages
+ * that change that state, in the order in which the processor calls them.
  *
- * <p>A scan is stored before its first split is released, and each split after it is. So a crash
- * can repeat a split, with the same identifier, index and rows, but never skips one.
+ * <p>A scan is stored before its first split is released, and each split is recorded after it is
+ * released. A crash can therefore repeat a split, with the same identifier, index and rows, but
+ * never skips one.
  */
 public final class ScanTrigger {
-  /** How long a node must be silent before another takes over its scan of a table's commits. */
+  /** How long a node must have stored nothing before another node takes over its scan. */
   private static final long LEASE_MILLIS = TimeUnit.MINUTES.toMillis(10);
 
   private static final String IN_STATE = "a number in the processor's state";
 
-  private final AbstractScanProcessor processor;
   private final ProcessContext context;
-  private final @Nullable FlowFile input;
   private final Map<String, String> attributes;
+  private final ProcessorState processorState;
+  private final IdleScans idle;
+  private final ComponentLog log;
   private final boolean full;
-  private final String settings;
-  private final ScanStateStore stored;
-  private final ScanState bookmark;
+  private final String settingsDigest;
+  private final ScanStateStore store;
+  private final ScanState state;
   private final ScanRequest request;
   private final Table table;
   private @Nullable String lastScanId;
 
+  /** Evaluates the properties for {@code input}, reads the stored state, and loads the table. */
   public ScanTrigger(
-      AbstractScanProcessor processor, ProcessContext context, @Nullable FlowFile input) {
-    this.processor = processor;
+      ProcessContext context,
+      @Nullable FlowFile input,
+      ProcessorState processorState,
+      IdleScans idle,
+      ComponentLog log) {
     this.context = context;
-    this.input = input;
     this.attributes = input == null ? ImmutableMap.of() : input.getAttributes();
+    this.processorState = processorState;
+    this.idle = idle;
+    this.log = log;
     this.full = ScanSettings.mode(context) == ScanMode.FULL;
-    this.settings = ScanSettings.digest(context);
-    ProcessorState state = processor.state(context);
+    this.settingsDigest = ScanSettings.digest(context);
     if (full) {
-      stored =
+      store =
           input == null
-              ? ScanStateStore.ofSource(state)
-              : ScanStateStore.ofTrigger(state, input.getAttribute("uuid"));
-      ScanCheckpoint unfinished = stored.bookmark.scan;
-      request =
-          unfinished != null && unfinished.hasSettings(settings)
-              ? unfinished.request(() -> ScanSettings.request(context, attributes))
-              : ScanSettings.request(context, attributes);
+              ? ScanStateStore.ofSource(processorState)
+              : ScanStateStore.ofTrigger(processorState, input.getAttribute("uuid"));
+      ScanCheckpoint unfinished = store.value.scan;
+      ScanRequest stored =
+          unfinished != null && unfinished.hasSettings(settingsDigest)
+              ? unfinished.request()
+              : null;
+      request = stored != null ? stored : ScanSettings.request(context, attributes);
       table = TableAddress.catalog(context).loadTable(request.identifier());
     } else {
       request = ScanSettings.request(context, attributes);
-      Map<String, String> positions = ScanStateStore.positions(state);
+      Map<String, String> positions = ScanStateStore.positions(processorState);
       table = TableAddress.catalog(context).loadTable(request.identifier());
-      stored = ScanStateStore.ofTable(state, positions, table, request);
+      store = ScanStateStore.ofTable(processorState, positions, table, request);
     }
-    this.bookmark = stored.bookmark;
+    this.state = store.value;
   }
 
-  /** Returns whether the scan is complete, and not cut short by a stop or by back pressure. */
-  public boolean run(ProcessSessionFactory sessions, ProcessSession session) {
-    claim();
-    while (true) {
-      ScanRun run = resume();
-      BoundScan scan;
-      if (run == null) {
-        ScanPlan plan = plan();
-        scan = plan.scan();
-        run = plan.splits().isEmpty() ? null : begin(plan, session);
-      } else {
-        scan = run.plan.scan();
-      }
-      if (run != null && !release(run, sessions)) {
-        return false;
-      }
-      if (!full) {
-        advance(scan);
-      }
-      if (!scan.isPartial()) {
-        return true;
-      }
+  /**
+   * Marks an incremental or changelog scan as this node's, or throws if another node is running it.
+   * All nodes share the table's position, so two of them would read the same commits.
+   *
+   * @param onAnyNode whether other nodes can be triggered too, and not just the primary node
+   */
+  public void claim(boolean onAnyNode) {
+    String node = !full && onAnyNode ? ScanStateStore.node(processorState) : null;
+    if (node != null
+        && state.scan != null
+        && state.node != null
+        && !state.node.equals(node)
+        && System.currentTimeMillis() - state.updatedMillis < LEASE_MILLIS) {
+      throw Fault.temporary("another node is reading its commits.");
     }
+    state.node = node;
   }
 
-  /** The last scan that this trigger completed, or null if it found nothing new. */
-  @Nullable
-  public String scanId() {
-    return lastScanId;
+  /** The id of the stored scan that this trigger should finish, or null if there is none. */
+  public @Nullable String unfinishedScanId() {
+    String id = state.scan == null ? null : state.scan.id();
+    // A FlowFile that bears the scan's id has left through 'original', so that scan is complete.
+    return full && Objects.equals(id, attributes.get(Attributes.SCAN_ID)) ? null : id;
   }
 
-  /** Whether a full scan has begun, and holds the processor to its snapshot until it ends. */
-  public boolean isPinned() {
-    return full && bookmark.scan != null;
-  }
-
-  /** Call once the incoming FlowFile has left, as it would start all over without its bookmark. */
-  public void forgetScan() {
-    if (full) {
-      stored.delete();
-    }
-  }
-
-  private void claim() {
-    String node = null;
-    if (!full && input != null && processor.isClustered()) {
-      node = ScanStateStore.node(processor.state(context));
-      if (bookmark.scan != null
-          && bookmark.node != null
-          && !bookmark.node.equals(node)
-          && System.currentTimeMillis() - bookmark.updatedMillis < LEASE_MILLIS) {
-        throw Fault.temporary("another node is reading its commits.");
-      }
-    }
-    bookmark.node = node;
-  }
-
-  private @Nullable ScanRun resume() {
-    ScanCheckpoint checkpoint = bookmark.scan;
-    // A FlowFile that bears the scan's id has left through 'original' and come round again.
-    if (checkpoint == null
-        || (full && checkpoint.id().equals(attributes.get(Attributes.SCAN_ID)))) {
+  /** Plans the unfinished scan again. Returns null if it cannot be finished and is abandoned. */
+  public @Nullable ScanPlan replan(RateLimiter limiter) {
+    ScanCheckpoint checkpoint = requireNonNull(state.scan);
+    if (!checkpoint.hasSettings(settingsDigest)) {
+      abandon(checkpoint, "the processor's settings have changed");
       return null;
     }
-    ScanRun run = processor.idle.resume(checkpoint.id());
-    if (run != null) {
-      return run;
-    }
-    if (!checkpoint.hasSettings(settings)) {
-      return abandon(checkpoint, "the processor's settings have changed");
-    }
     ScanPlan plan =
-        checkpoint.replan(
-            table, request, PropertyValues.bindings(context, attributes), processor.pace());
+        checkpoint.replan(table, request, PropertyValues.bindings(context, attributes), limiter);
     if (plan == null) {
-      return abandon(checkpoint, "its snapshot is gone, or no longer gives the same splits");
+      abandon(checkpoint, "its snapshot is gone, or no longer gives the same splits");
     }
-    return new ScanRun(checkpoint.id(), plan, processor.emitter(context, plan, checkpoint.id()));
+    return plan;
   }
 
-  private @Nullable ScanRun abandon(ScanCheckpoint checkpoint, String reason) {
-    processor.idle.saved(checkpoint.id());
+  private void abandon(ScanCheckpoint checkpoint, String reason) {
+    idle.forgetUnsaved(checkpoint.id());
     if (!checkpoint.released().isEmpty()) {
-      processor
-          .log()
-          .warn(
-              "{}: scan {} cannot be finished, because {}. A new scan takes its place under another"
-                  + " fragment.identifier, and repeats the rows of its {} released splits.",
-              request.label(),
-              checkpoint.id(),
-              reason,
-              checkpoint.released().cardinality());
+      log.warn(
+          "{}: scan {} cannot be finished, because {}. A new scan takes its place under another"
+              + " fragment.identifier, and repeats the rows of its {} released splits.",
+          request.label(),
+          checkpoint.id(),
+          reason,
+          checkpoint.released().cardinality());
     }
-    return null;
   }
 
-  private ScanPlan plan() {
+  /** Plans a new scan of the table as it was loaded, from the stored position if there is one. */
+  public ScanPlan plan(RateLimiter limiter) {
     // The request of an abandoned scan has stale values, and may even name another table.
-    ScanRequest fresh = bookmark.scan == null ? request : ScanSettings.request(context, attributes);
+    ScanRequest fresh = state.scan == null ? request : ScanSettings.request(context, attributes);
     Table current =
         fresh.tableKey().equals(request.tableKey())
             ? table
             : TableAddress.catalog(context).loadTable(fresh.identifier());
     BoundScan scan =
         BoundScan.begin(
-            current, fresh, PropertyValues.bindings(context, attributes), bookmark.position);
-    ScanPlan plan = ScanPlan.of(scan, processor.pace());
+            current, fresh, PropertyValues.bindings(context, attributes), state.position);
+    ScanPlan plan = ScanPlan.of(scan, limiter);
     if (!plan.skipped().isEmpty()) {
-      processor
-          .log()
-          .warn(
-              "{}: skipped {} snapshots that updated or deleted rows, with the rows that they added:"
-                  + " {}. To receive them, set Scan Mode to Changelog.",
-              fresh.label(),
-              plan.skipped().size(),
-              StringUtils.abbreviate(StringUtils.join(plan.skipped(), ", "), 500));
+      log.warn(
+          "{}: skipped {} snapshots that updated or deleted rows, with the rows that they added:"
+              + " {}. To receive them, set Scan Mode to Changelog.",
+          fresh.label(),
+          plan.skipped().size(),
+          StringUtils.abbreviate(StringUtils.join(plan.skipped(), ", "), 500));
     }
     return plan;
   }
 
-  private ScanRun begin(ScanPlan plan, ProcessSession session) {
+  /** Makes a new plan the unfinished scan, and returns the id that it is given. */
+  public String begin(ScanPlan plan, String processorId) {
     if (request.mode == ScanMode.CHANGELOG) {
-      number(plan.scan());
+      ScanNumber number =
+          state.nextNumber == null
+              ? ScanNumber.first(processorId, request.tableKey(), request.ref)
+              : ScanNumber.parse(state.nextNumber, IN_STATE);
+      plan.scan().snapshot.number = number.toString();
+      // If another scan begins before this one is complete, it must be numbered as its replacement.
+      state.nextNumber = number.replacement().toString();
     }
-    ScanCheckpoint checkpoint = ScanCheckpoint.begin(plan, settings);
-    bookmark.scan = checkpoint;
-    bookmark.table = plan.scan().request().tableKey();
-    ScanRun run =
-        new ScanRun(checkpoint.id(), plan, processor.emitter(context, plan, checkpoint.id()));
-    run.emitter.begin();
-    session.adjustCounter("Splits Planned", plan.splits().size(), true);
-    return run;
+    ScanCheckpoint checkpoint = ScanCheckpoint.begin(plan, settingsDigest);
+    state.scan = checkpoint;
+    state.table = plan.scan().request.tableKey();
+    return checkpoint.id();
   }
 
-  /** Until this scan is complete, the next one can only be one that takes its place. */
-  private void number(BoundScan scan) {
-    ScanNumber number =
-        bookmark.nextNumber == null
-            ? ScanNumber.first(processor.getIdentifier(), request.tableKey(), request.ref)
-            : ScanNumber.parse(bookmark.nextNumber, IN_STATE);
-    scan.setNumber(number.toString());
-    bookmark.nextNumber = number.replacement().toString();
+  /** Stores the unfinished scan, and returns the indexes of the splits already released. */
+  public BitSet startReleasing() {
+    ScanCheckpoint checkpoint = requireNonNull(state.scan);
+    lastScanId = checkpoint.id();
+    recordReleased(new BitSet());
+    return checkpoint.released();
   }
 
-  private boolean release(ScanRun run, ProcessSessionFactory sessions) {
-    boolean paused = false;
+  /** Stores that splits are released. If that fails, they are kept in memory for the next call. */
+  public void recordReleased(BitSet splits) {
+    ScanCheckpoint checkpoint = requireNonNull(state.scan);
+    BitSet unsaved = idle.unsaved(checkpoint.id());
+    unsaved.or(splits);
+    checkpoint.addReleased(unsaved);
     try {
-      record(run, new BitSet());
-      paused =
-          !new SplitRelease(context, sessions, this::mayGoOn)
-              .run(
-                  run,
-                  new ScanAttributes(input, run.plan.scan(), run.id),
-                  requireNonNull(bookmark.scan).released(),
-                  released -> record(run, released));
-    } finally {
-      if (paused && mayGoOn()) {
-        processor.idle.pause(run);
-      } else {
-        run.close();
-      }
-    }
-    lastScanId = run.id;
-    return !paused;
-  }
-
-  /** A split must not be released while it cannot be recorded, or it would be released again. */
-  private boolean mayGoOn() {
-    return processor.mayRun(input) && !(stored.isInCluster() && processor.isDisconnected(context));
-  }
-
-  private void record(ScanRun run, BitSet released) {
-    BitSet unsaved = processor.idle.unsaved(run.id);
-    unsaved.or(released);
-    requireNonNull(bookmark.scan).addReleased(unsaved);
-    try {
-      stored.save();
+      store.save();
       unsaved.clear();
     } finally {
       if (unsaved.isEmpty()) {
-        processor.idle.saved(run.id);
+        idle.forgetUnsaved(checkpoint.id());
       }
     }
   }
 
-  /** Writes nothing when nothing has changed, since a quiet table is polled all day. */
-  private void advance(BoundScan scan) {
-    String number = scan.number();
-    if (number != null) {
-      bookmark.nextNumber = ScanNumber.parse(number, IN_STATE).successor().toString();
+  /** Moves the table's position past a complete scan. A full scan has no position to move. */
+  public void advancePast(ScanSnapshot read) {
+    if (full) {
+      return;
     }
-    if (bookmark.scan != null
-        || !scan.end().equals(bookmark.position)
-        || !bookmark.table.equals(request.tableKey())) {
-      bookmark.scan = null;
-      bookmark.position = scan.end();
-      bookmark.table = request.tableKey();
-      stored.save();
+    if (read.number != null) {
+      state.nextNumber = ScanNumber.parse(read.number, IN_STATE).successor().toString();
     }
+    // A quiet table is polled all day, so the state is written only if it has changed.
+    if (state.advance(request.tableKey(), read.snapshotId)) {
+      store.save();
+    }
+  }
+
+  /**
+   * Removes a complete full scan from the state. Call this only once the incoming FlowFile has left
+   * its queue: after a crash in between, that FlowFile would start the whole scan again.
+   */
+  public void forgetScan() {
+    if (full) {
+      store.delete();
+    }
+  }
+
+  /** The id of the last scan that this trigger ran, or null if it found nothing new. */
+  public @Nullable String scanId() {
+    return lastScanId;
+  }
+
+  /** Whether a full scan has begun, so that later triggers read the same snapshot until it ends. */
+  public boolean isPinned() {
+    return full && state.scan != null;
+  }
+
+  public boolean usesClusterState() {
+    return store.isInCluster();
   }
 }

@@ -42,7 +42,10 @@ import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 
-/** NiFi's Verify button for the reading processors: plans a scan, and reads and stores nothing. */
+/**
+ * The steps behind NiFi's Verify button for the three reading processors. It plans a scan, but
+ * reads no rows and stores no state.
+ */
 public final class ScanVerifier {
   private static final int RANGES_SHOWN = 8;
 
@@ -59,10 +62,11 @@ public final class ScanVerifier {
   }
 
   public List<ConfigVerificationResult> results() {
-    // Last, as the canvas shows three steps at a time and a wide table would hide the others.
+    // This step comes last, because NiFi's dialog shows three steps at a time and the columns of a
+    // wide table would push the others out of view.
     BoundScan bound = scan;
     if (bound != null) {
-      checklist.step("Columns read", () -> Wording.columns(bound.columns().projection()));
+      checklist.step("Columns read", () -> Wording.columns(bound.columns.projection()));
     }
     return checklist.results();
   }
@@ -135,8 +139,7 @@ public final class ScanVerifier {
     ScanState stored =
         request.mode == ScanMode.FULL
             ? new ScanState()
-            : ScanStateStore.ofTable(state, ScanStateStore.positions(state), loaded, request)
-                .bookmark;
+            : ScanStateStore.ofTable(state, ScanStateStore.positions(state), loaded, request).value;
     scan =
         BoundScan.begin(
             loaded, request, PropertyValues.bindings(context, attributes), stored.position);
@@ -144,8 +147,8 @@ public final class ScanVerifier {
   }
 
   private String plan() {
-    plan = ScanPlan.of(requireNonNull(scan), RateLimiter.FREE);
-    if (plan.scan().request().isUndivided()) {
+    plan = ScanPlan.of(requireNonNull(scan), RateLimiter.UNLIMITED);
+    if (plan.scan().request.isUndivided()) {
       return "One record FlowFile, whatever the split settings.";
     }
     String splits =
@@ -155,7 +158,7 @@ public final class ScanVerifier {
             FileUtils.byteCountToDisplaySize(plan.splits().stream().mapToLong(Split::length).sum()),
             count(plan.splits().size(), "split"),
             count(plan.fragmentCount(), "record FlowFile"));
-    return plan.scan().isKeyed() && plan.fileCount() > 0
+    return plan.scan().key != null && plan.fileCount() > 0
         ? splits + " " + describeRanges(plan)
         : splits;
   }
@@ -171,7 +174,7 @@ public final class ScanVerifier {
             + ": "
             + ranges.stream().limit(RANGES_SHOWN).map(KeyRange::toString).collect(joining(", "))
             + (ranges.size() > RANGES_SHOWN ? " and more." : ".");
-    Integer asked = plan.scan().request().splitCount;
+    Integer asked = plan.scan().request.splitCount;
     if (asked == null && ranges.size() == 1) {
       return "All keys are in one range. Set Split Count for more.";
     }
@@ -184,11 +187,11 @@ public final class ScanVerifier {
 
   private String describeFilter() {
     ScanPlan planned = requireNonNull(plan);
-    String bound = "Reads rows where " + planned.scan().filter().describe() + ".";
-    if (planned.scan().request().isUndivided()) {
+    String bound = "Reads rows where " + planned.scan().filter.describe() + ".";
+    if (planned.scan().request.isUndivided()) {
       return bound;
     }
-    int all = planned.unfilteredFileCount(RateLimiter.FREE);
+    int all = planned.unfilteredFileCount(RateLimiter.UNLIMITED);
     return String.format(
         "%s It prunes %d of %s.", bound, all - planned.fileCount(), count(all, "data file"));
   }
@@ -210,7 +213,7 @@ public final class ScanVerifier {
     return text.toString();
   }
 
-  /** With no table to go by, only the writer's own settings can be tried. */
+  /** Checks the Record Writer on a made-up schema, for when there is no table to take one from. */
   private String describeWriter(ComponentLog log) throws IOException {
     Schema any = new Schema(Types.NestedField.optional(1, "id", Types.LongType.get()));
     OutputFormat format =
@@ -229,12 +232,13 @@ public final class ScanVerifier {
   }
 
   /**
-   * AvroReader takes any time of day as UTC. It also takes the built-in output's zoneless
-   * timestamps as plain numbers, which later processors count as milliseconds.
+   * The columns whose values NiFi's AvroReader would change. It takes any time of day as UTC. It
+   * also takes the built-in output's zoneless timestamps as plain numbers, which later processors
+   * count as milliseconds.
    */
   private List<String> misreadInAvro(BoundScan bound) {
     boolean builtIn = !context.getProperty(OutputProperties.WRITER).isSet();
-    Schema output = bound.columns().schema(OutputProperties.mapping(context));
+    Schema output = bound.columns.schema(OutputProperties.mapping(context));
     return TypeUtil.indexById(output.asStruct()).values().stream()
         .filter(
             field ->

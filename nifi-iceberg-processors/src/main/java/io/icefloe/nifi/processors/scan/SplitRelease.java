@@ -1,7 +1,6 @@
 package io.icefloe.nifi.processors.scan;
 
 import com.google.common.collect.Iterators;
-import io.icefloe.nifi.processors.AbstractScanProcessor;
 import io.icefloe.nifi.scan.plan.Split;
 import java.util.BitSet;
 import java.util.Iterator;
@@ -12,51 +11,58 @@ import java.util.function.Consumer;
 import javax.annotation.Nullable;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSessionFactory;
+import org.apache.nifi.processor.Relationship;
 
-/** Hands a scan's splits to the workers, and commits each one as it finishes. */
+/**
+ * Hands a scan's splits to {@link SplitWorkers}, and releases each as it finishes. To release a
+ * split is to commit its session, which makes its FlowFiles visible downstream.
+ */
 public final class SplitRelease {
   /**
-   * How long a scan without input waits for room in its queue before it gives NiFi's thread back.
-   * It cannot do so at once: its next trigger may be a day away.
+   * How long a scan without input waits out back pressure before it returns NiFi's thread. It does
+   * not return at once, because its next scheduled run may be a day away.
    */
-  private static final long PATIENCE_NANOS = TimeUnit.MINUTES.toNanos(1);
+  private static final long SOURCE_WAIT_NANOS = TimeUnit.MINUTES.toNanos(1);
 
   private final ProcessContext context;
   private final ProcessSessionFactory sessions;
+  private final Relationship success;
   private final BooleanSupplier running;
-  private final long patience;
+  private final long maxWaitNanos;
   private @Nullable Throwable failure;
 
-  SplitRelease(ProcessContext context, ProcessSessionFactory sessions, BooleanSupplier running) {
+  public SplitRelease(
+      ProcessContext context,
+      ProcessSessionFactory sessions,
+      Relationship success,
+      BooleanSupplier running) {
     this.context = context;
     this.sessions = sessions;
+    this.success = success;
     this.running = running;
-    this.patience =
-        context.hasNonLoopConnection() && context.hasIncomingConnection() ? 0 : PATIENCE_NANOS;
-  }
-
-  public static boolean hasRoom(ProcessContext context) {
-    return context.getAvailableRelationships().contains(AbstractScanProcessor.SUCCESS);
+    this.maxWaitNanos =
+        context.hasNonLoopConnection() && context.hasIncomingConnection() ? 0 : SOURCE_WAIT_NANOS;
   }
 
   /**
-   * Releases the splits that are not {@code done}, and tells {@code released} of each once it is
-   * durable. Returns false if a stop or back pressure came first.
+   * Releases the splits that are not in {@code done}, and passes their indexes to {@code released}
+   * after each commit. Returns false if a stop or back pressure interrupted the work.
    */
-  boolean run(ScanRun run, ScanAttributes attributes, BitSet done, Consumer<BitSet> released) {
+  public boolean run(
+      SplitEmitter emitter, ScanAttributes attributes, BitSet done, Consumer<BitSet> released) {
     Iterator<List<Split>> batches =
         Iterators.partition(
-            Iterators.filter(run.plan.splits().iterator(), split -> !done.get(split.index())),
-            run.emitter.batchSize());
-    try (SplitWorkers workers = new SplitWorkers(run.emitter, attributes)) {
+            Iterators.filter(emitter.plan.splits().iterator(), split -> !done.get(split.index())),
+            emitter.batchSize);
+    try (SplitWorkers workers = new SplitWorkers(emitter, attributes)) {
       long lastActive = System.nanoTime();
       while (running.getAsBoolean()) {
         boolean more = failure == null && batches.hasNext();
-        if (more && workers.hasRoom() && hasRoom(context)) {
+        if (more && workers.hasRoom() && context.getAvailableRelationships().contains(success)) {
           workers.start(sessions.createSession(), batches.next());
           continue;
         }
-        if (workers.isIdle() && (!more || System.nanoTime() - lastActive >= patience)) {
+        if (workers.isIdle() && (!more || System.nanoTime() - lastActive >= maxWaitNanos)) {
           if (failure != null) {
             throw ScanFaults.of(failure);
           }
@@ -74,7 +80,10 @@ public final class SplitRelease {
     }
   }
 
-  /** After a failure the other workers still finish their splits, which need not be read again. */
+  /**
+   * Commits a finished batch, or rolls it back. A failure is kept and thrown only when all workers
+   * are idle, so that the splits they are reading are still released and need not be read again.
+   */
   private void finish(SplitWorkers.Batch batch, Consumer<BitSet> released) {
     Throwable thrown = batch.failure;
     if (thrown == null) {
@@ -91,9 +100,10 @@ public final class SplitRelease {
   }
 
   private void commit(SplitWorkers.Batch batch, Consumer<BitSet> released) {
-    batch.session.transfer(batch.flowFiles, AbstractScanProcessor.SUCCESS);
+    batch.session.transfer(batch.flowFiles, success);
     batch.session.adjustCounter("Splits Released", batch.splits.size(), false);
-    // NiFi's repositories have the FlowFiles when this returns; only stateless NiFi defers it.
+    // Despite its name, commitAsync has stored the FlowFiles when it returns, so the splits can be
+    // recorded next. Only stateless NiFi defers the commit.
     batch.session.commitAsync();
     BitSet indexes = new BitSet();
     batch.splits.forEach(split -> indexes.set(split.index()));

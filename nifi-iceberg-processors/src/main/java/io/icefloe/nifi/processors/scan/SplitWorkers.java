@@ -38,7 +38,7 @@ final class SplitWorkers implements AutoCloseable {
     this.attributes = attributes;
     this.threads =
         Executors.newFixedThreadPool(
-            emitter.threads(),
+            emitter.threads,
             new ThreadFactoryBuilder().setDaemon(true).setNameFormat("iceberg-scan-%d").build());
   }
 
@@ -47,7 +47,7 @@ final class SplitWorkers implements AutoCloseable {
   }
 
   boolean hasRoom() {
-    return busy < emitter.threads();
+    return busy < emitter.threads;
   }
 
   void start(ProcessSession session, List<Split> splits) {
@@ -75,7 +75,8 @@ final class SplitWorkers implements AutoCloseable {
   }
 
   /**
-   * Discards what has not been polled. A worker that hangs in storage cleans up when it returns.
+   * Rolls back the batches that have not been polled. A worker that is still blocked in storage
+   * after the grace period rolls back its own session when it returns.
    */
   @Override
   public void close() {

@@ -206,7 +206,7 @@ class ScanResumeTest {
   }
 
   @Test
-  void flowFileThatLoopsBackFromOriginalBeginsANewScanEvenIfItsBookmarkIsLeft() {
+  void flowFileThatLoopsBackFromOriginalBeginsANewScanEvenIfItsStateIsLeft() {
     ScanTables.orders(warehouse, "orders", 2);
     Map<String, String> left = new HashMap<>();
     List<MockFlowFile> first =

@@ -43,7 +43,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Memory and open files as scans grow. */
 class ScanScaleTest {
   @Test
-  void fileThatIsDealtToManyRangesKeepsFewStreamsOpen(@TempDir Path folder) {
+  void fileThatSpansManyRangesKeepsFewStreamsOpen(@TempDir Path folder) {
     Warehouse warehouse = new Warehouse(folder);
     ScanTables.append(ScanTables.orders(warehouse, "orders", 0), 0, 1000);
 

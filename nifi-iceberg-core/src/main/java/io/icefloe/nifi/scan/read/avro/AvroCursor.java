@@ -10,7 +10,8 @@ import javax.annotation.Nullable;
 import org.apache.iceberg.data.Record;
 
 /**
- * Reads an Avro file block by block, and requires each block to hold just the records it states.
+ * Reads an Avro file block by block, and requires each block to hold exactly the number of records
+ * that its header states. {@link FileRows} says why Iceberg's reader is not used.
  */
 public final class AvroCursor implements RowCursor {
   private final FileRows read;
@@ -27,7 +28,7 @@ public final class AvroCursor implements RowCursor {
     this.file = new AvroContainer(in, length);
     this.rows =
         new AvroReaders(read.columns()).record(null, read.schema().asStruct(), file.schema());
-    // A block belongs to the range in which the marker before it begins.
+    // A block belongs to the byte range in which the sync marker before it begins.
     while (file.nextSyncPosition() < read.start() && file.skipBlock()) {
       nextPosition += file.blockRecords();
     }

@@ -23,8 +23,9 @@ import org.apache.orc.storage.ql.exec.vector.StructColumnVector;
 import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
 
 /**
- * Reads an ORC file in the file's own schema. Given another, ORC matches the two by itself, and
- * does so by position where Hive has named the columns {@code _col0}, {@code _col1} and so on.
+ * Reads an ORC file in the file's own schema. Given another schema, ORC matches the two by itself,
+ * and does so by position where Hive has named the columns {@code _col0}, {@code _col1} and so on.
+ * {@link FileRows} says why Iceberg's reader is not used.
  */
 public final class OrcCursor implements RowCursor {
   private static final long BATCH_BYTES = 4 << 20;
@@ -71,7 +72,8 @@ public final class OrcCursor implements RowCursor {
       throw e;
     }
     try {
-      // Iceberg's writers store proleptic days whatever the footer says, so none may be converted.
+      // Iceberg's writers store proleptic Gregorian days whatever the footer says. Asking for the
+      // calendar that the footer names keeps ORC from converting them.
       options.convertToProlepticGregorian(file.writerUsedProlepticGregorian());
       return new OrcCursor(read, file);
     } catch (IOException | RuntimeException | Error e) {
@@ -104,7 +106,10 @@ public final class OrcCursor implements RowCursor {
     }
   }
 
-  /** The footer has no checksum, and a stripe that it misplaces would be in no split. */
+  /**
+   * Checks that the stripes fit the file. The footer has no checksum, and a stripe with a damaged
+   * offset would belong to no split, so its rows would be lost silently.
+   */
   private static void requireSoundStripes(FileRows read, Reader file) {
     long rows = 0;
     long end = 0;
@@ -121,7 +126,10 @@ public final class OrcCursor implements RowCursor {
     read.requireRows(rows);
   }
 
-  /** A batch holds all of its rows' text at once, so the stripe with the longest rows decides. */
+  /**
+   * How many rows to read at a time. A batch holds all of its rows' text at once, so the size is
+   * chosen for the stripe with the longest rows.
+   */
   private static int batchSize(Reader file) throws IOException {
     long longestRows = 1;
     if (textBytes(file.getStatistics()) > BATCH_BYTES) {

@@ -47,7 +47,7 @@ final class OrcFilter {
   /** ORC parses a column's name, so one with other characters could stand for another column. */
   private static final Pattern PLAIN_NAME = Pattern.compile("[A-Za-z_]\\w*");
 
-  /** By the table's name for a column. */
+  /** The searchable columns, by their names in the table. */
   private final Map<String, Column> columns = new HashMap<>();
 
   private final SearchArgument.Builder builder = SearchArgumentFactory.newBuilder();

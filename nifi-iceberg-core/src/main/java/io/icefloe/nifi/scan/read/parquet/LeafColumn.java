@@ -36,13 +36,16 @@ final class LeafColumn {
 
   void start(PageReadStore rowGroup) {
     PageReader pages = rowGroup.getPageReader(descriptor);
-    // Without a writer's version, Parquet allows for early writers whose pages depend on each
-    // other.
+    // When it is given no writer version, Parquet assumes the worst: an early writer whose
+    // DELTA_BYTE_ARRAY pages depend on the page before.
     reader = new ColumnReaderImpl(descriptor, pages, UNUSED, null);
     left = pages.getTotalValueCount();
   }
 
-  /** Levels that are damaged make a column run out before, or after, its row group's rows do. */
+  /**
+   * Throws unless the column ends where its row group does, as it may not if its levels are
+   * damaged.
+   */
   void requireUsedUp() {
     if (left != 0) {
       throw new ParquetDecodingException(descriptor + " does not end where its row group does");
@@ -57,7 +60,9 @@ final class LeafColumn {
     return reader.getCurrentRepetitionLevel();
   }
 
-  /** Takes the physical value, which the definition level must show to be there. */
+  /**
+   * Returns the physical value and advances. The definition level must show that it is not null.
+   */
   Object take() {
     Object value = value();
     advance();

@@ -9,7 +9,10 @@ import javax.annotation.Nullable;
 import org.apache.iceberg.data.Record;
 import org.apache.parquet.column.page.PageReadStore;
 
-/** The general path through a Parquet file: any columns, as generic records. */
+/**
+ * Reads any Parquet file as generic records. This is the general path, for what the vectorized
+ * reader cannot read. {@link FileRows} says why Iceberg's reader is not used.
+ */
 public final class ParquetCursor implements RowCursor {
   private final RowGroups groups;
   private final ParquetReaders.Reader rows;

@@ -25,7 +25,7 @@ import org.apache.parquet.schema.Type.Repetition;
  * rules for every layout of lists and maps that writers have used.
  */
 final class ParquetReaders {
-  /** Reads one value, and leaves its columns at the next. */
+  /** Reads one value, and advances its leaf columns to the next value. */
   interface Reader {
     @Nullable
     Object read();
@@ -34,7 +34,7 @@ final class ParquetReaders {
   private final MessageType schema;
   private final FileColumns file;
 
-  /** In the order of building, so the columns below one field are next to each other. */
+  /** The leaf columns in depth-first order, so that those below one field are adjacent. */
   private final List<LeafColumn> leaves = new ArrayList<>();
 
   ParquetReaders(MessageType schema, FileColumns file) {
@@ -125,7 +125,8 @@ final class ParquetReaders {
     if (match.storedFields().length > 0) {
       return record(wanted, match, stored, path);
     }
-    // All of its fields are newer than the file. Any old one still shows where the structs are.
+    // The file has none of the struct's wanted fields. Any column that it does have still shows in
+    // which rows the struct is null.
     LeafColumn any = firstLeaf(stored, path);
     int repetition = schema.getMaxRepetitionLevel(path);
     return () -> {
@@ -190,7 +191,10 @@ final class ParquetReaders {
     };
   }
 
-  /** Fails only at a value, as pyarrow gives a column of nothing but nulls a type of its own. */
+  /**
+   * A reader for a column of the wrong type. It fails only when it meets a value, because pyarrow
+   * gives a column that holds only nulls a type of its own.
+   */
   private Reader misfit(NestedField field, Type stored, String[] path) {
     firstLeaf(stored, path);
     return () -> {
@@ -224,7 +228,10 @@ final class ParquetReaders {
       this.repetition = schema.getMaxRepetitionLevel(path);
     }
 
-    /** A null or an empty list takes one place in each column below it. */
+    /**
+     * If the field is null or an empty list here, skips the one entry that it has in each leaf
+     * column.
+     */
     boolean skipIfAbsent() {
       if (below[0].definition() >= definition) {
         return false;

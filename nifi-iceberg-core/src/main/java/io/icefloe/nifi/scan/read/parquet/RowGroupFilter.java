@@ -115,7 +115,8 @@ final class RowGroupFilter implements Predicate<BlockMetaData> {
     }
     MessageType type = new MessageType("row", new ArrayList<>(asIceberg.values()));
     if (!dictionaries.shouldRead(type, shown, reader.getDictionaryReader(shown))) {
-      // Reading the group reports a damaged dictionary, which skipping it would hide.
+      // A damaged dictionary may wrongly rule the row group out. Such a group is read, so that the
+      // damage is reported.
       return !shown.getColumns().stream().allMatch(this::hasSoundDictionary);
     }
     return blooms.shouldRead(type, shown, reader.getBloomFilterDataReader(shown));
@@ -156,7 +157,10 @@ final class RowGroupFilter implements Predicate<BlockMetaData> {
     }
   }
 
-  /** Parquet checks a dictionary page's checksum only when it reads the pages behind it. */
+  /**
+   * Verifies the checksum of a chunk's dictionary page. Parquet does so only when it reads the data
+   * pages too, and not for a dictionary filter.
+   */
   private boolean hasSoundDictionary(ColumnChunkMetaData chunk) {
     try (SeekableInputStream file = read.file().newStream()) {
       file.seek(chunk.getStartingPos());
