@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 class PyIcebergIT {
   private static final String PYTHON = System.getenv().getOrDefault("PYICEBERG_PYTHON", "python3");
   private static final String NEEDS =
-      "This test needs a Python with pyiceberg, pyiceberg-core, pyarrow and thrift. Install them as"
+      "This test needs a Python with pyiceberg, pyarrow and thrift. Install them as"
           + " .ci/run does, and put that Python on the PATH or in PYICEBERG_PYTHON.";
 
   @Test

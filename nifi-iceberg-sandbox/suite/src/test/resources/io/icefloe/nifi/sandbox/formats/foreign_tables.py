@@ -14,7 +14,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from hive_metastore.ttypes import PrincipalType
 from pyiceberg.catalog.hive import HiveCatalog
-from pyiceberg.transforms import DayTransform, TruncateTransform
+from pyiceberg.manifest import DataFile, DataFileContent, FileFormat
+from pyiceberg.typedef import Record
 from pyiceberg.types import StringType
 
 NAMESPACE = "formats"
@@ -72,6 +73,23 @@ def write_imported(path, data, types=None, **options):
             writer.write_table(data.slice(start, count).cast(schema))
 
 
+def add_unchecked(table, path):
+    """PyIceberg's add_files refuses nanoseconds and old names in lists, which Spark's takes."""
+    file = DataFile.from_args(
+        content=DataFileContent.DATA,
+        file_path=path,
+        file_format=FileFormat.PARQUET,
+        partition=Record(),
+        record_count=ROWS,
+        file_size_in_bytes=os.path.getsize(path),
+    )
+    file.spec_id = 0
+    with table.transaction() as change:
+        change.set_properties({"schema.name-mapping.default": table.schema().name_mapping.model_dump_json()})
+        with change.update_snapshot().fast_append() as append:
+            append.append_data_file(file)
+
+
 def make():
     catalog.create_namespace_if_not_exists(NAMESPACE)
     for name in names():
@@ -81,11 +99,14 @@ def make():
         if kind in IMPORTED:
             path = f"{folder}/{name}.parquet"
             write_imported(path, data, **IMPORTED[kind])
-            table.add_files([path])
+            if kind in ("nanos", "int96", "old_lists"):
+                add_unchecked(table, path)
+            else:
+                table.add_files([path])
         else:
             if kind == "partitioned":
                 with table.update_spec() as spec:
-                    spec.add_field("t", DayTransform()).add_field("note", TruncateTransform(3))
+                    spec.add_identity("note")
             table.append(data)
         print(name)
     with catalog._client as hive:
