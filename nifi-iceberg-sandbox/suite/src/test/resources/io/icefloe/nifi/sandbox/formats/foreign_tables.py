@@ -137,6 +137,9 @@ def upserted():
     for name in names():
         rows = arrow(name).to_pylist()
         rows[3] = {**dict.fromkeys(rows[3]), "id": 3, "note": "new"}
+        if "structs" in rows[3]:
+            # PyIceberg rebuilds a list of structs from its offsets, and so reads a null one as empty.
+            rows[3]["structs"] = []
         require(name, rows)
     with catalog._client as hive:
         entry = hive.get_table(NAMESPACE, "native_flat")
