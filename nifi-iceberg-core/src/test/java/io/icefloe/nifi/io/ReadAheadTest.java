@@ -1,0 +1,32 @@
+package io.icefloe.nifi.io;
+
+class ReadAheadTest {
+  private final List<Integer> files = IntStream.range(0, 24).boxed().toList();
+
+  @Test
+  @Timeout(60)
+  void readsOverlapAndResultsKeepTheirOrder() {
+    // The first read ends only when another has begun, so reading in turn would never finish.
+    CountDownLatch firstTwo = new CountDownLatch(2);
+
+    assertThat(ImmutableList.copyOf(ReadAhead.of(files, file -> {
+      firstTwo.countDown();
+      Uninterruptibles.awaitUninterruptibly(firstTwo);
+      return file;
+    }))).isEqualTo(files);
+  }
+
+  @Test
+  void failureComesInItsTurn() {
+    Fault damage = Fault.permanent("damaged");
+    List<Integer> read = new ArrayList<>();
+
+    assertThatThrownBy(() -> ReadAhead.of(files, file -> {
+      if (file == 3) {
+        throw damage;
+      }
+      return file;
+    }).forEach(read::add)).isSameAs(damage);
+    assertThat(read).containsExactly(0, 1, 2);
+  }
+}
