@@ -11,14 +11,15 @@ import org.apache.iceberg.types.Types.NestedField;
 final class BinaryPartitions {
   private BinaryPartitions() {}
 
-  /** Its manifest writer fails on a partition value of type fixed. */
+  /** Refuses a partition field of type fixed, on which the manifest writer fails. */
   static void checkWritable(PartitionSpec spec) {
     refuse(spec, TypeID.FIXED, "cannot be written");
   }
 
   /**
-   * Before 1.11.0, a manifest that is copied can get wrong bounds for such a field, after which
-   * filtered scans miss its files. Any commit that removes a file copies a manifest.
+   * Refuses to remove files from a table with a fixed or binary partition field. Any commit that
+   * removes a file copies a manifest. Before 1.11.0 the copy can get wrong bounds for such a field,
+   * after which filtered scans miss its files.
    */
   static void checkRewritable(Table table) {
     for (PartitionSpec spec : table.specs().values()) {
@@ -27,7 +28,10 @@ final class BinaryPartitions {
     }
   }
 
-  /** Every hundredth append or row delta merges manifests, which copies them as a rewrite does. */
+  /**
+   * Whether appends and row deltas may merge manifests, as about every hundredth does by default.
+   * Merging copies manifests, with the risk that {@link #checkRewritable} describes.
+   */
   static boolean mayMergeManifests(Table table) {
     return table.specs().values().stream()
         .flatMap(spec -> spec.partitionType().fields().stream())

@@ -55,7 +55,8 @@ public final class Iceberg11 implements IcebergLibrary {
       DataFile.getType(StructType.of()).fields().indexOf(DataFile.SPEC_ID);
 
   /**
-   * The format lets a rewrite add delete files without removing any, but the public API does not.
+   * A hidden method that adds a delete file to a rewrite. The table format allows a rewrite to add
+   * delete files without removing any, but the public API does not.
    */
   private static final DynMethods.UnboundMethod ADD_DELETE_FILE =
       DynMethods.builder("add")
@@ -185,8 +186,8 @@ public final class Iceberg11 implements IcebergLibrary {
   }
 
   /**
-   * Before 1.5.0, {@code rewriteManifests} passes over the manifests of delete files. So this
-   * commits an empty rewrite instead, with merging turned up.
+   * Before 1.5.0, {@code rewriteManifests} skips the manifests of delete files. So this commits an
+   * empty file rewrite instead, with settings that make it merge as few as two manifests.
    */
   @Override
   public void mergeManifests(Table table) {

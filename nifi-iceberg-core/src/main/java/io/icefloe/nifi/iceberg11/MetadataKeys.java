@@ -54,7 +54,7 @@ final class MetadataKeys {
                       + " blob-metadata type sequence-number fields properties"))
           .build();
 
-  /** Maps of text, which are kept whatever their keys. */
+  /** The keys whose values are free-form string maps, which a commit keeps whole. */
   private static final Set<String> FREE = words("properties summary");
 
   private MetadataKeys() {}

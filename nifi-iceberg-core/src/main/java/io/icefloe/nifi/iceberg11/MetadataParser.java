@@ -21,8 +21,9 @@ import org.apache.iceberg.common.DynMethods;
 import org.apache.iceberg.util.JsonUtil;
 
 /**
- * Parses metadata that newer writers have left. What Iceberg 1.1.0 cannot parse is repaired or
- * explained, and what its next commit would drop makes the table read-only.
+ * Parses table metadata that newer writers may have produced. JSON that Iceberg 1.1.0 cannot parse
+ * is repaired in memory, or else refused with an explanation. If a commit by 1.1.0 would drop part
+ * of the metadata, the table is marked read-only.
  */
 final class MetadataParser {
   /**
@@ -35,7 +36,7 @@ final class MetadataParser {
   private static final Pattern DECIMAL =
       Pattern.compile("decimal\\(\\s*(\\d+)\\s*,\\s*(\\d+)\\s*\\)");
 
-  /** The public forms would lose the location or parse twice. */
+  /** A hidden overload, because the public ones lose the file's location or parse it again. */
   private static final DynMethods.StaticMethod FROM_JSON =
       DynMethods.builder("fromJson")
           .hiddenImpl(TableMetadataParser.class, String.class, JsonNode.class)
@@ -135,7 +136,10 @@ final class MetadataParser {
     return SchemaParser.fromJson(JsonUtil.get("schema", json));
   }
 
-  /** Scans and commits would meet a null pointer. Unnecessary from 1.10.0. */
+  /**
+   * Refuses a spec whose source column was dropped, on which scans and commits would throw a
+   * NullPointerException. Unnecessary from 1.10.0.
+   */
   private static void checkPartitionSources(ObjectNode json, Schema schema) {
     for (JsonNode spec : json.path("partition-specs")) {
       JsonNode field = droppedSource(spec, schema);
@@ -150,7 +154,11 @@ final class MetadataParser {
     }
   }
 
-  /** Reading needs no former sort order, but 1.1.0 fails on them. Unnecessary from 1.2.0. */
+  /**
+   * Removes old sort orders that name a dropped column, which 1.1.0 fails to parse and reads do not
+   * need. Returns why the table is then read-only, or null if none was removed. Unnecessary from
+   * 1.2.0.
+   */
   private static @Nullable String dropBrokenSortOrders(ObjectNode json, Schema schema) {
     return Iterables.removeIf(
             json.path("sort-orders"), order -> droppedSource(order, schema) != null)

@@ -12,9 +12,10 @@ import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
 
 /**
- * Gives one operation settings of its own. Iceberg 1.1.0 takes them only from the table's
- * properties, which an operation reads once, in its constructor. This view shows it other
- * properties for that moment, and the real table from then on, so that none of them is committed.
+ * Overrides table properties for one operation, without committing them. Iceberg 1.1.0 takes an
+ * operation's settings only from the table's properties, and reads them once, in the operation's
+ * constructor. This view shows the overrides during that constructor, and the real metadata
+ * afterwards.
  */
 final class OperationSettings implements TableOperations {
   private final TableOperations real;

@@ -21,7 +21,7 @@ public final class AvroBlock {
   private final int end;
   private int position;
 
-  /** How many records are open round the value being read. */
+  /** The nesting depth of the record being read. The caller keeps it, to limit recursion. */
   public int depth;
 
   AvroBlock(ByteBuffer block) {
@@ -96,7 +96,10 @@ public final class AvroBlock {
         : Arrays.copyOfRange(bytes, at, at + length);
   }
 
-  /** Reads a decimal's unscaled value; one that fits a long needs no BigInteger. */
+  /**
+   * Reads a decimal without a BigInteger. Returns null, and reads nothing, unless its unscaled
+   * value takes one to eight bytes.
+   */
   public @Nullable BigDecimal readSmallDecimal(int length, int scale) {
     if (length < 1 || length > Long.BYTES) {
       return null;
@@ -109,7 +112,10 @@ public final class AvroBlock {
     return BigDecimal.valueOf(unscaled, scale);
   }
 
-  /** The number of items in the next run of an array or map that has {@code before}; 0 ends it. */
+  /**
+   * Reads the item count of the next block of an array or map; 0 ends the collection. {@code
+   * before} is the number of items read so far.
+   */
   public int readCount(int before) {
     long count = readLong();
     if (count < 0) {

@@ -28,8 +28,12 @@ import org.apache.commons.lang3.StringUtils;
 import org.xerial.snappy.Snappy;
 
 /**
- * Takes an Avro container file apart into its header and blocks. Avro's own stream reader takes a
- * file that was cut short for a complete one with fewer records.
+ * Reads the header and blocks of an Avro container file.
+ *
+ * <p>This is hand-written because Avro's own stream reader treats a truncated file as a complete
+ * one with fewer records, which would lose rows silently. {@code InputAvroTest} covers that in
+ * {@code fileCutShortInsideABlockIsRefused} and {@code
+ * fileCutShortIsRefusedThroughTheAvroReaderToo}.
  */
 public final class AvroContainer {
   private static final int MAX_BLOCK_BYTES = 128 << 20;
@@ -110,7 +114,10 @@ public final class AvroContainer {
     return true;
   }
 
-  /** Where the marker before the next block begins, which decides what split that block is in. */
+  /**
+   * The offset of the sync marker before the next block. A block belongs to the split that contains
+   * this offset.
+   */
   public long nextSyncPosition() {
     return in.getCount() - sync.length;
   }

@@ -17,15 +17,21 @@ import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.util.PropertyUtil;
 
 /**
- * One of a table's files, opened so that damage can be told from an outage. It checks the file's
- * length against the one that the table lists, and it remembers whether the storage itself failed.
- * Any other failure to read is then the file's own, and no retry can cure it. For one thread.
+ * An input file that tells a damaged file, which is a permanent fault, from a storage outage, which
+ * may pass.
+ *
+ * <p>It checks the file's length against the one that the table lists, and remembers whether a call
+ * to the storage failed. If none did, a failure to read must come from the content, and no retry
+ * can cure it. Not thread-safe.
  */
 public final class CheckedFile implements InputFile {
   /** For a file whose length nothing records. */
   public static final long UNKNOWN_LENGTH = -1;
 
-  /** Some writers list wrong lengths, as Iceberg did for Parquet files before 0.11. */
+  /**
+   * The table property that turns the length check off. Some writers list wrong lengths, as Iceberg
+   * did for Parquet files before 0.11.
+   */
   private static final String CHECK_LENGTHS = "nifi.check-file-lengths";
 
   private final InputFile file;
@@ -44,12 +50,15 @@ public final class CheckedFile implements InputFile {
     return new CheckedFile(table.io(), location, checked ? listedLength : UNKNOWN_LENGTH);
   }
 
-  /** Whether the failure is that of a file which is there, but cannot be what the table lists. */
+  /** Whether the failure means that a file exists but is damaged. */
   public static boolean isDamage(Throwable thrown) {
     return Throwables.getCausalChain(thrown).stream().anyMatch(Damage.class::isInstance);
   }
 
-  /** The fault for a file that is not as it was written; {@code evidence} is a clause. */
+  /**
+   * Returns the fault for a damaged file. {@code evidence} follows the location in the message, as
+   * in "is cut short".
+   */
   public static Fault damaged(String location, String evidence) {
     return damaged(location, evidence, null);
   }
@@ -66,7 +75,10 @@ public final class CheckedFile implements InputFile {
     return damaged(location(), evidence, null);
   }
 
-  /** Turns whatever reading the file has thrown into a fault that says whose failure it is. */
+  /**
+   * Turns an exception from reading the file into a fault that blames the storage, the heap or the
+   * file's content. Faults and cancellations pass through.
+   */
   public RuntimeException explain(Throwable thrown) {
     if (storageFailure == null
         && !(thrown instanceof Fault || thrown instanceof CancellationException)) {
@@ -224,7 +236,10 @@ public final class CheckedFile implements InputFile {
       in.close();
     }
 
-    /** A damaged offset or length sends a decoder outside the file, which is no outage. */
+    /**
+     * Records a failure of the storage. Reads outside the file do not count, because they come from
+     * a damaged offset or length in the content.
+     */
     private void note(Exception e) {
       if (!(e instanceof EOFException
           || e instanceof IndexOutOfBoundsException

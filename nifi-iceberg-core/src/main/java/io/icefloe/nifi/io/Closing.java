@@ -7,7 +7,10 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.iceberg.io.CloseableIterable;
 
-/** Goes through what a reader or planner returns, and closes it, which its own forEach does not. */
+/**
+ * Iterates over a {@link CloseableIterable} and then closes it, which its own {@code forEach} does
+ * not.
+ */
 public final class Closing {
   private Closing() {}
 

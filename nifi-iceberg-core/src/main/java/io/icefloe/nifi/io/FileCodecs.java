@@ -39,8 +39,9 @@ public final class FileCodecs {
   }
 
   /**
-   * ORC's reader takes a codec that it does not know for none, and then fails on the footer. Call
-   * this after such a failure, to have the codec named.
+   * Throws a fault that names the codec if the file uses one that ORC does not know. ORC's reader
+   * treats such a file as uncompressed and then fails on the footer, so call this after that
+   * failure.
    */
   public static void requireReadableOrc(InputFile file) throws IOException {
     byte[] postScript;

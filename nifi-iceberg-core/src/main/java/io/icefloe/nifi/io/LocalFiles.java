@@ -22,11 +22,16 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.util.Progressable;
 
 /**
- * The local disk with the guarantees that Iceberg expects of HDFS: creating and renaming never
- * replace a file, even between processes, and a file that is closed survives a power cut.
+ * A Hadoop file system for the local disk, with the guarantees that Iceberg expects of HDFS:
+ * creating and renaming never replace a file, even between processes, and a closed file survives a
+ * power cut.
  *
- * <p>Hadoop's own class forks {@code chmod} for each file and writes a checksum file beside it.
- * This one leaves permissions to the umask, and only tidies up the checksum files of other writers.
+ * <p>Hadoop's own class lets a rename replace an existing file, so two racing commits could both
+ * succeed. {@code DoAsFileIOTest.exactlyOneOfTwoRacingRenamesWins} and {@code
+ * FolderOperationsTest.writersThatShareOnlyTheDiskLoseNoCommit} run that race against this class.
+ *
+ * <p>Hadoop's class also forks {@code chmod} for each file and writes a checksum file beside it.
+ * This one leaves permissions to the umask, and deletes other writers' stale checksum files.
  */
 public final class LocalFiles extends RawLocalFileSystem {
 
@@ -60,7 +65,7 @@ public final class LocalFiles extends RawLocalFileSystem {
       }
     }
     dropChecksum(file);
-    // Not a channel, which an interrupt would close.
+    // Use a stream and not a FileChannel, because an interrupt would close a channel.
     return new FSDataOutputStream(
         new BufferedOutputStream(new DurableStream(file), bufferSize), null);
   }
@@ -129,7 +134,10 @@ public final class LocalFiles extends RawLocalFileSystem {
         .toArray(FileStatus[]::new);
   }
 
-  /** Hadoop's readers would check the new content against the old checksum. */
+  /**
+   * Deletes the file's Hadoop checksum file, if another writer left one. Hadoop's readers would
+   * check the new content against it, and fail.
+   */
   private static void dropChecksum(File file) throws IOException {
     File checksum = new File(file.getParentFile(), "." + file.getName() + ".crc");
     if (checksum.exists()) {
@@ -138,13 +146,15 @@ public final class LocalFiles extends RawLocalFileSystem {
   }
 
   /**
-   * A new name is on the disk only once its folder is. Windows cannot open a folder to force it.
+   * Syncs the file's folder, because a new directory entry is not durable until then. Windows
+   * cannot open a folder to sync it.
    */
   private static void syncFolderOf(File file) throws IOException {
     if (SystemUtils.IS_OS_WINDOWS) {
       return;
     }
-    // An interrupt would fail the call, which would put a commit that is made in doubt.
+    // Clear the interrupt flag during the sync. An interrupt would fail it, and a commit that has
+    // already been applied would then be reported as unknown.
     boolean interrupted = Thread.interrupted();
     try (FileChannel folder = FileChannel.open(file.getParentFile().toPath())) {
       folder.force(true);
@@ -156,7 +166,8 @@ public final class LocalFiles extends RawLocalFileSystem {
   }
 
   /**
-   * Forces its file to the disk as it closes, so that no commit can point to one that is not there.
+   * Syncs its file to the disk on close, so that a commit cannot refer to a file that a power cut
+   * has lost.
    */
   private static final class DurableStream extends FileOutputStream {
     private final File file;

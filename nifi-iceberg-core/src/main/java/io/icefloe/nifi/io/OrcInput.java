@@ -10,7 +10,8 @@ import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
 
 /**
- * An Iceberg file as ORC wants it: a Hadoop file system, which opens that file whatever the path.
+ * Adapts an Iceberg input file for ORC, which reads only through a Hadoop file system. This file
+ * system opens that one file, whatever path it is given.
  */
 public class OrcInput extends FilterFileSystem {
   private static final Configuration NO_SETTINGS = new Configuration(false);

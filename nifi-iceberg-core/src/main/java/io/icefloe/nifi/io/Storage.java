@@ -21,14 +21,17 @@ import org.apache.iceberg.util.LocationUtil;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Small files and folders through a {@link FileIO}, which has only streams and bare listings. */
+/** Helpers to read, write, list and delete whole files through any {@link FileIO}. */
 public final class Storage {
   private static final Logger LOG = LoggerFactory.getLogger(Storage.class);
   private static final int LISTING_TRIES = 5;
 
   private Storage() {}
 
-  /** Where our own files go. Hive's and Spark's clean-ups pass over names with an underscore. */
+  /**
+   * The folder for this bundle's own files under a table. Hive's and Spark's clean-ups skip names
+   * that start with an underscore.
+   */
   public static String ownFolder(Table table) {
     return LocationUtil.stripTrailingSlash(table.location()) + "/_nifi";
   }
@@ -49,7 +52,10 @@ public final class Storage {
     }
   }
 
-  /** All files under a folder, which may be missing, or losing sub-folders as it is listed. */
+  /**
+   * Lists all files under a folder, or none if it is missing. The listing starts again if a
+   * subfolder is deleted while it runs.
+   */
   public static List<FileInfo> list(FileIO io, String folder) {
     for (int tries = 1; ; tries++) {
       try {
@@ -69,7 +75,8 @@ public final class Storage {
   }
 
   /**
-   * Deletes files that nothing refers to. One that stays is only an orphan, so nothing is thrown.
+   * Deletes files that nothing refers to. Failures are logged and not thrown, because a file that
+   * is left behind is only an orphan.
    */
   public static void discard(FileIO io, Iterable<String> paths) {
     if (deleteInBulk(io, paths)) {

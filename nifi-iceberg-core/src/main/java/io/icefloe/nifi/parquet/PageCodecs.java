@@ -8,7 +8,10 @@ import org.apache.parquet.conf.ParquetConfiguration;
 import org.apache.parquet.hadoop.CodecFactory;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
-/** The decompressors of one file. Parquet's own sets up a zstd stream, with buffers, per page. */
+/**
+ * The decompressors of one file. Zstd pages are decompressed in one call with a shared context,
+ * because parquet-java opens a new zstd stream, with its buffers, for every page.
+ */
 @SuppressWarnings("deprecation")
 final class PageCodecs extends CodecFactory {
   PageCodecs(ParquetConfiguration conf) {

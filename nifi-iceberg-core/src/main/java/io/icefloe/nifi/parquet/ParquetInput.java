@@ -6,7 +6,9 @@ import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.SeekableInputStream;
 
-/** An Iceberg file as Parquet wants it. Iceberg's own adapter is not public. */
+/**
+ * Adapts an Iceberg input file to parquet-java's interface. Iceberg's own adapter is not public.
+ */
 final class ParquetInput implements InputFile {
   private final org.apache.iceberg.io.InputFile file;
 

@@ -9,8 +9,9 @@ import org.apache.iceberg.io.LocationProvider;
 import org.apache.iceberg.util.LocationUtil;
 
 /**
- * One version of a table, committed or not. Iceberg's own static operations read their metadata
- * from a file, which may not exist yet or any more.
+ * Read-only table operations over metadata that is held in memory, committed or not. Iceberg's
+ * {@code StaticTableOperations} reads its metadata from a file, which may not exist yet or any
+ * more.
  */
 public final class FrozenOperations implements TableOperations {
   private final FileIO io;

@@ -5,7 +5,10 @@ import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 
-/** One version of a table, for a long job during which its schema, spec and snapshot must agree. */
+/**
+ * A read-only view of one version of a table. A long job uses it so that the schema, spec and
+ * snapshot stay consistent while others commit.
+ */
 public final class FrozenTable extends BaseTable {
   private static final long serialVersionUID = 1L;
 

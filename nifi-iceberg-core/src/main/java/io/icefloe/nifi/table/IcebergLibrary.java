@@ -53,14 +53,18 @@ public interface IcebergLibrary {
   Avro.ReadBuilder manifestReader(Avro.ReadBuilder reader, ManifestContent content);
 
   /**
-   * Copies a file out of an entry that the reader will use again, and gives it its manifest's spec.
+   * Copies a file out of a manifest entry, which the reader reuses, and sets its spec id to the
+   * manifest's.
    */
   <F extends ContentFile<F>> F copyOfEntry(F file, ManifestFile manifest);
 
-  /** Describes a manifest that no list names. Its counts of files and rows are unknown. */
+  /** Describes a manifest that is in no manifest list. Its file and row counts are unknown. */
   ManifestFile unlistedManifest(String path, long length, int specId);
 
-  /** Fills in a field of a manifest that an early snapshot names by its path alone. */
+  /**
+   * Sets a field of a manifest's description. This is for format version 1 snapshots that have no
+   * manifest list, and so give only the paths of their manifests.
+   */
   void setManifestField(ManifestFile manifest, NestedField field, Object value);
 
   /** Opens the library's own writer, which collects full metrics, on a file of any storage. */

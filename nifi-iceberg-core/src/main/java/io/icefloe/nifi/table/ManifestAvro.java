@@ -17,14 +17,15 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.avro.Avro;
 
 /**
- * The Avro file of a manifest or a manifest list, read whole and checked. Avro's own reader takes a
- * torn or undecodable block for the end of the file, so that the files listed in it would seem
- * gone.
+ * The Avro file of a manifest or manifest list, read into memory and checked. Avro's own reader
+ * treats a truncated or undecodable block as the end of the file, so the files listed in it would
+ * seem to be gone. {@code DamagedFilesTest} covers truncated manifests and lists.
  */
 final class ManifestAvro {
-  /** The sizes past which Avro's writers end a block, and more than one entry can add to that. */
+  /** The block sizes, in bytes, at which Avro's writers start a new block by default. */
   private static final int[] FULL_BLOCKS = {16_000, 64_000};
 
+  /** A generous limit on how far the last entry of a full block can run past that size. */
   private static final int LARGEST_ENTRY = 1000;
 
   private final CheckedFile file;
@@ -53,7 +54,8 @@ final class ManifestAvro {
   }
 
   /**
-   * Whether it ends where a writer would have begun another block, and so may have been cut there.
+   * Whether the file may have been truncated between two blocks. That is possible if it has no
+   * blocks or its last block is full, since a writer starts another only then.
    */
   boolean mayHaveHadMoreBlocks() {
     int last = 0;

@@ -14,9 +14,10 @@ import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 
 /**
- * The storage that Iceberg's own code is given during a commit. That code copies the current
- * snapshot's manifest list, and some of its manifests, without noticing if they are damaged. So
- * each goes through our readers first.
+ * The {@link FileIO} that Iceberg uses during a commit. A commit copies the current manifest list
+ * and some of its manifests, and Iceberg does not notice if they are truncated, so it would drop
+ * their files for good. This class checks each with {@link ManifestLists} and {@link Manifests}
+ * first.
  */
 public final class ManifestCheckingIO implements FileIO {
   private static final long serialVersionUID = 1L;
@@ -32,7 +33,8 @@ public final class ManifestCheckingIO implements FileIO {
     this.manifests = Suppliers.memoize(() -> byPath(base));
     Snapshot current = base.currentSnapshot();
     if (current != null && current.manifestListLocation() == null) {
-      // An early snapshot keeps the first storage that it is given, to name its manifests with.
+      // A format version 1 snapshot without a manifest list caches its manifests with the first
+      // FileIO that it is given. Load them now, so that it gets the real one.
       requireNonNull(manifests.get());
     }
   }
@@ -51,7 +53,10 @@ public final class ManifestCheckingIO implements FileIO {
     return manifest == null ? io.newInputFile(path) : Manifests.verified(base, manifest);
   }
 
-  /** Iceberg may have read the list earlier, but it cannot make a snapshot without writing one. */
+  /**
+   * Checks the manifest list before any file is written. Iceberg may have cached the list, so
+   * {@link #newInputFile} can miss it, but every new snapshot has to write a file.
+   */
   @Override
   public OutputFile newOutputFile(String path) {
     requireNonNull(manifests.get());

@@ -18,12 +18,16 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.PropertyUtil;
 
 /**
- * The one reader of a snapshot's list of manifests. Iceberg's own takes a list that is cut short
- * for a shorter one, and the next commit then drops the missing manifests for good.
+ * Reads and checks the manifest list of a snapshot.
+ *
+ * <p>Iceberg's own reader is not used, because it treats a truncated list as a shorter one, and the
+ * next commit then drops the missing manifests for good. {@code
+ * DamagedFilesTest.manifestListThatIsCutShortStopsEveryReadAndCommit} covers that.
  */
 public final class ManifestLists {
   /**
-   * The table property that lets a user get past totals which another writer has stated wrongly.
+   * The table property that turns off {@link #requireTotals}, for a table in which another writer
+   * has recorded wrong totals.
    */
   private static final String CHECK_TOTALS = "nifi.check-snapshot-totals";
 
@@ -78,8 +82,10 @@ public final class ManifestLists {
   }
 
   /**
-   * Fills in what a list would have said about a manifest that an early snapshot names by its path
-   * alone. The object is Iceberg's own, which cannot commit on top of that snapshot without this.
+   * Fills in the spec, snapshot id and counts of a manifest by reading it. A format version 1
+   * snapshot may have no manifest list, and give only the paths of its manifests. Iceberg's own
+   * object is changed in place, because Iceberg cannot commit on top of that snapshot without these
+   * fields.
    */
   private static void describe(Table table, ManifestFile manifest) {
     ManifestAvro file = Manifests.open(table, manifest);
@@ -107,7 +113,10 @@ public final class ManifestLists {
     IcebergLibrary.INSTANCE.setManifestField(manifest, field, value);
   }
 
-  /** Finds a list that was cut exactly between two blocks, and so is a sound Avro file. */
+  /**
+   * Throws if the list has fewer files than the snapshot's summary states. This catches a list that
+   * was truncated exactly between two blocks, and so is still a valid Avro file.
+   */
   private static void requireTotals(Table table, Snapshot snapshot, List<ManifestFile> manifests) {
     if (snapshot.summary() == null
         || snapshot.manifestListLocation() == null
@@ -129,9 +138,9 @@ public final class ManifestLists {
   }
 
   /**
-   * Whether a total that is too high is the summary's mistake. Each commit copies its totals from
-   * an earlier one, so one writer's slip stays for good: Iceberg 1.1.0 gives a branch those of
-   * main.
+   * Whether the summary's total is wrong, as opposed to the list being truncated. Each commit
+   * derives its totals from an earlier commit's, so one wrong total is inherited for good. For
+   * example, Iceberg 1.1.0 gives a branch the totals of main.
    */
   private static boolean isMisstated(
       Table table, Snapshot snapshot, List<ManifestFile> manifests, Total total) {
@@ -166,7 +175,10 @@ public final class ManifestLists {
       this.removed = removed;
     }
 
-    /** Format 1 may leave the counts out, and then any total is possible. */
+    /**
+     * Counts the live files. Format version 1 may omit the counts, and then this returns a number
+     * so high that any total passes.
+     */
     long liveFiles(List<ManifestFile> manifests) {
       long files = 0;
       for (ManifestFile manifest : only(content, manifests)) {

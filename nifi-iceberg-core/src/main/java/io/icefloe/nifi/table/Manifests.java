@@ -25,14 +25,17 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.StructType;
 
 /**
- * The one reader of manifests. It checks each against the length and the counts that its manifest
- * list gives. Iceberg's own reader checks nothing, and hides an entry's status and, before 1.3.0,
- * its sequence number.
+ * Reads manifests, and checks each against the length and counts in its manifest list.
+ *
+ * <p>Iceberg's own reader is not used, because it checks neither, so the files in the lost part of
+ * a truncated manifest silently leave the table. {@code
+ * DamagedFilesTest.manifestThatIsCutShortIsNeitherReadNorMerged} covers that. It also hides an
+ * entry's status and, before 1.3.0, its sequence number.
  */
 public final class Manifests {
   private static final Status[] STATUSES = Status.values();
 
-  /** What is read where no partition or statistic is needed. */
+  /** The projection for callers that need no partition values or column statistics. */
   private static final StructType SIZES =
       StructType.of(DataFile.FILE_PATH, DataFile.RECORD_COUNT, DataFile.FILE_SIZE);
 
@@ -50,7 +53,10 @@ public final class Manifests {
     return live(table, manifest, DeleteFile.class);
   }
 
-  /** The data files in a manifest that no snapshot has, and of which only the length is known. */
+  /**
+   * Reads the data files in a manifest that belongs to no snapshot. Only its length can be checked,
+   * because no manifest list gives its counts.
+   */
   public static List<DataFile> unlisted(Table table, String path, long length, int specId) {
     ManifestFile manifest = IcebergLibrary.INSTANCE.unlistedManifest(path, length, specId);
     return ImmutableList.copyOf(Iterables.transform(data(table, manifest), ManifestEntry::file));

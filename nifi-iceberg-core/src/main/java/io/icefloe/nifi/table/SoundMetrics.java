@@ -31,7 +31,7 @@ import org.apache.iceberg.util.UnicodeUtil;
  * </ul>
  */
 public final class SoundMetrics {
-  /** What to give the file writer. */
+  /** The config to give a file writer, so that it collects full metrics for {@link #reduce}. */
   @SuppressWarnings("deprecation")
   public static final MetricsConfig FULL =
       MetricsConfig.fromProperties(

@@ -23,7 +23,7 @@ public final class Checklist {
     this(UnaryOperator.identity());
   }
 
-  /** Passes all that it shows or logs through {@code censor}. */
+  /** Passes all text that is shown or logged through {@code censor}, to hide sensitive values. */
   public Checklist(UnaryOperator<String> censor) {
     this.censor = censor;
   }

@@ -10,7 +10,7 @@ import org.apache.iceberg.io.OutputFile;
 
 /**
  * Keeps every file in one temporary folder, whatever its location says, so that a table's
- * properties cannot lead a trial to real storage. Closing it deletes the folder.
+ * properties cannot direct a trial write to real storage. Closing it deletes the folder.
  */
 final class ScratchFileIO implements FileIO {
   private static final long serialVersionUID = 1L;

@@ -26,7 +26,7 @@ final class CatalogConnection implements Closeable {
     return conf;
   }
 
-  HadoopUser identity() {
+  HadoopUser hadoopUser() {
     return user;
   }
 
@@ -34,7 +34,7 @@ final class CatalogConnection implements Closeable {
     return storage;
   }
 
-  /** Closes {@code resource} with the rest, while the user is still logged in. */
+  /** Registers a resource to be closed with this connection, before the user is logged out. */
   void own(Closeable resource) {
     owned.addCloseable(resource);
   }

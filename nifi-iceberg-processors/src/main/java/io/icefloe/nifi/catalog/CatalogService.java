@@ -28,7 +28,10 @@ import org.apache.nifi.logging.ComponentLog;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The life cycle of a catalog service. Only Verify and the catalog's users reach the network. */
+/**
+ * The life cycle that the catalog services share. Validating and enabling make no network calls;
+ * only Verify and the processors that use the catalog do.
+ */
 public abstract class CatalogService extends AbstractControllerService
     implements IcebergCatalogService, VerifiableControllerService {
 
@@ -44,7 +47,7 @@ public abstract class CatalogService extends AbstractControllerService
 
   abstract Catalog open(CatalogConnection connection);
 
-  /** Adds the steps that follow the login. */
+  /** Adds this service's Verify steps, which run after the login has succeeded. */
   abstract void check(CatalogConnection connection, Checklist checklist);
 
   @Override
@@ -79,8 +82,7 @@ public abstract class CatalogService extends AbstractControllerService
   public void enable(ConfigurationContext context) {
     try {
       Configuration conf = configuration(context, context.getProperties().keySet());
-      CatalogConnection opened =
-          new CatalogConnection(conf, HadoopSettings.identity(context, conf));
+      CatalogConnection opened = new CatalogConnection(conf, HadoopSettings.user(context, conf));
       connection = opened;
       catalog = open(opened);
     } catch (RuntimeException | LinkageError e) {
@@ -118,8 +120,8 @@ public abstract class CatalogService extends AbstractControllerService
     CatalogConnection trial;
     try {
       Configuration conf = configuration(context, context.getProperties().keySet());
-      ConnectionChecks.hurry(conf);
-      trial = new CatalogConnection(conf, HadoopSettings.identity(context, conf));
+      ConnectionChecks.shortenTimeouts(conf);
+      trial = new CatalogConnection(conf, HadoopSettings.user(context, conf));
     } catch (RuntimeException | LinkageError e) {
       checklist.fail("Configuration", e);
       return checklist.results();

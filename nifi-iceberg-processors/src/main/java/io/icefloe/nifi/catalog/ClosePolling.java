@@ -3,8 +3,8 @@ package io.icefloe.nifi.catalog;
 import org.apache.hadoop.conf.Configuration;
 
 /**
- * Closing an HDFS file polls the NameNode until a DataNode has reported the last block. Hadoop's
- * first pause is 400 ms, and a commit closes five files or more.
+ * Shortens the wait for HDFS to close a file. The client polls the NameNode until a DataNode has
+ * reported the last block. Hadoop's first pause is 400 ms, and a commit closes five files or more.
  */
 final class ClosePolling {
   static final String FIRST_PAUSE = "dfs.client.block.write.locateFollowingBlock.initial.delay.ms";
@@ -12,7 +12,10 @@ final class ClosePolling {
 
   private ClosePolling() {}
 
-  /** Pauses double, so this waits as long in all as Hadoop would, unless a user chose otherwise. */
+  /**
+   * Starts with a shorter pause and allows more retries, unless the user has set either. The pauses
+   * double, so the total wait is about the same as Hadoop's.
+   */
   static void quicken(Configuration conf) {
     if (conf.get(FIRST_PAUSE) == null && conf.get(RETRIES) == null) {
       conf.setInt(FIRST_PAUSE, 25);

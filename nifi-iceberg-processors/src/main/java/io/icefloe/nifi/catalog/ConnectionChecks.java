@@ -13,15 +13,15 @@ import org.apache.iceberg.catalog.Namespace;
 /** The steps of Verify that both services have. None of them changes anything. */
 final class ConnectionChecks {
   private static final int NAMESPACES_SHOWN = 20;
-  static final int PATIENCE_MILLIS = 10_000;
+  static final int TIMEOUT_MILLIS = 10_000;
 
   private ConnectionChecks() {}
 
-  /** Someone is watching, so give up on HDFS sooner than a flow would. */
-  static void hurry(Configuration conf) {
+  /** Shortens the HDFS timeouts and retries, because a user is waiting for Verify to finish. */
+  static void shortenTimeouts(Configuration conf) {
     for (String key : new String[] {"ipc.client.rpc-timeout.ms", "ipc.client.connect.timeout"}) {
       int millis = conf.getInt(key, 0);
-      conf.setInt(key, millis > 0 ? Math.min(millis, PATIENCE_MILLIS) : PATIENCE_MILLIS);
+      conf.setInt(key, millis > 0 ? Math.min(millis, TIMEOUT_MILLIS) : TIMEOUT_MILLIS);
     }
     conf.setInt("ipc.client.connect.max.retries", 0);
     conf.setInt("ipc.client.connect.max.retries.on.timeouts", 0);
@@ -33,7 +33,7 @@ final class ConnectionChecks {
     return checklist.step(
         "Login",
         () -> {
-          String name = connection.identity().user().getUserName();
+          String name = connection.hadoopUser().user().getUserName();
           return HadoopSettings.usesKerberos(connection.conf())
               ? "Logged in to Kerberos as " + name + "."
               : "Acting as " + name + ", without Kerberos.";

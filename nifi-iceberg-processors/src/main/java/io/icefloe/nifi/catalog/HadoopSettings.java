@@ -82,8 +82,7 @@ final class HadoopSettings {
 
   /** The trimmed value, or null when there is none. */
   static @Nullable String value(PropertyContext context, PropertyDescriptor property) {
-    return Strings.emptyToNull(
-        Strings.nullToEmpty(context.getProperty(property).getValue()).trim());
+    return StringUtils.trimToNull(context.getProperty(property).getValue());
   }
 
   /** Blanks out the sensitive values, which a library may quote when it cannot use one. */
@@ -111,9 +110,11 @@ final class HadoopSettings {
     conf.setInt("dfs.client.failover.max.attempts", 10);
     // Hadoop's shutdown hook would close HDFS under the commits that a stopping NiFi waits for.
     conf.setBoolean("fs.automatic.close", false);
-    // Short names are the servers' business; Hadoop's own way fails a principal of another realm.
+    // Only the servers need to map principals to short names. Hadoop's default mechanism would
+    // reject a principal of another realm here, and MIT's does not.
     conf.set("hadoop.security.auth_to_local.mechanism", "MIT");
-    // The default of hdfs-default.xml, which is in the server's jar.
+    // This is the default in hdfs-default.xml. That file is in the HDFS server's jar, which the
+    // bundle leaves out.
     conf.set("dfs.namenode.kerberos.principal.pattern", "*");
     return conf;
   }
@@ -156,7 +157,8 @@ final class HadoopSettings {
     } else if (usesKerberos(conf)) {
       throw needsKerberos(AUTHENTICATION + "=kerberos");
     } else {
-      // Once any service has logged in, Hadoop tries Kerberos for all of them.
+      // Once any catalog service has logged in, Hadoop tries Kerberos for all of them. A service
+      // without Kerberos must therefore be allowed to fall back to simple authentication.
       conf.setBoolean("ipc.client.fallback-to-simple-auth-allowed", true);
     }
   }
@@ -170,7 +172,7 @@ final class HadoopSettings {
         "the configuration asks for Kerberos (" + setting + "). Set Kerberos User Service.");
   }
 
-  static HadoopUser identity(PropertyContext context, Configuration conf) {
+  static HadoopUser user(PropertyContext context, Configuration conf) {
     if (context.getProperty(KERBEROS).isSet()) {
       KerberosUserService service =
           context.getProperty(KERBEROS).asControllerService(KerberosUserService.class);

@@ -77,7 +77,9 @@ public class HiveCatalogService extends CatalogService {
   MetastoreCatalog open(CatalogConnection connection) {
     MetastoreCatalog catalog =
         new MetastoreCatalog(
-            new MetastoreSettings(connection.conf()), connection.identity(), connection.storage());
+            new MetastoreSettings(connection.conf()),
+            connection.hadoopUser(),
+            connection.storage());
     connection.own(catalog);
     return catalog;
   }
@@ -86,9 +88,9 @@ public class HiveCatalogService extends CatalogService {
   void check(CatalogConnection connection, Checklist checklist) {
     Configuration conf = connection.conf();
     int timeout = new MetastoreSettings(conf).timeoutMillis();
-    conf.set(MetastoreSettings.TIMEOUT, Math.min(timeout, ConnectionChecks.PATIENCE_MILLIS) + "ms");
+    conf.set(MetastoreSettings.TIMEOUT, Math.min(timeout, ConnectionChecks.TIMEOUT_MILLIS) + "ms");
     MetastoreSettings settings = new MetastoreSettings(conf);
-    MetastoreConnector connector = new MetastoreConnector(settings, connection.identity());
+    MetastoreConnector connector = new MetastoreConnector(settings, connection.hadoopUser());
     boolean answered = false;
     for (HostAndPort address : settings.addresses()) {
       answered |=
@@ -111,7 +113,8 @@ public class HiveCatalogService extends CatalogService {
   }
 
   /**
-   * A site file's bare path means the metastore's file system, which its default database shows.
+   * Returns the warehouse location to verify. A path without a scheme refers to the metastore's
+   * file system, so the location of the default database is used instead.
    */
   private static String warehouse(Configuration conf, MetastoreCatalog catalog) {
     String own = conf.getTrimmed(MetastoreSettings.WAREHOUSE, "");

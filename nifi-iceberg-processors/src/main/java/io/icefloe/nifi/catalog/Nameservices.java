@@ -19,7 +19,7 @@ final class Nameservices {
 
   private Nameservices() {}
 
-  /** Expands the two-field shortcut. */
+  /** Turns the HDFS Nameservice and HDFS NameNodes properties into Hadoop's settings. */
   static void define(Configuration conf, String nameservice, String namenodes) {
     String name = bare(nameservice);
     if (!name.matches("[\\w.-]+")) {
@@ -45,7 +45,7 @@ final class Nameservices {
     }
   }
 
-  /** Checks each nameservice, and adds the one setting that is always the same. */
+  /** Checks that every NameNode has an address, and sets the default failover proxy provider. */
   static void complete(Configuration conf) {
     for (String name : conf.getTrimmedStringCollection(NAMESERVICES)) {
       Collection<String> ids = conf.getTrimmedStringCollection("dfs.ha.namenodes." + name);
@@ -81,7 +81,7 @@ final class Nameservices {
     }
   }
 
-  /** People paste these from URLs. */
+  /** Strips the scheme and trailing slash, since users often paste these names from URLs. */
   private static String bare(String text) {
     return text.replaceAll("(?i)^hdfs://|/$", "");
   }

@@ -66,7 +66,10 @@ final class SiteFiles {
     return settings;
   }
 
-  /** The parser's own message quotes the text, which may be a password with an ampersand. */
+  /**
+   * Describes a parse error by its line number. The parser's own message quotes the text, which may
+   * be a password with an unescaped ampersand.
+   */
   private static String flaw(Throwable cause) {
     if (cause instanceof XMLStreamException) {
       Location place = ((XMLStreamException) cause).getLocation();

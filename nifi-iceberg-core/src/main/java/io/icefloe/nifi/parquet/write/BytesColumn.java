@@ -17,7 +17,7 @@ import org.apache.parquet.io.api.Binary;
 
 /** A column of text, bytes or decimals too wide for a long. */
 final class BytesColumn extends FlatColumn {
-  /** The length of every value, or 0 if each starts with its own. */
+  /** The length of every value in a fixed-length column, or 0 if values have a length prefix. */
   private final int fixed;
 
   private final boolean decimal;
@@ -126,12 +126,12 @@ final class BytesColumn extends FlatColumn {
     }
     values.size = 0;
     if (values.bytes.length / 2 > pages.bytes) {
-      // One huge value must not hold its room for the rest of the file.
+      // Drop a buffer that one huge value has grown, or it would stay until the file is closed.
       values = new PageBuffer();
     }
   }
 
-  /** Where the least and the greatest of some plainly encoded values start. */
+  /** Tracks the offsets of the minimum and maximum in a buffer of plain-encoded values. */
   private final class Bounds {
     private final PageBuffer plain;
     private final int header = fixed > 0 ? 0 : Integer.BYTES;

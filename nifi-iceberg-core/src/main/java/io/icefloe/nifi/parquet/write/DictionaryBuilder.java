@@ -5,10 +5,13 @@ import java.util.Arrays;
 
 /** The distinct values of a column chunk, in plain encoding, and a hash table of their ids. */
 final class DictionaryBuilder {
-  /** What a look-up returns once the dictionary is of no more use. */
+  /** Returned instead of an id when the column must fall back to plain encoding. */
   static final int FULL = -1;
 
-  /** Values that were made to collide end the dictionary instead of slowing the write. */
+  /**
+   * After this many hash collisions the dictionary is given up, so that values chosen to collide
+   * cannot slow the write.
+   */
   private static final int MOST_PROBES = 200;
 
   private static final int FIRST_BITS = 6;
@@ -20,10 +23,10 @@ final class DictionaryBuilder {
   private final int limit;
   private int bits = FIRST_BITS;
 
-  /** Each id plus one, at most half full. */
+  /** An open-addressing hash table, at most half full. A slot holds an id plus one, or 0. */
   private int[] table = new int[1 << FIRST_BITS];
 
-  /** By id: a number itself, or the hash of some bytes. */
+  /** The key of each id: the value itself for a number, or its hash for a byte string. */
   private long[] keys = new long[1 << (FIRST_BITS - 1)];
 
   private int[] offsets = new int[keys.length];
@@ -47,7 +50,10 @@ final class DictionaryBuilder {
     return FULL;
   }
 
-  /** The id of a value in plain encoding, which starts with its length. The buffer wraps it. */
+  /**
+   * Returns the id of the plain-encoded value at {@code at}, adding it if it is new. The value
+   * includes its four-byte length prefix. {@code values} is a view of {@code bytes}.
+   */
   int id(byte[] bytes, ByteBuffer values, int at, int length) {
     long key = length;
     int i = at + Integer.BYTES;

@@ -45,11 +45,17 @@ import org.apache.parquet.schema.PrimitiveType;
 /**
  * Writes a Parquet file without nested columns, with the same schema, statistics and metrics as
  * Iceberg's writer. It encodes the pages itself; parquet-java adds headers, indexes and the footer.
+ *
+ * <p>This is hand-written for speed. Iceberg's generic writer needs an object for every value and
+ * does its bookkeeping value by value, while this one takes a {@link PackedRow} and encodes a page
+ * at a time. The case "Put from Avro with no Record Reader" in docs/performance.md measures the
+ * whole put against a baseline that uses the generic writer. {@code
+ * FlatAppenderTest.agreesWithIcebergsWriter} checks that the two writers agree.
  */
 public final class FlatAppender implements FileAppender<Record> {
   private final Schema schema;
   private final MessageType type;
-  private final ParquetOutput destination;
+  private final ParquetOutput output;
   private final BytesInputCompressor compressor;
   private final FlatColumn[] columns;
   private final int groupSize;
@@ -66,7 +72,7 @@ public final class FlatAppender implements FileAppender<Record> {
     this.schema = schema;
     this.packedAs = schema.asStruct();
     this.type = ParquetSchemaUtil.convert(schema, "table");
-    this.destination = new ParquetOutput(file);
+    this.output = new ParquetOutput(file);
     this.groupSize =
         size(properties, PARQUET_ROW_GROUP_SIZE_BYTES, PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT);
     this.mostRowsUnchecked =
@@ -107,7 +113,7 @@ public final class FlatAppender implements FileAppender<Record> {
 
   @Override
   public long length() {
-    return destination.length() + (closed ? 0 : bufferedSize());
+    return output.length() + (closed ? 0 : bufferedSize());
   }
 
   @Override
@@ -132,7 +138,7 @@ public final class FlatAppender implements FileAppender<Record> {
       return;
     }
     closed = true;
-    try (ParquetOutput unused = destination) {
+    try (ParquetOutput unused = output) {
       endGroup();
       if (writer != null) {
         writer.end(ImmutableMap.of("iceberg.schema", SchemaParser.toJson(schema)));
@@ -142,6 +148,10 @@ public final class FlatAppender implements FileAppender<Record> {
     }
   }
 
+  /**
+   * Whether a packed row has this file's columns. The last matching type is remembered, so that
+   * most rows need only a reference comparison.
+   */
   @SuppressWarnings("ReferenceEquality")
   private boolean fits(StructType struct) {
     if (struct != packedAs && struct.equals(packedAs)) {
@@ -217,7 +227,7 @@ public final class FlatAppender implements FileAppender<Record> {
     if (writer == null) {
       writer =
           new ParquetFileWriter(
-              destination,
+              output,
               type,
               ParquetFileWriter.Mode.CREATE,
               groupSize,

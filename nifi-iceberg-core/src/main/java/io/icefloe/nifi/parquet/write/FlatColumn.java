@@ -27,7 +27,10 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
  * or if it does not make the first page smaller.
  */
 abstract class FlatColumn {
-  /** Version 1 pages, which every reader takes, name their encodings in the old way. */
+  /**
+   * The files use version 1 data pages, which every reader supports. Those pages use the deprecated
+   * names of the encodings.
+   */
   @SuppressWarnings("deprecation")
   private static final Encoding DICTIONARY = Encoding.PLAIN_DICTIONARY;
 
@@ -48,7 +51,10 @@ abstract class FlatColumn {
   private @Nullable PageWriter chunk;
   private boolean triesDictionary;
 
-  /** How much of the dictionary the pages so far refer to. */
+  /**
+   * How much of the dictionary the finished pages refer to. Entries added by a page that then fell
+   * back to plain encoding are not written.
+   */
   private int entriesInUse;
 
   private int bytesInUse;
@@ -72,15 +78,18 @@ abstract class FlatColumn {
   /** The size of the open page's values in plain encoding. */
   abstract int plainSize();
 
-  /** Finds the id of each value, unless the dictionary outgrows its limit. */
+  /** Fills in the dictionary id of each value. Returns false if the dictionary is full. */
   abstract boolean lookUp(int[] ids);
 
   abstract void putPlain(PageBuffer page);
 
-  /** Notes the bounds of the open page, and empties it. */
+  /**
+   * Adds the open page's minimum and maximum to the statistics, and empties the page. {@code ids}
+   * is null unless the page is dictionary-encoded.
+   */
   abstract void drain(Statistics<?> statistics, @Nullable int[] ids);
 
-  /** What Iceberg wants to know beyond Parquet's own statistics. */
+  /** The metrics that Parquet's statistics lack: NaN counts, and bounds that ignore NaN. */
   Stream<FieldMetrics<?>> metrics() {
     return Stream.empty();
   }
@@ -129,7 +138,8 @@ abstract class FlatColumn {
       putLevels(page, rows);
     }
     int[] ids = pages.numbers(count);
-    // A page of nulls keeps to a dictionary that is in use: readers prune only by a complete one.
+    // An all-null page stays dictionary-encoded if earlier pages were, because readers can prune by
+    // a dictionary only when every page of the chunk uses it.
     boolean byId = triesDictionary && (count > 0 || entriesInUse > 0) && putIds(page, ids);
     if (!byId) {
       putPlain(page);

@@ -26,7 +26,7 @@ final class NumberColumn extends FlatColumn {
   private final DoubleFieldMetrics.Builder doubles;
   private long[] values = new long[16];
 
-  /** The width of a boolean is 0. */
+  /** {@code width} is the size of a stored value in bytes, or 0 for bit-packed booleans. */
   NumberColumn(NestedField field, ColumnDescriptor descriptor, PageSettings pages, int width) {
     super(field, descriptor, pages);
     this.type = field.type().typeId();

@@ -70,7 +70,10 @@ final class PageBuffer {
     put(value, (bits + 7) / Byte.SIZE);
   }
 
-  /** Appends a mix of repeated and bit-packed runs. The array has room for one group more. */
+  /**
+   * Appends values in Parquet's RLE/bit-packed hybrid encoding. The array must have eight spare
+   * elements after {@code count}, which are overwritten to pad the last group.
+   */
   void putRuns(int[] values, int count, int bits) {
     BytePacker packer = Packer.LITTLE_ENDIAN.newBytePacker(bits);
     Arrays.fill(values, count, count + GROUP, 0);
@@ -79,7 +82,8 @@ final class PageBuffer {
     for (int i = 0; i < count; ) {
       int value = values[i];
       int end = i + 1;
-      // One look ahead rules out most runs without a branch that cannot be predicted.
+      // Sample four of the next eight values in one test. That rules out most positions as the
+      // start of a run, without an unpredictable branch for each value.
       if (((values[i + 1] ^ value)
               | (values[i + 3] ^ value)
               | (values[i + 5] ^ value)

@@ -46,7 +46,10 @@ final class PageCompressors {
         .toUpperCase(Locale.ROOT);
   }
 
-  /** parquet-java streams each page, for which zstd sets up megabytes however small the page. */
+  /**
+   * Compresses a page in one call. parquet-java opens a zstd stream for each page, which allocates
+   * megabytes however small the page is.
+   */
   private static final class WholePageZstd implements BytesInputCompressor {
     private final int level;
 

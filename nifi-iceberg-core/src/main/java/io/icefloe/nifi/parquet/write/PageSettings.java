@@ -1,6 +1,6 @@
 package io.icefloe.nifi.parquet.write;
 
-/** What the columns of one file share: the limits of a page, and the room to build one in. */
+/** The page limits of one file, and the scratch buffers that its columns share. */
 final class PageSettings {
   final int bytes;
   final int rows;
@@ -10,12 +10,15 @@ final class PageSettings {
 
   PageSettings(int bytes, int rows, int dictionaryBytes) {
     this.bytes = bytes;
-    // An open page of numbers takes eight bytes for each.
+    // A numeric column buffers each value as a long, so the page size also limits the row count.
     this.rows = Math.max(1, Math.min(rows, bytes / Long.BYTES));
     this.dictionaryBytes = dictionaryBytes;
   }
 
-  /** An array for that many levels or dictionary ids, good until the next call. */
+  /**
+   * Returns a scratch array for that many definition levels or dictionary ids, with the padding
+   * that {@link PageBuffer#putRuns} needs. The next call may reuse it.
+   */
   int[] numbers(int count) {
     if (numbers.length < count + Byte.SIZE) {
       numbers = new int[count + Byte.SIZE];

@@ -8,7 +8,10 @@ import javax.annotation.Nullable;
 import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.io.PositionOutputStream;
 
-/** An Iceberg file as parquet-java wants it. Closing releases the stream, if there is one. */
+/**
+ * Adapts an Iceberg output file to parquet-java's interface. Closing it closes the stream, if one
+ * was opened.
+ */
 final class ParquetOutput implements OutputFile, Closeable {
   private final org.apache.iceberg.io.OutputFile file;
   private @Nullable OutputStream stream;

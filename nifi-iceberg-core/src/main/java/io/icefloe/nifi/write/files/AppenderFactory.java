@@ -15,7 +15,10 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.OutputFile;
 
-/** Opens files of one schema and format. */
+/**
+ * Opens data or delete files of one schema and format. Flat Parquet schemas get a {@link
+ * FlatAppender}, and everything else gets Iceberg's own writer.
+ */
 final class AppenderFactory {
   private final Schema schema;
   private final RowSizes rowSizes;
@@ -34,7 +37,7 @@ final class AppenderFactory {
     this.hasOrcTimestamps = settings.format() == FileFormat.ORC && OrcTimestamps.occurIn(schema);
   }
 
-  /** Rejects, as a bad record, a row that the format would not give back as it is. */
+  /** Throws {@code BadRecord} for a row that this file format would read back changed. */
   void check(Record row) {
     if (hasOrcTimestamps) {
       OrcTimestamps.check(row);

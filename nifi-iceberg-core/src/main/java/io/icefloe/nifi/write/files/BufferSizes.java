@@ -23,16 +23,17 @@ import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.util.PropertyUtil;
 
 /**
- * Sizes the buffers of an open file to the heap it may use. The table's own sizes stand where they
- * fit. Half goes to the row group or stripe; the rest is for what the writers do not count.
+ * Fits the buffers of an open file into its memory budget, by lowering the table's size properties
+ * where they are too large. Half of the budget goes to the Parquet row group or ORC stripe. The
+ * other half is left for memory that the format writers do not count.
  */
 final class BufferSizes {
   private static final long KB = 1024;
 
-  /** What the encoders of a column take before they hold anything. */
+  /** The heap that one column's encoders take while they are still empty. */
   private static final long PER_COLUMN = 32 * KB;
 
-  /** What a file takes whatever its schema: its codec, stream and Hadoop configuration. */
+  /** The fixed heap cost of an open file: its codec, stream and Hadoop configuration. */
   private static final long PER_FILE = 512 * KB;
 
   /** How much more heap a Parquet dictionary of short values takes than its size on disk. */
@@ -84,12 +85,14 @@ final class BufferSizes {
     cap(sized, PARQUET_ROW_GROUP_SIZE_BYTES, PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT, block);
     cap(sized, PARQUET_PAGE_SIZE_BYTES, PARQUET_PAGE_SIZE_BYTES_DEFAULT, page);
     cap(sized, PARQUET_DICT_SIZE_BYTES, PARQUET_DICT_SIZE_BYTES_DEFAULT, dictionary);
-    // ORC can only guess the length of its open stripe, so that must be a small part of the file.
+    // ORC only estimates the length of its open stripe. A stripe must therefore be a small part of
+    // the file, or the file would miss its target size.
     long stripe = Math.min(block, Math.max(32 * KB, settings.targetSize() / 8));
     cap(sized, ORC_STRIPE_SIZE_BYTES, ORC_STRIPE_SIZE_BYTES_DEFAULT, stripe);
     cap(sized, "orc.compress.size", 256 * KB, Long.highestOneBit(page));
 
-    // By default, thousands of rows pass between two looks at the size, however large they are.
+    // By default the writers check their size only every few thousand rows, which large rows would
+    // turn into far more heap than the budget.
     if (!sized.containsKey(PARQUET_ROW_GROUP_CHECK_MIN_RECORD_COUNT)
         && !sized.containsKey(PARQUET_ROW_GROUP_CHECK_MAX_RECORD_COUNT)) {
       sized.put(PARQUET_ROW_GROUP_CHECK_MIN_RECORD_COUNT, "4");

@@ -29,8 +29,9 @@ import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
 
 /**
- * Writes delete files, one at a time. Deletes should come clustered by kind, spec and partition,
- * and positions sorted by path and position. Each break in that order costs another file.
+ * Writes position and equality delete files, with one file open at a time. Callers should group
+ * their deletes by kind, spec and partition, and sort position deletes by path and position. Any
+ * other order is still correct, but each break in the order starts another file.
  */
 public final class DeleteWriter {
   private static final Schema POSITIONS = DeleteSchemaUtil.pathPosSchema();
@@ -67,8 +68,10 @@ public final class DeleteWriter {
   }
 
   /**
-   * Deletes the earlier rows with this key, whose columns are all those of {@code keySchema}. The
-   * file holds nothing else, as a filter on another column could prune it and show a deleted row.
+   * Writes an equality delete, which deletes the rows of earlier commits that have this key.
+   *
+   * <p>The file holds only the columns of {@code keySchema}. If it held others, a filter on one of
+   * them could prune the delete file, and the deleted row would reappear.
    */
   public void equality(PartitionSpec spec, StructLike partition, Schema keySchema, Record key) {
     if (settings.format() == FileFormat.ORC) {
@@ -177,8 +180,9 @@ public final class DeleteWriter {
     }
 
     /**
-     * Whole paths as bounds keep the file from being read for data files it does not touch. Avro
-     * reports no bounds, and ORC none for long values.
+     * Sets the first and last data file paths, untruncated, as the bounds of the path column, so
+     * that readers can skip this delete file for other data files. The writers' own bounds will not
+     * do: Avro reports none, and ORC none for long values.
      */
     private Metrics withPathBounds(String first) {
       Metrics metrics = file.metrics();

@@ -17,7 +17,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.apache.iceberg.FileFormat;
 
-/** The format, target size and write properties of one kind of file. */
+/** The format, target size and write properties of a table's data files or delete files. */
 final class FileSettings {
   private static final String DELETE_PREFIX = "write.delete.";
 
@@ -46,7 +46,10 @@ final class FileSettings {
         false);
   }
 
-  /** As for data, but each {@code write.delete.*} property stands in for its {@code write.*}. */
+  /**
+   * The settings for delete files. They start from those for data files, and each {@code
+   * write.delete.*} property overrides the matching {@code write.*} property.
+   */
   static FileSettings forDeletes(Map<String, String> table, WriteOptions options) {
     FileSettings data = forData(table, options);
     table.forEach(

@@ -15,7 +15,10 @@ import org.apache.iceberg.io.OutputFile;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Names the files of one writer, and remembers them so that it can take them back. */
+/**
+ * Chooses the locations of one writer's files, and remembers them so that an aborted write can
+ * delete them.
+ */
 final class NewFiles {
   private static final Logger LOG = LoggerFactory.getLogger(NewFiles.class);
   private static final Pattern PLAIN_NAME = Pattern.compile("[\\p{L}\\p{N}_. -]{1,64}");
@@ -52,8 +55,9 @@ final class NewFiles {
   }
 
   /**
-   * Partition folders are only a convenience, so a file does without where a field's name is not
-   * safe in a path (Iceberg 1.1.0 escapes only values) or a value is too long for a file system.
+   * Whether the file goes into a partition folder. Readers take partition values from the
+   * manifests, so the folder is optional. It is left out if a field's name is not safe in a path
+   * (Iceberg 1.1.0 escapes only values) or a value is too long for a file system.
    */
   private static boolean hasFolder(PartitionSpec spec, StructLike partition) {
     return spec.isPartitioned()

@@ -26,7 +26,7 @@ final class OpenFile {
   private final long emptyLength;
   private long rows;
   private long nextCheck = 1;
-  private boolean torn;
+  private boolean writeIncomplete;
 
   OpenFile(
       String location,
@@ -44,14 +44,17 @@ final class OpenFile {
   }
 
   void add(Record row) {
-    checkWhole();
-    torn = true;
+    checkNoFailedWrite();
+    writeIncomplete = true;
     appender.add(preparation.apply(row));
-    torn = false;
+    writeIncomplete = false;
     rows++;
   }
 
-  /** Asking for the length visits every column, so it is done more often as the end nears. */
+  /**
+   * Whether the file has reached its target size. Asking the appender for its length visits every
+   * column, so this asks rarely at first, and more often as the file nears the target.
+   */
   boolean isFull() {
     if (rows < nextCheck) {
       return false;
@@ -63,14 +66,14 @@ final class OpenFile {
   }
 
   void close() {
-    checkWhole();
-    torn = true;
+    checkNoFailedWrite();
+    writeIncomplete = true;
     try {
       appender.close();
     } catch (IOException e) {
       throw new UncheckedIOException("Could not finish " + location, e);
     }
-    torn = false;
+    writeIncomplete = false;
   }
 
   /** Releases the stream of a file that is about to be deleted. */
@@ -99,8 +102,11 @@ final class OpenFile {
     return appender.splitOffsets();
   }
 
-  /** After half a row, the columns no longer line up, and the file would mix rows. */
-  private void checkWhole() {
-    Preconditions.checkState(!torn, "An earlier write to %s failed", location);
+  /**
+   * Refuses to go on after a failed write. A partly written row leaves the columns with different
+   * lengths, so the file would mix the values of different rows.
+   */
+  private void checkNoFailedWrite() {
+    Preconditions.checkState(!writeIncomplete, "An earlier write to %s failed", location);
   }
 }

@@ -14,8 +14,8 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 
 /**
- * ORC stores a time within the last second of 1969 like the one a second later, so such a value
- * would read back changed. This refuses it.
+ * Rejects timestamps in the last second of 1969. ORC encodes such a value the same way as the value
+ * one second later, so it would read back changed.
  */
 final class OrcTimestamps {
   private OrcTimestamps() {}

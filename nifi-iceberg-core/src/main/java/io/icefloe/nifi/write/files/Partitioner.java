@@ -37,7 +37,10 @@ public final class Partitioner {
             .toArray();
   }
 
-  /** Refuses a row whose negative decimal is rounded down to a partition with a digit too many. */
+  /**
+   * Rejects a row whose partition value does not fit its type. The truncate transform rounds a
+   * negative decimal down, which can give it one digit more than the column's precision.
+   */
   void check(Record row) {
     for (int i : truncatedDecimals) {
       BigDecimal value = (BigDecimal) fields[i].in(row);
@@ -56,7 +59,10 @@ public final class Partitioner {
     return empty.struct().fields().get(field).type();
   }
 
-  /** A new tuple, which equals those that this partitioner returns for the same partition. */
+  /**
+   * Returns the row's partition values in a new tuple. Tuples of the same partition are equal, so
+   * they can be map keys.
+   */
   public StructLike partition(Record row) {
     Record partition = empty.copy();
     for (int i = 0; i < fields.length; i++) {

@@ -12,9 +12,9 @@ import org.apache.iceberg.data.Record;
 /** Writes the rows of one partition, and begins a new data file whenever the open one is full. */
 final class RollingWriter {
   /**
-   * The file formats check their memory only every so many rows, and keep each row group's least
-   * and greatest values until the file ends. So rows larger than this end a file early, to bound
-   * the heap.
+   * A row of more bytes than this counts as huge, and a file is closed early once its huge rows add
+   * up to half of its memory. That bounds the heap: the format writers check their memory only
+   * every so many rows, and keep each row group's minimum and maximum until the file is closed.
    */
   private static final long HUGE_ROW = 2 << 20;
 

@@ -11,8 +11,9 @@ import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 
 /**
- * Rejects what the table's files could not hold while it is still one record of a FlowFile. An
- * upsert writes its files only at the commit, where a bad record would fail the whole batch.
+ * Rejects a row that the table's file format cannot store, while the row can still be reported as
+ * one bad record of its FlowFile. An upsert writes its files only at the commit, where the same row
+ * would fail the whole batch.
  */
 public final class StorableRows implements ChangeSink {
   private final ChangeSink sink;
@@ -25,7 +26,11 @@ public final class StorableRows implements ChangeSink {
     this.keyCheck = keyCheck;
   }
 
-  /** Guards a sink; {@code deleteKey} is the key that goes into equality deletes, if any does. */
+  /**
+   * Wraps the sink in the checks that this table needs, if any.
+   *
+   * @param deleteKey the key that may be written to equality delete files, or null if none is
+   */
   public static ChangeSink guard(
       ChangeSink sink, Table table, WriteOptions options, @Nullable RowKey deleteKey) {
     if (!OrcTimestamps.occurIn(table.schema())) {

@@ -24,21 +24,26 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
 
 /**
- * Writes rows, in any order, into one data file per partition until the target size, in the table's
- * sort order and within a memory budget. The schema, spec and sort order are those that the table
- * has at construction.
+ * Writes rows that arrive in any order into data files, within a memory budget. Each partition gets
+ * one file, or more if it passes the target size, and the files follow the table's sort order. The
+ * schema, spec and sort order are those that the table has at construction.
  *
- * <p>Without a sort order, the first few partitions stream straight to their files. All other rows
- * are sorted, on disk if need be, and written one partition at a time by {@link #finish}.
+ * <p>If the table has no sort order, the first few partitions each keep a file open, and their rows
+ * stream straight to it. All other rows are sorted, on disk if need be, and {@link #finish} writes
+ * them one partition at a time.
  */
 public final class TableWriter {
   /**
-   * The sixteenths of the budget for each streamed partition, in order of appearance; the other
-   * four are for sorting. The first gets most, as it is likely to be the largest or the only one.
+   * The memory of each streamed partition, in sixteenths of the budget and in order of appearance.
+   * The remaining four sixteenths are for sorting. The first partition gets most, because it is
+   * likely to be the largest or the only one.
    */
   private static final int[] STREAM_SHARES = {4, 2, 2, 1, 1, 1, 1};
 
-  /** Hears of each row as it enters a file, and so in the order of that file's rows. */
+  /**
+   * Is called as each row is written to a file. The calls for one file come in the order of its
+   * rows, so counting them gives each row's position.
+   */
   public interface Tracker {
     void wrote(String file, long tag);
   }
@@ -95,7 +100,7 @@ public final class TableWriter {
     write(row, 0);
   }
 
-  /** Adds a row, with a tag by which the tracker will know it. */
+  /** Adds a row, with a tag that is passed to the {@link Tracker} when the row reaches a file. */
   public void write(Record row, long tag) {
     Preconditions.checkState(!ended, "The writer has ended");
     appenders.check(row);

@@ -4,7 +4,10 @@ import com.google.common.base.Preconditions;
 import javax.annotation.Nullable;
 import org.apache.iceberg.FileFormat;
 
-/** What a processor says about the files it writes. Where a value is null, the table decides. */
+/**
+ * A processor's settings for the files that it writes. Where a value is null, the table's
+ * properties decide.
+ */
 public final class WriteOptions {
   private final @Nullable FileFormat format;
   private final @Nullable Long targetFileSize;

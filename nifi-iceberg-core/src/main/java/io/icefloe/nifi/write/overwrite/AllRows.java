@@ -8,7 +8,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expressions;
 
-/** Every row, under whichever partition spec it was written. */
+/** Replaces every row of the table, under whichever partition spec it was written. */
 final class AllRows implements ReplacedRows {
 
   @Override

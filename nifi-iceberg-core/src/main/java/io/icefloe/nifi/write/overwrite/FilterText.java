@@ -40,7 +40,10 @@ final class FilterText {
         whole.length() <= LONGEST ? whole : Hashing.sha256().hashUnencodedChars(whole).toString();
   }
 
-  /** Returns the filter that {@code text} stands for, or null if it is none that still binds. */
+  /**
+   * Parses stored text back into a filter. Returns null if the text is a hash or not a filter, or
+   * if the filter no longer fits the schema.
+   */
   static @Nullable RowFilter parse(String text, Schema schema) {
     if (!text.startsWith("{")) {
       return null;

@@ -7,14 +7,17 @@ import io.icefloe.nifi.commit.InputIdentity;
 import java.util.List;
 
 /**
- * What the attributes of an overwrite's FlowFiles say about the run that they come from. A snapshot
- * keeps it, so that a later piece of the same run cannot replace an earlier one, even on another
- * node or after a restart. Names are kept as hashes, and an empty one is unknown.
+ * Identifies the run of a source that an overwrite's FlowFiles came from.
+ *
+ * <p>A source may send one load as several pieces. If each piece were committed as an overwrite of
+ * its own, only the last would survive. So every such snapshot stores this description in its
+ * summary, and a later piece of the same run is refused, even on another node or after a restart.
+ * Names are stored as hashes, and an empty one means unknown.
  */
 public final class LoadPiece {
   public static final String SUMMARY_KEY = BatchSummary.PREFIX + "piece";
 
-  /** The way out of every refusal to overwrite with a piece. */
+  /** The advice that ends every message which refuses to overwrite with part of a load. */
   public static final String ADVICE =
       "Send the FlowFiles here as their source made them, or set Group ID and Group Size so that the"
           + " whole load is one commit. PutIceberg's usage page shows how.";
@@ -31,10 +34,10 @@ public final class LoadPiece {
   private long nextBeginsBefore;
 
   /**
-   * A piece of which only the times are known.
+   * Creates a piece of which only the times are known so far.
    *
-   * @param began when its lineage started
-   * @param entered when the FlowFile itself was made
+   * @param began the FlowFile's lineage start date
+   * @param entered when the FlowFile itself was created
    */
   public LoadPiece(long began, long entered) {
     this.began = began;
@@ -53,7 +56,7 @@ public final class LoadPiece {
     return piece;
   }
 
-  /** Notes that it is a fragment which is committed without the rest of its group. */
+  /** Records that this piece is a fragment that is committed without the rest of its group. */
   public void partOfGroup(String identifier, String fragmentIndex) {
     group = hash(identifier);
     index = hash(fragmentIndex);
@@ -65,9 +68,10 @@ public final class LoadPiece {
   }
 
   /**
-   * Notes a name that other runs of its source may have too, so that the times must decide.
+   * Records the name of the source. Other runs may have the same name, so two pieces count as one
+   * run only if they also began close together.
    *
-   * @param pageName which page of the source it is, or empty text if the source has no pages
+   * @param pageName which page of the source this is, or empty text if the source has no pages
    * @param deadline the time before which the next piece of the same run would have begun
    */
   public void ofSource(String name, String pageName, long deadline) {
@@ -76,7 +80,7 @@ public final class LoadPiece {
     nextBeginsBefore = deadline;
   }
 
-  /** Whether any other piece could be shown to be of the same run. */
+  /** Whether a group, run or source is known. Without one, {@link #isOfSameRunAs} is false. */
   public boolean namesItsRun() {
     return !(group + run + source).isEmpty();
   }
@@ -95,7 +99,10 @@ public final class LoadPiece {
         && (began <= other.began ? other.began < nextBeginsBefore : began < other.nextBeginsBefore);
   }
 
-  /** Whether the two were in the flow together from the start, as the pieces of one run are. */
+  /**
+   * Whether the times suggest one run: both lineages had started by about the time that the first
+   * of the two FlowFiles was created. This is only enough for a warning.
+   */
   boolean looksLikeSameRunAs(LoadPiece other) {
     return Math.max(began, other.began) <= Math.min(entered, other.entered) + CLOSE_MILLIS;
   }

@@ -16,7 +16,10 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 
-/** Replaces the rows that are in a scope at the moment of the commit. */
+/**
+ * Replaces the whole table, some partitions, or the rows that match a filter. What is replaced is
+ * decided against the table as it is at the commit.
+ */
 public final class Overwrite implements DataFileOperation {
   /** How many of the processor's snapshots are searched for an earlier piece of a load. */
   private static final int RECENT_SNAPSHOTS = 100;
@@ -105,7 +108,10 @@ public final class Overwrite implements DataFileOperation {
       replacement.abort();
     }
 
-    /** Refuses to replace another piece of the same load, and warns of what only looks like one. */
+    /**
+     * Throws if this batch would replace an earlier piece of the same load. If only the timing
+     * suggests that, it warns instead. See {@link LoadPiece}.
+     */
     private void checkEarlierPieces(Table base, BatchSummary summary) {
       String own = summary.property(LoadPiece.SUMMARY_KEY);
       if (own == null) {
@@ -141,6 +147,7 @@ public final class Overwrite implements DataFileOperation {
       }
     }
 
+    /** Throws if an overwrite that began after this one has already replaced the same rows. */
     private void refuseIfOvertaken(Table base, BatchSummary summary) {
       for (Snapshot later : summary.laterGroups(base)) {
         if (later.summary().containsKey(ReplacedRows.SUMMARY_KEY)

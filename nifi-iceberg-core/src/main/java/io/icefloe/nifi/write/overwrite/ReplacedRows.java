@@ -12,14 +12,16 @@ import org.apache.iceberg.Table;
 
 /** Which stored rows an overwrite replaces. */
 interface ReplacedRows {
-  /** The summary key under which a snapshot keeps the {@link #signature} of its scope. */
+  /** The snapshot summary key that holds the {@link #signature} of an overwrite. */
   String SUMMARY_KEY = BatchSummary.PREFIX + "scope";
 
+  /** Text that identifies the replaced rows. It is stored in snapshots, so must stay stable. */
   String signature();
 
   /** Describes the rows that would be replaced, or throws the fault that would stop that. */
   String explain(Table table);
 
+  /** Wraps the sink so that it rejects new rows which lie outside the replaced ones. */
   default ChangeSink guard(ChangeSink sink) {
     return sink;
   }
@@ -28,16 +30,24 @@ interface ReplacedRows {
   Replacement replacement(WriteOptions options);
 
   /**
-   * Whether replacing these rows with {@code files} would undo any of the overwrite {@code later}.
+   * Whether this overwrite, whose new data is {@code files}, would replace any rows that were
+   * written by the overwrite in the snapshot {@code later}.
    */
   boolean overlaps(Table base, List<DataFile> files, Snapshot later);
 
-  /** The removal of one batch's scope, which may write files of its own. */
+  /**
+   * Replaces the rows for one batch. It may write files of its own, to keep the other rows of a
+   * file that is only partly replaced.
+   */
   interface Replacement {
-    /** Returns the operation that puts the files in the scope's place, or null if none is due. */
+    /**
+     * Returns the operation that replaces the rows with these files, or null if there is nothing to
+     * commit.
+     */
     @Nullable
     SnapshotUpdate<?> operation(Table base, List<DataFile> files);
 
+    /** Deletes any files that {@link #operation} wrote. */
     default void abort() {}
   }
 }

@@ -22,8 +22,8 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
 
 /**
- * The rows that match a filter. A file that holds other rows too is written again without the
- * matching ones, which Iceberg's own overwrite refuses to do.
+ * Replaces the rows that match a filter. A file that also holds other rows is rewritten without the
+ * matching ones. Iceberg's own overwrite by filter refuses such a file.
  */
 final class RowsByFilter implements ReplacedRows {
   private final RowFilter filter;
@@ -50,11 +50,11 @@ final class RowsByFilter implements ReplacedRows {
 
   @Override
   public ChangeSink guard(ChangeSink sink) {
-    Predicate<Record> inScope = filter.over(schema);
+    Predicate<Record> matchesFilter = filter.over(schema);
     String reason = "the row is outside Overwrite Filter (" + filter.describe() + ")";
     return ChangeSink.rows(
         row -> {
-          if (!inScope.test(row)) {
+          if (!matchesFilter.test(row)) {
             throw new BadRecord(null, reason);
           }
           sink.put(row, null);
@@ -63,7 +63,7 @@ final class RowsByFilter implements ReplacedRows {
 
   @Override
   public Replacement replacement(WriteOptions options) {
-    return new Carving(options);
+    return new FileRewrite(options);
   }
 
   /** True if a stored row or a new one is within both filters. */
@@ -76,7 +76,7 @@ final class RowsByFilter implements ReplacedRows {
     }
     Predicate<Record> inOther = other.over(schema);
     try (RowReader reader = new RowReader(base, schema, filter)) {
-      Predicate<DataFileTask> holdsOne = part -> Closing.anyMatch(reader.read(part), inOther);
+      Predicate<DataFileTask> holdsOne = task -> Closing.anyMatch(reader.read(task), inOther);
       return plan(base).files().stream().map(Stored::part).anyMatch(holdsOne)
           || files.stream().map(file -> DataFileTask.uncommitted(base, file)).anyMatch(holdsOne);
     }
@@ -87,11 +87,12 @@ final class RowsByFilter implements ReplacedRows {
         table, filter.pruning(), task -> filter.matchesEveryRow(task.file(), task.spec()));
   }
 
-  private final class Carving implements Replacement {
+  /** Drops the files that match entirely, and rewrites those that match in part. */
+  private final class FileRewrite implements Replacement {
     private final WriteOptions options;
     private @Nullable FileChanges changes;
 
-    Carving(WriteOptions options) {
+    FileRewrite(WriteOptions options) {
       this.options = options;
     }
 
@@ -101,7 +102,7 @@ final class RowsByFilter implements ReplacedRows {
       if (changes == null || !changes.holdFor(stored)) {
         abort();
         changes = new FileChanges(base, options, stored);
-        carve(base, stored, changes);
+        rewriteFiles(base, stored, changes);
       }
       OverwriteFiles overwrite = changes.overwrite(base);
       files.forEach(overwrite::addFile);
@@ -115,8 +116,8 @@ final class RowsByFilter implements ReplacedRows {
       }
     }
 
-    private void carve(Table base, StoredFiles stored, FileChanges into) {
-      Predicate<Record> inScope = filter.over(schema);
+    private void rewriteFiles(Table base, StoredFiles stored, FileChanges into) {
+      Predicate<Record> matchesFilter = filter.over(schema);
       try (RowReader matching =
               RowReader.forRewrite(base, new Schema(schema.columns().get(0)), filter);
           RowReader all = RowReader.forRewrite(base, schema, RowFilter.ALL)) {
@@ -128,7 +129,7 @@ final class RowsByFilter implements ReplacedRows {
             Closing.forEach(
                 all.read(file.part()),
                 row -> {
-                  if (!inScope.test(row)) {
+                  if (!matchesFilter.test(row)) {
                     into.rows().write(row);
                   }
                 });

@@ -16,7 +16,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.util.PartitionSet;
 
-/** The partitions that the batch has rows for. */
+/** Replaces the partitions that the batch has rows for, as a dynamic partition overwrite does. */
 final class RowsByPartition implements ReplacedRows {
 
   @Override

@@ -52,7 +52,10 @@ final class ColumnsAddedSinceStaging {
     }
   }
 
-  /** A column can hold values only if a snapshot has been committed since it was added. */
+  /**
+   * Throws if one of the added columns may hold values, which is the case once a snapshot has been
+   * committed with that column in its schema.
+   */
   void refuseIfFilled(Table base) {
     Snapshot current = base.currentSnapshot();
     if (current == null) {

@@ -14,7 +14,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 
-/** Removes rows by copying the other rows of their files. */
+/** Deletes rows by rewriting each data file that holds any of them, without those rows. */
 final class CopyOnWrite extends LookedUpDeletes {
   private static final long NONE_LEFT = -1;
 

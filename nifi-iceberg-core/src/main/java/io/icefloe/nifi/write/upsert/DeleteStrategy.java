@@ -3,15 +3,19 @@ package io.icefloe.nifi.write.upsert;
 import io.icefloe.nifi.write.FileChanges;
 import org.apache.iceberg.data.Record;
 
-/** One strategy's way to take old rows out. It is told of each both by key and by address. */
+/**
+ * How an upsert deletes the stored rows that it replaces. Each such row is reported by key, and
+ * also by address if it was looked up. An implementation uses whichever of the two it needs.
+ */
 interface DeleteStrategy extends AutoCloseable {
 
-  /** A row, of which only the key counts, whose key's stored rows are to go. */
-  default void key(Record row) {}
+  /** Asks for the stored rows with this row's key to be deleted. Other columns are ignored. */
+  default void deleteByKey(Record row) {}
 
-  /** A stored row that is to go; see {@link StoredKeys#ADDRESS_BYTES}. */
-  default void address(byte[] address) {}
+  /** Asks for the row at this address to be deleted; see {@link StoredKeys#ADDRESS_BYTES}. */
+  default void deleteByAddress(byte[] address) {}
 
+  /** Writes the deletes that have been collected. */
   void writeTo(FileChanges changes);
 
   @Override

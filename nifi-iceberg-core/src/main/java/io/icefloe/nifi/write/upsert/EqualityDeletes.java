@@ -11,7 +11,7 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.util.StructLikeMap;
 
-/** Removes rows by writing their keys to one delete file per partition. */
+/** Deletes rows by writing their keys to one delete file per partition. */
 final class EqualityDeletes implements DeleteStrategy {
   private final PartitionSpec spec;
   private final KeyLayout layout;
@@ -30,7 +30,7 @@ final class EqualityDeletes implements DeleteStrategy {
   }
 
   @Override
-  public void key(Record row) {
+  public void deleteByKey(Record row) {
     Record key = layout.keyRow(row);
     int next = partitionNumbers.size();
     int number = partitionNumbers.computeIfAbsent(partitioner.partition(key), unused -> next);

@@ -2,7 +2,7 @@ package io.icefloe.nifi.write.upsert;
 
 import com.google.common.primitives.UnsignedBytes;
 
-/** What is to become of one key. */
+/** One change to one key: a new row or a delete. The fields are encoded for sorting. */
 final class KeyChange {
   final byte[] key;
   final byte[] sequence;
@@ -22,7 +22,10 @@ final class KeyChange {
     return new KeyChange(key, KeyLayout.NO_SEQUENCE, delete, row);
   }
 
-  /** Whether this beats an earlier row or change, which it does unless its sequence is lower. */
+  /**
+   * Whether this change replaces a stored row or an earlier change. It does unless it has a
+   * sequence value, and that value is lower than the earlier one.
+   */
   boolean beats(byte[] earlierSequence) {
     return sequence.length == 0
         || UnsignedBytes.lexicographicalComparator().compare(sequence, earlierSequence) >= 0;

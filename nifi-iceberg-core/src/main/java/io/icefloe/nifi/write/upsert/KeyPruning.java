@@ -17,13 +17,20 @@ import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.types.Types.NestedField;
 
-/** Gathers a batch's keys into a condition that rules out partitions and files without them. */
+/**
+ * Builds a filter from a batch's keys, so that the look-up can skip the partitions and files that
+ * hold none of them.
+ */
 final class KeyPruning {
-  /** Only listed values rule out buckets; past this many, the range has to do. */
+  /**
+   * Up to this many distinct values of a column are listed in the filter. Beyond that, only their
+   * range is kept. A list is better, because a range cannot prune bucket partitions.
+   */
   private static final int MOST_VALUES = 10_000;
 
   /**
-   * A longer text says little more to a file's bounds, and thousands of them would fill the heap.
+   * A string longer than this also reduces its column to a range. File bounds are usually
+   * truncated, so such strings prune little, and thousands of them would fill the heap.
    */
   private static final int LONGEST_TEXT = 1000;
 
@@ -53,7 +60,7 @@ final class KeyPruning {
     private final NestedField field;
     private final ColumnValue source;
     private final NavigableSet<Object> values;
-    private boolean onlyEnds;
+    private boolean rangeOnly;
 
     Column(NestedField field, ColumnValue source) {
       Comparator<Object> order = Comparators.forType(field.type().asPrimitiveType());
@@ -65,14 +72,15 @@ final class KeyPruning {
     void add(Object value) {
       boolean text = value instanceof CharSequence;
       values.add(text ? value.toString() : value);
-      onlyEnds |= values.size() > MOST_VALUES || (text && value.toString().length() > LONGEST_TEXT);
-      if (onlyEnds && values.size() > 2) {
+      rangeOnly |=
+          values.size() > MOST_VALUES || (text && value.toString().length() > LONGEST_TEXT);
+      if (rangeOnly && values.size() > 2) {
         values.subSet(values.first(), false, values.last(), false).clear();
       }
     }
 
     Expression pruning() {
-      return RowFilter.pruning(field, values, onlyEnds);
+      return RowFilter.pruning(field, values, rangeOnly);
     }
   }
 }

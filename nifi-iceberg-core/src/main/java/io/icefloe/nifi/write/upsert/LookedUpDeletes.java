@@ -8,7 +8,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.PrimitiveIterator;
 
-/** Removes rows that were looked up, one file after another. */
+/**
+ * The base of the strategies that delete rows by position. It sorts the addresses that {@link
+ * StoredKeys} found, and passes them to the subclass one data file at a time.
+ */
 abstract class LookedUpDeletes implements DeleteStrategy {
   private static final byte[] NOTHING = {};
 
@@ -21,7 +24,7 @@ abstract class LookedUpDeletes implements DeleteStrategy {
   }
 
   @Override
-  public final void address(byte[] address) {
+  public final void deleteByAddress(byte[] address) {
     addresses.add(address, NOTHING);
   }
 
@@ -40,7 +43,7 @@ abstract class LookedUpDeletes implements DeleteStrategy {
     addresses.close();
   }
 
-  /** Removes the rows at all of the positions, which ascend. */
+  /** Deletes these rows of one file. The positions ascend, and all of them must be consumed. */
   abstract void remove(Stored file, PrimitiveIterator.OfLong positions, FileChanges changes);
 
   private static PrimitiveIterator.OfLong positions(SortedCursor sorted, byte[] file) {

@@ -12,11 +12,11 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Comparators;
 
-/** Removes rows by writing their positions to one delete file per partition. */
+/** Deletes rows by writing their positions to one delete file per partition. */
 final class PositionDeletes extends LookedUpDeletes {
   private final Table table;
 
-  /** Takes files that are {@link #inOrder}. */
+  /** The files must have been sorted by {@link #inOrder}. */
   PositionDeletes(Table table, List<Stored> files, long memory) {
     super(files, memory);
     this.table = table;

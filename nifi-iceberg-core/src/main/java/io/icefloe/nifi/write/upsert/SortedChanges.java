@@ -12,11 +12,18 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expression;
 
 /**
- * A batch's changes, reduced to the one that wins for each key. They are sorted by key, on disk if
- * need be, since deletes never affect the rows of their own commit.
+ * Collects the changes of an upsert batch, and reduces them to one winning change for each key.
+ *
+ * <p>An equality delete does not apply to rows of its own commit, so duplicates within the batch
+ * must be resolved before any file is written. To do that in bounded memory, the changes are sorted
+ * by key, on disk if need be.
  */
 final class SortedChanges implements AutoCloseable {
-  /** After the key: the FlowFile's place, the changelog ordinal, and deletes before the rest. */
+  /**
+   * The length of the suffix that orders the changes of one key. It holds the FlowFile's place in
+   * the batch, the changelog ordinal, and a byte that puts a delete before an insert of the same
+   * ordinal.
+   */
   private static final int ORDER_BYTES = Integer.BYTES + Long.BYTES + 1;
 
   private final KeyLayout layout;
@@ -64,7 +71,8 @@ final class SortedChanges implements AutoCloseable {
     try (SortedCursor entries = new SortedCursor(sorter)) {
       while (entries.hasNext()) {
         KeyChange winner = decode(entries.next());
-        // A delete without a sequence value takes the stored row out, whatever follows it.
+        // A delete without a sequence value removes the stored row unconditionally. The change that
+        // wins after it must then not be compared with that row's sequence value.
         boolean unconditional = false;
         while (entries.nextStartsWith(winner.key)) {
           unconditional |= winner.sequence.length == 0;

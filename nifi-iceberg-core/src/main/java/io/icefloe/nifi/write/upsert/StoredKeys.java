@@ -18,14 +18,18 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types.NestedField;
 
-/** Looks up where a batch's keys are stored, and whether the stored rows give way to it. */
+/**
+ * Finds the stored rows that have a batch's keys, and decides by their sequence values whether each
+ * change replaces them. It sorts the stored keys and merges them with the sorted changes, so
+ * neither side has to fit in memory.
+ */
 final class StoredKeys {
   /** A stored row's address: the index of its file, then its position in that file. */
   static final int ADDRESS_BYTES = Integer.BYTES + Long.BYTES;
 
-  private static final double FALSE_MATCHES = 0.01;
+  private static final double FALSE_POSITIVE_RATE = 0.01;
 
-  /** What a look-up finds. */
+  /** Receives the results of a look-up. */
   interface Outcome {
     /** A change that takes effect; {@code stored} tells whether its key has a row now. */
     void wins(KeyChange change, boolean stored);
@@ -60,12 +64,16 @@ final class StoredKeys {
     }
   }
 
-  /** Sorts only the stored rows that a filter of the batch's keys lets through. */
+  /**
+   * Reads the stored keys into the sorter. A Bloom filter of the batch's keys keeps most of the
+   * irrelevant rows out of the sort.
+   */
   private void collect(SortedChanges changes, List<Stored> files, ExternalSorter found) {
-    // About ten bits a key; a batch of more keys than fit only lets more rows through.
+    // The Bloom filter takes about ten bits a key, and is capped to fit the memory. With more keys
+    // than that it gives more false positives, which the merge discards.
     BloomFilter<byte[]> wanted =
         BloomFilter.create(
-            Funnels.byteArrayFunnel(), Math.min(changes.count(), memory / 3), FALSE_MATCHES);
+            Funnels.byteArrayFunnel(), Math.min(changes.count(), memory / 3), FALSE_POSITIVE_RATE);
     changes.forEachWinner(change -> wanted.put(change.key));
     int position = projection.columns().size() - 1;
     try (RowReader reader = RowReader.forRewrite(table, projection, RowFilter.ALL)) {

@@ -18,8 +18,11 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
 
 /**
- * Turns changes into files at the commit, against the very rows that it replaces. After contention
- * the files are kept if the rows that they were worked out from are still the same.
+ * One batch of an upsert. It writes its data and delete files only at the commit, against the
+ * snapshot that the commit builds on.
+ *
+ * <p>If another writer commits first, the batch is planned again against the new snapshot. The
+ * files already written are reused if the stored rows that they depend on are unchanged.
  */
 final class UpsertBatch extends WriteBatch {
 
@@ -75,7 +78,8 @@ final class UpsertBatch extends WriteBatch {
       addedColumns.refuseIfFilled(base);
     }
     UpsertPlan chosen = UpsertPlan.choose(strategy, base, key);
-    // Looking keys up in an empty table is free, and spares it a delete file that deletes nothing.
+    // A blind write deletes every key without reading the table. An empty table is not written
+    // blind: the look-up is free there, and avoids a delete file that deletes nothing.
     boolean blind =
         chosen.strategy() == UpsertStrategy.EQUALITY_DELETES
             && key.sequence() == null
@@ -88,7 +92,8 @@ final class UpsertBatch extends WriteBatch {
       files = new FileChanges(base, options.withMemory(options.memory() / 2), stored);
       write(base, chosen, blind ? null : PositionDeletes.inOrder(base, stored.files()), files);
     }
-    // Even with no files: a delete that finds no row now must not find one when it is replayed.
+    // Commit even if there are no files, so that the batch is recorded. Otherwise a delete that
+    // matches no row now could be replayed later, and delete a row that was added since.
     summary.commit(base, files.operation(base));
   }
 
@@ -105,18 +110,21 @@ final class UpsertBatch extends WriteBatch {
     changes.close();
   }
 
-  /** With no stored files to look in, every key is taken to have a row. */
+  /**
+   * Writes the batch's data and delete files. For a blind write {@code stored} is null, and every
+   * key is assumed to have a stored row.
+   */
   private void write(
       Table base, UpsertPlan chosen, @Nullable List<Stored> stored, FileChanges into) {
     long memory = options.memory() / 8;
-    try (DeleteStrategy deletes = removal(base, chosen, stored, memory)) {
+    try (DeleteStrategy deletes = deleteStrategy(base, chosen, stored, memory)) {
       StoredKeys.Outcome outcome =
           new StoredKeys.Outcome() {
             @Override
             public void wins(KeyChange change, boolean isStored) {
               Record row = changes.row(change);
               if (isStored) {
-                deletes.key(row);
+                deletes.deleteByKey(row);
               }
               if (!change.delete) {
                 into.rows().write(row);
@@ -125,7 +133,7 @@ final class UpsertBatch extends WriteBatch {
 
             @Override
             public void displaces(byte[] address) {
-              deletes.address(address);
+              deletes.deleteByAddress(address);
             }
           };
       if (stored == null) {
@@ -138,7 +146,7 @@ final class UpsertBatch extends WriteBatch {
     into.finish();
   }
 
-  private DeleteStrategy removal(
+  private DeleteStrategy deleteStrategy(
       Table base, UpsertPlan chosen, @Nullable List<Stored> stored, long memory) {
     PartitionSpec deleteSpec = chosen.deleteSpec();
     if (deleteSpec != null) {

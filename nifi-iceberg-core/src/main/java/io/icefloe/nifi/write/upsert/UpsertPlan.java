@@ -14,7 +14,10 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types.NestedField;
 
-/** The strategy that one commit uses, chosen for the table as it is at that commit. */
+/**
+ * The upsert strategy of one commit, and the reason for it. It is chosen again for each commit,
+ * because the table's format version and partition specs can change.
+ */
 final class UpsertPlan {
   /**
    * Iceberg 1.1.0's readers miss equality deletes on bytes and UUIDs, and the format does not say
@@ -114,7 +117,11 @@ final class UpsertPlan {
     return new UpsertPlan(correct, reason, null);
   }
 
-  /** An equality delete applies within its own partition, or everywhere if it has none. */
+  /**
+   * Returns a spec under which an equality delete reaches every stored row of its key, or null if
+   * there is none. An equality delete applies only within its own partition, unless its spec is
+   * unpartitioned, in which case it applies to the whole table.
+   */
   private static @Nullable PartitionSpec specThatReachesEveryRow(Table table, RowKey key) {
     PartitionSpec current = table.spec();
     if (current.isPartitioned()

@@ -21,7 +21,12 @@ import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.hadoop.HadoopCatalog;
 
-/** Iceberg's Hadoop catalog, folder for folder, on one service's storage. */
+/**
+ * Iceberg's {@link HadoopCatalog}, with the same folder layout, on one service's storage. It checks
+ * names and commits through {@link FolderOperations}, whose comment says why Iceberg's own commit
+ * will not do. {@code HadoopCatalogServiceTest.sharesTablesWithIcebergsOwnCatalog} checks that the
+ * two catalogs can share a table.
+ */
 public final class FolderCatalog extends HadoopCatalog {
   private static final CharMatcher PATH_SYNTAX =
       CharMatcher.anyOf("/\\:").or(CharMatcher.javaIsoControl());
@@ -66,7 +71,7 @@ public final class FolderCatalog extends HadoopCatalog {
     super.createNamespace(namespace, properties);
   }
 
-  /** None, while the warehouse folder does not exist yet. */
+  /** Returns an empty list if the warehouse folder does not exist yet. */
   @Override
   public List<Namespace> listNamespaces() {
     try {

@@ -19,8 +19,10 @@ import org.apache.iceberg.exceptions.CommitStateUnknownException;
 /**
  * Commits by renaming a metadata file to the next version's name.
  *
- * <p>Iceberg's own class takes a rename that threw for one that failed, and an unreachable folder
- * for a missing table. This one does neither.
+ * <p>Iceberg's {@code HadoopTableOperations} is not used. It treats a rename that threw as one that
+ * did not happen, after which the files of an applied commit are deleted: {@code
+ * FolderOperationsTest.aRenameWhoseReplyIsLostBreaksTheTableOnlyForIcebergsOwnCatalog} shows that.
+ * It also treats an unreachable folder as a missing table.
  */
 final class FolderOperations extends PointerOperations {
   private final Path folder;
@@ -60,16 +62,18 @@ final class FolderOperations extends PointerOperations {
   }
 
   @Override
-  protected void swap(
+  protected void updatePointer(
       @Nullable MetadataPointer from,
       @Nullable TableMetadata base,
       TableMetadata next,
       String file) {
     int version = from == null ? 1 : VersionFiles.number(from) + 1;
     try {
-      // The rename alone would miss a version that is compressed otherwise, or deleted since.
+      // The rename detects a conflict only if a file of exactly that name exists. Another writer
+      // may have committed this version with another compression suffix, or it may have been
+      // committed and since deleted as an old version.
       if (versions.find(version) != null || !isStillThere(from)) {
-        throw lost(version);
+        throw conflict(version);
       }
     } catch (IOException e) {
       throw new UncheckedIOException("Failed to read " + folder, e);
@@ -77,22 +81,24 @@ final class FolderOperations extends PointerOperations {
     Path target = new Path(folder, "v" + version + extension(next));
     try {
       if (!publish(from, new Path(file), target)) {
-        throw lost(version);
+        throw conflict(version);
       }
       versions.hint(version);
     } catch (Error e) {
-      // A missing class would stop every later try too, so it must not pass for a lost reply.
+      // A missing class would fail every retry too. If the rename did not happen, report a failure,
+      // because an unknown outcome would be retried for ever.
       if (e instanceof LinkageError && !io().newInputFile(target.toString()).exists()) {
         throw e;
       }
-      // Running out of memory, say, can strike on either side of the rename.
+      // Any other error, such as running out of memory, may have come before or after the rename.
       throw new CommitStateUnknownException(e);
     }
   }
 
   private boolean publish(@Nullable MetadataPointer from, Path file, Path target) {
     try {
-      // A rename that the client repeated after a failover may deny its own success.
+      // The HDFS client may repeat a rename after a failover, and get false although the first try
+      // succeeded. So the commit has lost only if the source file is still there.
       if (!fs.rename(file, target) && fs.exists(file)) {
         return false;
       }
@@ -101,7 +107,8 @@ final class FolderOperations extends PointerOperations {
       }
       return true;
     } catch (IOException | RuntimeException e) {
-      // The local disk answers at once, so what it did is there to see.
+      // A local error leaves no request in flight, so a missing target proves that the commit was
+      // not applied.
       if (e instanceof FileSystemException && !io().newInputFile(target.toString()).exists()) {
         throw Fault.permanent(
             "the commit could not link its metadata file ("
@@ -117,7 +124,7 @@ final class FolderOperations extends PointerOperations {
     return from == null || from.equals(versions.find(VersionFiles.number(from)));
   }
 
-  private static CommitFailedException lost(int version) {
+  private static CommitFailedException conflict(int version) {
     return new CommitFailedException("Another writer made version %d", version);
   }
 }

@@ -60,7 +60,8 @@ final class VersionFiles {
         continue;
       }
       MetadataPointer next = find(number(latest) + 1);
-      // Old versions are deleted in order: while this one is there, its successor was not deleted.
+      // Old versions are deleted oldest first. If this version still exists, then the next one is
+      // missing because it was never written, and not because it was deleted.
       if (next == null && latest.equals(find(number(latest)))) {
         return latest;
       }

@@ -12,7 +12,8 @@ import org.apache.iceberg.types.Types.DecimalType;
 /**
  * A table's columns as the metastore lists them, spelled as Iceberg's HiveSchemaUtil spells them.
  * That class passes nested types through Hive's type parser, which needs more of Hive than the
- * bundle has, and which rejects a nested field with a name such as {@code user-agent}.
+ * bundle has, and which rejects a nested field with a name such as {@code user-agent}. {@code
+ * HiveColumnsTest} shows both the agreement and that rejection.
  */
 final class HiveColumns {
   private HiveColumns() {}

@@ -32,10 +32,13 @@ import org.apache.iceberg.util.LocationUtil;
 import org.apache.thrift.TException;
 
 /**
- * The tables of a Hive metastore, through one service's connections. Iceberg's own catalog shares a
- * static pool, and with it the first user, among all who name the same URI (fixed in 1.3.0).
+ * An Iceberg catalog on a Hive metastore, reached through one service's connections. It lists,
+ * loads and creates; no processor drops, renames or alters, so those methods are unsupported.
  *
- * <p>It lists, loads and creates. No flow drops, renames or alters, so neither does this.
+ * <p>Iceberg's {@code HiveCatalog} is not used. Before 1.3.0 it shares one static client pool, and
+ * so the first caller's user, among all catalogs with the same URI. {@code
+ * KerberosIT.twoPrincipalsEachActAsThemselves} needs two users on one metastore. Its commits are
+ * also unsafe: see {@link MetastoreOperations}.
  */
 public final class MetastoreCatalog extends BaseMetastoreCatalog
     implements SupportsNamespaces, Closeable {
@@ -158,7 +161,7 @@ public final class MetastoreCatalog extends BaseMetastoreCatalog
     return metadata;
   }
 
-  /** With no warehouse set here, the metastore puts it in its own. */
+  /** If the service sets no warehouse, the metastore chooses the namespace's location. */
   @Override
   public void createNamespace(Namespace namespace, Map<String, String> metadata) {
     Database database = new Database();

@@ -19,7 +19,14 @@ import javax.annotation.Nullable;
 import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.Client;
 import org.apache.thrift.TException;
 
-/** One service's connections to the metastores of a cluster, failing over between them. */
+/**
+ * One catalog service's pool of metastore connections, with failover between the addresses.
+ *
+ * <p>Hive's retrying client is not used, because it sends a call again when the reply is lost, and
+ * a commit must be sent at most once. Here each caller says whether its call may be repeated: see
+ * {@link #read} and {@link #send}. {@code
+ * MetastoreFaultsIT.aCommitWhoseReplyIsLostSucceedsWithoutBeingSentAgain} covers that.
+ */
 final class MetastoreClient implements Closeable {
   private static final int MOST_IDLE = 8;
 
@@ -35,7 +42,7 @@ final class MetastoreClient implements Closeable {
 
   private final MetastoreConnector connector;
 
-  /** The one to try first comes first. */
+  /** The addresses in the order in which to try them. One that fails moves to the end. */
   private final List<HostAndPort> addresses;
 
   private final Deque<MetastoreConnection> idle = new ArrayDeque<>();
@@ -84,7 +91,9 @@ final class MetastoreClient implements Closeable {
         });
   }
 
-  /** As {@link #send}, but a call that ends without a declared answer is a temporary fault. */
+  /**
+   * Makes a call once, like {@link #send}, but turns a broken connection into a temporary fault.
+   */
   <T> T attempt(Call<T> call) throws TException {
     MetastoreConnection connection = borrow();
     try {
@@ -97,17 +106,17 @@ final class MetastoreClient implements Closeable {
     }
   }
 
-  /** Keeps a piece of tidying up that failed, for {@link #catchUp}. */
-  void postpone(Runnable chore) {
-    postponed.add(chore);
+  /** Queues a clean-up that failed, such as an unlock, for {@link #catchUp} to try again. */
+  void postpone(Runnable cleanUp) {
+    postponed.add(cleanUp);
   }
 
-  /** Runs each postponed chore once. Call it when the metastore has just answered. */
+  /** Runs each postponed clean-up once. Call this when the metastore has just answered. */
   void catchUp() {
     for (int left = postponed.size(); left > 0; left--) {
-      Runnable chore = postponed.poll();
-      if (chore != null) {
-        chore.run();
+      Runnable cleanUp = postponed.poll();
+      if (cleanUp != null) {
+        cleanUp.run();
       }
     }
   }

@@ -10,7 +10,7 @@ import org.apache.thrift.TException;
 import org.apache.thrift.protocol.TProtocolException;
 import org.apache.thrift.transport.TTransportException;
 
-/** One open line to one metastore, for one call at a time. Any thread may close it. */
+/** One open connection to one metastore, for one call at a time. Any thread may close it. */
 final class MetastoreConnection implements AutoCloseable {
   final HostAndPort address;
   final Client client;
@@ -22,14 +22,20 @@ final class MetastoreConnection implements AutoCloseable {
     this.client = client;
   }
 
-  /** Whether the call ended without one of the answers that its method declares. */
+  /**
+   * Whether the call ended with neither a result nor an exception that its Thrift method declares.
+   * The connection is then unusable, and the call may or may not have taken effect.
+   */
   static boolean isBroken(TException e) {
     return e instanceof TTransportException
         || e instanceof TProtocolException
         || e instanceof TApplicationException;
   }
 
-  /** Whether the metastore failed in a way that the method does not declare, as lock calls do. */
+  /**
+   * Whether the metastore threw an exception that the Thrift method does not declare. The lock
+   * calls report their database errors that way.
+   */
   static boolean isInternalError(@Nullable Throwable e) {
     return e instanceof TApplicationException
         && ((TApplicationException) e).getType() == TApplicationException.INTERNAL_ERROR;

@@ -35,23 +35,28 @@ import org.apache.thrift.transport.TTransport;
 /**
  * Opens Thrift connections to a metastore as one user.
  *
- * <p>Hive's own client is not used: it repeats a commit whose reply was lost, reads whatever
- * hive-site.xml it finds, and takes its user from static state.
+ * <p>Hive's own client is not used. It repeats a commit whose reply was lost (see {@link
+ * MetastoreClient}), reads any hive-site.xml that it finds, and takes its user from static state.
+ * {@code KerberosIT.twoPrincipalsEachActAsThemselves} checks that two services keep their own
+ * users.
  */
 public final class MetastoreConnector {
   private static final int CONNECT_MILLIS = 10_000;
 
-  /** Hive's own limit. The reply of a server that is no metastore often reads as a huge length. */
+  /**
+   * The limit on a Thrift string or container, the same as Hive's. Without it, the reply of a
+   * server that is not a metastore could be read as a huge length and allocated.
+   */
   private static final int LONGEST_VALUE = 100 << 20;
 
   private final MetastoreSettings settings;
   private final Configuration conf;
-  private final HadoopUser identity;
+  private final HadoopUser hadoopUser;
 
-  public MetastoreConnector(MetastoreSettings settings, HadoopUser identity) {
+  public MetastoreConnector(MetastoreSettings settings, HadoopUser hadoopUser) {
     this.settings = settings;
     this.conf = settings.conf;
-    this.identity = identity;
+    this.hadoopUser = hadoopUser;
   }
 
   /** Throws a fault unless a metastore answers there. */
@@ -64,7 +69,7 @@ public final class MetastoreConnector {
   }
 
   MetastoreConnection open(HostAndPort address) {
-    String user = identity.user().getUserName();
+    String userName = hadoopUser.user().getUserName();
     Socket socket = new Socket();
     try {
       socket.setTcpNoDelay(true);
@@ -80,7 +85,7 @@ public final class MetastoreConnector {
       Client client =
           client(
               is("thrift.framed.transport.enabled") ? new TFramedTransport(transport) : transport);
-      client.set_ugi(user, new ArrayList<>());
+      client.set_ugi(userName, new ArrayList<>());
       return new MetastoreConnection(address, socket, client);
     } catch (IOException | TException | GeneralSecurityException | RuntimeException e) {
       IOUtils.closeQuietly(socket);
@@ -121,7 +126,8 @@ public final class MetastoreConnector {
   }
 
   private TTransport authenticate(TTransport plain, HostAndPort address) throws IOException {
-    // The realm follows from the host and krb5.conf, so the default needs none.
+    // Only the service and host are used below. Kerberos finds the realm from the host and
+    // krb5.conf, so the default pattern has a placeholder for it.
     String pattern = conf.getTrimmed(MetastoreSettings.PRINCIPAL, "hive/_HOST@REALM");
     List<String> principal =
         Splitter.onPattern("[/@]")
@@ -129,7 +135,7 @@ public final class MetastoreConnector {
     if (principal.size() != 3) {
       throw new IOException(MetastoreSettings.PRINCIPAL + " is not like hive/_HOST@EXAMPLE.COM");
     }
-    return identity.act(
+    return hadoopUser.act(
         () -> {
           TTransport sasl =
               new TSaslClientTransport(
@@ -145,7 +151,10 @@ public final class MetastoreConnector {
         });
   }
 
-  /** Always temporary: the connection is the service's, so no FlowFile is to blame. */
+  /**
+   * Describes a failed connection. The fault is always temporary, because it is a problem of the
+   * service and not of any FlowFile.
+   */
   Fault explain(HostAndPort address, Exception e) {
     Throwable root = Throwables.getRootCause(e);
     return Fault.temporary(

@@ -31,9 +31,14 @@ import org.apache.thrift.TException;
 /**
  * Commits by changing a table's entry in the metastore, under the lock that other writers take.
  *
- * <p>Iceberg's own class can delete the metadata file that it has just published, when a heartbeat
- * or its status check fails (fixed in 1.4.0 and 1.8.0). Here the change is sent once, and whatever
- * goes wrong after that leaves the file alone unless the metastore both refused and shows no trace.
+ * <p>Iceberg's {@code HiveTableOperations} is not used, because it can delete the metadata file
+ * that it has just committed, when a heartbeat or its status check fails (fixed in 1.4.0 and
+ * 1.8.0). {@code
+ * MetastoreFaultsIT.aLockThatExpiresDuringTheCommitBreaksTheTableOnlyForIcebergsOwnCatalog} shows
+ * the heartbeat case.
+ *
+ * <p>Here the change is sent once. After that, the new metadata file is deleted only if the
+ * metastore refused the change and the table's history shows that it was not applied.
  */
 final class MetastoreOperations extends PointerOperations {
   private static final String LOCK_ENABLED = "engine.hive.lock-enabled";
@@ -41,20 +46,20 @@ final class MetastoreOperations extends PointerOperations {
 
   private final MetastoreClient metastore;
   private final MetastoreSettings settings;
-  private final HadoopUser identity;
+  private final HadoopUser hadoopUser;
   private final String database;
   private final String table;
 
   MetastoreOperations(
       MetastoreClient metastore,
       MetastoreSettings settings,
-      HadoopUser identity,
+      HadoopUser hadoopUser,
       FileIO io,
       TableIdentifier name) {
     super(io);
     this.metastore = metastore;
     this.settings = settings;
-    this.identity = identity;
+    this.hadoopUser = hadoopUser;
     this.database = name.namespace().level(0).toLowerCase(Locale.ROOT);
     this.table = name.name().toLowerCase(Locale.ROOT);
   }
@@ -98,14 +103,14 @@ final class MetastoreOperations extends PointerOperations {
   }
 
   @Override
-  protected void swap(
+  protected void updatePointer(
       @Nullable MetadataPointer from,
       @Nullable TableMetadata base,
       TableMetadata next,
       String file) {
-    String user = identity.user().getShortUserName();
+    String userName = hadoopUser.user().getShortUserName();
     if (from == null) {
-      Table entry = TableEntry.blank(database, table, user);
+      Table entry = TableEntry.blank(database, table, userName);
       new TableEntry(entry, settings).pointAt(null, next, file);
       try {
         publish(null, file, client -> client.create_table(entry));
@@ -116,16 +121,17 @@ final class MetastoreOperations extends PointerOperations {
     }
     boolean sent = false;
     try (TableLock lock = new TableLock(metastore, settings, database, table)) {
-      lock.acquire(user);
+      lock.acquire(userName);
       Table entry = entry();
       if (entry == null) {
         throw MissingNames.dropped();
       }
       if (!from.location().equals(TableEntry.metadataLocation(entry))) {
-        throw overtaken();
+        throw conflict();
       }
       new TableEntry(entry, settings).pointAt(base, next, file);
-      // Metastores with HIVE-26882 then refuse a call that was delayed past a later commit.
+      // A metastore with HIVE-26882 applies the change only if the metadata location is still the
+      // expected one, so a delayed call cannot overwrite a later commit.
       EnvironmentContext context =
           new EnvironmentContext(
               ImmutableMap.of(
@@ -157,10 +163,12 @@ final class MetastoreOperations extends PointerOperations {
     } catch (Fault notSent) {
       throw notSent;
     } catch (LinkageError e) {
-      // A missing class would stop every later try too, so it must not pass for a lost reply.
+      // A missing class would fail every retry too. Treat it as a refusal, because an unknown
+      // outcome would be retried for ever.
       checkRefusal(from, file, e);
     } catch (TException | RuntimeException e) {
-      // A temporary fault inside the metastore may have come between it and its database.
+      // A temporary error is not a refusal. The metastore may have lost the reply of its own
+      // database, after the change was stored.
       boolean refused =
           e instanceof TException
               && !MetastoreConnection.isBroken((TException) e)
@@ -168,12 +176,15 @@ final class MetastoreOperations extends PointerOperations {
       if (refused) {
         checkRefusal(from, file, e);
       } else {
-        awaitArrival(file, e);
+        awaitCommit(file, e);
       }
     }
   }
 
-  /** A metastore can report an error after it has applied the change, from a listener. */
+  /**
+   * Checks an error against the table's history, because a metastore listener can fail after the
+   * change has been applied. Returns if the commit was applied, and throws otherwise.
+   */
   private void checkRefusal(@Nullable String from, String file, Throwable refusal) {
     Set<String> history;
     try {
@@ -190,16 +201,20 @@ final class MetastoreOperations extends PointerOperations {
     }
     if (refusal instanceof AlreadyExistsException
         || String.valueOf(refusal.getMessage()).contains("The table has been modified")) {
-      throw overtaken();
+      throw conflict();
     }
     throw Fault.of(refusal);
   }
 
-  /** Keeps the lock meanwhile, so that a call still on its way cannot land on a later commit. */
-  private void awaitArrival(String file, Exception silence) {
+  /**
+   * Polls for a commit whose reply was lost, and throws an unknown outcome if it does not appear.
+   * The caller still holds the lock, so that a delayed call cannot overwrite another writer's
+   * commit during the wait.
+   */
+  private void awaitCommit(String file, Exception lostReply) {
     ExponentialBackoff backoff = MetastoreSettings.polling();
     Instant deadline = Instant.now().plusMillis(settings.lostReplyMillis);
-    CommitStateUnknownException unknown = new CommitStateUnknownException(silence);
+    CommitStateUnknownException unknown = new CommitStateUnknownException(lostReply);
     do {
       try {
         if (history().contains(file)) {
@@ -214,7 +229,7 @@ final class MetastoreOperations extends PointerOperations {
     throw unknown;
   }
 
-  /** The current metadata file and those that it remembers. */
+  /** The current metadata file and the earlier ones in its metadata log. */
   private Set<String> history() {
     Set<String> files = new HashSet<>();
     MetadataPointer current = locate();
@@ -228,7 +243,7 @@ final class MetastoreOperations extends PointerOperations {
     return files;
   }
 
-  private static CommitFailedException overtaken() {
+  private static CommitFailedException conflict() {
     return new CommitFailedException("The table changed after it was read");
   }
 }

@@ -21,8 +21,9 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.util.JsonUtil;
 
 /**
- * What the metastore shows of an Iceberg table: the same facts that Iceberg's own catalog puts
- * there. Unlike that one, it keeps the storage handler and SerDe that Hive reads the table with.
+ * Fills in the metastore's entry for an Iceberg table, with the same fields and parameters as
+ * Iceberg's {@code HiveCatalog}. Unlike that catalog, it keeps the storage handler and SerDe that
+ * Hive reads the table with. {@code HiveCatalogIT} compares the two.
  */
 final class TableEntry {
   static final String METADATA_LOCATION = "metadata_location";
@@ -80,7 +81,8 @@ final class TableEntry {
 
   /** Makes the entry describe {@code next}, which is in {@code file}. */
   void pointAt(@Nullable TableMetadata base, TableMetadata next, String file) {
-    // Newer Hives spell some types in their own way, and may refuse ours as a change of type.
+    // Set the columns only if the schema has changed. Newer Hive versions spell some types
+    // differently, and may refuse our spelling as a change of type.
     if (base == null || !base.schema().asStruct().equals(next.schema().asStruct())) {
       entry.getSd().setCols(HiveColumns.of(next.schema()));
     }
@@ -122,22 +124,23 @@ final class TableEntry {
   }
 
   private void describe(TableMetadata table) {
-    show(TableProperties.UUID, table.uuid());
-    show(TableProperties.SNAPSHOT_COUNT, table.snapshots().size());
-    show(TableProperties.CURRENT_SCHEMA, SchemaParser.toJson(table.schema()));
-    show(
+    setParameter(TableProperties.UUID, table.uuid());
+    setParameter(TableProperties.SNAPSHOT_COUNT, table.snapshots().size());
+    setParameter(TableProperties.CURRENT_SCHEMA, SchemaParser.toJson(table.schema()));
+    setParameter(
         TableProperties.DEFAULT_PARTITION_SPEC,
         table.spec().isPartitioned() ? PartitionSpecParser.toJson(table.spec()) : null);
-    show(
+    setParameter(
         TableProperties.DEFAULT_SORT_ORDER,
         table.sortOrder().isSorted() ? SortOrderParser.toJson(table.sortOrder()) : null);
     Snapshot snapshot = table.currentSnapshot();
     Map<String, String> summary = snapshot == null ? null : snapshot.summary();
-    show(TableProperties.CURRENT_SNAPSHOT_ID, snapshot == null ? null : snapshot.snapshotId());
-    show(
+    setParameter(
+        TableProperties.CURRENT_SNAPSHOT_ID, snapshot == null ? null : snapshot.snapshotId());
+    setParameter(
         TableProperties.CURRENT_SNAPSHOT_TIMESTAMP,
         snapshot == null ? null : snapshot.timestampMillis());
-    show(
+    setParameter(
         TableProperties.CURRENT_SNAPSHOT_SUMMARY,
         summary == null ? null : JsonUtil.mapper().<JsonNode>valueToTree(summary));
     if (summary != null) {
@@ -150,8 +153,11 @@ final class TableEntry {
     }
   }
 
-  /** Leaves out what would not fit the metastore's column. */
-  private void show(String key, @Nullable Object value) {
+  /**
+   * Sets a table parameter, or removes it if the value is null or too long for the metastore's
+   * database.
+   */
+  private void setParameter(String key, @Nullable Object value) {
     String text = value == null ? null : value.toString();
     if (text == null || text.length() > settings.longestProperty) {
       entry.getParameters().remove(key);

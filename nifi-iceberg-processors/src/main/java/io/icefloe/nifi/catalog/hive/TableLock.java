@@ -36,9 +36,11 @@ import org.slf4j.LoggerFactory;
 /**
  * The exclusive metastore lock that every Iceberg writer takes for one commit.
  *
- * <p>Many metastores never expire a lock. So each request carries a name, by which this bundle
- * knows its own leftovers: those of this JVM go at once, and those of any other NiFi once they are
- * as old as the metastore's own expiry. Another program's lock is never touched.
+ * <p>Many metastores never expire a lock, so one that is left behind would block the table for
+ * good. Each request therefore carries a name in its agent info, by which this bundle recognises
+ * its own locks. A leftover from this JVM is released at once. One from another NiFi is released
+ * when its last heartbeat is older than the metastore's lock timeout. Another program's lock is
+ * never touched.
  */
 final class TableLock implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TableLock.class);
@@ -47,7 +49,7 @@ final class TableLock implements AutoCloseable {
   private static final AtomicLong REQUESTS = new AtomicLong();
   private static final Set<String> IN_USE = ConcurrentHashMap.newKeySet();
 
-  /** As pid@host. */
+  /** The name of this process, in the form pid@host. */
   private static final Supplier<String> PROCESS =
       Suppliers.memoize(() -> ManagementFactory.getRuntimeMXBean().getName());
 
@@ -58,7 +60,7 @@ final class TableLock implements AutoCloseable {
   private final String name = THIS_JVM + REQUESTS.incrementAndGet();
   private @Nullable Long id;
 
-  /** Takes nothing yet. Close it whether or not {@link #acquire} succeeds. */
+  /** Does not lock yet. Close this object whether or not {@link #acquire} succeeds. */
   TableLock(MetastoreClient metastore, MetastoreSettings settings, String database, String table) {
     this.metastore = metastore;
     this.settings = settings;
@@ -90,7 +92,7 @@ final class TableLock implements AutoCloseable {
     }
   }
 
-  /** Throws unless the lock is still held, and gives it a whole new lifetime. */
+  /** Sends a heartbeat, which restarts the lock's timeout. Throws if the lock has expired. */
   void confirm() throws TException {
     HeartbeatRequest request = new HeartbeatRequest();
     request.setLockid(id == null ? 0 : id);
@@ -111,7 +113,7 @@ final class TableLock implements AutoCloseable {
     }
   }
 
-  /** Those on the table, and those on its whole database. */
+  /** Lists the locks on this table, and those on its whole database. */
   private List<ShowLocksResponseElement> locks() throws TException {
     ShowLocksRequest request = new ShowLocksRequest();
     request.setDbname(database);
@@ -122,7 +124,8 @@ final class TableLock implements AutoCloseable {
 
   private boolean releaseLeftovers(List<ShowLocksResponseElement> locks, long ours)
       throws TException {
-    // Our own heartbeat tells the time on the metastore's clock.
+    // Take the time from our own lock's heartbeat, so that ages are measured on the metastore's
+    // clock and clock skew does not matter.
     long now =
         locks.stream()
             .filter(lock -> lock.getLockid() == ours)
@@ -197,7 +200,8 @@ final class TableLock implements AutoCloseable {
         }
       }
     } catch (Fault unreachable) {
-      // A metastore that cannot lock at all would gain a chore with every attempt.
+      // Try again later, unless the metastore cannot lock at all. Then there is no lock to release,
+      // and every commit attempt would queue another unlock.
       if (id != null || !MetastoreConnection.isInternalError(unreachable.getCause())) {
         LOG.warn("Will unlock {}.{} when the metastore answers again", database, table);
         metastore.postpone(this::close);

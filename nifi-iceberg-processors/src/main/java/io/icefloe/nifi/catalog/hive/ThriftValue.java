@@ -22,7 +22,10 @@ import org.apache.thrift.protocol.TStruct;
 import org.apache.thrift.protocol.TType;
 import org.apache.thrift.transport.TMemoryBuffer;
 
-/** A Thrift value as it was on the wire, with the fields that no generated class of ours knows. */
+/**
+ * A Thrift value as it was on the wire, including fields that the bundled Hive classes do not know.
+ * {@link WholeEntry} uses it to send those fields back unchanged.
+ */
 final class ThriftValue {
   private final Writer writer;
   private final byte type;
@@ -142,7 +145,10 @@ final class ThriftValue {
     }
   }
 
-  /** The binary and compact protocols, which are those of a metastore, mark no container's end. */
+  /**
+   * Reads the items of a list, set or map. No end call is needed, because the binary and compact
+   * protocols, which are the ones a metastore uses, write nothing at the end of a container.
+   */
   private static Writer items(TProtocol in, int count, Writer header, byte... types)
       throws TException {
     List<ThriftValue> items = new ArrayList<>();

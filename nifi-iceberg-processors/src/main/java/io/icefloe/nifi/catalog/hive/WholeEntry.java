@@ -11,9 +11,9 @@ import org.apache.thrift.protocol.TProtocol;
 import org.apache.thrift.protocol.TType;
 
 /**
- * A table's entry in the metastore, which sends back the fields that Hive 2.3's classes do not
- * know. A commit replaces the whole entry, so without them a newer metastore would reset those
- * fields, and make a table that a role owns the property of a user.
+ * A table's entry in the metastore that preserves the Thrift fields which Hive 2.3's classes do not
+ * know. A commit replaces the whole entry, so a newer metastore would otherwise reset those fields.
+ * For example, a table owned by a role would become owned by a user.
  */
 final class WholeEntry extends Table {
   private static final long serialVersionUID = 1L;

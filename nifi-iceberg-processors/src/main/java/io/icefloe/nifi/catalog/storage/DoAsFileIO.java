@@ -26,7 +26,10 @@ import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 
-/** One service's files. They act as its user on any thread, in Parquet, ORC and Avro alike. */
+/**
+ * The {@link FileIO} of one catalog service. Every file operation runs as that service's user, on
+ * any thread and for every file format.
+ */
 public final class DoAsFileIO implements FileIO, SupportsPrefixOperations {
   private static final long serialVersionUID = 1L;
 
@@ -39,12 +42,12 @@ public final class DoAsFileIO implements FileIO, SupportsPrefixOperations {
     DoAsFileSystem.register(fileSystems);
   }
 
-  /** What work meets that outlives its service. */
+  /** The fault for a call that is made after its catalog service was disabled. */
   public static Fault disabled() {
     return Fault.temporary("the catalog service was disabled. Enable it to go on.");
   }
 
-  /** For what {@link FileIO} cannot do, such as renaming. */
+  /** Returns the Hadoop file system, for operations that {@link FileIO} lacks, such as rename. */
   public FileSystem fileSystem(Path path) {
     return byScheme.computeIfAbsent(
         fileSystems.root(path).getScheme(), scheme -> DoAsFileSystem.of(fileSystems, scheme));
@@ -100,7 +103,10 @@ public final class DoAsFileIO implements FileIO, SupportsPrefixOperations {
         file -> new FileInfo(file.getPath().toString(), file.getLen(), file.getModificationTime()));
   }
 
-  /** Hadoop shows a local link as the folder that it leads to, which may be anyone's. */
+  /**
+   * Whether a listing should descend into the entry. Hadoop reports a local symbolic link as a
+   * folder, but its target may hold files that do not belong to the table.
+   */
   private static boolean isSubfolder(FileStatus entry) {
     URI uri = entry.getPath().toUri();
     return entry.isDirectory()

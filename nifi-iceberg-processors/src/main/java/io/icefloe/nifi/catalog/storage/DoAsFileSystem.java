@@ -53,7 +53,7 @@ public final class DoAsFileSystem extends FileSystem {
     uri = getDefaultUri(conf);
   }
 
-  private FileSystemCache mounts() {
+  private FileSystemCache fileSystems() {
     FileSystemCache fileSystems = OWNERS.get(getConf().get(OWNER));
     if (fileSystems == null) {
       throw DoAsFileIO.disabled();
@@ -78,14 +78,15 @@ public final class DoAsFileSystem extends FileSystem {
 
   @Override
   public FSDataInputStream open(Path path, int bufferSize) throws IOException {
-    return mounts().act(path, fs -> fs.open(path, bufferSize));
+    return fileSystems().doAs(path, fs -> fs.open(path, bufferSize));
   }
 
   @Override
   public FSDataOutputStream create(
       Path path, boolean overwrite, int buffer, short copies, long block, Progressable progress)
       throws IOException {
-    return mounts().act(path, fs -> fs.create(path, overwrite, buffer, copies, block, progress));
+    return fileSystems()
+        .doAs(path, fs -> fs.create(path, overwrite, buffer, copies, block, progress));
   }
 
   @Override
@@ -98,8 +99,8 @@ public final class DoAsFileSystem extends FileSystem {
       long block,
       Progressable progress)
       throws IOException {
-    return mounts()
-        .act(path, fs -> fs.create(path, permission, overwrite, buffer, copies, block, progress));
+    return fileSystems()
+        .doAs(path, fs -> fs.create(path, permission, overwrite, buffer, copies, block, progress));
   }
 
   @Override
@@ -109,42 +110,42 @@ public final class DoAsFileSystem extends FileSystem {
 
   @Override
   public boolean rename(Path from, Path to) throws IOException {
-    return mounts().act(from, fs -> fs.rename(from, to));
+    return fileSystems().doAs(from, fs -> fs.rename(from, to));
   }
 
   @Override
   public boolean delete(Path path, boolean recursive) throws IOException {
-    return mounts().act(path, fs -> fs.delete(path, recursive));
+    return fileSystems().doAs(path, fs -> fs.delete(path, recursive));
   }
 
   @Override
   public FileStatus[] listStatus(Path path) throws IOException {
-    return mounts().act(path, fs -> fs.listStatus(path));
+    return fileSystems().doAs(path, fs -> fs.listStatus(path));
   }
 
   @Override
   public FileStatus getFileStatus(Path path) throws IOException {
-    return mounts().act(path, fs -> fs.getFileStatus(path));
+    return fileSystems().doAs(path, fs -> fs.getFileStatus(path));
   }
 
   @Override
   public boolean mkdirs(Path path) throws IOException {
-    return mounts().act(path, fs -> fs.mkdirs(path));
+    return fileSystems().doAs(path, fs -> fs.mkdirs(path));
   }
 
   @Override
   public boolean mkdirs(Path path, FsPermission permission) throws IOException {
-    return mounts().act(path, fs -> fs.mkdirs(path, permission));
+    return fileSystems().doAs(path, fs -> fs.mkdirs(path, permission));
   }
 
   @Override
   public long getDefaultBlockSize(Path path) {
-    return mounts().of(path).getDefaultBlockSize(path);
+    return fileSystems().of(path).getDefaultBlockSize(path);
   }
 
   @Override
   public short getDefaultReplication(Path path) {
-    return mounts().of(path).getDefaultReplication(path);
+    return fileSystems().of(path).getDefaultReplication(path);
   }
 
   @Override

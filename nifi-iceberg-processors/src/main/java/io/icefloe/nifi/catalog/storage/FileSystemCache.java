@@ -46,7 +46,7 @@ final class FileSystemCache implements Closeable {
     return id;
   }
 
-  <T> T act(Path path, Call<T> call) throws IOException {
+  <T> T doAs(Path path, Call<T> call) throws IOException {
     FileSystem fs = of(path);
     return fs instanceof LocalFiles ? call.on(fs) : user.act(() -> call.on(fs));
   }
@@ -64,10 +64,10 @@ final class FileSystemCache implements Closeable {
     if (closed) {
       throw DoAsFileIO.disabled();
     }
-    return open.computeIfAbsent(root(path), this::mount);
+    return open.computeIfAbsent(root(path), this::newFileSystem);
   }
 
-  private FileSystem mount(URI root) {
+  private FileSystem newFileSystem(URI root) {
     if (INCOMPLETE_DRIVERS.contains(root.getScheme())) {
       throw explain(root, new UnsupportedFileSystemException("its client library is not bundled"));
     }
@@ -89,7 +89,8 @@ final class FileSystemCache implements Closeable {
               root.getScheme(), cause.getMessage()),
           e);
     }
-    // A name with a port or a domain is a host, and DNS may find it later.
+    // A name with a port or a domain is a host, which DNS may resolve later. A bare name is more
+    // likely an HDFS nameservice that has not been configured.
     if (cause instanceof UnknownHostException
         && root.getAuthority() != null
         && root.getAuthority().matches("[^.:]+")

@@ -18,10 +18,13 @@ import org.apache.nifi.security.krb.KerberosUser;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The user that one catalog service acts as. */
+/** The Hadoop user that one catalog service makes all of its calls as. */
 public abstract class HadoopUser implements AutoCloseable {
 
-  /** A user that servers take on trust. It leaves Hadoop's static security settings alone. */
+  /**
+   * A user for Hadoop's simple authentication, in which servers trust the given name. It leaves
+   * Hadoop's static security settings alone.
+   */
   public static HadoopUser simple(String name) {
     return new Simple(UserGroupInformation.createRemoteUser(name));
   }
@@ -88,7 +91,8 @@ public abstract class HadoopUser implements AutoCloseable {
       try {
         if (user == null) {
           user = SecurityUtil.getUgiForKerberosUser(conf, login);
-          // An open file calls the NameNode without passing through here.
+          // An open stream calls the NameNode without going through this method, so the ticket must
+          // also be renewed in the background.
           keepRenewing();
         } else if (login.isLoggedIn()) {
           login.checkTGTAndRelogin();
@@ -106,7 +110,10 @@ public abstract class HadoopUser implements AutoCloseable {
       renewer.scheduleWithFixedDelay(this::renew, 1, 1, TimeUnit.SECONDS);
     }
 
-    /** After a failed login it waits for the next use, rather than get the account locked. */
+    /**
+     * Renews the ticket if the user is logged in. After a failed login it leaves the next try to
+     * {@link #user}, because trying every second could get the account locked.
+     */
     private synchronized void renew() {
       try {
         if (login != null && login.isLoggedIn()) {
@@ -117,7 +124,10 @@ public abstract class HadoopUser implements AutoCloseable {
       }
     }
 
-    /** Always temporary: the login is the service's, so no FlowFile is to blame. */
+    /**
+     * The fault is always temporary, because a failed login is a problem of the service and not of
+     * any FlowFile.
+     */
     private static Fault loginFailed(String principal, Exception e) {
       Throwable root = Throwables.getRootCause(e);
       return Fault.temporary(

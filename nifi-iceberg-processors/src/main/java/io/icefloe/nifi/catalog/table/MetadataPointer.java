@@ -13,7 +13,10 @@ public final class MetadataPointer {
     this(location, 0);
   }
 
-  /** The stamp tells apart files of one name, as when a table is dropped and created again. */
+  /**
+   * The stamp, such as a modification time, tells apart two files of the same name, as when a table
+   * is dropped and created again.
+   */
   public MetadataPointer(String location, long stamp) {
     this.location = location;
     this.stamp = stamp;

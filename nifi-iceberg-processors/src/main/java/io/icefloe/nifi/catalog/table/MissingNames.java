@@ -6,13 +6,17 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 
-/** Iceberg's exceptions for missing things, each caused by a fault that offers the near names. */
+/**
+ * Builds Iceberg's exceptions for a missing table or namespace. The cause of each is a fault whose
+ * message suggests the most similar existing names.
+ */
 public final class MissingNames {
   private static final int SHOWN = 5;
 
@@ -59,7 +63,7 @@ public final class MissingNames {
     if (names.isEmpty()) {
       return "There are no " + kind + ".";
     }
-    String typed = wanted.substring(0, Math.min(wanted.length(), LONGEST)).toLowerCase(Locale.ROOT);
+    String typed = StringUtils.left(wanted, LONGEST).toLowerCase(Locale.ROOT);
     Comparator<String> nearness =
         Comparator.comparing(
             name ->

@@ -47,11 +47,11 @@ public abstract class PointerOperations implements TableOperations {
   protected abstract String newFileLocation(@Nullable MetadataPointer from, TableMetadata next);
 
   /**
-   * Moves the pointer from {@code from} to {@code file}, with the outcomes of a commit. An {@link
-   * Error} counts as a failure, so one that strikes after the change was sent must be thrown as an
-   * unknown outcome.
+   * Atomically moves the pointer from {@code from} to {@code file}, with the three outcomes that
+   * the class comment lists. The caller treats an {@link Error} as "not applied", so an error after
+   * the change was sent must be wrapped in {@link CommitStateUnknownException}.
    */
-  protected abstract void swap(
+  protected abstract void updatePointer(
       @Nullable MetadataPointer from,
       @Nullable TableMetadata base,
       TableMetadata next,
@@ -75,7 +75,8 @@ public abstract class PointerOperations implements TableOperations {
       try {
         load(latest);
       } catch (NotFoundException e) {
-        // A writer that deletes old metadata files may have moved on meanwhile.
+        // Another writer may have committed and deleted this file since the pointer was read. The
+        // file is really missing only if the pointer has not moved.
         MetadataPointer missing = latest;
         latest = locate();
         if (missing.equals(latest)) {
@@ -117,7 +118,7 @@ public abstract class PointerOperations implements TableOperations {
     stale = true;
     try {
       TableMetadataParser.write(next, io.newOutputFile(file));
-      swap(pointer, base, next, file);
+      updatePointer(pointer, base, next, file);
     } catch (CommitStateUnknownException e) {
       throw e;
     } catch (CommitFailedException | NoSuchTableException e) {
@@ -125,7 +126,7 @@ public abstract class PointerOperations implements TableOperations {
       throw e;
     } catch (RuntimeException | Error e) {
       Storage.discard(io, ImmutableList.of(file));
-      // As a fault, it tells the committer that the outcome is known.
+      // Throwing a Fault tells the committer that the commit is known not to have been applied.
       throw Fault.of(e);
     }
     if (base != null) {
