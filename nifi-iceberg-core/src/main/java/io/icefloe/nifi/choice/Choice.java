@@ -15,13 +15,13 @@ import org.apache.nifi.components.DescribedValue;
  */
 public interface Choice extends DescribedValue {
 
-  /** What the canvas says about a constant. */
+  /** The description that NiFi's UI shows for a constant. */
   @Retention(RetentionPolicy.RUNTIME)
   @Target(ElementType.FIELD)
   @interface Means {
     String value();
 
-    /** The display name, where the constant's name in ordinary case will not do. */
+    /** The display name. By default it is the constant's name in sentence case. */
     String label() default "";
   }
 

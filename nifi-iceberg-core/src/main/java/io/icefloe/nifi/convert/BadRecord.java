@@ -16,7 +16,8 @@ public final class BadRecord extends RuntimeException {
    * @param reason a clause without a full stop, such as {@code "abc" is not an int}
    */
   public BadRecord(@Nullable String column, String reason) {
-    // A FlowFile may hold millions of these, and the data, not the stack, explains them.
+    // No stack trace is captured: one FlowFile may cause millions of these, and the cause is always
+    // in the data.
     super(column == null ? reason : "column " + column + ": " + reason, null, false, false);
     this.column = column;
     this.reason = reason;
@@ -30,7 +31,7 @@ public final class BadRecord extends RuntimeException {
     return reason;
   }
 
-  /** The same rejection, seen from the struct, list or map that holds the value. */
+  /** Returns this rejection with the enclosing struct, list or map prefixed to its column path. */
   public BadRecord within(String parent) {
     if (column == null) {
       return new BadRecord(parent, reason);

@@ -10,7 +10,7 @@ import org.apache.iceberg.data.Record;
  */
 public interface ChangeSink {
 
-  /** Drops what it takes, for a reading that only counts and checks. */
+  /** Discards every change. It is for reading a FlowFile only to count and validate its records. */
   ChangeSink NOWHERE =
       new ChangeSink() {
         @Override
@@ -36,7 +36,7 @@ public interface ChangeSink {
   }
 
   /**
-   * Takes a row to add, or to put in the place of the one with its key.
+   * Takes a row to insert, or to replace the row that has the same key.
    *
    * @param ordinal the {@code _change_ordinal} of a changelog record, else null
    */

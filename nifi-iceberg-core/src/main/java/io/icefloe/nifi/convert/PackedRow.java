@@ -20,11 +20,14 @@ import org.apache.iceberg.types.Types.StructType;
 import org.apache.iceberg.types.Types.TimestampType;
 
 /**
- * A row of primitive columns, held as Parquet stores them: a number for each, or a place in the
- * bytes that it was read from. A value becomes an object only if someone asks for it. Read-only.
+ * A read-only row of primitive columns that avoids an object per value. Each column has one {@code
+ * long} slot, which holds either the value as Parquet stores it, or its offset and length in the
+ * bytes that the row was read from. An object is created only when {@link #get} is called.
  */
 public final class PackedRow implements Record {
-  /** Stands for null, so a row with a value of these bits cannot be packed. */
+  /**
+   * The slot value that means null. A row in which a real value has these bits cannot be packed.
+   */
   public static final long NULL = Long.MIN_VALUE;
 
   private final StructType struct;

@@ -15,7 +15,7 @@ import org.apache.iceberg.types.Types.StructType;
  */
 public final class RowSizes {
   /**
-   * What each element, entry or field of a nested value counts for, beside its own text or bytes.
+   * The bytes counted for each element, entry or field of a nested value, on top of its content.
    */
   private static final int PER_ITEM = 8;
 
@@ -29,7 +29,10 @@ public final class RowSizes {
             .toArray();
   }
 
-  /** The row's size if that is above {@code threshold}, and otherwise any number that is not. */
+  /**
+   * Returns the row's size if it exceeds {@code threshold}. For a smaller row it may skip the
+   * measuring and return 0.
+   */
   public long ofRowAbove(long threshold, Record row) {
     if (row instanceof PackedRow && ((PackedRow) row).bytes().length <= threshold) {
       return 0;

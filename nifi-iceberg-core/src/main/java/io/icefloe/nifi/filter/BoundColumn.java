@@ -1,8 +1,11 @@
 package io.icefloe.nifi.filter;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Ordering;
 import com.google.common.io.BaseEncoding;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.filter.pruning.TrustedStats;
 import io.icefloe.nifi.filter.syntax.Operand;
 import io.icefloe.nifi.table.Columns;
 import io.icefloe.nifi.table.EpochMicros;
@@ -24,7 +27,7 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ByteBuffers;
 import org.apache.iceberg.util.DateTimeUtil;
 
-/** A column that a filter names, and SQL's order of its stored values. */
+/** A column that a filter names, resolved against the schema. It compares values in SQL's order. */
 public final class BoundColumn {
   private static final String SETTING = "the filter";
   private static final Comparator<UUID> UNSIGNED_UUIDS =
@@ -43,22 +46,36 @@ public final class BoundColumn {
     this.order = order(field.type());
   }
 
-  static BoundColumn find(Schema schema, List<String> path) {
-    NestedField dotted = Columns.find(schema.asStruct(), String.join(".", path));
+  static BoundColumn find(Schema schema, List<String> names) {
+    return new BoundColumn(
+        schema, Iterables.getLast(resolvePath(schema.asStruct(), names, SETTING)));
+  }
+
+  /**
+   * Resolves a dotted name to the fields that lead to it, from the top-level column down. A column
+   * whose own name contains the dots takes precedence over a nested field.
+   *
+   * @param setting the property that the name came from, for error messages
+   */
+  public static List<NestedField> resolvePath(
+      Types.StructType table, List<String> names, String setting) {
+    NestedField dotted = Columns.find(table, String.join(".", names));
     if (dotted != null) {
-      return new BoundColumn(schema, dotted);
+      return ImmutableList.of(dotted);
     }
-    NestedField field = Columns.require(schema.asStruct(), path.get(0), SETTING);
-    for (String part : path.subList(1, path.size())) {
+    ImmutableList.Builder<NestedField> path = ImmutableList.builder();
+    NestedField field = Columns.require(table, names.get(0), setting);
+    for (String name : names.subList(1, names.size())) {
       if (!field.type().isStructType()) {
         throw Fault.permanent(
             String.format(
-                "the filter names %s, but %s is a %s. Only the fields of a struct can be named.",
-                String.join(".", path), field.name(), field.type()));
+                "%s names %s, but %s is a %s. Only the fields of a struct can be named.",
+                setting, String.join(".", names), field.name(), field.type()));
       }
-      field = Columns.require(field.type().asStructType(), part, SETTING);
+      path.add(field);
+      field = Columns.require(field.type().asStructType(), name, setting);
     }
-    return new BoundColumn(schema, field);
+    return path.add(field).build();
   }
 
   private static Comparator<Object> order(Type type) {
@@ -72,7 +89,7 @@ public final class BoundColumn {
       case STRUCT:
       case LIST:
       case MAP:
-        // Only ever checked for null.
+        // Nested values are only tested for null, so their order is never used.
         return Ordering.allEqual();
       default:
         return Comparators.forType(type.asPrimitiveType());
@@ -101,14 +118,14 @@ public final class BoundColumn {
   }
 
   public boolean isFloating() {
-    return type().typeId() == Type.TypeID.FLOAT || type().typeId() == Type.TypeID.DOUBLE;
+    return TrustedStats.isFloating(type());
   }
 
   public int compare(Object left, Object right) {
     return order.compare(left, right);
   }
 
-  /** Turns a generic value into its stored form. */
+  /** Converts a generic value to the stored form that {@link ColumnCondition#test} describes. */
   UnaryOperator<Object> toStored() {
     switch (type().typeId()) {
       case DATE:
@@ -116,7 +133,8 @@ public final class BoundColumn {
       case TIME:
         return value -> DateTimeUtil.microsFromTime((LocalTime) value);
       case TIMESTAMP:
-        // An INT96 column is read with an offset whatever the table says.
+        // A Parquet INT96 column is read as OffsetDateTime even if the table's type has no zone, so
+        // both classes can occur.
         return value ->
             value instanceof LocalDateTime
                 ? EpochMicros.of((LocalDateTime) value)

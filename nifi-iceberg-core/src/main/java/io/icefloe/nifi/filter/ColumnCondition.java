@@ -28,10 +28,12 @@ public abstract class ColumnCondition extends Condition {
 
   abstract boolean accepts(Object value);
 
-  /** Whether the check is sure to pass for every value that the extent allows. */
+  /** Whether the bounds prove that every value of the column satisfies this condition. */
   public abstract boolean acceptsAll(ProvenBounds bounds);
 
-  /** An expression that is true wherever this check is. */
+  /**
+   * An Iceberg expression that is true for every row that satisfies this condition, and maybe more.
+   */
   public abstract Expression pruning(PruningPredicates predicates);
 
   public final BoundColumn column() {
@@ -44,7 +46,7 @@ public abstract class ColumnCondition extends Condition {
   }
 
   @Override
-  final void forEachCheck(Consumer<ColumnCondition> action) {
+  final void forEachLeaf(Consumer<ColumnCondition> action) {
     action.accept(this);
   }
 }

@@ -15,7 +15,10 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.types.Type.TypeID;
 
-/** Turns written predicates into checks: finds their columns and gives their values a type. */
+/**
+ * Binds parsed predicates to a schema: resolves their columns, substitutes parameters, and converts
+ * literals to the columns' types.
+ */
 public final class ConditionBuilder {
   private final Schema schema;
   private final Function<String, String> bindings;
@@ -48,10 +51,13 @@ public final class ConditionBuilder {
                   + " '9'. Put the value in quotes to compare as text.",
               column, value));
     }
-    return Literals.place(column, value, zone).range(column, operator);
+    return Literals.position(column, value, zone).range(column, operator);
   }
 
-  /** For filters such as {@code 1 = 1} and {@code :region = 'all' OR region = :region}. */
+  /**
+   * Evaluates a comparison that has no column, as in {@code 1 = 1} or {@code :region = 'all' OR
+   * region = :region}.
+   */
   private static Condition compareValues(Operand left, Operator operator, Operand right) {
     if (left.is(Kind.NULL) || right.is(Kind.NULL)) {
       return Junction.FALSE;
@@ -81,7 +87,7 @@ public final class ConditionBuilder {
       if (value.is(Kind.NULL)) {
         hasNull = true;
       } else {
-        Literals.place(column, value, zone).exact().ifPresent(values::add);
+        Literals.position(column, value, zone).exact().ifPresent(values::add);
       }
     }
     if (negated && hasNull) {

@@ -2,13 +2,13 @@ package io.icefloe.nifi.filter;
 
 import java.util.List;
 
-/** Translates a filter into something else. A bound filter is only checks, AND and OR. */
+/** Translates a bound filter, which consists only of column conditions, AND and OR. */
 public interface ConditionVisitor<T> {
   T check(ColumnCondition condition);
 
-  /** AND, which is true of no parts. */
+  /** Combines the parts with AND. An empty list means TRUE. */
   T all(List<T> parts);
 
-  /** OR, which is false of no parts. */
+  /** Combines the parts with OR. An empty list means FALSE. */
   T any(List<T> parts);
 }

@@ -58,8 +58,8 @@ public final class Junction extends Condition {
   }
 
   @Override
-  void forEachCheck(Consumer<ColumnCondition> action) {
-    parts.forEach(part -> part.forEachCheck(action));
+  void forEachLeaf(Consumer<ColumnCondition> action) {
+    parts.forEach(part -> part.forEachLeaf(action));
   }
 
   @Override

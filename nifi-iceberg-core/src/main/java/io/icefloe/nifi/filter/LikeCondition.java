@@ -27,7 +27,7 @@ final class LikeCondition extends ColumnCondition {
     if (!bounds.noNulls() || lower == null || upper == null) {
       return false;
     }
-    // Whatever lies between two strings with one prefix has that prefix too.
+    // If both bounds start with a prefix, so does every string between them.
     boolean decidedByBounds = lower.equals(upper) || (!negated && pattern.isPrefixOnly());
     return decidedByBounds && accepts(lower) && accepts(upper);
   }

@@ -5,7 +5,13 @@ import io.icefloe.nifi.filter.syntax.Operand;
 import java.util.Arrays;
 import javax.annotation.Nullable;
 
-/** A LIKE pattern. Unlike a regular expression, it cannot take exponential time. */
+/**
+ * A LIKE pattern, matched in time proportional to the pattern's length times the text's at worst.
+ *
+ * <p>It is not translated to {@code java.util.regex}, whose backtracking tries every way to divide
+ * the text among the {@code %} wildcards. {@code RowFilterTest.manyWildcardsDoNotBacktrack} has a
+ * pattern on which that would never finish.
+ */
 final class LikePattern {
   private static final int ANY_TEXT = -1;
   private static final int ANY_CHARACTER = -2;
@@ -64,7 +70,8 @@ final class LikePattern {
   boolean matches(String text) {
     int at = 0;
     int symbol = 0;
-    // On a mismatch only the latest % needs to take one more character.
+    // On a mismatch it is enough to backtrack to the latest % and let it match one more character.
+    // Earlier wildcards never need to be revisited.
     int afterWildcard = -1;
     int wildcardEnd = 0;
     while (at < text.length()) {

@@ -4,14 +4,17 @@ import java.util.Optional;
 import javax.annotation.Nullable;
 
 /**
- * Where a literal lies among the values that a column can hold. It may be none of them, as 1.5 is
- * no int, and rounding it would change the answer; so it is kept as its two neighbours.
+ * Where a literal lies among the values that a column can hold. The column may be unable to hold
+ * the literal itself, as an int cannot hold 1.5, and rounding would change which rows match. So the
+ * nearest values below and above it are kept, which are equal if the literal is exact.
  */
 final class LiteralPosition {
   private final @Nullable Object floor;
   private final @Nullable Object ceiling;
 
-  /** A neighbour is null where the literal is beyond that end of the column's range. */
+  /**
+   * {@code floor} or {@code ceiling} is null if the literal is beyond that end of the type's range.
+   */
   LiteralPosition(@Nullable Object floor, @Nullable Object ceiling) {
     this.floor = floor;
     this.ceiling = ceiling;

@@ -20,9 +20,12 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.UUIDUtil;
 
-/** Reads a written value as the type of the column that it is compared with. */
+/** Converts a filter's literal to the type of the column that it is compared with. */
 final class Literals {
-  /** Beyond any column's range, and small enough that rescaling costs nothing. */
+  /**
+   * The limit on a number's length and scale. It exceeds every column's range, and keeps rescaling
+   * cheap.
+   */
   private static final int MAX_DIGITS = 1000;
 
   private static final Pattern UUID =
@@ -31,7 +34,7 @@ final class Literals {
 
   private Literals() {}
 
-  static LiteralPosition place(BoundColumn column, Operand value, ZoneId zone) {
+  static LiteralPosition position(BoundColumn column, Operand value, ZoneId zone) {
     Type type = column.type();
     if (!type.isPrimitiveType()) {
       throw Fault.permanent(
@@ -40,7 +43,7 @@ final class Literals {
               column, type));
     }
     try {
-      return place(type, value, zone);
+      return position(type, value, zone);
     } catch (IllegalArgumentException | DateTimeException | Fault e) {
       throw Fault.permanent(
           String.format(
@@ -50,7 +53,7 @@ final class Literals {
     }
   }
 
-  private static LiteralPosition place(Type type, Operand value, ZoneId zone) {
+  private static LiteralPosition position(Type type, Operand value, ZoneId zone) {
     if (type.typeId() == Type.TypeID.BINARY || type.typeId() == Type.TypeID.FIXED) {
       byte[] bytes = value.is(Kind.HEX) ? hex(value.text()) : text(value).getBytes(UTF_8);
       return LiteralPosition.at(ByteBuffer.wrap(bytes));
@@ -159,7 +162,10 @@ final class Literals {
         stored.apply(number.setScale(max.scale(), RoundingMode.CEILING)));
   }
 
-  /** Rounds to the nearest value, as writing it did, so that {@code f = 0.1} finds a float. */
+  /**
+   * Rounds the literal to the nearest float or double, as the stored value was rounded when it was
+   * written, so that {@code f = 0.1} matches.
+   */
   private static LiteralPosition floating(
       Operand value, Function<String, Number> parse, Number max, Number min) {
     String text = trimmed(value);

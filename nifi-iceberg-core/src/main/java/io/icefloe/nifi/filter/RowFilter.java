@@ -40,7 +40,7 @@ public final class RowFilter {
   private RowFilter(Condition condition) {
     this.condition = condition;
     ImmutableSet.Builder<Integer> ids = ImmutableSet.builder();
-    condition.forEachCheck(check -> ids.add(check.column().id()));
+    condition.forEachLeaf(leaf -> ids.add(leaf.column().id()));
     this.fieldIds = ids.build();
   }
 
@@ -52,12 +52,12 @@ public final class RowFilter {
    */
   public static RowFilter parse(
       String text, Schema schema, Function<String, String> bindings, ZoneId zone) {
-    return new RowFilter(syntax(text).bind(new ConditionBuilder(schema, bindings, zone)));
+    return new RowFilter(parseUnbound(text).bind(new ConditionBuilder(schema, bindings, zone)));
   }
 
   /** Throws a {@link Fault} that gives the position of the first syntax error, if there is one. */
   public static void checkSyntax(String text) {
-    syntax(text);
+    parseUnbound(text);
   }
 
   /** The names that the filter wants values for. Throws a {@link Fault} at a syntax error. */
@@ -77,7 +77,7 @@ public final class RowFilter {
     bindingNames(text).forEach(name -> ConditionBuilder.valueOf(name, bindings));
   }
 
-  private static ParsedFilter syntax(String text) {
+  private static ParsedFilter parseUnbound(String text) {
     if (StringUtils.isBlank(text)) {
       throw Fault.permanent("the filter is blank. Give a condition, or remove the property.");
     }
@@ -90,16 +90,20 @@ public final class RowFilter {
         : SqlFilterParser.parse(text);
   }
 
-  /** Keeps every file and row group that may hold a match, and maybe more. */
+  /**
+   * An Iceberg expression that keeps every file and row group that may hold a match, and maybe
+   * more.
+   */
   public Expression pruning() {
     return translate(new PruningVisitor());
   }
 
   /**
-   * Keeps whatever may hold one of some values in a top-level column.
+   * An Iceberg expression that keeps every file and row group in which a top-level column may hold
+   * one of the given values.
    *
-   * @param values in their stored form and in order
-   * @param onlyEnds whether any value between the first and the last may be wanted too
+   * @param values sorted, and in the stored form that {@link ColumnCondition#test} describes
+   * @param onlyEnds whether to keep the whole range from the first value to the last
    */
   public static Expression pruning(
       NestedField column, NavigableSet<Object> values, boolean onlyEnds) {
@@ -114,7 +118,10 @@ public final class RowFilter {
     return fieldIds;
   }
 
-  /** True for the rows of which SQL says TRUE. The schema must hold {@link #fieldIds()}. */
+  /**
+   * Compiles a predicate that accepts the rows for which the filter is TRUE under SQL's rules. The
+   * schema must contain {@link #fieldIds()}.
+   */
   public Predicate<Record> over(Schema rowSchema) {
     return translate(new RowPredicates(rowSchema));
   }
@@ -124,7 +131,7 @@ public final class RowFilter {
     return translate(new WholeFileMatch(file, spec));
   }
 
-  /** Translates the filter, from its checks up. */
+  /** Translates the filter bottom-up, starting from its column conditions. */
   public <T> T translate(ConditionVisitor<T> visitor) {
     return condition.translate(visitor);
   }

@@ -9,7 +9,7 @@ import java.time.temporal.ChronoField;
 import java.time.temporal.Temporal;
 import java.time.zone.ZoneOffsetTransition;
 
-/** Places a written date or time among the days or microseconds that a column stores. */
+/** Finds the {@link LiteralPosition} of a date or time among a column's days or microseconds. */
 final class TimeLiterals {
   private TimeLiterals() {}
 
@@ -35,7 +35,8 @@ final class TimeLiterals {
     ZoneId zone = written.zoneOr(defaultZone);
     ZoneOffsetTransition change = zone.getRules().getTransition(time);
     if (change != null && change.isGap()) {
-      // The clocks skipped this time: it is after all before the change, and before all after it.
+      // This local time does not exist, because the clocks went forward. It sorts between the last
+      // microsecond before the change and the first one after it.
       long changed = EpochMicros.of(change.getInstant());
       return new LiteralPosition(changed - 1, changed);
     }

@@ -42,8 +42,8 @@ final class ByteArrayBuilder {
     }
   }
 
-  /** Appends a zig-zag variable-length number, for {@link #varying} to read. */
-  void putVarying(long value) {
+  /** Appends a zig-zag variable-length number, for {@link #readVarLong} to read. */
+  void putVarLong(long value) {
     reserve(10);
     long rest = (value << 1) ^ (value >> 63);
     for (; (rest & ~0x7FL) != 0; rest >>>= 7) {
@@ -52,7 +52,7 @@ final class ByteArrayBuilder {
     bytes[size++] = (byte) rest;
   }
 
-  static long varying(ByteBuffer in) {
+  static long readVarLong(ByteBuffer in) {
     long value = 0;
     for (int shift = 0; ; shift += 7) {
       byte next = in.get();

@@ -48,7 +48,8 @@ public final class ColumnValue {
   @SuppressWarnings("unchecked")
   public static ColumnValue of(Schema rowSchema, int fieldId, Transform<?, ?> transform) {
     if (transform.equals(Transforms.alwaysNull())) {
-      // What is left of a removed partition field; its column may be gone too.
+      // The void transform is what remains of a removed partition field. Its source column may have
+      // been dropped too, so it is not looked up.
       return new ColumnValue(new int[0], value -> null, Types.IntegerType.get());
     }
     if (transform instanceof UnknownTransform) {

@@ -13,6 +13,11 @@ import org.apache.iceberg.io.CloseableIterator;
 /**
  * Sorts more entries than fit in memory, by the unsigned bytes of their keys. Entries with equal
  * keys stay in the order in which they were added. The disk is used only once memory is full.
+ *
+ * <p>Iceberg's core and Guava have no external sort, and Hadoop's {@code SequenceFile.Sorter} works
+ * on named files, which a killed process leaves behind. {@code SpillTest} has the requirements, in
+ * {@code spillsHaveNoNameOnDiskAndGoWithTheSorter} and {@code
+ * sortingIsStableAndRepeatableWhateverTheMemory}.
  */
 public final class ExternalSorter implements Closeable {
   static final Comparator<Entry> ORDER =
@@ -42,7 +47,10 @@ public final class ExternalSorter implements Closeable {
     }
   }
 
-  /** All entries so far. It may be called again; an iterator is void once more are added. */
+  /**
+   * Iterates over all entries so far, in order. It may be called again, but adding an entry
+   * invalidates earlier iterators.
+   */
   public CloseableIterator<Entry> sorted() {
     if (spill == null) {
       held.sort(ORDER);

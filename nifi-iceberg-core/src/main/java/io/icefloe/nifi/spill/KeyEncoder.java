@@ -107,7 +107,10 @@ public final class KeyEncoder {
     }
   }
 
-  /** Two zeros end the value, so a zero inside it is followed by a one. */
+  /**
+   * Appends bytes of any length so that they keep their order. The terminator is 00 00, and a zero
+   * inside the value is escaped as 00 01.
+   */
   private static void putEscaped(ByteBuffer value, ByteArrayBuilder out) {
     for (int i = value.position(); i < value.limit(); i++) {
       byte next = value.get(i);

@@ -26,10 +26,12 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
 /**
- * Turns rows into bytes and back, so that their size is known and they can be spilled. Any value
- * may be null, even in a required column. The bytes are not for keeping beyond this process.
+ * Serializes rows, so that their size is known and they can be spilled to disk. The format is
+ * temporary, and must not be stored beyond this process. Thread-safe.
  *
- * <p>Thread-safe.
+ * <p>Iceberg's Avro encoding cannot write a null in a required column, and the row of a delete has
+ * null in all but its key and sequence columns. Here any value may be null, as {@code
+ * SpillTest.rowsOfEveryTypeComeBackFromTheirBytes} requires.
  */
 public final class RowCodec {
   private final Codec root;
@@ -70,9 +72,9 @@ public final class RowCodec {
         return new Codec((v, out) -> out.put((Boolean) v ? 1 : 0), in -> in.get() == 1);
       case INTEGER:
         return new Codec(
-            (v, out) -> out.putVarying((Integer) v), in -> (int) ByteArrayBuilder.varying(in));
+            (v, out) -> out.putVarLong((Integer) v), in -> (int) ByteArrayBuilder.readVarLong(in));
       case LONG:
-        return new Codec((v, out) -> out.putVarying((Long) v), ByteArrayBuilder::varying);
+        return new Codec((v, out) -> out.putVarLong((Long) v), ByteArrayBuilder::readVarLong);
       case FLOAT:
         return new Codec(
             (v, out) -> out.putFixed(Float.floatToRawIntBits((Float) v), 4), ByteBuffer::getFloat);
@@ -82,12 +84,12 @@ public final class RowCodec {
             ByteBuffer::getDouble);
       case DATE:
         return new Codec(
-            (v, out) -> out.putVarying(((LocalDate) v).toEpochDay()),
-            in -> LocalDate.ofEpochDay(ByteArrayBuilder.varying(in)));
+            (v, out) -> out.putVarLong(((LocalDate) v).toEpochDay()),
+            in -> LocalDate.ofEpochDay(ByteArrayBuilder.readVarLong(in)));
       case TIME:
         return new Codec(
-            (v, out) -> out.putVarying(((LocalTime) v).toNanoOfDay()),
-            in -> LocalTime.ofNanoOfDay(ByteArrayBuilder.varying(in)));
+            (v, out) -> out.putVarLong(((LocalTime) v).toNanoOfDay()),
+            in -> LocalTime.ofNanoOfDay(ByteArrayBuilder.readVarLong(in)));
       case TIMESTAMP:
         return ((Types.TimestampType) type).shouldAdjustToUTC()
             ? new Codec(
@@ -112,7 +114,7 @@ public final class RowCodec {
       case BINARY:
         return new Codec(
             (v, out) -> {
-              out.putVarying(((ByteBuffer) v).remaining());
+              out.putVarLong(((ByteBuffer) v).remaining());
               out.put((ByteBuffer) v);
             },
             in -> ByteBuffer.wrap(array(in)));
@@ -120,9 +122,10 @@ public final class RowCodec {
         return new Codec(
             (v, out) -> {
               putArray(((BigDecimal) v).unscaledValue().toByteArray(), out);
-              out.putVarying(((BigDecimal) v).scale());
+              out.putVarLong(((BigDecimal) v).scale());
             },
-            in -> new BigDecimal(new BigInteger(array(in)), (int) ByteArrayBuilder.varying(in)));
+            in ->
+                new BigDecimal(new BigInteger(array(in)), (int) ByteArrayBuilder.readVarLong(in)));
       default:
         throw new IllegalArgumentException("Not a primitive type: " + type);
     }
@@ -149,13 +152,13 @@ public final class RowCodec {
   private static Codec list(Codec element) {
     return new Codec(
         (value, out) -> {
-          out.putVarying(((Collection<?>) value).size());
+          out.putVarLong(((Collection<?>) value).size());
           for (Object item : (Collection<?>) value) {
             element.write(item, out);
           }
         },
         in -> {
-          int size = (int) ByteArrayBuilder.varying(in);
+          int size = (int) ByteArrayBuilder.readVarLong(in);
           List<Object> items = new ArrayList<>(size);
           for (int i = 0; i < size; i++) {
             items.add(element.read(in));
@@ -167,7 +170,7 @@ public final class RowCodec {
   private static Codec map(Codec keys, Codec values) {
     return new Codec(
         (value, out) -> {
-          out.putVarying(((Map<?, ?>) value).size());
+          out.putVarLong(((Map<?, ?>) value).size());
           for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
             keys.write(entry.getKey(), out);
             values.write(entry.getValue(), out);
@@ -175,7 +178,7 @@ public final class RowCodec {
         },
         in -> {
           Map<Object, Object> entries = new LinkedHashMap<>();
-          for (long left = ByteArrayBuilder.varying(in); left > 0; left--) {
+          for (long left = ByteArrayBuilder.readVarLong(in); left > 0; left--) {
             entries.put(keys.read(in), values.read(in));
           }
           return entries;
@@ -183,22 +186,22 @@ public final class RowCodec {
   }
 
   private static void putTimestamp(OffsetDateTime value, ByteArrayBuilder out) {
-    out.putVarying(value.toEpochSecond());
-    out.putVarying(value.getNano());
+    out.putVarLong(value.toEpochSecond());
+    out.putVarLong(value.getNano());
   }
 
   private static LocalDateTime timestamp(ByteBuffer in) {
     return LocalDateTime.ofEpochSecond(
-        ByteArrayBuilder.varying(in), (int) ByteArrayBuilder.varying(in), ZoneOffset.UTC);
+        ByteArrayBuilder.readVarLong(in), (int) ByteArrayBuilder.readVarLong(in), ZoneOffset.UTC);
   }
 
   private static void putArray(byte[] value, ByteArrayBuilder out) {
-    out.putVarying(value.length);
+    out.putVarLong(value.length);
     out.put(value);
   }
 
   private static byte[] array(ByteBuffer in) {
-    byte[] value = new byte[(int) ByteArrayBuilder.varying(in)];
+    byte[] value = new byte[(int) ByteArrayBuilder.readVarLong(in)];
     in.get(value);
     return value;
   }

@@ -6,7 +6,11 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.PriorityQueue;
 
-/** Merges sorted runs. Of equal keys, the one from the earlier run comes first. */
+/**
+ * Merges sorted runs. Of equal keys, the one from the earlier run comes first. Guava's {@code
+ * Iterators.mergeSorted} does not keep that order, which {@code
+ * SpillTest.sortingIsStableAndRepeatableWhateverTheMemory} requires.
+ */
 final class RunMerger implements Iterator<Entry> {
   private final PriorityQueue<Head> heads =
       new PriorityQueue<>(

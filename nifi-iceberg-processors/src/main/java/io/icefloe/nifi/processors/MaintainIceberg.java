@@ -110,8 +110,8 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
 
   private final RunInterval interval = new RunInterval();
   private final Backoff backoff = new Backoff();
-  private final TableScheduler turns = TableScheduler.shared(backoff);
-  private final AtomicBoolean runningUnprompted = new AtomicBoolean();
+  private final TableScheduler scheduler = TableScheduler.shared(backoff);
+  private final AtomicBoolean runningWithoutInput = new AtomicBoolean();
 
   @Override
   protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
@@ -150,7 +150,7 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
   public void onTrigger(ProcessContext context, ProcessSession session) {
     FlowFile trigger =
         context.hasIncomingConnection()
-            ? turns.next(
+            ? scheduler.next(
                     context, session, queued -> TableAddress.label(context, queued.getAttributes()))
                 .flowFile
             : null;
@@ -158,11 +158,11 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
       maintain(context, session, trigger);
     } else if (context.hasIncomingConnection() && context.hasNonLoopConnection()) {
       context.yield();
-    } else if (runningUnprompted.compareAndSet(false, true)) {
+    } else if (runningWithoutInput.compareAndSet(false, true)) {
       try {
         runIfDue(context, session);
       } finally {
-        runningUnprompted.set(false);
+        runningWithoutInput.set(false);
       }
     }
   }

@@ -8,7 +8,7 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.concurrent.TimeUnit;
 
-/** What a number counts when it stands for a date or a time. */
+/** The unit of a date or time that arrives as a number. */
 public enum EpochUnit {
   EPOCH_DAYS(TimeUnit.DAYS),
   EPOCH_SECONDS(TimeUnit.SECONDS),

@@ -32,11 +32,14 @@ import org.apache.iceberg.types.Types.TimestampType;
 import org.apache.iceberg.types.Types.UUIDType;
 
 /**
- * What a schema says about a field: its Iceberg type, and how to decode a number or bytes that
- * stand for a date, a time or a decimal. A value that its reader has already decoded passes.
+ * What a source schema says about a field: its Iceberg type, and how to decode a number or bytes
+ * that stand for a date, a time or a decimal. A value that the Record Reader has already decoded is
+ * returned unchanged.
  */
 public final class FieldEncoding {
-  private static final int MAX_PRECISION = 38;
+  /** The most digits that an Iceberg decimal can have. */
+  public static final int MAX_PRECISION = 38;
+
   private static final int MAX_DECIMAL_BYTES = 512;
 
   private final Type type;
@@ -87,8 +90,8 @@ public final class FieldEncoding {
         return counted(TimestampType.withZone(), EpochUnit.EPOCH_MICROS::instant);
       case "timestamp-nanos":
         return counted(TimestampType.withZone(), EpochUnit.EPOCH_NANOS::instant);
-      // These come as text or structs, which a column of that type keeps as they are. So they are
-      // decoded only once the column is known.
+      // These arrive as text or structs, which a string or struct column stores unchanged. So they
+      // are decoded later, by DebeziumValues, which knows the type of the target column.
       case "io.debezium.time.IsoDate":
       case "io.debezium.time.StructuredDate":
         return plain(DateType.get());
@@ -140,7 +143,7 @@ public final class FieldEncoding {
         raw -> raw instanceof String ? Base64.getDecoder().decode((String) raw) : raw);
   }
 
-  /** A struct. Its ids mean nothing, like those of every type here. */
+  /** A struct. As in every type built here, the field ids are placeholders. */
   public static FieldEncoding struct(Map<String, FieldEncoding> fields, Set<String> required) {
     List<NestedField> types = new ArrayList<>();
     fields.forEach(

@@ -32,14 +32,14 @@ public final class JsonValues {
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
-  /** Where the parser names its stream's class, or a setting that only a programmer can change. */
+  /** Matches the parts of Jackson's messages that name a Java class or a parser feature. */
   private static final Pattern JAVA_NAMES =
       Pattern.compile(
           "Source: [^;]*; |: enable `[^`]*` to allow|, from `[^`]*`| \\(not recognized as one [^)]*\\)");
 
   private JsonValues() {}
 
-  /** A JSON parser's complaint, without the parts that tell a user nothing. */
+  /** Removes from a JSON parser's error message the parts that a user cannot act on. */
   public static String withoutJavaNames(String complaint) {
     return JAVA_NAMES.matcher(complaint).replaceAll("");
   }
@@ -54,7 +54,7 @@ public final class JsonValues {
     }
   }
 
-  /** Dates and times become ISO-8601 text, and bytes Base64. */
+  /** Writes a value as JSON. Dates and times become ISO-8601 text, and bytes become Base64. */
   public static String write(@Nullable Object value) {
     StringWriter text = new StringWriter();
     try (JsonGenerator out = MAPPER.createGenerator(text)) {

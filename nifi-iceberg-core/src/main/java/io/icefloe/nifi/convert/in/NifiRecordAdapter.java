@@ -15,9 +15,13 @@ import java.util.Map;
 import org.apache.nifi.serialization.record.RecordField;
 import org.apache.nifi.serialization.record.RecordSchema;
 
-/** Puts the values of a NiFi record in the order of its schema, and keeps those it lacks. */
+/**
+ * Turns NiFi records of one schema into {@link RawRecord}s. Values are put in the schema's order,
+ * and fields that the schema does not declare are appended so that they are not lost.
+ */
 public final class NifiRecordAdapter {
-  // By identity: NiFi calls two schemas equal as soon as their names are.
+  // Weak keys are compared by identity. That is needed because NiFi considers two schemas equal
+  // whenever their names are, even if their fields differ.
   private static final LoadingCache<RecordSchema, NifiRecordAdapter> BY_SCHEMA =
       CacheBuilder.newBuilder()
           .weakKeys()
@@ -51,7 +55,7 @@ public final class NifiRecordAdapter {
     return BY_SCHEMA.getUnchecked(schema);
   }
 
-  public RawSchema layout() {
+  public RawSchema rawSchema() {
     return rawSchema;
   }
 
@@ -62,7 +66,8 @@ public final class NifiRecordAdapter {
   public RawRecord arrange(Map<String, Object> record) {
     Object[] values = defaults.clone();
     Map<String, Object> undeclared = new LinkedHashMap<>();
-    // NiFi's read-only view would wrap each entry for an iterator.
+    // An iterator over NiFi's unmodifiable map would allocate a wrapper for each entry, which
+    // forEach avoids.
     record.forEach(
         (name, value) -> {
           Integer position = positions.get(name);

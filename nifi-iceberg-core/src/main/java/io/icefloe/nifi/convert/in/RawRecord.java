@@ -8,7 +8,10 @@ import java.util.Map;
 import javax.annotation.Nullable;
 import org.apache.nifi.serialization.record.Record;
 
-/** An incoming record at any depth, not yet converted: a value for each name in its layout. */
+/**
+ * An incoming record or nested struct whose values are not yet converted to Iceberg's types. It has
+ * one value for each field of its {@link RawSchema}.
+ */
 public final class RawRecord {
   private final RawSchema rawSchema;
   private final Object[] values;
@@ -18,14 +21,17 @@ public final class RawRecord {
     this(rawSchema, values, null);
   }
 
-  /** {@code given} is what the record itself held, where that can be less than its layout. */
+  /**
+   * {@code given} holds the fields that the record really had, which may be fewer than its schema
+   * declares. It tells an omitted field from an explicit null.
+   */
   RawRecord(RawSchema rawSchema, Object[] values, @Nullable Map<String, Object> given) {
     this.given = given;
     this.rawSchema = rawSchema;
     this.values = values;
   }
 
-  /** Views a NiFi record or a map as fields; returns null for any other value. */
+  /** Adapts a NiFi record or a map, and returns null for any other value. */
   public static @Nullable RawRecord of(@Nullable Object value) {
     if (value instanceof RawRecord) {
       return (RawRecord) value;
@@ -43,7 +49,7 @@ public final class RawRecord {
     return null;
   }
 
-  public RawSchema layout() {
+  public RawSchema rawSchema() {
     return rawSchema;
   }
 
@@ -74,12 +80,12 @@ public final class RawRecord {
     return values[position] == null && given != null && !given.containsKey(name(position));
   }
 
-  /** Only the fields at these positions, whose names {@code narrower} has. */
+  /** Projects the record to the fields at {@code positions}, which {@code narrower} names. */
   public RawRecord only(RawSchema narrower, int[] positions) {
     return new RawRecord(narrower, Arrays.stream(positions).mapToObj(this::get).toArray(), given);
   }
 
-  /** A copy in which each value went through the encoding for its name, if there is one. */
+  /** Returns a copy in which each field that has an entry in {@code encodings} is decoded. */
   public RawRecord decode(Map<String, FieldEncoding> encodings) {
     Object[] decoded = values.clone();
     for (int i = 0; i < decoded.length; i++) {

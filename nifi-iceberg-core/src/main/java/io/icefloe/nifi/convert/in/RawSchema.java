@@ -16,7 +16,10 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
-/** The names of a record's fields. Conversion is compiled once for each distinct layout. */
+/**
+ * The field names of a {@link RawRecord}, with their aliases and date patterns but without types. A
+ * conversion plan is compiled once for each distinct schema.
+ */
 public final class RawSchema {
   private final ImmutableList<String> names;
   private final ImmutableMap<String, String> patterns;
@@ -28,7 +31,7 @@ public final class RawSchema {
   }
 
   /**
-   * A layout with more from its schema, by field name.
+   * Creates a schema with extra information, which is keyed by field name.
    *
    * @param patterns the date patterns that its reader was told to expect
    * @param aliases the other names that a field has had
@@ -52,7 +55,10 @@ public final class RawSchema {
     return column != null ? column : Columns.find(struct, clean(name));
   }
 
-  /** The column for one of these fields: by its name, else by an alias that no field is named. */
+  /**
+   * Finds the column for a field by the field's name, or else by one of its aliases. An alias that
+   * is also the name of another field is not used.
+   */
   public @Nullable NestedField columnOf(StructType struct, String name) {
     NestedField column = column(struct, name);
     for (String alias : aliases.get(name)) {
@@ -71,7 +77,10 @@ public final class RawSchema {
     return patterns.get(clean(name));
   }
 
-  /** The position of a name, matched exactly or else as a person would; -1 if it is absent. */
+  /**
+   * The position of a field, or -1 if it is absent. An exact match is preferred to one that ignores
+   * case and surrounding spaces.
+   */
   public int indexOf(String name) {
     int exact = names.indexOf(name);
     return exact >= 0 ? exact : Iterables.indexOf(names, n -> clean(n).equalsIgnoreCase(name));
@@ -103,7 +112,7 @@ public final class RawSchema {
             StringUtils.abbreviate(String.join(", ", names), 300), Columns.names(table.fields())));
   }
 
-  /** Only some of the names, each with its date pattern and aliases. */
+  /** Projects the schema to some of its fields, which keep their date patterns and aliases. */
   public RawSchema only(Collection<String> some) {
     return new RawSchema(some, patterns, aliases);
   }

@@ -14,7 +14,9 @@ import org.apache.iceberg.types.Types.ListType;
 import org.apache.iceberg.util.ByteBuffers;
 import org.apache.nifi.serialization.record.Record;
 
-/** Views the several Java types in which readers hand over lists, maps and bytes. */
+/**
+ * Gives uniform access to lists, maps and bytes, for which Record Readers use several Java types.
+ */
 public final class RawValues {
   /** How deep structs, lists and maps may nest. */
   public static final int MAX_DEPTH = 100;
@@ -31,8 +33,9 @@ public final class RawValues {
   }
 
   /**
-   * Makes a list of a value that can only be its one element. JSON text stays, and so does an XML
-   * element that merely wraps the list's, which is then refused.
+   * Wraps a value in a list if it can only be that list's single element, since XML does not mark
+   * an element that occurs once as a list. JSON text is returned unchanged. So is an XML element
+   * that only wraps the list's elements, and conversion then rejects it.
    */
   public static Object loneElementAsList(Object value, ListType type) {
     Type element = type.elementType();
@@ -50,7 +53,10 @@ public final class RawValues {
     return fits ? ImmutableList.of(value) : value;
   }
 
-  /** The entries that a map or record really has, without those that only its schema has. */
+  /**
+   * The entries of a map or record, or null for any other value. Fields that a record's schema
+   * declares but the record omits are not included.
+   */
   public static @Nullable Map<?, ?> map(@Nullable Object value) {
     if (value instanceof Record) {
       return ((Record) value).toMap();
@@ -89,17 +95,24 @@ public final class RawValues {
 
   public static void checkDepth(int depth) {
     if (depth > MAX_DEPTH) {
-      throw Fault.permanent(
-          "a record is nested more than " + MAX_DEPTH + " levels deep. Flatten it upstream.");
+      throw tooDeep();
     }
   }
 
-  /** A value as a message shows it: JSON, cut short. */
+  public static Fault tooDeep() {
+    return Fault.permanent(
+        "a record is nested more than " + MAX_DEPTH + " levels deep. Flatten it upstream.");
+  }
+
+  /** Formats a value for an error message, as abbreviated JSON. */
   public static String show(@Nullable Object value) {
     return StringUtils.abbreviate(JsonValues.write(value), SHOWN_CHARACTERS);
   }
 
-  /** Rejects a value; {@code predicate} continues a sentence of which it is the subject. */
+  /**
+   * Builds a rejection whose message is the value followed by {@code predicate}, such as "is not an
+   * int".
+   */
   public static BadRecord reject(@Nullable Object value, String predicate) {
     if (value instanceof Undecodable) {
       return ((Undecodable) value).rejection();

@@ -3,8 +3,9 @@ package io.icefloe.nifi.convert.in;
 import io.icefloe.nifi.convert.BadRecord;
 
 /**
- * Stands in for a value that could not be decoded. It fits no column, so its record is rejected if
- * the value is needed, and reading goes on.
+ * A placeholder for a value that could not be decoded. No converter accepts it, so the record is
+ * rejected if the value is needed. Unlike an exception while decoding, it lets reading continue,
+ * and does no harm in a field that is not written.
  */
 public final class Undecodable {
   private final Object raw;

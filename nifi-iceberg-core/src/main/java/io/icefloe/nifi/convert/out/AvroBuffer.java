@@ -7,7 +7,11 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.avro.io.BinaryData;
 
-/** A growing array of values in Avro's binary encoding. */
+/**
+ * A growing array of values in Avro's binary encoding. Unlike Avro's {@code BinaryEncoder} it
+ * exposes its array, so that the vectorized Parquet reader can copy encoded values straight in.
+ * {@link AvroEncoders} names the measurement.
+ */
 public final class AvroBuffer {
   private static final int MAX_NUMBER_SIZE = 10;
 

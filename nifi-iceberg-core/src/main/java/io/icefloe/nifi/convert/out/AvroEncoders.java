@@ -16,7 +16,15 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 
-/** Compiles encoders that follow {@link AvroSchemas#exact}. */
+/**
+ * Compiles encoders from Iceberg's generic values to the Avro schema of {@link AvroSchemas#exact}.
+ *
+ * <p>Avro's {@code GenericDatumWriter} would need each row copied into an Avro record first, and
+ * cannot take values that are already encoded. These encoders write to an {@link AvroBuffer}, as
+ * the vectorized Parquet reader does. In docs/performance.md, "Scan to built-in Avro" measures that
+ * output path as a whole, and "Scan through NiFi's Avro writer" the alternative. {@code
+ * AvroFormatTest.avrosOwnReaderGetsEveryValueBack} checks the bytes against Avro's reader.
+ */
 public final class AvroEncoders {
   private AvroEncoders() {}
 
@@ -108,7 +116,10 @@ public final class AvroEncoders {
     };
   }
 
-  /** A map and a list of its entries have the same bytes. */
+  /**
+   * Encodes both kinds of map, since Avro gives a map and an array of key-value records the same
+   * bytes.
+   */
   private static BiConsumer<Object, AvroBuffer> map(AvroEncoder keys, AvroEncoder values) {
     return (value, out) -> {
       Map<?, ?> map = (Map<?, ?>) value;

@@ -22,7 +22,10 @@ import org.apache.iceberg.types.Types.NestedField;
 
 /** The built-in output: an uncompressed Avro container file that loses nothing. */
 public final class AvroFormat implements OutputFormat {
-  /** The header entry with the output's Iceberg schema, whose fields pair up by position. */
+  /**
+   * The key of the file header entry that holds the output's Iceberg schema. Its fields correspond
+   * to the Avro schema's by position.
+   */
   public static final String SCHEMA_KEY = "iceberg.schema";
 
   private final List<NestedField> sources;
@@ -44,7 +47,8 @@ public final class AvroFormat implements OutputFormat {
 
   @Override
   public AvroOutput open(OutputStream out, Map<String, String> attributes) {
-    // Avro's marker is random. With this one, a split that is emitted again has the same bytes.
+    // Avro normally picks a random sync marker. Deriving it from the fragment identifier gives a
+    // split the same bytes when it is emitted again.
     String seed = attributes.getOrDefault("fragment.identifier", UUID.randomUUID().toString());
     byte[] marker = Hashing.murmur3_128().hashString(seed, UTF_8).asBytes();
     try {
@@ -69,7 +73,10 @@ public final class AvroFormat implements OutputFormat {
     return sources;
   }
 
-  /** Encodes the values of a source as its column wants them; null if its type stays as it is. */
+  /**
+   * Returns an encoder that applies the type mapping to one column's values, or null if the mapping
+   * does not change that column's type.
+   */
   public @Nullable AvroEncoder conversion(int column) {
     Type source = sources.get(column).type();
     MappedType mapped = MappedType.of(source, mapping);

@@ -7,7 +7,7 @@ import java.io.UncheckedIOException;
 import java.util.Map;
 import org.apache.iceberg.data.Record;
 
-/** The blocks of one Avro container file. */
+/** Writes the data blocks of one Avro container file. {@link AvroFormat} writes its header. */
 public final class AvroOutput implements RowOutput {
   private static final int BLOCK_SIZE = 64 << 10;
 

@@ -18,7 +18,7 @@ import org.apache.iceberg.types.Types.StructType;
 
 /** The Avro schema of an output. */
 final class AvroSchemas {
-  private static final CharMatcher SPELLABLE =
+  private static final CharMatcher LEGAL_IN_NAME =
       CharMatcher.forPredicate(c -> c == '_' || Character.isLetterOrDigit(c));
 
   private final boolean micros;
@@ -28,12 +28,12 @@ final class AvroSchemas {
     this.micros = micros;
   }
 
-  /** For the built-in output. */
+  /** The schema of the built-in output, which keeps microseconds and timestamps without a zone. */
   static Schema exact(StructType row) {
     return new AvroSchemas(true).record(row);
   }
 
-  /** For Record Writers, which know only instants, and only to the millisecond. */
+  /** The schema for Record Writers, which support only instants, and only to the millisecond. */
   static Schema inMillis(StructType row) {
     return new AvroSchemas(false).record(row);
   }
@@ -49,7 +49,7 @@ final class AvroSchemas {
     struct.fields().forEach(field -> taken.add(field.name()));
     List<String> names = new ArrayList<>();
     for (NestedField field : struct.fields()) {
-      String legal = SPELLABLE.negate().replaceFrom(field.name(), '_');
+      String legal = LEGAL_IN_NAME.negate().replaceFrom(field.name(), '_');
       legal = legal.isEmpty() || Character.isDigit(legal.charAt(0)) ? "_" + legal : legal;
       String name = legal;
       for (int n = 2; !name.equals(field.name()) && !taken.add(name); n++) {

@@ -23,7 +23,7 @@ final class ColumnList {
   private static final Pattern AS = Pattern.compile("\\s++as(?=[\\s,\"`]|$)", FLAGS);
   private static final Pattern COMMAS = Pattern.compile("\\s*+(,[\\s,]*+|$)", FLAGS);
 
-  /** A column, or with an empty path all columns. */
+  /** One item of the list. An empty path stands for {@code *}, meaning all columns. */
   static final class Entry {
     final List<String> path;
     final @Nullable String alias;

@@ -18,7 +18,9 @@ import org.apache.iceberg.types.Types.MapType;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
-/** What a type mapping makes of a type, and of its values. */
+/**
+ * The type that a {@link TypeMapping} gives a column, with the conversion of the column's values.
+ */
 final class MappedType {
   private final Type type;
   private final @Nullable UnaryOperator<Object> conversion;

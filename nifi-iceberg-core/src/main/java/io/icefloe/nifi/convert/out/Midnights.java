@@ -4,9 +4,12 @@ import java.sql.Date;
 import java.time.LocalDate;
 import javax.annotation.Nullable;
 
-/** When days begin in the JVM's zone. Its calendar is slow and days repeat, so this remembers. */
+/**
+ * Caches the start of each day in the JVM's zone, as a {@code java.sql.Date} needs it. The calendar
+ * calculation is slow, and the same dates tend to recur.
+ */
 final class Midnights {
-  /** Eleven years without a clash. */
+  /** Enough slots for eleven consecutive years of dates without a collision. */
   private static final int SLOTS = 4096;
 
   private final long[] days = new long[SLOTS];

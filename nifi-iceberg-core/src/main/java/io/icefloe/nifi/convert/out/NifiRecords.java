@@ -32,7 +32,7 @@ import org.apache.nifi.serialization.record.RecordFieldType;
 import org.apache.nifi.serialization.record.RecordSchema;
 import org.apache.nifi.serialization.record.SchemaIdentifier;
 
-/** Iceberg's types and values as NiFi's. Converters belong to one thread. */
+/** Maps Iceberg's types and values to NiFi's. The converters are not thread-safe. */
 final class NifiRecords {
   /** Converts the values of one field. */
   interface Converter {
@@ -48,8 +48,9 @@ final class NifiRecords {
   private final Supplier<Midnights> midnights = Suppliers.memoize(Midnights::new);
 
   /**
-   * Left to themselves, writers built on Avro drop nested fields whose names Avro cannot spell and
-   * fail on a null in a list. {@code forAvro} gives them legal names and a ready schema.
+   * Set {@code forAvro} for Record Writers that are built on Avro, to give them legal field names
+   * and a ready-made Avro schema. If they derive the schema themselves, they drop nested fields
+   * whose names are illegal in Avro, and fail on a null in a list.
    */
   NifiRecords(ZoneId zone, boolean forAvro) {
     this.zone = zone;

@@ -3,10 +3,9 @@ package io.icefloe.nifi.convert.out;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
 import io.icefloe.nifi.error.Fault;
-import io.icefloe.nifi.table.Columns;
+import io.icefloe.nifi.filter.BoundColumn;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -28,7 +27,7 @@ public final class OutputColumns {
   private static final class Output {
     private final String name;
 
-    /** A column of the table and then, for a field of a struct, the way down to it. */
+    /** The fields from the table's top-level column down to the selected field. */
     private final ImmutableList<NestedField> path;
 
     private Output(String name, List<NestedField> path) {
@@ -71,7 +70,7 @@ public final class OutputColumns {
       if (entry.path.isEmpty()) {
         schema.columns().forEach(f -> outputs.add(new Output(f.name(), ImmutableList.of(f))));
       } else {
-        List<NestedField> path = resolve(schema.asStruct(), entry.path);
+        List<NestedField> path = BoundColumn.resolvePath(schema.asStruct(), entry.path, SETTING);
         String name = entry.alias == null ? path.get(path.size() - 1).name() : entry.alias;
         outputs.add(new Output(name, path));
       }
@@ -82,27 +81,6 @@ public final class OutputColumns {
   /** Throws a {@link Fault} if the text is no list of columns. */
   public static void checkSyntax(String columns) {
     ColumnList.parse(columns);
-  }
-
-  private static List<NestedField> resolve(StructType table, List<String> names) {
-    NestedField dotted = Columns.find(table, String.join(".", names));
-    if (dotted != null) {
-      return Lists.newArrayList(dotted);
-    }
-    List<NestedField> path = new ArrayList<>();
-    NestedField field = Columns.require(table, names.get(0), SETTING);
-    for (String name : names.subList(1, names.size())) {
-      if (!field.type().isStructType()) {
-        throw Fault.permanent(
-            String.format(
-                "%s names %s, but %s is a %s. Only the fields of a struct can be named.",
-                SETTING, String.join(".", names), field.name(), field.type()));
-      }
-      path.add(field);
-      field = Columns.require(field.type().asStructType(), name, SETTING);
-    }
-    path.add(field);
-    return path;
   }
 
   /** The table's columns that have to be read, in the table's order. */
@@ -135,7 +113,7 @@ public final class OutputColumns {
             .fields());
   }
 
-  /** For each column of {@link #schema}, what takes its value, or null, from a projected row. */
+  /** For each column of {@link #schema}, a function that gets its value from a projected row. */
   List<Function<Record, Object>> getters(TypeMapping mapping) {
     return outputs.stream().map(output -> getter(output, mapping)).collect(toList());
   }

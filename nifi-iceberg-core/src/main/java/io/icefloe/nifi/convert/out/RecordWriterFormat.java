@@ -74,7 +74,10 @@ final class RecordWriterFormat implements OutputFormat {
     }
   }
 
-  /** The records depend on the format, and only an open writer says what that is. */
+  /**
+   * Whether the Record Writer is built on Avro, which needs different records. Only an open writer
+   * reveals its format, so this opens one that discards its output.
+   */
   private boolean writesAvro(Map<String, String> attributes)
       throws IOException, SchemaNotFoundException {
     RecordSchema legal = new NifiRecords(zone, true).schema(schema.asStruct());

@@ -31,7 +31,8 @@ final class RowRecords {
   Record of(Object[] row) {
     Map<String, Object> values = new Values(row);
     return new MapRecord(schema, values) {
-      // Avro writers go through all entries, and NiFi's read-only view would wrap each.
+      // Avro writers iterate over all entries, and MapRecord's unmodifiable view would allocate a
+      // wrapper for each.
       @Override
       public Map<String, Object> toMap() {
         return values;
@@ -42,7 +43,10 @@ final class RowRecords {
   private final class Values extends AbstractMap<String, Object> {
     private final Object[] row;
 
-    /** Takes over once the record may be changed, as by a scripted writer. */
+    /**
+     * A mutable copy that replaces the array as soon as a caller, such as a scripted writer, may
+     * change the record.
+     */
     private @Nullable Map<String, Object> changed;
 
     Values(Object[] row) {
@@ -73,7 +77,7 @@ final class RowRecords {
       return changeable().remove(name);
     }
 
-    /** Removing from the raw field names is how a record loses a field in NiFi 1. */
+    /** The key set must be mutable, because NiFi 1 removes a record's field through it. */
     @Override
     public Set<String> keySet() {
       return changeable().keySet();

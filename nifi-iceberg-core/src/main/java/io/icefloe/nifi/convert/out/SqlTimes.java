@@ -13,9 +13,9 @@ import java.time.ZonedDateTime;
 import java.util.TimeZone;
 
 /**
- * One column's dates and times as the {@code java.sql} values that Record Writers take. A writer
- * prints either their milliseconds or their fields; a value for which one of those would be wrong
- * is refused.
+ * Converts one column's dates and times to the {@code java.sql} values that Record Writers take.
+ * Some writers print such a value's epoch milliseconds and others its calendar fields, so a value
+ * is refused if either would be wrong.
  */
 final class SqlTimes {
   /** Before this day {@code java.sql} uses the Julian calendar, and Iceberg never does. */

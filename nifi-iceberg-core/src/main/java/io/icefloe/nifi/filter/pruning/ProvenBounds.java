@@ -8,7 +8,6 @@ import java.nio.ByteBuffer;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
 import javax.annotation.Nullable;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
@@ -92,7 +91,7 @@ public final class ProvenBounds {
     if (identity && type != TypeID.UUID && type != TypeID.FIXED) {
       narrow(value, value);
     } else if (truncates) {
-      addTruncated(value, Integer.parseInt(StringUtils.substringBetween(transform, "[", "]")));
+      addTruncated(value, TrustedStats.truncateWidth(transform));
     } else if (period != null) {
       addPeriod(period, ((Number) value).intValue());
     }
@@ -134,7 +133,10 @@ public final class ProvenBounds {
     }
   }
 
-  /** Metadata keeps the narrower type of a column that has been widened since. */
+  /**
+   * Converts a value from metadata to the column's current type. A file that was written before the
+   * column was widened still has values of the narrower type.
+   */
   private Object stored(Object value) {
     switch (type) {
       case INTEGER:

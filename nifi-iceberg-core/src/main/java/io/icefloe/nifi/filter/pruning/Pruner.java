@@ -39,7 +39,10 @@ public final class Pruner {
     this.metrics = new InclusiveMetricsEvaluator(schema, pruning);
   }
 
-  /** Goes by partition alone, so it is safe for delete manifests too. */
+  /**
+   * Whether the manifest may list a matching file. Only partition values are considered, so this is
+   * safe for delete manifests too.
+   */
   public boolean keeps(ManifestFile manifest) {
     if (!manifest.hasAddedFiles() && !manifest.hasExistingFiles()) {
       return false;
@@ -90,7 +93,10 @@ public final class Pruner {
       this.partitions = new Evaluator(spec.partitionType(), projected);
     }
 
-    /** A spec binds names to its own schema, where an old name may mean another column. */
+    /**
+     * Whether the field has the same name and type in the spec's schema. The spec resolves names in
+     * that schema, where a name from an older schema may mean another column.
+     */
     private boolean unchanged(NestedField field) {
       NestedField now = spec.schema().findField(schema.findColumnName(field.fieldId()));
       return now != null && now.fieldId() == field.fieldId() && now.type().equals(field.type());

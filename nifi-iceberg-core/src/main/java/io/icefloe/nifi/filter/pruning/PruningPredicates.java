@@ -7,9 +7,12 @@ import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Type.TypeID;
 
-/** Iceberg predicates on one column, each true at least wherever its SQL namesake is. */
+/**
+ * Builds Iceberg predicates on one column, for pruning. Each is true for every row that satisfies
+ * the SQL predicate of the same name, and may be true for more.
+ */
 public final class PruningPredicates {
-  /** Iceberg ignores statistics for a longer list. */
+  /** Iceberg does not compare an IN list with statistics if it has more values than this. */
   private static final int MAX_LIST = 200;
 
   private static final long SECOND_MICROS = 1_000_000;
@@ -22,7 +25,10 @@ public final class PruningPredicates {
     this.name = column.name();
   }
 
-  /** Binding overlooks that a required field is null when its struct is (until Iceberg 1.11.0). */
+  /**
+   * A nested field is not pruned by IS NULL. Before 1.11.0, Iceberg assumes that a required field
+   * is never null, although it is null whenever its enclosing struct is.
+   */
   public Expression isNull() {
     return column.isNested() ? Expressions.alwaysTrue() : Expressions.isNull(name);
   }
@@ -38,16 +44,22 @@ public final class PruningPredicates {
     if (!usable(limit) || limit instanceof Boolean) {
       return notNull();
     }
-    // Before 1970, the last microsecond of a period's first second is put in the period before.
+    // For some timestamps before 1970, Iceberg's time transforms give the previous partition: those
+    // at the last microsecond of a period's first second. Lowering the limit by a second keeps that
+    // partition.
     if (column.type().typeId() == TypeID.TIMESTAMP && operator.holds(1) && (Long) limit < 0) {
       return predicate(operator, (Long) limit - SECOND_MICROS);
     }
-    // Iceberg sorts null lowest, and so would keep a partition of nulls.
+    // Iceberg sorts null lowest, so without notNull() a "less than" would keep a partition that
+    // holds only nulls.
     return Expressions.and(
         operator.holds(-1) ? notNull() : Expressions.alwaysTrue(), predicate(operator, limit));
   }
 
-  /** Bounds leave out NaN, which is above every number, and tell -0.0 from 0.0. */
+  /**
+   * A range on a float or double needs two allowances. Statistics omit NaN, which SQL orders above
+   * every number. They also order -0.0 below 0.0, which SQL treats as equal.
+   */
   private Expression floatingRange(Operator operator, Number limit) {
     double value = limit.doubleValue();
     if (operator.holds(-1)) {
@@ -85,9 +97,10 @@ public final class PruningPredicates {
     if (!usable(prefix)) {
       return notNull();
     }
-    // ORC has no search argument for a prefix, but can use the range.
+    // ORC cannot push down a prefix match, but it can use this lower bound.
     Expression range = predicate(Operator.GE, prefix);
-    // The truncate transform cuts values by code point, but measures a prefix in UTF-16 units.
+    // Iceberg's truncate transform cuts values by code point, but measures a prefix in UTF-16
+    // units. So startsWith is safe only for a prefix without surrogate pairs.
     return prefix.codePointCount(0, prefix.length()) == prefix.length()
         ? Expressions.and(Expressions.startsWith(name, prefix), range)
         : range;

@@ -28,7 +28,10 @@ public final class PruningVisitor implements ConditionVisitor<Expression> {
     return parts.isEmpty() ? Expressions.alwaysFalse() : balanced(parts, Expressions::or);
   }
 
-  /** Iceberg's visitors recurse, so a long chain would overflow the stack. */
+  /**
+   * Joins the parts as a balanced tree. Iceberg's visitors are recursive, so a long chain would
+   * overflow the stack.
+   */
   private static Expression balanced(List<Expression> parts, BinaryOperator<Expression> join) {
     if (parts.size() == 1) {
       return parts.get(0);

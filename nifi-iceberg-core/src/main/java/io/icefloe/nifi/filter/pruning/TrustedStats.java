@@ -72,8 +72,8 @@ public final class TrustedStats {
     // Writers disagree on the order of UUIDs.
     if (type.isPrimitiveType()
         && type.typeId() != TypeID.UUID
-        && isWhole(type, low)
-        && isWhole(type, high)) {
+        && isWellFormed(type, low)
+        && isWellFormed(type, high)) {
       lower = decode(low);
       upper = decode(high);
     }
@@ -95,11 +95,13 @@ public final class TrustedStats {
   }
 
   /**
-   * Takes a Parquet file's bounds to be in the table's own unit. Good for estimates, and no more.
+   * Like {@link #of}, but assumes that a Parquet file's bounds are in the table's own unit. That
+   * can be wrong for an imported file, so use the result only for estimates.
    */
   public static TrustedStats likely(ContentFile<?> file, int fieldId, Type type) {
     Long values = find(file.valueCounts(), fieldId);
-    // ORC counts no value at all for a field of a null struct, so its nulls are too few as well.
+    // ORC does not count the field of a null struct as a value or as a null. So the null count is
+    // trusted only if the value count covers every row.
     boolean countsEveryRow = values != null && values == file.recordCount();
     TrustedStats stats =
         new TrustedStats(
@@ -125,7 +127,9 @@ public final class TrustedStats {
     return new TrustedStats(type, rows, nulls, lower, upper);
   }
 
-  /** A file with only these statistics, for Iceberg's evaluator to judge. */
+  /**
+   * Builds a dummy data file with only these statistics, as input for Iceberg's metrics evaluator.
+   */
   public static DataFile asFile(long rows, Map<Integer, TrustedStats> byField) {
     Map<Integer, Long> values = new HashMap<>();
     Map<Integer, Long> nulls = new HashMap<>();
@@ -163,12 +167,12 @@ public final class TrustedStats {
     return ids.build();
   }
 
-  /** A value that none is below, in the form that Iceberg's metadata uses; null if unknown. */
+  /** The lower bound, in the form that Iceberg's metadata uses, or null if it is unknown. */
   public @Nullable Object lower() {
     return lower;
   }
 
-  /** A value that none is above, NaN apart. */
+  /** The upper bound of the values other than NaN, or null if it is unknown. */
   public @Nullable Object upper() {
     return upper;
   }
@@ -177,21 +181,28 @@ public final class TrustedStats {
     return nulls;
   }
 
-  /** Bounds leave NaN out, so they cover every value only if there is none. */
+  /**
+   * Whether the column may hold NaN. If so, the bounds do not cover every value, as they omit NaN.
+   */
   public boolean mayHoldNaN() {
     return isFloating(type) && (nans == null || nans > 0);
   }
 
   /**
-   * Whether a filter on such a column may skip anything. Beside UUIDs this rules out bytes, as a
-   * rewritten manifest may hold wrong bounds for binary partitions (until Iceberg 1.11.0).
+   * Whether a filter on a column of this type may be used for pruning. UUIDs may not, because
+   * writers disagree on their order. Nor may binary and fixed, because before Iceberg 1.11.0 a
+   * rewritten manifest may have wrong bounds for such partitions.
    */
   public static boolean skipsBy(Type type) {
     TypeID id = type.typeId();
     return type.isPrimitiveType() && id != TypeID.UUID && id != TypeID.BINARY && id != TypeID.FIXED;
   }
 
-  /** Parquet counts no NaN, and Iceberg's dictionary filter misjudges row groups that hold one. */
+  /**
+   * Whether a filter on a column of this type may prune Parquet row groups. Floats and doubles may
+   * not: Parquet has no NaN count, and Iceberg's dictionary filter misjudges a row group that holds
+   * NaN.
+   */
   public static boolean skipsRowGroupsBy(Type type) {
     return skipsBy(type) && !isFloating(type);
   }
@@ -216,7 +227,10 @@ public final class TrustedStats {
     }
   }
 
-  /** ORC orders strings by UTF-16 unit, and takes dates through the Julian calendar. */
+  /**
+   * Whether ORC compares this value as Iceberg does. ORC orders strings by UTF-16 unit instead of
+   * by code point, and reads early dates in the Julian calendar.
+   */
   public static boolean orcComparesRightly(Type type, Object value) {
     if (type.typeId() == TypeID.DATE) {
       return (Integer) value >= FIRST_GREGORIAN_DAY;
@@ -236,7 +250,10 @@ public final class TrustedStats {
     return projected;
   }
 
-  /** Whether a partition may hold the lowest values as well as its own. */
+  /**
+   * Whether a partition is one of the {@link #wrappedPartitions}, which may hold the type's lowest
+   * values besides those in its own range.
+   */
   static boolean isWrapped(PartitionField field, Type source, @Nullable Object value) {
     return value instanceof Number
         && wrappedPartitions(field, source).stream()
@@ -252,7 +269,7 @@ public final class TrustedStats {
     boolean isLong = source.typeId() == TypeID.LONG;
     List<Object> wrapped = new ArrayList<>();
     if (transform.startsWith("truncate[") && (isLong || source.typeId() == TypeID.INTEGER)) {
-      int width = Integer.parseInt(StringUtils.substringBetween(transform, "[", "]"));
+      int width = truncateWidth(transform);
       int ofInt = TruncateUtil.truncateInt(width, Integer.MIN_VALUE);
       long ofLong = TruncateUtil.truncateLong(width, Long.MIN_VALUE);
       if (ofInt > 0) {
@@ -265,7 +282,15 @@ public final class TrustedStats {
     return wrapped;
   }
 
-  /** Some writers put a time before 1970 into the neighbouring year, month, day or hour. */
+  /** The width of a transform that prints as {@code truncate[width]}. */
+  static int truncateWidth(String transform) {
+    return Integer.parseInt(StringUtils.substringBetween(transform, "[", "]"));
+  }
+
+  /**
+   * Whether a year, month, day or hour partition is sure to hold only its own period. Some writers
+   * put a time before 1970 into the neighbouring period.
+   */
   static boolean isExactPeriod(int ordinal) {
     return ordinal > 0;
   }
@@ -279,21 +304,24 @@ public final class TrustedStats {
     return summaries != null
         && summaries.size() == fields.size()
         && IntStream.range(0, fields.size())
-            .allMatch(i -> isWhole(summaries.get(i), fields.get(i).type()));
+            .allMatch(i -> isWellFormed(summaries.get(i), fields.get(i).type()));
   }
 
-  /** Iceberg takes a summary without bounds for one of nothing but nulls and NaN. */
-  private static boolean isWhole(PartitionFieldSummary summary, Type type) {
+  /**
+   * Whether a partition summary can be used. Iceberg takes missing bounds to mean that all values
+   * are null or NaN, so they are accepted only if the summary reports nulls.
+   */
+  private static boolean isWellFormed(PartitionFieldSummary summary, Type type) {
     if (summary.lowerBound() == null || summary.upperBound() == null) {
       return summary.lowerBound() == null && summary.upperBound() == null && summary.containsNull();
     }
-    return isWhole(type, summary.lowerBound()) && isWhole(type, summary.upperBound());
+    return isWellFormed(type, summary.lowerBound()) && isWellFormed(type, summary.upperBound());
   }
 
   /**
    * False for a bound that is no value of the type, such as text that is cut inside a character.
    */
-  private static boolean isWhole(Type type, @Nullable ByteBuffer bound) {
+  private static boolean isWellFormed(Type type, @Nullable ByteBuffer bound) {
     if (bound == null) {
       return true;
     }
@@ -331,9 +359,9 @@ public final class TrustedStats {
   }
 
   /**
-   * Importing a file copies its bounds as they are, though it may count time in milliseconds or
-   * nanoseconds, or hold unsigned ints. A manifest does not say, so the bounds must cover each
-   * reading.
+   * Widens the bounds to allow for an imported Parquet file. An import copies a file's bounds
+   * unchanged, although the file may store times in milliseconds or nanoseconds, or hold unsigned
+   * ints. The manifest does not record that, so the bounds must cover every interpretation.
    */
   private void allowForImportedParquet(@Nullable ByteBuffer storedUpper) {
     boolean time = type.typeId() == TypeID.TIME;
@@ -376,7 +404,7 @@ public final class TrustedStats {
     return Comparators.forType(type.asPrimitiveType());
   }
 
-  private static boolean isFloating(Type type) {
+  public static boolean isFloating(Type type) {
     return type.typeId() == TypeID.FLOAT || type.typeId() == TypeID.DOUBLE;
   }
 

@@ -35,7 +35,7 @@ public final class JsonFilterParser {
 
   private static final Pattern START =
       Pattern.compile("(?s)(?:\\s++|//[^\\n]*+|/\\*(?>.*?\\*/))*+\\{");
-  private static final Pattern BINDING = Pattern.compile("[:$]" + SqlTokens.BINDING_NAME);
+
   private static final Pattern ESCAPED = Pattern.compile("(::+|\\$\\$+)" + SqlTokens.BINDING_NAME);
   private static final CharMatcher GAPS = CharMatcher.whitespace().or(CharMatcher.is('_'));
 
@@ -134,9 +134,9 @@ public final class JsonFilterParser {
         }
         return ParsedFilter.between(field, ends.get(0), ends.get(1)).negatedIf(not);
       case "like":
-        return ParsedFilter.like(field, value(threshold, path), escape).negatedIf(not);
       case "ilike":
-        return ParsedFilter.ilike(field, value(threshold, path), escape).negatedIf(not);
+        boolean ignoreCase = operator.endsWith("ilike");
+        return ParsedFilter.like(field, value(threshold, path), escape, ignoreCase).negatedIf(not);
       default:
         throw error(
             path,
@@ -165,7 +165,7 @@ public final class JsonFilterParser {
       return Operand.of(Kind.BOOLEAN, text);
     } else if (!value.isTextual()) {
       throw error(path, "\"threshold\" must be a number, text, true or false");
-    } else if (BINDING.matcher(text).matches()) {
+    } else if (SqlTokens.BINDING.matcher(text).matches()) {
       return Operand.of(Kind.BINDING, text.substring(1));
     }
     return Operand.of(Kind.TEXT, ESCAPED.matcher(text).matches() ? text.substring(1) : text);
@@ -182,7 +182,7 @@ public final class JsonFilterParser {
     return node.get(key).asText();
   }
 
-  /** A misspelt key must not leave a part of the filter out. */
+  /** Refuses unknown keys, so that a misspelt key cannot silently drop part of the filter. */
   private static void allowKeys(JsonNode node, String path, List<String> keys) {
     for (String key : ImmutableList.copyOf(node.fieldNames())) {
       if (!keys.contains(key)) {

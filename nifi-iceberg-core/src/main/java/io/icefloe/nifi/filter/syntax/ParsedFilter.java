@@ -10,12 +10,17 @@ import java.util.ArrayList;
 import java.util.List;
 import javax.annotation.Nullable;
 
-/** A parsed filter that has not met a schema yet. SQL and JSON both come to this. */
+/**
+ * A filter that is parsed but not yet bound to a schema. The SQL and JSON parsers both produce it.
+ */
 @FunctionalInterface
 public interface ParsedFilter {
   int MAX_DEPTH = 100;
 
-  /** The condition under which this is TRUE or, if {@code negated}, FALSE. */
+  /**
+   * Binds the filter, and returns the condition for the rows where it is TRUE or, if {@code
+   * negated}, where it is FALSE. Rows where it is UNKNOWN satisfy neither.
+   */
   Condition bind(ConditionBuilder builder, boolean negated);
 
   default Condition bind(ConditionBuilder builder) {
@@ -74,14 +79,10 @@ public interface ParsedFilter {
     return or(ImmutableList.of(bothNull, equal));
   }
 
-  static ParsedFilter like(Operand subject, Operand pattern, @Nullable Operand escape) {
+  static ParsedFilter like(
+      Operand subject, Operand pattern, @Nullable Operand escape, boolean ignoreCase) {
     return (builder, negated) ->
-        builder.like(subject, builder.pattern(pattern, escape, /* ignoreCase= */ false), negated);
-  }
-
-  static ParsedFilter ilike(Operand subject, Operand pattern, @Nullable Operand escape) {
-    return (builder, negated) ->
-        builder.like(subject, builder.pattern(pattern, escape, /* ignoreCase= */ true), negated);
+        builder.like(subject, builder.pattern(pattern, escape, ignoreCase), negated);
   }
 
   static Fault tooDeep() {

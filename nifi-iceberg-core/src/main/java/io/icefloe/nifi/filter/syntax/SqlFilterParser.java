@@ -5,8 +5,15 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Reads a SQL condition. JSqlParser takes time exponential in the depth of brackets, so AND, OR,
- * NOT and their brackets are taken apart here, and it is given one predicate at a time.
+ * Parses a SQL condition. The work is shared with JSqlParser: {@link SqlTokens} uses its lexer,
+ * this class parses AND, OR, NOT and their brackets, and {@link SqlPredicateParser} gives
+ * JSqlParser one predicate at a time.
+ *
+ * <p>JSqlParser is not given the whole condition because it copes badly with nested brackets. It
+ * recurses with no depth limit. In its default mode its time is exponential in the depth, and even
+ * with complex parsing off it is slow to find a syntax error inside brackets. {@code
+ * RowFilterTest.nestsToTheStatedDepthAndNoFurther} requires 100 levels to parse, and deeper nesting
+ * to be refused with a clear message.
  */
 public final class SqlFilterParser {
   private final SqlTokens tokens;
@@ -33,7 +40,8 @@ public final class SqlFilterParser {
   }
 
   private ParsedFilter whole() {
-    // People paste a query's WHERE clause whole.
+    // Skip a leading WHERE, since users often paste a query's whole clause. A column that is named
+    // "where" is followed by an operator, and is not skipped.
     Operand first = peek().operand;
     if (first != null
         && first.is(Operand.Kind.COLUMN)
@@ -41,12 +49,12 @@ public final class SqlFilterParser {
         && (items.get(1).operand != null || items.get(1).is("(") || items.get(1).is("NOT"))) {
       next++;
     }
-    ParsedFilter syntax = or(0);
+    ParsedFilter filter = or(0);
     accept(";");
     if (!peek().isEnd()) {
       throw tokens.error(peek().offset, "expected AND, OR or the end");
     }
-    return syntax;
+    return filter;
   }
 
   private ParsedFilter or(int depth) {

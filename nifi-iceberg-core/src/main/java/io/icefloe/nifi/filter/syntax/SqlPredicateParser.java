@@ -24,8 +24,10 @@ import net.sf.jsqlparser.parser.StringProvider;
 import net.sf.jsqlparser.parser.Token;
 
 /**
- * Parses one predicate with JSqlParser, on the calling thread. The parser sees a placeholder for
- * each operand, and each item on a line of its own, so a token's line says which item it is.
+ * Parses one predicate with JSqlParser, on the calling thread. JSqlParser does not see the user's
+ * text. Each operand is replaced by a placeholder, so that its reserved words and quoting rules do
+ * not apply. Each item is put on its own line, so that the line number of an error identifies the
+ * item.
  */
 final class SqlPredicateParser {
   private static final ImmutableSet<String> WORDS =
@@ -46,7 +48,10 @@ final class SqlPredicateParser {
           "(",
           ")");
 
-  /** More than any predicate has, and too few for the parser to get lost in. */
+  /**
+   * The most keywords and symbols in one predicate. It is enough for every valid predicate, and
+   * keeps deeply nested input away from JSqlParser.
+   */
   private static final int MAX_WORDS = 6;
 
   private static final String FORMS =
@@ -155,10 +160,8 @@ final class SqlPredicateParser {
     Operand subject = operand(like.getLeftExpression());
     Operand pattern = operand(like.getRightExpression());
     Operand escape = like.getEscape() == null ? null : operand(like.getEscape());
-    return (like.getLikeKeyWord() == LikeExpression.KeyWord.ILIKE
-            ? ParsedFilter.ilike(subject, pattern, escape)
-            : ParsedFilter.like(subject, pattern, escape))
-        .negatedIf(like.isNot());
+    boolean ignoreCase = like.getLikeKeyWord() == LikeExpression.KeyWord.ILIKE;
+    return ParsedFilter.like(subject, pattern, escape, ignoreCase).negatedIf(like.isNot());
   }
 
   private List<Operand> list(Expression parsed) {

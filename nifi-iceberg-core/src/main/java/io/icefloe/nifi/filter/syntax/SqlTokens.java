@@ -33,7 +33,7 @@ import org.apache.commons.lang3.StringUtils;
 final class SqlTokens {
   static final String BINDING_NAME = "([\\p{L}_](?:[\\p{L}\\p{N}_]|[.-](?=[\\p{L}\\p{N}_]))*+)";
 
-  private static final Pattern BINDING = Pattern.compile("[:$]" + BINDING_NAME);
+  static final Pattern BINDING = Pattern.compile("[:$]" + BINDING_NAME);
   private static final Pattern WORD = Pattern.compile("[A-Za-z0-9_][\\w$]*");
   private static final ImmutableSet<String> KEYWORDS =
       ImmutableSet.of("AND", "OR", "NOT", "IN", "BETWEEN", "IS", "LIKE", "ILIKE");
@@ -101,8 +101,9 @@ final class SqlTokens {
   }
 
   /**
-   * The lexer takes a backslash for an escape, blank lines for the end of a statement, and knows
-   * only some alphabets. Values are cut from the original, so it can be shown stand-ins.
+   * Replaces the characters that JSqlParser's lexer mishandles. It treats a backslash as an escape
+   * and blank lines as the end of a statement, and accepts only some alphabets in names. Offsets
+   * stay the same, so names and values are still taken from the original text.
    */
   private static String masked(String text) {
     char[] masked = text.toCharArray();
@@ -191,7 +192,7 @@ final class SqlTokens {
     }
     String quote = token.image.substring(0, 1);
     StringBuilder whole = new StringBuilder(source(token));
-    // The lexer ends a name at a doubled quote.
+    // The lexer splits a quoted name at a doubled quote, so adjacent pieces are joined again.
     while (peek(0).image.startsWith(quote) && offset(peek(0)) == offset(token) + whole.length()) {
       whole.append(source(take()));
     }

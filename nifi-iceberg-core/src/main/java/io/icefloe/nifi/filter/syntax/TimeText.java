@@ -12,7 +12,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.annotation.Nullable;
 
-/** A date and time as people type it into a filter or a property, year first. */
+/**
+ * Parses a date and time, year first, as people type it into a filter or a property.
+ *
+ * <p>The ISO formatters of {@code java.time} each accept one strict form. They refuse {@code
+ * 2024/3/1}, {@code 20240301000000} and {@code 2024-02-29 17:00 Europe/Oslo}, which {@code
+ * TimeTextTest.readsTimesAsPeopleWriteThem} requires.
+ */
 public final class TimeText {
   private static final String FRACTION = "(?:[.,](?<fraction>\\d{1,9}))?";
   private static final String CLOCK =
@@ -32,8 +38,9 @@ public final class TimeText {
               + (FRACTION + ZONE + ")?"));
 
   /**
-   * Digits that nobody means as milliseconds: a compact date or time, or the present in a finer
-   * unit. Other long numbers, such as Long.MAX_VALUE, stand for the far future.
+   * Numbers that are not read as epoch milliseconds, because they look like a compact date or time,
+   * or like a present-day time in a finer unit. Other long numbers, such as Long.MAX_VALUE, are
+   * milliseconds in the far future.
    */
   private static final Pattern NOT_MILLIS = Pattern.compile("\\d{8}|[12](?:\\d{13}|\\d{15,})");
 
@@ -67,7 +74,11 @@ public final class TimeText {
     }
   }
 
-  /** A date alone is its midnight. Other text is a DateTimeException. */
+  /**
+   * Parses a date and time, or a date, which means its midnight.
+   *
+   * @throws DateTimeException for any other text
+   */
   public static TimeText parse(String text) {
     Matcher separated = SEPARATED.matcher(text);
     return new TimeText(separated.matches() ? separated : match(COMPACT, text));
@@ -86,13 +97,17 @@ public final class TimeText {
     return zone == null ? fallback : zone;
   }
 
-  /** What the clocks of {@code place} show at this time, which without a zone is as written. */
-  public LocalDateTime wallClock(ZoneId place) {
-    return zone == null ? local : local.atZone(zone).withZoneSameInstant(place).toLocalDateTime();
+  /**
+   * The local time in {@code localZone}. A time that was written without a zone is returned as is.
+   */
+  public LocalDateTime wallClock(ZoneId localZone) {
+    return zone == null
+        ? local
+        : local.atZone(zone).withZoneSameInstant(localZone).toLocalDateTime();
   }
 
-  private static Matcher match(Pattern layout, String text) {
-    Matcher matcher = layout.matcher(text);
+  private static Matcher match(Pattern pattern, String text) {
+    Matcher matcher = pattern.matcher(text);
     if (!matcher.matches()) {
       throw new DateTimeException("unknown layout");
     }

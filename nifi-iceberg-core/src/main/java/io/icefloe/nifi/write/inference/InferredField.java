@@ -21,7 +21,10 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StringType;
 import org.apache.iceberg.types.Types.StructType;
 
-/** What one field of a FlowFile holds, at any depth: by its schema, else by its values. */
+/**
+ * Infers the type of one field, at any depth. The source's schema decides if there is one, and
+ * otherwise the values that are observed do.
+ */
 final class InferredField {
   private static final int MAX_FIELDS = 10_000;
 
@@ -88,7 +91,7 @@ final class InferredField {
     }
   }
 
-  /** Notes the names of a record, also those that never have a value. */
+  /** Registers a schema's fields, so that even those that never have a value are known. */
   void expect(RawSchema rawSchema) {
     rawSchema.names().forEach(name -> field(name, rawSchema.pattern(name), false));
   }
@@ -174,9 +177,9 @@ final class InferredField {
     return declared == null ? stats.needed(existing) : declared;
   }
 
-  static List<NestedField> columns(Map<String, InferredField> inferreds) {
+  static List<NestedField> columns(Map<String, InferredField> fields) {
     List<NestedField> columns = new ArrayList<>();
-    inferreds.forEach(
+    fields.forEach(
         (name, inferred) ->
             columns.add(NestedField.optional(columns.size(), named(name), inferred.type())));
     return columns;
@@ -189,7 +192,10 @@ final class InferredField {
     return name;
   }
 
-  /** Spellings of a name share a column, which cannot take two values from one record. */
+  /**
+   * Detects a record with values for two fields whose names differ only in case or spaces. Such
+   * fields share one column, which cannot hold both values.
+   */
   private void noteClashes(Map<?, ?> record) {
     Map<InferredField, Object> spellings = new HashMap<>();
     record.forEach(
@@ -206,7 +212,10 @@ final class InferredField {
     return (declared != null && declared.isMapType()) || (column != null && column.isMapType());
   }
 
-  /** {@code distinct} keeps a name apart from others that differ only in case. */
+  /**
+   * Finds or adds a child field. Names that differ only in case are the same field, unless {@code
+   * distinct} is set.
+   */
   private InferredField field(String spelling, @Nullable String pattern, boolean distinct) {
     InferredField known = bySpelling.get(spelling);
     if (known != null) {

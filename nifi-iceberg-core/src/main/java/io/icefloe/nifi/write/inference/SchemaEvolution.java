@@ -2,6 +2,7 @@ package io.icefloe.nifi.write.inference;
 
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.commit.Committer;
+import io.icefloe.nifi.convert.in.FieldEncoding;
 import io.icefloe.nifi.convert.in.RawSchema;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +36,8 @@ public final class SchemaEvolution {
     if (new SchemaEvolution(table.schema(), inference).steps.isEmpty()) {
       return;
     }
-    // Worked out again for each try, since another task may just have made the same changes.
+    // The changes are computed again for each commit attempt, since another task may just have made
+    // the same ones.
     new Committer(table).commit(base -> new SchemaEvolution(base.schema(), inference).commit(base));
     table.refresh();
   }
@@ -58,7 +60,8 @@ public final class SchemaEvolution {
     if (parent == null
         && !fields.isEmpty()
         && fields.keySet().stream().allMatch(name -> RawSchema.column(struct, name) == null)) {
-      // A file without its header, or for another table, must not add its first line as columns.
+      // No field matches any column, so the file probably lacks its header or is meant for another
+      // table. Its first line must not become new columns.
       return;
     }
     fields.forEach(
@@ -94,7 +97,7 @@ public final class SchemaEvolution {
       DecimalType has = (DecimalType) column;
       DecimalType wants = (DecimalType) needed;
       int precision =
-          Math.min(wants.precision() - wants.scale() + has.scale(), ValueStats.MAX_PRECISION);
+          Math.min(wants.precision() - wants.scale() + has.scale(), FieldEncoding.MAX_PRECISION);
       return precision > has.precision() ? DecimalType.of(precision, has.scale()) : has;
     }
     return needed.isPrimitiveType() && TypeUtil.isPromotionAllowed(column, needed.asPrimitiveType())

@@ -21,7 +21,7 @@ import javax.annotation.Nullable;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
-/** The columns that one FlowFile's rows call for, found before any row is written. */
+/** Infers the columns that one FlowFile's rows need, before any row is written. */
 public final class SchemaInference {
   private final InferredField root;
   private final Set<String> notColumns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -34,11 +34,12 @@ public final class SchemaInference {
   private long wellFormed;
 
   /**
-   * Reads the source to its end, unless its schema tells everything.
+   * Reads the source to its end, unless its schema already gives every type.
    *
-   * @param envelopes whether the rows are inside the records, whose own schema is then not theirs
-   * @param notColumns fields that say what to do with a row
-   * @param table the columns that exist, which may be none
+   * @param envelopes whether the records are change events that contain the rows, so that the
+   *     source's schema does not describe the rows
+   * @param notColumns fields that describe a change, and must not become columns
+   * @param table the existing columns, which are none for a new table
    */
   public SchemaInference(
       RecordSource source,
@@ -63,8 +64,8 @@ public final class SchemaInference {
       if (schema.types() != null) {
         root.declare(schema.types());
       }
-      root.expect(schema.layout());
-      noteAliases(schema.layout(), table);
+      root.expect(schema.rawSchema());
+      noteAliases(schema.rawSchema(), table);
     }
     if (envelopes || (origin != SourceSchema.Origin.EMBEDDED && exact == null)) {
       read(source, decoder);
@@ -77,7 +78,10 @@ public final class SchemaInference {
     }
   }
 
-  /** Whether the FlowFile has neither rows nor types for them. Names alone make no table. */
+  /**
+   * Whether the FlowFile has neither rows nor a typed schema. Field names alone, as in a CSV
+   * header, are not enough to create a table.
+   */
   public boolean isEmpty() {
     return (!typed || fields().isEmpty()) && !sawRow && firstBad == null;
   }
@@ -95,14 +99,15 @@ public final class SchemaInference {
     return fields;
   }
 
-  /** The columns of a new table, with ids that mean nothing. */
+  /** The columns of a new table, with placeholder field ids. */
   StructType columns() {
     if (fields().isEmpty()) {
       throw Fault.permanent(
           "the table cannot be created, as no record has a field"
               + (firstBad == null ? "." : " that can be used (" + firstBad.getMessage() + ")."));
     }
-    // A header that most rows do not fit is more likely a title, and the table would stay.
+    // If most rows do not fit the header, that line is probably a title. A table created from it
+    // would have the wrong columns, and would outlast this FlowFile's failure.
     if (!typed && firstBad != null && wellFormed < records - wellFormed) {
       throw Fault.permanent(
           "the table cannot be created, as most rows are malformed: "
@@ -145,8 +150,9 @@ public final class SchemaInference {
           private void observe(RawRecord row) {
             sawRow = true;
             if (declared != null) {
-              // Names first, as the types may cover only some of them.
-              root.expect(row.layout());
+              // Register all the row's fields first to keep their order, since the declared types
+              // may cover only some of them.
+              root.expect(row.rawSchema());
               root.declare(declared);
               declared = null;
             }
@@ -165,7 +171,8 @@ public final class SchemaInference {
         wellFormed++;
         decoder.decode(record, observer);
       } catch (BadRecord bad) {
-        // It is set aside when the rows are read, and has no say in the columns.
+        // A bad record must not influence the columns. It is reported later, when the rows are read
+        // for writing.
         firstBad = firstBad == null ? bad : firstBad;
       }
     }

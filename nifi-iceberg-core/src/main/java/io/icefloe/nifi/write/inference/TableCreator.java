@@ -41,7 +41,9 @@ import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 
-/** Creates a table for a FlowFile's rows, laid out as the user asked. */
+/**
+ * Creates a table for a FlowFile's rows, with the user's partitioning, sort order and properties.
+ */
 public final class TableCreator {
   private static final ImmutableMap<String, String> DEFAULTS =
       ImmutableMap.of(
@@ -60,7 +62,9 @@ public final class TableCreator {
   private final List<TransformSpec> sortBy;
   private final Map<String, String> properties = new HashMap<>(DEFAULTS);
 
-  /** Parses the layout, and throws a fault if it is misspelled. */
+  /**
+   * Parses Partition By and Sort By, and throws a fault if they or the format version are invalid.
+   */
   public TableCreator(
       @Nullable String partitionBy, @Nullable String sortBy, Map<String, String> properties) {
     this.partitionBy = TransformSpec.parse(partitionBy);
@@ -79,10 +83,11 @@ public final class TableCreator {
   }
 
   /**
-   * Creates the table and its namespace, or loads the table if someone else just did.
+   * Creates the table and its namespace, or loads the table if another writer has just created it.
    *
    * @param key finds the upsert key among the new columns, or null if there is none
-   * @param firstWrite is shown the table as it would be, and throws if it is not to be created
+   * @param firstWrite receives an in-memory preview of the table, and throws to prevent its
+   *     creation
    */
   public Table create(
       Catalog catalog,
@@ -97,9 +102,9 @@ public final class TableCreator {
             .withPartitionSpec(spec(schema))
             .withSortOrder(order(schema))
             .withProperties(properties);
-    // In a folder, another engine's slow commit could take the name of a version that was deleted,
-    // and
-    // be lost. So there Iceberg's own default of a hundred versions stays.
+    // A HadoopCatalog commits by creating the next version's file. If old versions are deleted
+    // early, another engine's slow commit could reuse a deleted version's name and be lost. So such
+    // tables keep Iceberg's default of 100 versions.
     if (!(catalog instanceof HadoopCatalog)
         && !properties.containsKey(TableProperties.METADATA_PREVIOUS_VERSIONS_MAX)) {
       table.withProperty(TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "20");
@@ -114,8 +119,9 @@ public final class TableCreator {
   }
 
   /**
-   * The table as far as it is known before any rows are, for checking the settings against each
-   * other. It has only the columns that they name, in the types that suit them best.
+   * Builds an in-memory table from the settings alone, so that they can be validated before any
+   * rows are known. It has only the columns that the settings name, each in a type that suits its
+   * transforms.
    *
    * @param keyColumns the columns that {@code key} looks for
    */
@@ -218,7 +224,7 @@ public final class TableCreator {
         catalog.createNamespace(namespace);
       }
     } catch (AlreadyExistsException lostRace) {
-      // Someone else made it meanwhile, which is as good.
+      // Another writer has just created the namespace, so there is nothing left to do.
       return;
     }
   }

@@ -91,7 +91,10 @@ final class TransformSpec {
     return UNSIZED.contains(transform) && !transform.equals("identity");
   }
 
-  /** Adds the partition field, under a name that it then adds to those that are {@code taken}. */
+  /**
+   * Adds the partition field. A name that is generated for it avoids {@code taken}, and is added to
+   * that set.
+   */
   void partition(PartitionSpec.Builder spec, Schema schema, Set<String> taken) {
     String name = resolve(schema, "Partition By");
     switch (transform) {

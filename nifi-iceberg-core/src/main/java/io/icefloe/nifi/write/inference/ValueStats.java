@@ -1,5 +1,8 @@
 package io.icefloe.nifi.write.inference;
 
+import static io.icefloe.nifi.convert.in.FieldEncoding.MAX_PRECISION;
+import static io.icefloe.nifi.convert.in.value.NumberConverters.SURE_DOUBLE_DIGITS;
+
 import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.value.NumberConverters;
 import io.icefloe.nifi.convert.in.value.TimeConverters;
@@ -27,12 +30,13 @@ import org.apache.iceberg.types.Types.TimeType;
 import org.apache.iceberg.types.Types.TimestampType;
 import org.apache.iceberg.types.Types.UUIDType;
 
-/** What the values of one field have been, to choose a primitive type that holds them all. */
+/** Summarizes the values seen in one field, to choose a primitive type that holds them all. */
 final class ValueStats {
-  static final int MAX_PRECISION = 38;
-  private static final int SURE_DOUBLE_DIGITS = 15;
 
-  /** No leading zero or plus sign, which mark a code, and no exponent that could be a letter. */
+  /**
+   * Text that is inferred to be a number. A leading zero or plus sign suggests a code, such as a
+   * phone number, and so does an exponent with neither a point nor a sign, as in 12E3.
+   */
   private static final Pattern NUMBER =
       Pattern.compile("-?(?:0|[1-9]\\d*)(?:\\.\\d+(?:[eE][+-]?\\d+)?|[eE][+-]\\d+)?");
 
@@ -124,7 +128,7 @@ final class ValueStats {
     return only(Kind.BYTES) ? BinaryType.get() : StringType.get();
   }
 
-  /** The narrowest type of a column's own kind that holds the values. */
+  /** The type that an existing int, float or decimal column needs in order to hold the values. */
   Type needed(PrimitiveType column) {
     switch (column.typeId()) {
       case INTEGER:

@@ -41,7 +41,7 @@ public final class MaintenanceVerifier {
           () -> {
             settings.requireRunnable(
                 context.hasIncomingConnection() && context.hasNonLoopConnection());
-            JsonNode report = rehearse(context, attributes);
+            JsonNode report = dryRun(context, settings, attributes);
             if (!settings.isDryRun()) {
               requireChangeable(
                   load(context, attributes),
@@ -54,7 +54,10 @@ public final class MaintenanceVerifier {
     return checklist.results();
   }
 
-  /** A dry run writes and commits nothing, so it does not meet what only stops those. */
+  /**
+   * Checks that the table can be written and committed to. A dry run does neither, so it would miss
+   * these problems.
+   */
   private static void requireChangeable(
       Table table, MaintenanceOperation operation, boolean compacts) {
     if (operation != MaintenanceOperation.REMOVE_ORPHANS) {
@@ -69,8 +72,8 @@ public final class MaintenanceVerifier {
     return TableAddress.catalog(context).loadTable(TableAddress.identifier(context, attributes));
   }
 
-  private static JsonNode rehearse(ProcessContext context, Map<String, String> attributes) {
-    MaintenanceSettings settings = new MaintenanceSettings(context);
+  private static JsonNode dryRun(
+      ProcessContext context, MaintenanceSettings settings, Map<String, String> attributes) {
     return new Maintenance(load(context, attributes), true, () -> false)
         .run(settings.job(attributes, PropertyValues.bindings(context, attributes)));
   }
@@ -81,7 +84,10 @@ public final class MaintenanceVerifier {
         .collect(joining(" ", "", " The table as it is" + figures(report.get("before"))));
   }
 
-  /** Leaves out lists, such as the paths of orphans. */
+  /**
+   * Formats a report's single values as a sentence. Lists, such as the paths of orphan files, are
+   * left out.
+   */
   private static String figures(JsonNode fields) {
     String text =
         fields.properties().stream()

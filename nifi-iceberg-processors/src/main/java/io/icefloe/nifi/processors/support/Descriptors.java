@@ -5,7 +5,7 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 
-/** The kinds of property that the processors have. */
+/** Builders for the kinds of property that the processors share. */
 public final class Descriptors {
   private Descriptors() {}
 
@@ -13,13 +13,13 @@ public final class Descriptors {
     return new PropertyDescriptor.Builder().name(name).displayName(displayName);
   }
 
-  /** Takes Expression Language over a FlowFile's attributes. */
+  /** A property that supports Expression Language over a FlowFile's attributes. */
   public static PropertyDescriptor.Builder expression(String name, String displayName) {
     return property(name, displayName)
         .expressionLanguageSupported(ExpressionLanguageScope.FLOWFILE_ATTRIBUTES);
   }
 
-  /** Takes a constant of the default's enum. */
+  /** A required property whose allowable values are the constants of {@code byDefault}'s enum. */
   public static <E extends Enum<E> & Choice> PropertyDescriptor.Builder choice(
       String name, String displayName, E byDefault) {
     return property(name, displayName)
@@ -28,7 +28,7 @@ public final class Descriptors {
         .required(true);
   }
 
-  /** Is false until it is set to true. */
+  /** A boolean property that defaults to false. */
   public static PropertyDescriptor.Builder flag(String name, String displayName) {
     return property(name, displayName)
         .allowableValues("true", "false")
@@ -36,7 +36,7 @@ public final class Descriptors {
         .required(true);
   }
 
-  /** The canvas shows this as: 'subject' is invalid because ... */
+  /** A failed validation, which NiFi shows as "'subject' is invalid because ...". */
   public static ValidationResult invalid(String subject, String because) {
     return new ValidationResult.Builder()
         .subject(subject)

@@ -7,7 +7,7 @@ import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
 
-/** Reports a fault, and settles the one FlowFile, if any, whose work met it. */
+/** Reports a fault in a bulletin, and routes or rolls back the FlowFile that caused it, if any. */
 public final class FaultRouter {
   private final ComponentLog log;
   private final Relationship failure;
@@ -17,7 +17,10 @@ public final class FaultRouter {
     this.failure = failure;
   }
 
-  /** A temporary fault rolls the session back, and the caller is to make the table back off. */
+  /**
+   * A permanent fault sends {@code input} to failure. A temporary one rolls the session back, and
+   * the caller must then back off from the table.
+   */
   public void route(ProcessSession session, @Nullable FlowFile input, String table, Fault fault) {
     if (fault.isTemporary()) {
       Bulletins.warn(log, fault.about(table) + " Trying again shortly.", fault);

@@ -98,7 +98,10 @@ public final class IgnoredSettings {
     ignored.forEach(setting -> checklist.fail("Ignored setting", setting));
   }
 
-  /** The canvas hides a property whose dependency is not met, but it keeps the property's value. */
+  /**
+   * Reports properties that are set although their dependency is not met. NiFi's UI hides such a
+   * property but keeps its value.
+   */
   private void findHidden(PropertyDescriptor... properties) {
     for (PropertyDescriptor property : properties) {
       String needed = unmetDependency(property);
@@ -137,7 +140,10 @@ public final class IgnoredSettings {
     }
   }
 
-  /** Dynamic properties are values for the filter, unless they have one of the other prefixes. */
+  /**
+   * Reports dynamic properties that the filter does not use as parameters. Those that start with
+   * one of {@code otherPrefixes} have another purpose, and are skipped.
+   */
   private void findUnusedBindings(PropertyDescriptor filter, String... otherPrefixes) {
     String text = unmetDependency(filter) == null ? value(filter) : null;
     // An expression can give another filter for each FlowFile, so any name may come to be used.
@@ -207,7 +213,10 @@ public final class IgnoredSettings {
     return !Objects.equals(value(property), property.getDefaultValue());
   }
 
-  /** Even a text without expressions has to be evaluated, which undoes its escapes. */
+  /**
+   * The property's evaluated value. Evaluation is needed even without expressions, because it
+   * removes Expression Language's escapes.
+   */
   private String evaluated(PropertyDescriptor property) {
     return PropertyValues.evaluate(context, property, ImmutableMap.of());
   }

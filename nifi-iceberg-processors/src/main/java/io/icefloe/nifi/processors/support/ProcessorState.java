@@ -11,13 +11,13 @@ import org.apache.nifi.components.state.StateManager;
 import org.apache.nifi.components.state.StateMap;
 
 /**
- * A processor's state, read and changed only where it is really kept.
+ * Reads and updates a processor's state, and guards against a disconnected node's local copy.
  *
- * <p>NiFi serves a disconnected node its local state when it asks for the cluster's, and says
- * nothing. A table's position would seem to be missing, and the table would be read again. So
- * cluster state is a temporary fault on such a node.
+ * <p>When a disconnected node asks for cluster state, NiFi silently gives it local state instead. A
+ * scan's saved position would seem to be missing, and the table would be read again. So on such a
+ * node, any use of cluster state throws a temporary fault.
  *
- * <p>This goes through the StateManager, since a session's state has no compare-and-set, and NiFi
+ * <p>This class uses the StateManager, because a session's state has no compare-and-set, and NiFi
  * only logs a failure to write it.
  */
 public final class ProcessorState {
@@ -37,7 +37,7 @@ public final class ProcessorState {
     }
   }
 
-  /** Applies {@code change} to the latest values, again if someone else has written meanwhile. */
+  /** Applies {@code change} to the latest values, and retries if another writer got there first. */
   public void update(Scope scope, Consumer<Map<String, String>> change) {
     try {
       boolean done = false;
@@ -54,8 +54,9 @@ public final class ProcessorState {
   }
 
   /**
-   * State that has never been set has no compare-and-set: NiFi either refuses to replace it or, in
-   * ZooKeeper, writes over whatever has been set since. So this node's tasks take turns.
+   * Writes the first state. Compare-and-set does not work on state that has never been set: NiFi
+   * either refuses to replace it or, in ZooKeeper, overwrites whatever has been set since. So a
+   * lock serializes this node's tasks instead.
    */
   private boolean initialize(Scope scope, Consumer<Map<String, String>> change) throws IOException {
     synchronized (ProcessorState.class) {
@@ -82,7 +83,10 @@ public final class ProcessorState {
     return values.equals(before.toMap()) || state.replace(before, values, scope);
   }
 
-  /** Looks again afterwards, because the node can be disconnected between the look and the read. */
+  /**
+   * Reads the state. The connection is tested both before and after, because the node can be
+   * disconnected in between.
+   */
   private StateMap get(Scope scope) throws IOException {
     requireReachable(scope);
     StateMap found = state.getState(scope);

@@ -27,7 +27,10 @@ public final class RunInterval {
 
   private volatile @Nullable Long lastEndNanos;
 
-  /** NiFi's own annotation for this would forbid incoming connections. */
+  /**
+   * Whether this node may run a processor that has no input. NiFi's {@code PrimaryNodeOnly}
+   * annotation cannot be used for this, because it forbids incoming connections.
+   */
   public static boolean isPrimary(NodeTypeProvider node) {
     return !node.isConfiguredForClustering() || node.isPrimary();
   }

@@ -54,10 +54,10 @@ public final class TableAddress {
   }
 
   /**
-   * The table as typed, for messages and to tell which FlowFiles share a table. A name with a dot
-   * is quoted, so that table c of namespace a.b differs from table b.c of namespace a. Unlike
-   * {@link #identifier} it never throws: an expression that fails here fails again in the work,
-   * where the FlowFile can be routed.
+   * The table's name as typed, for messages and to tell which FlowFiles share a table. A name with
+   * a dot is quoted, so that table c of namespace a.b differs from table b.c of namespace a. Unlike
+   * {@link #identifier} it never throws. An expression that fails here fails again when the
+   * FlowFile is processed, and the FlowFile can then be routed to failure.
    */
   public static String label(PropertyContext context, Map<String, String> attributes) {
     try {

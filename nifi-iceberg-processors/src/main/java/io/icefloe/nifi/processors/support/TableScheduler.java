@@ -15,7 +15,8 @@ import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 
 /**
- * Decides which table a task may work on. Once a table's FlowFile is passed over, so are its later
+ * Decides which table a task may work on. A table is skipped while it is backing off, or while
+ * another task holds it exclusively. Once one of a table's FlowFiles is skipped, so are its later
  * ones, which keeps them in order.
  */
 public final class TableScheduler {
@@ -23,28 +24,34 @@ public final class TableScheduler {
   private final Predicate<FlowFile> exclusive;
   private final Set<String> busy = ConcurrentHashMap.newKeySet();
 
-  /** A FlowFile that is {@code exclusive} waits while another such has its table. */
+  /**
+   * A FlowFile for which {@code exclusive} is true must wait while another task is working on such
+   * a FlowFile for the same table.
+   */
   public TableScheduler(Backoff backoff, Predicate<FlowFile> exclusive) {
     this.backoff = backoff;
     this.exclusive = exclusive;
   }
 
-  /** Any number of tasks may work on one table. */
+  /** A scheduler that lets any number of tasks work on one table. */
   public static TableScheduler shared(Backoff backoff) {
     return new TableScheduler(backoff, flowFile -> false);
   }
 
-  /** A table also waits until the turn of the task that has it is closed. */
+  /** A scheduler that lets one task at a time work on a table, until it closes its {@link Turn}. */
   public static TableScheduler exclusive(Backoff backoff) {
     return new TableScheduler(backoff, flowFile -> true);
   }
 
-  /** A turn that has no table yet, for a task that goes through the queue itself. */
+  /** Starts a {@link Turn} with no table chosen yet, for a task that filters the queue itself. */
   public Turn begin() {
     return new Turn();
   }
 
-  /** Takes the first FlowFile that may go, and yields if all that are queued must wait. */
+  /**
+   * Takes the first FlowFile whose table is available, and yields if all queued FlowFiles must
+   * wait.
+   */
   public Turn next(
       ProcessContext context, ProcessSession session, Function<FlowFile, String> tableOf) {
     Turn turn = begin();
@@ -64,7 +71,10 @@ public final class TableScheduler {
     return turn;
   }
 
-  /** One task's time with one table. Close it once its FlowFiles are routed or put back. */
+  /**
+   * One task's selection of a table: the tables it has skipped, and the one it holds exclusively,
+   * if any. Close it to release that table once the FlowFiles are routed or rolled back.
+   */
   public final class Turn implements AutoCloseable {
     /** What {@link TableScheduler#next} took, if anything. */
     @Nullable public FlowFile flowFile;
@@ -73,7 +83,7 @@ public final class TableScheduler {
     private @Nullable String claimed;
     private boolean metBusyTable;
 
-    /** Gives the turn to this FlowFile's table, unless that has to wait. */
+    /** Selects this FlowFile's table and returns true, or skips the table if it has to wait. */
     public boolean startsWith(FlowFile first, String table) {
       if (passed.contains(table)
           || backoff.isWaiting(table)

@@ -14,7 +14,10 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
-/** Turns changes into the rows and keys of one table schema. Thread-safe, and meant to be kept. */
+/**
+ * Converts raw changes into rows and delete keys of one table schema. It is thread-safe and caches
+ * its conversion plans, so reuse it across FlowFiles.
+ */
 public final class ChangeConverter {
   private final StructConverter rows;
   private final @Nullable Keys keys;
@@ -26,7 +29,10 @@ public final class ChangeConverter {
     this.keys = key == null ? null : new Keys(table, key, rules);
   }
 
-  /** Changes that go to {@code sink}, which sees nothing of a record that is rejected here. */
+  /**
+   * Returns a sink that converts each change and passes it to {@code sink}. A record is converted
+   * in full first, so no part of a rejected record reaches {@code sink}.
+   */
   public RawChangeSink into(ChangeSink sink) {
     return new RawChangeSink() {
       @Override

@@ -6,9 +6,9 @@ import io.icefloe.nifi.convert.in.RawRecord;
 public interface ChangeDecoder {
 
   /**
-   * Passes on the change that a record stands for.
+   * Passes the change that a record describes to {@code changes}.
    *
-   * @return false if it stands for none, like a tombstone or the end of a transaction
+   * @return false if the record describes no change, like a tombstone or the end of a transaction
    * @throws io.icefloe.nifi.convert.BadRecord if it is not an event that can be applied
    */
   boolean decode(RawRecord record, RawChangeSink changes);

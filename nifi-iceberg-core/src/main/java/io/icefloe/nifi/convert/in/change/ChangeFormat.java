@@ -26,24 +26,21 @@ public enum ChangeFormat implements Choice {
       label = "Debezium, inferring encodings")
   DEBEZIUM_INFERRED;
 
-  /** Whether a record holds its row inside, instead of being it. */
-  public boolean isEnvelope() {
-    return this == DEBEZIUM || this == DEBEZIUM_INFERRED || this == NIFI_MYSQL;
-  }
-
-  /** Whether a record holds its row inside or among other fields, instead of being it. */
+  /**
+   * Whether records are change events that contain a row, so that their schema is not the row's.
+   */
   public boolean isEnvelope(String operationField) {
     return this == FIELD ? UnwrappedRows.isOperationField(operationField) : this != NONE;
   }
 
-  /** The fields beside a row's own that are not columns. */
+  /** The fields that describe the change itself, and therefore need no column. */
   public Set<String> consumed(String operationField) {
     return this == FIELD
         ? ImmutableSet.of(operationField, FieldDecoder.ORDINAL, FieldDecoder.SNAPSHOT)
         : ImmutableSet.of();
   }
 
-  /** A decoder for one FlowFile that is bound for an existing table. */
+  /** A decoder for one FlowFile that is written to an existing table. */
   public ChangeDecoder decoder(
       String operationField, SourceSchema schema, StructType table, TimeConverters times) {
     return decoder(operationField, ImmutableSet.of(), schema, table, times);
@@ -69,7 +66,8 @@ public enum ChangeFormat implements Choice {
                 new UnwrappedRows(table, keyAndSequence));
     switch (this) {
       case FIELD:
-        // Flows of this format rely on its taking milliseconds, and decimals as text.
+        // Flows that read unwrapped Debezium events with the Field format rely on times being
+        // accepted as milliseconds, and decimals as text.
         return UnwrappedRows.isOperationField(operationField)
             ? debezium.apply(Inference.UNITS)
             : described(new FieldDecoder(operationField), schema, table, times);
@@ -89,7 +87,10 @@ public enum ChangeFormat implements Choice {
     }
   }
 
-  /** Flat records whose Avro schema is Kafka Connect's may hold Debezium's types as well. */
+  /**
+   * Adds the decoding of Debezium's types if Kafka Connect wrote the Avro schema, because flat
+   * records from Kafka Connect may use those types too.
+   */
   private static ChangeDecoder described(
       ChangeDecoder flat, SourceSchema schema, StructType table, TimeConverters times) {
     if (!schema.isFromConnect()) {

@@ -25,7 +25,6 @@ import org.apache.iceberg.types.Types.StringType;
 /** Reads the schema that Kafka Connect's JSON converter puts beside a payload. */
 final class ConnectSchema {
   private static final String DECIMAL = "org.apache.kafka.connect.data.Decimal";
-  private static final int DEFAULT_PRECISION = 38;
 
   private ConnectSchema() {}
 
@@ -117,7 +116,8 @@ final class ConnectSchema {
       throw new BadRecord(null, "the event's schema has a decimal without a scale");
     }
     Integer precision = Ints.tryParse(text(parameters, "connect.decimal.precision"));
-    return FieldEncoding.decimal(precision == null ? DEFAULT_PRECISION : precision, scale);
+    return FieldEncoding.decimal(
+        precision == null ? FieldEncoding.MAX_PRECISION : precision, scale);
   }
 
   private static List<?> fields(@Nullable Object schema) {

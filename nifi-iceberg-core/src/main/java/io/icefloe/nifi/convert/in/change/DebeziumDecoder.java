@@ -108,16 +108,19 @@ final class DebeziumDecoder implements ChangeDecoder {
     }
   }
 
-  /** An unwrapped row may have a column of its own that is named payload. */
+  /**
+   * Whether a field named payload is Kafka Connect's wrapper around the event. In an unwrapped
+   * event, which has an operation field at its top level, it is an ordinary column.
+   */
   private static boolean isWrapper(SourceSchema schema) {
-    return schema.layout().names().stream().noneMatch(UnwrappedRows::isOperationField);
+    return schema.rawSchema().names().stream().noneMatch(UnwrappedRows::isOperationField);
   }
 
   private static boolean hasOperation(RawRecord record) {
     return record.get("op") != null || UnwrappedRows.operation(record) != null;
   }
 
-  /** Has no value, or none but the schema beside a null payload. */
+  /** Whether the record is a tombstone: every field is null, except perhaps its schema. */
   private static boolean isTombstone(RawRecord record) {
     return IntStream.range(0, record.size())
         .allMatch(i -> record.get(i) == null || record.name(i).equals("schema"));
@@ -144,7 +147,7 @@ final class DebeziumDecoder implements ChangeDecoder {
     private final boolean mayBePostgres;
 
     /**
-     * Prepares by the row's schema.
+     * Chooses how to decode rows, from whichever schema is available.
      *
      * @param schema the one that Kafka Connect put into a JSON event, if any
      * @param declared the types that the FlowFile's own schema gives the row, if any
@@ -163,7 +166,7 @@ final class DebeziumDecoder implements ChangeDecoder {
           : values.decode((RawRecord) requireNonNull(encoding.decode(raw)), types, true);
     }
 
-    /** {@code key} is null while the events are read only for their columns. */
+    /** Decodes the row of a delete. {@code key} is null during schema inference. */
     RawRecord deleted(RawRecord raw, @Nullable RowKey key) {
       return key == null || !mayBePostgres ? decode(raw) : old(raw, key).forDelete();
     }

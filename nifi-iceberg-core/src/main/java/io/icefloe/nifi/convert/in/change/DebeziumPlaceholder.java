@@ -23,12 +23,14 @@ final class DebeziumPlaceholder {
           UNAVAILABLE,
           Base64.getEncoder().encodeToString(UNAVAILABLE_BYTES),
           String.format("{\"%1$s\":\"%1$s\"}", UNAVAILABLE),
-          // What an array of uuids holds.
+          // In an array of UUIDs, Debezium sends this UUID as the placeholder.
           UUID.nameUUIDFromBytes(UNAVAILABLE_BYTES).toString());
 
   private DebeziumPlaceholder() {}
 
-  /** Rejects a row that holds it, since an upsert would store it over the real value. */
+  /**
+   * Rejects a row that contains the placeholder, which an upsert would write over the real value.
+   */
   static void requireAbsent(RawRecord row) {
     for (int i = 0; i < row.size(); i++) {
       if (isUnavailable(row.get(i))) {

@@ -118,7 +118,10 @@ final class DebeziumTimes {
     return time.withOffsetSameInstant(ZoneOffset.UTC).toLocalTime();
   }
 
-  /** One infinity in every time.precision.mode, both as sent and as its schema decodes it. */
+  /**
+   * Every form that one infinity takes under Debezium's time.precision.mode settings, both as it is
+   * sent and after decoding by the event's schema.
+   */
   private static ImmutableSet<Object> spellings(
       String word, LocalDate date, long driver, long limit) {
     return ImmutableSet.of(

@@ -32,12 +32,12 @@ import org.apache.iceberg.types.Types.StructType;
 import org.apache.iceberg.types.Types.TimestampType;
 
 /**
- * Decodes the values of Debezium events by the columns that they are bound for. Without a schema,
- * the unit of a time and the scale of a decimal are unknown, so a value that has several readings
- * is a bad record, unless they are to be inferred.
+ * Decodes the values of Debezium events according to the types of their target columns. An event
+ * without a schema gives neither the unit of a time nor the scale of a decimal. An ambiguous value
+ * therefore makes a bad record, unless the user has chosen an {@link Inference}.
  */
 final class DebeziumValues {
-  /** What is taken for granted in an event without a schema. */
+  /** What may be assumed about the values of an event that has no schema. */
   enum Inference {
     NONE,
     /** A time's unit follows from its size, and a decimal is never Base64. */
@@ -46,7 +46,10 @@ final class DebeziumValues {
     UNITS_AND_SCALES
   }
 
-  /** A count below this is within 221 years of 1970 in its unit, and within 81 days in the next. */
+  /**
+   * Below this limit, a number is within 221 years of 1970 as milliseconds, but within only 81 days
+   * as microseconds, so milliseconds are the plausible unit.
+   */
   private static final long PLAUSIBLE_MILLIS = 7_000_000_000_000L;
 
   private static final long YEAR_10000_MILLIS = 253_402_300_800_000L;
@@ -124,13 +127,14 @@ final class DebeziumValues {
   }
 
   private FieldEncoding struct(StructType struct, @Nullable StructType sent, boolean described) {
-    Map<RawSchema, Map<String, FieldEncoding>> byLayout = new HashMap<>();
+    Map<RawSchema, Map<String, FieldEncoding>> byRawSchema = new HashMap<>();
     Function<RawSchema, Map<String, FieldEncoding>> byField =
         rawSchema -> {
           Map<String, FieldEncoding> encodings = new HashMap<>();
           for (String name : rawSchema.names()) {
             NestedField column = RawSchema.column(struct, name);
-            // The envelope's own times are instants, and not encoded as the source's columns are.
+            // Times that were copied from the envelope, such as __ts_ms, are instants. They do not
+            // use the encodings of the source's columns.
             if (column != null && !UnwrappedRows.isAdded(name)) {
               Type type = sent == null ? null : sent.fieldType(name);
               encodings.put(name, encoding(column.type(), type, described));
@@ -144,7 +148,7 @@ final class DebeziumValues {
           RawRecord fields = RawRecord.of(raw);
           return fields == null
               ? raw
-              : fields.decode(byLayout.computeIfAbsent(fields.layout(), byField));
+              : fields.decode(byRawSchema.computeIfAbsent(fields.rawSchema(), byField));
         });
   }
 
@@ -165,7 +169,9 @@ final class DebeziumValues {
         });
   }
 
-  /** A number that its schema does not call a date or time, though its column is one. */
+  /**
+   * Handles a number for a date or time column when the event's schema says it is a plain number.
+   */
   private Object plainNumber(Number number, TypeID column) {
     if (times.format(column).unit() != null) {
       return number;
@@ -183,13 +189,17 @@ final class DebeziumValues {
 
   private Object counted(long count, TypeID column) {
     if (column == TypeID.DATE) {
-      // Any date column reads a small number as days, and a large one as milliseconds.
+      // A number that is left undecoded goes to TimeConverters, which reads a small one as days and
+      // a large one as milliseconds.
       return inference == Inference.UNITS ? count : LocalDate.ofEpochDay(count);
     }
     return column == TypeID.TIME ? time(count) : timestamp(count);
   }
 
-  /** With binary.handling.mode, bytes come as text that does not name its encoding. */
+  /**
+   * Decodes bytes that arrive as text. Debezium's binary.handling.mode may be hex, Base64 or
+   * URL-safe Base64, and the event does not say which.
+   */
   private static Object bytes(Object raw) {
     if (!(raw instanceof String)) {
       return raw;

@@ -32,8 +32,8 @@ final class FieldDecoder implements ChangeDecoder {
 
   @Override
   public boolean decode(RawRecord record, RawChangeSink changes) {
-    if (!record.layout().equals(rawSchema)) {
-      locate(record.layout());
+    if (!record.rawSchema().equals(rawSchema)) {
+      locate(record.rawSchema());
     }
     if (isDelete(record.get(operationAt), operationField)) {
       changes.delete(record, ordinal(record));

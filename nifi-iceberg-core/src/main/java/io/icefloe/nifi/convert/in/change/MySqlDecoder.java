@@ -31,7 +31,10 @@ final class MySqlDecoder implements ChangeDecoder {
   private final StructType table;
   private final MySqlValues values;
 
-  /** The columns that a value has shown to be of the type YEAR, which a null cannot. */
+  /**
+   * The columns known to have MySQL's YEAR type. Only a non-null value reveals that type, so it is
+   * remembered for later events in which the column is null.
+   */
   private final Set<String> years = new HashSet<>();
 
   MySqlDecoder(StructType table, MySqlValues values) {

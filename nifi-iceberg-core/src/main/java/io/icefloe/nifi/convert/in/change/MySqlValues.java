@@ -39,8 +39,9 @@ import org.apache.iceberg.types.Types.TimeType;
 import org.apache.iceberg.types.Types.TimestampType;
 
 /**
- * Undoes how CaptureChangeMySQL spells values. It holds a DATE, TIME or DATETIME as if it were in
- * UTC and then prints it in the zone of its JVM, so 1 March reads 29 February in New York.
+ * Decodes the values in CaptureChangeMySQL's events. That processor reads a DATE, TIME or DATETIME
+ * as if it were in UTC and then prints it in its JVM's zone, so in New York 1 March arrives as 29
+ * February. This class reverses that shift.
  */
 final class MySqlValues {
   private static final ImmutableMap<Integer, Type> TYPES =
@@ -140,7 +141,10 @@ final class MySqlValues {
     return type == null || type.typeId() == TypeID.STRING ? text : time(text);
   }
 
-  /** A date column gets 1 January, as MySQL's own driver gives. The year 0000 comes as 1900. */
+  /**
+   * Decodes a YEAR. A date column gets 1 January of that year, as it would from MySQL's JDBC
+   * driver. CaptureChangeMySQL sends the year 0000 as 1900.
+   */
   private static Object year(int year, boolean asDate) {
     if (year != 1900) {
       return asDate ? LocalDate.of(year, 1, 1) : year;
@@ -148,7 +152,9 @@ final class MySqlValues {
     return asDate ? new Undecodable("0000", "is no date; make the column an int") : 0;
   }
 
-  /** The number whose bits are listed. A boolean column takes 0 and 1. */
+  /**
+   * Turns a printed {@code BitSet} into its number. A boolean column accepts the results 0 and 1.
+   */
   private static Object bits(String text) {
     BigInteger number = BigInteger.ZERO;
     for (String bit : Splitter.on(CharMatcher.anyOf("{, }")).omitEmptyStrings().split(text)) {
@@ -158,8 +164,9 @@ final class MySqlValues {
   }
 
   /**
-   * JSON has the type code of TEXT, but its binary form begins with a control character. Two of
-   * those are the tab and the line feed, which are followed by the eight bytes of a number.
+   * Detects MySQL's binary JSON, which has the same JDBC type code as TEXT but begins with a
+   * control character. Ordinary text may begin with a tab or line feed too, so those count only if
+   * what follows looks like the eight bytes of a number.
    */
   private static boolean isBinaryJson(String text) {
     if (text.startsWith("\t") || text.startsWith("\n")) {
@@ -195,7 +202,8 @@ final class MySqlValues {
     if (zoneName.equals("UTC") || zoneName.equals("GMT")) {
       return printed;
     }
-    // The zone's name tells the two readings of an hour that the clocks repeat.
+    // When the clocks go back an hour occurs twice, and the zone's abbreviation (EDT or EST, say)
+    // tells which one is meant.
     long local = millis((LocalDateTime) printed);
     for (long nearby : new long[] {local - DAY_MILLIS, local + DAY_MILLIS}) {
       int offset = zone.getOffset(nearby);

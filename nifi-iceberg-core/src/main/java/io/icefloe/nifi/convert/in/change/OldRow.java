@@ -52,7 +52,10 @@ final class OldRow {
     this.defaults = defaults;
   }
 
-  /** The row to delete, without a sequence value that is a filler and would lose to any other. */
+  /**
+   * The row to delete. If its sequence value is only a filler it is set to null, because the delete
+   * would otherwise seem older than the stored row and be ignored.
+   */
   RawRecord forDelete() {
     requireLoggedKey();
     NestedField sequence = key.sequence();
@@ -61,9 +64,9 @@ final class OldRow {
         || !others().stream().allMatch(name -> row.get(name) == null || isFiller(row, name))) {
       return row;
     }
-    int at = row.layout().indexOf(sequence.name());
+    int at = row.rawSchema().indexOf(sequence.name());
     return new RawRecord(
-        row.layout(),
+        row.rawSchema(),
         IntStream.range(0, row.size()).mapToObj(i -> i == at ? null : row.get(i)).toArray());
   }
 
@@ -76,8 +79,9 @@ final class OldRow {
   }
 
   /**
-   * A key of zero is real if no other column has a value, because it is then the replica identity.
-   * It is also real if a nullable column has a value, because only a whole row can hold one.
+   * Rejects the event if its key seems to be a filler. A key of zero is real if no other column has
+   * a logged value, because the key must then be the replica identity. It is also real if a
+   * nullable column has a value, because that shows that the whole row was logged.
    */
   private void requireLoggedKey() {
     if (types == null || !hasFillerKey(row)) {
@@ -107,7 +111,7 @@ final class OldRow {
 
   /** The source's columns that are not in the key. */
   private List<String> others() {
-    return row.layout().names().stream()
+    return row.rawSchema().names().stream()
         .filter(name -> key.columns().stream().noneMatch(c -> c.name().equalsIgnoreCase(name)))
         .filter(name -> !UnwrappedRows.isAdded(name))
         .collect(toList());
@@ -135,7 +139,8 @@ final class OldRow {
     if (list != null) {
       return list.isEmpty();
     }
-    // The filler of a struct, such as a point, differs by type. No struct is a key.
+    // Any struct counts as a filler, since the filler differs for each struct type, such as a
+    // point. That is safe because a struct is never a key.
     return RawValues.map(value) != null
         || FILLERS.contains(value)
         || (value instanceof Number && ((Number) value).doubleValue() == 0)

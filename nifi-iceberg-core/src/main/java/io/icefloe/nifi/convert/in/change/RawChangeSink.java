@@ -5,7 +5,9 @@ import io.icefloe.nifi.convert.in.RawRecord;
 import javax.annotation.Nullable;
 import org.apache.iceberg.types.Types.StructType;
 
-/** Takes the changes that records stand for, before their values are converted. */
+/**
+ * Receives the changes decoded from records, before their values are converted to Iceberg's types.
+ */
 public interface RawChangeSink {
 
   /** Takes a row to write; {@code before} is the row that an update replaces, if known. */
@@ -18,6 +20,6 @@ public interface RawChangeSink {
     return null;
   }
 
-  /** Learns the types of the rows that follow, from an event that carries them. */
+  /** Receives the types of the rows that follow, when an event carries a schema. */
   default void declare(StructType row) {}
 }

@@ -21,7 +21,10 @@ final class UnwrappedRows {
   static final String OPERATION = "__op";
   static final String DELETED = "__deleted";
 
-  /** Only the envelope's own names, because a source table may have a column such as __v. */
+  /**
+   * Matches only the envelope's known field names. The prefix alone is not enough, because a source
+   * table may have a column of its own such as __v.
+   */
   private static final Pattern ADDED =
       Pattern.compile(
           "__(?:op|deleted|ts_[mun]s|(?:source|transaction)_\\w+|id|total_order"
@@ -60,8 +63,8 @@ final class UnwrappedRows {
   }
 
   RawRecord row(RawRecord event) {
-    if (last == null || !last.from.equals(event.layout())) {
-      last = new Projection(event.layout());
+    if (last == null || !last.from.equals(event.rawSchema())) {
+      last = new Projection(event.rawSchema());
     }
     return event.only(last.to, last.positions);
   }
@@ -76,7 +79,7 @@ final class UnwrappedRows {
         || keyAndSequence.stream().anyMatch(name::equalsIgnoreCase);
   }
 
-  /** Where the row's fields are in the events of one layout. */
+  /** The positions of the row's fields in events that have one {@link RawSchema}. */
   private final class Projection {
     final RawSchema from;
     final RawSchema to;

@@ -25,7 +25,15 @@ import org.apache.iceberg.types.Types.StructType;
 import org.apache.iceberg.types.Types.TimestampType;
 import org.apache.iceberg.util.UUIDUtil;
 
-/** Compiles an Avro schema into decoders that go from bytes straight to Java values. */
+/**
+ * Compiles an Avro schema into decoders that go from bytes straight to Java values.
+ *
+ * <p>Avro's {@code GenericDatumReader} is not safe for damaged input. It allocates whatever length
+ * the bytes claim, which can exhaust the heap, and its strings silently replace malformed UTF-8.
+ * These decoders read through {@link AvroBlock}, which checks both. {@code InputAvroTest} covers
+ * that in {@code damageAnywhereEndsInRowsOrAPermanentFault} and {@code
+ * textThatIsNotUtf8IsABadRecordAndReadingGoesOn}.
+ */
 final class AvroDecoders {
   /** Reads one value. Decoders are thread-safe. */
   interface Decoder {
@@ -40,15 +48,15 @@ final class AvroDecoders {
   /**
    * Returns a decoder of {@link RawRecord}.
    *
-   * @param original the Iceberg type that the records were written from, if known, which has the
-   *     names that Avro cannot spell and tells zoneless timestamps from instants
+   * @param original the Iceberg type that the records were written from, if known. It supplies
+   *     column names that are illegal in Avro, and tells timestamps without a zone from instants.
    */
   static Decoder of(Schema record, @Nullable StructType original) {
     return new AvroDecoders().compile(record, original);
   }
 
   /** The fields of a record, under the names of the Iceberg columns that they were, if known. */
-  static RawSchema layout(Schema record, @Nullable List<NestedField> columns) {
+  static RawSchema rawSchema(Schema record, @Nullable List<NestedField> columns) {
     if (columns != null) {
       return new RawSchema(Lists.transform(columns, NestedField::name));
     }
@@ -124,7 +132,7 @@ final class AvroDecoders {
     if (known != null && columns == null) {
       return known;
     }
-    RawSchema rawSchema = layout(schema, columns);
+    RawSchema rawSchema = rawSchema(schema, columns);
     Decoder[] decoders = new Decoder[fields.size()];
     Decoder record =
         in -> {
@@ -136,7 +144,8 @@ final class AvroDecoders {
           in.depth--;
           return new RawRecord(rawSchema, values);
         };
-    // Registered before its fields, one of which may be this record again.
+    // The decoder is registered before its fields are compiled, because a recursive field refers to
+    // this record again.
     records.put(schema, record);
     for (int i = 0; i < decoders.length; i++) {
       decoders[i] = compile(fields.get(i).schema(), columns == null ? null : columns.get(i).type());

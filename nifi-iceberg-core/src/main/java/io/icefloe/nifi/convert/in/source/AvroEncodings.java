@@ -35,7 +35,7 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StringType;
 import org.apache.iceberg.types.Types.TimestampType;
 
-/** Reads from an Avro schema what its values mean. */
+/** Derives Iceberg types and {@link FieldEncoding}s from an Avro schema. */
 final class AvroEncodings {
   static final String CONNECT_NAME = "connect.name";
 
@@ -43,7 +43,7 @@ final class AvroEncodings {
       ImmutableSet.of(
           "decimal", "date", "time-millis", "time-micros", "timestamp-millis", "timestamp-micros");
 
-  /** The records being described, to notice one that holds itself. */
+  /** The record schemas that are still being visited, to detect a recursive one. */
   private final Set<Schema> open = Sets.newIdentityHashSet();
 
   private final IdentityHashMap<Schema, FieldEncoding> records = new IdentityHashMap<>();
@@ -60,9 +60,11 @@ final class AvroEncodings {
   }
 
   /**
-   * The Iceberg type of a schema's values, and what a Record Reader leaves to be decoded.
+   * Returns the Iceberg type of a schema's values, with the decoding that is still needed after a
+   * Record Reader has read them.
    *
-   * @param countsInUtc whether the reader makes its timestamps from counts, and not from text
+   * @param countsInUtc whether the reader builds timestamps from numbers, as it does for Avro and
+   *     Parquet, instead of parsing text
    */
   static FieldEncoding of(Schema schema, boolean countsInUtc) {
     return new AvroEncodings(countsInUtc).describe(schema, 0);
@@ -75,9 +77,11 @@ final class AvroEncodings {
       LogicalTypes.Decimal decimal = (LogicalTypes.Decimal) schema.getLogicalType();
       return FieldEncoding.decimal(decimal.getPrecision(), decimal.getScale());
     }
-    boolean zoneless = Objects.equals(schema.getObjectProp("adjust-to-utc"), false);
+
     FieldEncoding connect = FieldEncoding.named(schema.getProp(CONNECT_NAME));
-    return connect != null ? connect : FieldEncoding.named(zoneless ? "local-" + logical : logical);
+    return connect != null
+        ? connect
+        : FieldEncoding.named(isZoneless(schema) ? "local-" + logical : logical);
   }
 
   /** Whether a record, or the type of one of its fields, has a Kafka Connect name. */
@@ -88,6 +92,11 @@ final class AvroEncodings {
                 .map(Schema.Field::schema)
                 .flatMap(type -> type.isUnion() ? type.getTypes().stream() : Stream.of(type))
                 .anyMatch(type -> type.getProp(CONNECT_NAME) != null));
+  }
+
+  /** Whether a timestamp has the property with which Iceberg marks one that has no zone. */
+  static boolean isZoneless(Schema schema) {
+    return Objects.equals(schema.getObjectProp("adjust-to-utc"), false);
   }
 
   static List<Schema> nonNull(Schema union) {
@@ -113,7 +122,8 @@ final class AvroEncodings {
       case FIXED:
         return FieldEncoding.plain(FixedType.ofLength(schema.getFixedSize()));
       case BYTES:
-        // NiFi hands over bytes as an array of objects, so none would look like an empty list.
+        // NiFi represents bytes as an Object[], so an empty value would be mistaken for an empty
+        // list.
         return FieldEncoding.of(
             BinaryType.get(),
             raw -> raw instanceof Object[] && ((Object[]) raw).length == 0 ? new byte[0] : raw);
@@ -128,10 +138,14 @@ final class AvroEncodings {
     }
   }
 
-  /** A reader has decoded a standard type, or else left text and numbers as they were typed. */
+  /**
+   * The encoding for a logical type that NiFi knows. The Record Reader has either decoded the value
+   * already, or left it as the text or number that the content had.
+   */
   private FieldEncoding afterReader(Schema schema, FieldEncoding named) {
     if (named.type().equals(TimestampType.withoutZone())) {
-      // NiFi makes an instant of every count, also where the schema says that it has no zone.
+      // NiFi reads every numeric timestamp as an instant, even if the schema says that it has no
+      // zone.
       return FieldEncoding.of(
           named.type(),
           raw ->
@@ -139,7 +153,7 @@ final class AvroEncodings {
                   ? LocalDateTime.ofInstant(((Timestamp) raw).toInstant(), ZoneOffset.UTC)
                   : requireNonNull(named.decode(raw)));
     }
-    // A count that Kafka Connect wrote has the meaning that its name gives, in JSON as in Avro.
+    // A Kafka Connect name fixes the unit of a number, whether the content is JSON or Avro.
     boolean connect = FieldEncoding.named(schema.getProp(CONNECT_NAME)) != null;
     return connect ? named : FieldEncoding.plain(named.type());
   }

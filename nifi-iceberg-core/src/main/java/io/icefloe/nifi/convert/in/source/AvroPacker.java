@@ -9,7 +9,6 @@ import io.icefloe.nifi.io.AvroBlock;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import javax.annotation.Nullable;
@@ -23,8 +22,14 @@ import org.apache.iceberg.types.Types.StructType;
 import org.apache.iceberg.types.Types.TimestampType;
 
 /**
- * Reads Avro records into {@link PackedRow}s, where each field already has its column's type. It
- * judges nothing: a record with a value that is bad, or merely unusual, is left to the converters.
+ * The fast path for Avro input: reads records into {@link PackedRow}s when every field already has
+ * its column's type. It never rejects a record. One with an invalid or unusual value is left to
+ * {@link AvroDecoders} and the converters.
+ *
+ * <p>Avro's own reader creates an object for each value. In docs/performance.md, "Put from Avro
+ * with no Record Reader" measures this path, and "Put through NiFi's Avro reader" the alternative.
+ * {@code AvroPackerTest} checks that this path and the converters give the same rows and
+ * rejections.
  */
 final class AvroPacker {
   private static final long MICROS_A_DAY = 86_400_000_000L;
@@ -85,7 +90,10 @@ final class AvroPacker {
     return steps.length == nulls.length;
   }
 
-  /** Returns the next record, or null, with the block anywhere within it, if it does not fit. */
+  /**
+   * Returns the next record, or null if it cannot be packed. After null the block is positioned
+   * somewhere inside the record, so the caller must rewind it.
+   */
   @Nullable
   PackedRow read(AvroBlock in) {
     long[] slots = nulls.clone();
@@ -122,8 +130,7 @@ final class AvroPacker {
     String logical = value.getProp("logicalType");
     if (logical != null) {
       boolean local =
-          Objects.equals(value.getObjectProp("adjust-to-utc"), false)
-              || (zoneless && logical.equals("timestamp-micros"));
+          AvroEncodings.isZoneless(value) || (zoneless && logical.equals("timestamp-micros"));
       return time(value.getType().getName() + (local ? " local-" : " ") + logical, column);
     }
     switch (value.getType().getName() + " to " + column.typeId()) {
@@ -192,7 +199,10 @@ final class AvroPacker {
     BYTES
   }
 
-  /** Takes one field to one slot. A switch, as a call through an interface would cost double. */
+  /**
+   * Reads one field into one slot. It uses a switch, because a call through an interface for each
+   * value would cost twice as much.
+   */
   private static final class Step {
     private final Form form;
     private int column;

@@ -9,14 +9,17 @@ import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Reads through NiFi's AvroReader, which takes content that was cut short for complete. */
+/**
+ * Reads through NiFi's AvroReader, and detects truncated content, which that reader treats as
+ * complete.
+ */
 final class AvroRecords extends ReaderSource {
   private final OptionalLong stated;
   private final Supplier<OpenReader> withoutLastByte;
 
   private AvroRecords(
       OpenReader reader, OptionalLong stated, Supplier<OpenReader> withoutLastByte) {
-    super(reader, ContentSyntax.BINARY);
+    super(reader, ReaderKind.AVRO.syntax());
     this.stated = stated;
     this.withoutLastByte = withoutLastByte;
   }
@@ -36,7 +39,7 @@ final class AvroRecords extends ReaderSource {
   }
 
   @Override
-  void requireWhole(long records) {
+  void requireAllRead(long records) {
     if (stated.isPresent() ? records != stated.getAsLong() : endsInsideARecord(records)) {
       throw Fault.permanent(
           String.format(
@@ -47,8 +50,9 @@ final class AvroRecords extends ReaderSource {
   }
 
   /**
-   * Bare records, as Kafka holds them, state neither count nor length. They are whole if the last
-   * one needs the last byte.
+   * Detects truncation in records without a container file, such as Kafka messages, which state
+   * neither a count nor a length. The content is read again without its last byte. If that gives as
+   * many records, the last byte belonged to an incomplete record.
    */
   private boolean endsInsideARecord(long records) {
     if (records == 0) {

@@ -9,6 +9,7 @@ import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.convert.PackedRow;
 import io.icefloe.nifi.convert.in.RawRecord;
+import io.icefloe.nifi.convert.out.AvroFormat;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.AvroBlock;
 import io.icefloe.nifi.io.AvroContainer;
@@ -27,7 +28,6 @@ import org.apache.iceberg.types.Types.StructType;
 
 /** Reads an Avro container file directly, which keeps microseconds and every other detail. */
 final class AvroSource implements RecordSource {
-  private static final String ICEBERG_SCHEMA = "iceberg.schema";
 
   // Parsing a header costs more than reading the few records of a small FlowFile.
   private static final Cache<List<String>, Compiled> COMPILED =
@@ -46,7 +46,7 @@ final class AvroSource implements RecordSource {
     this.in = in;
     this.file = new AvroContainer(in, size);
     List<String> schemas =
-        ImmutableList.of(file.header(DataFileConstants.SCHEMA), file.header(ICEBERG_SCHEMA));
+        ImmutableList.of(file.header(DataFileConstants.SCHEMA), file.header(AvroFormat.SCHEMA_KEY));
     this.compiled =
         COMPILED.asMap().computeIfAbsent(schemas, key -> new Compiled(key.get(0), key.get(1)));
   }
@@ -66,7 +66,8 @@ final class AvroSource implements RecordSource {
       }
       RawRecord record = (RawRecord) requireNonNull(compiled.decoder.read(block));
       if (record.size() == 0) {
-        // Only now, as a schema without fields is also how NiFi writes that there are no records.
+        // This is checked only once a record is read, because NiFi also writes a schema without
+        // fields for a FlowFile that has no records.
         throw withoutFields();
       }
       leftInBlock--;
@@ -158,7 +159,7 @@ final class AvroSource implements RecordSource {
       packing = table -> AvroPacker.of(avro, known, table);
       schema =
           SourceSchema.typed(
-              AvroDecoders.layout(avro, original == null ? null : original.fields()),
+              AvroDecoders.rawSchema(avro, original == null ? null : original.fields()),
               types,
               original == null ? SourceSchema.Origin.EMBEDDED : SourceSchema.Origin.ICEBERG,
               avro);

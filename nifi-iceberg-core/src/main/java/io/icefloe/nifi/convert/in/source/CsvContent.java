@@ -5,7 +5,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import javax.annotation.Nullable;
 
-/** Content that seems empty until it is first reset, which CSVReader does once it has a schema. */
+/**
+ * A stream that hides CSV content from CSVReader's schema inference. It appears empty until the
+ * first {@link #reset}, which CSVReader calls once it has inferred a schema. {@link CsvRecords}
+ * explains why. The stream also helps to detect a wrong character set.
+ */
 final class CsvContent extends FilterInputStream {
   private static final int REPLACEMENT_IN_UTF_8 = 0xEFBFBD;
 
@@ -26,7 +30,10 @@ final class CsvContent extends FilterInputStream {
     return shown;
   }
 
-  /** U+FFFD marks what could not be decoded, unless the bytes so far held that very character. */
+  /**
+   * Whether a cell has bytes that the reader's character set could not decode. Those become U+FFFD,
+   * which proves nothing if the content so far has itself contained that character.
+   */
   boolean isGarbled(@Nullable Object cell) {
     return cell instanceof String && ((String) cell).indexOf('\uFFFD') >= 0 && !hadReplacement;
   }

@@ -25,8 +25,9 @@ import org.apache.commons.io.input.BOMInputStream;
 import org.apache.nifi.serialization.record.Record;
 
 /**
- * A CSV header cell by cell. CSVReader merges equal names, blank ones too, and then shifts or drops
- * the cells under them. With one more line before it, the header is a row, which comes whole.
+ * The cells of a CSV header, including duplicate and blank ones. CSVReader merges equal names, and
+ * then shifts or drops the cells under them. To see every cell, this class inserts a dummy line
+ * before the content, so that the reader returns the real header as a data row.
  */
 final class CsvHeader {
   static final String EXTRA_CELL = "unknown_field_index_";
@@ -56,7 +57,10 @@ final class CsvHeader {
     padded = width > named + 1 && cells.subList(named, width).stream().allMatch(RawValues::isBlank);
   }
 
-  /** Knows nothing if the reader takes no names from the content, or its text is not like ASCII. */
+  /**
+   * Reads the header. The result has no cells if the reader does not take its names from the
+   * content, or if the character set is not compatible with ASCII.
+   */
   static CsvHeader read(
       Supplier<InputStream> content, Function<Supplier<InputStream>, OpenReader> opener) {
     List<String> cells = new ArrayList<>();
@@ -72,7 +76,7 @@ final class CsvHeader {
       }
       garbled = cells.stream().anyMatch(((CsvContent) reader.content())::isGarbled);
     } catch (Fault unreadable) {
-      // Reading the records gets there too, and reports it.
+      // The same error occurs when the records are read, and is reported then.
       return UNKNOWN;
     }
     if (garbled) {

@@ -31,11 +31,12 @@ import org.apache.nifi.serialization.record.RecordSchema;
 import org.apache.nifi.serialization.record.type.ChoiceDataType;
 
 /**
- * Reads through NiFi's CSVReader, keeping each cell as the text that it was.
+ * Reads through NiFi's CSVReader, keeping each cell as its original text.
  *
  * <p>A CSVReader that infers its schema converts cells even when told not to: 1234567.89 becomes a
  * float and loses its cents, and 007 becomes 7. So the records come from a reader whose inference
- * was shown no content and which therefore knows no types. A second reader only lends its schema.
+ * saw no content (see {@link CsvContent}), and which therefore knows no types. A second reader is
+ * opened normally, only to get its inferred schema.
  */
 final class CsvRecords implements RecordSource {
   private static final ImmutableSet<RecordFieldType> TIMES =
@@ -45,7 +46,7 @@ final class CsvRecords implements RecordSource {
 
   private final OpenReader reader;
   private final CsvHeader names;
-  private final NifiRecordAdapter layout;
+  private final NifiRecordAdapter adapter;
   private final SourceSchema schema;
   private Map<String, Object> cells = ImmutableMap.of();
   private boolean extraCells;
@@ -55,15 +56,15 @@ final class CsvRecords implements RecordSource {
   private CsvRecords(OpenReader reader, CsvHeader names, RecordSchema header, boolean typed) {
     this.names = names;
     this.reader = reader;
-    this.layout = new NifiRecordAdapter(header, datePatterns(header, reader));
+    this.adapter = new NifiRecordAdapter(header, datePatterns(header, reader));
     this.schema =
         reader.describe(
-            layout.layout(), typed ? SourceSchema.Origin.TEXT : SourceSchema.Origin.VALUES);
+            adapter.rawSchema(), typed ? SourceSchema.Origin.TEXT : SourceSchema.Origin.VALUES);
   }
 
   static CsvRecords open(Supplier<InputStream> content, Function<InputStream, OpenReader> opener) {
-    CsvHeader names = CsvHeader.read(content, lines -> openBlind(lines, opener));
-    OpenReader declared = openBlind(content, opener);
+    CsvHeader names = CsvHeader.read(content, lines -> openWithoutInference(lines, opener));
+    OpenReader declared = openWithoutInference(content, opener);
     if (declared.recordSchema().getFieldCount() > 0) {
       return new CsvRecords(declared, names, declared.recordSchema(), false);
     }
@@ -72,22 +73,25 @@ final class CsvRecords implements RecordSource {
     try (OpenReader inferring = opener.apply(content.get())) {
       header = inferring.recordSchema();
     } catch (Fault uneven) {
-      // Inference fails at a short row. Reading gets there too, and can say which row it is.
-      return new CsvRecords(openBlind(content, opener), names, declared.recordSchema(), true);
+      // Inference fails on a row with too few cells. Carry on without it: reading the records finds
+      // the same row, and can report its number.
+      return new CsvRecords(
+          openWithoutInference(content, opener), names, declared.recordSchema(), true);
     }
     boolean typed =
         header.getDataTypes().stream().anyMatch(t -> t.getFieldType() != RecordFieldType.STRING);
-    return new CsvRecords(openBlind(content, opener), names, header, typed);
+    return new CsvRecords(openWithoutInference(content, opener), names, header, typed);
   }
 
-  private static OpenReader openBlind(
+  private static OpenReader openWithoutInference(
       Supplier<InputStream> content, Function<InputStream, OpenReader> opener) {
     CsvContent hidden = new CsvContent(content.get());
     OpenReader reader = opener.apply(hidden);
     if (hidden.isShown()) {
       return reader;
     }
-    // This reader did not look ahead and rewind, so it has missed the content.
+    // This reader never reset the stream, so the content stayed hidden. Open another one on visible
+    // content.
     reader.close();
     return opener.apply(new CsvContent(content.get()).show());
   }
@@ -106,7 +110,7 @@ final class CsvRecords implements RecordSource {
     if (!extraCells) {
       width = Math.max(width, cells.size());
     }
-    return reader.decode(layout.arrange(cells), false);
+    return reader.decode(adapter.arrange(cells), false);
   }
 
   @Override
@@ -139,12 +143,17 @@ final class CsvRecords implements RecordSource {
     }
   }
 
-  /** The only line of a file without a header is taken for one, and its row would be lost. */
+  /**
+   * Detects a file that has one data row and no header. The reader takes that row for the header,
+   * so it would be lost silently.
+   */
   @Override
   public void checkLoneHeader(StructType table) {
     RecordSchema declared = reader.recordSchema();
     List<String> header =
-        names.named() > 0 || declared.getFieldCount() > 0 ? names.names() : layout.layout().names();
+        names.named() > 0 || declared.getFieldCount() > 0
+            ? names.names()
+            : adapter.rawSchema().names();
     if (header.stream().allMatch(RawValues::isBlank)
         || header.stream()
             .anyMatch(
@@ -179,7 +188,10 @@ final class CsvRecords implements RecordSource {
     reader.close();
   }
 
-  /** Under an explicit schema, a whole line in one cell would leave the other fields null. */
+  /**
+   * Detects a wrong separator under an explicit schema, where the whole line would go into one
+   * field and the other fields would be null.
+   */
   private void checkLoneCell(Map.Entry<String, Object> cell) {
     RecordSchema declared = reader.recordSchema();
     String line = String.valueOf(cell.getValue());

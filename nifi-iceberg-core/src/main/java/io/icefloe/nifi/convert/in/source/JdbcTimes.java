@@ -30,11 +30,11 @@ import org.apache.iceberg.types.Types.TimeType;
 import org.apache.iceberg.types.Types.TimestampType;
 
 /**
- * Gives the Avro of NiFi's database processors the times that the database held.
+ * Restores the times that a database held, in Avro written by NiFi's database processors.
  *
- * <p>A JDBC driver makes a TIME in the JVM's zone, and NiFi writes what the clock in UTC showed at
- * that moment: in Shanghai, 10:00 becomes 02:00. A driver also counts a TIMESTAMP by the calendar
- * and zone rules of {@code java.util}, which before 1900 are not those of Avro and Iceberg.
+ * <p>A JDBC driver builds a TIME in the JVM's zone, and NiFi writes that instant's time in UTC: in
+ * Shanghai, 10:00 becomes 02:00. A driver also builds a TIMESTAMP with the calendar and zone rules
+ * of {@code java.util}, which before 1900 differ from those of Avro and Iceberg.
  */
 public final class JdbcTimes implements RecordSource {
   /** From this moment on, {@code java.util} and {@code java.time} agree in every zone. */
@@ -52,9 +52,9 @@ public final class JdbcTimes implements RecordSource {
   }
 
   /**
-   * The same records, with their times restored if they came from a database.
+   * Wraps the source so that times are restored, if its records came from a database.
    *
-   * @param zone of instants that go into columns without a zone
+   * @param zone the zone in which an instant is converted for a timestamp column without a zone
    */
   public static RecordSource restore(
       RecordSource source, Map<String, String> attributes, StructType table, ZoneId zone) {
@@ -77,9 +77,10 @@ public final class JdbcTimes implements RecordSource {
   }
 
   /**
-   * ExecuteSQL and QueryDatabaseTable mark their schemas, and most record processors keep the mark.
-   * QueryRecord and ExecuteSQLRecord make a new schema, which leaves only the attributes to go by.
-   * A scan that a query merely triggered has those too, but writes Avro's own times.
+   * ExecuteSQL and QueryDatabaseTable give their schemas a special namespace, which most record
+   * processors keep. QueryRecord and ExecuteSQLRecord write a new schema, so only the FlowFile's
+   * attributes show its origin. The output of an Iceberg scan that a query triggered inherits those
+   * attributes, but its times are already correct, so it is excluded.
    */
   private static boolean isFromDatabase(SourceSchema schema, Map<String, String> attributes) {
     return DATABASE_NAMESPACE.equals(schema.namespace())
@@ -143,7 +144,10 @@ public final class JdbcTimes implements RecordSource {
     return record == null ? null : record.decode(encodings);
   }
 
-  /** No record with a time, or with a timestamp before {@link #MODERN}, is passed this way. */
+  /**
+   * Delegating is safe, because {@link AvroPacker} packs no record that needs restoring: none with
+   * a JDBC time, or with a timestamp before {@link #MODERN}.
+   */
   @Override
   public long passRows(StructType table, boolean mayLackColumns, ChangeSink sink) {
     return source.passRows(table, mayLackColumns, sink);

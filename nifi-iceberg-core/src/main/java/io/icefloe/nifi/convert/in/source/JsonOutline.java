@@ -15,11 +15,15 @@ import java.util.BitSet;
 import java.util.function.Supplier;
 
 /**
- * What stands in the place of records in JSON content. NiFi's readers stop or fail at a value that
- * is not an object, and those of NiFi 2 silently drop the object after it.
+ * The result of a first pass over JSON content, which finds values that are not objects where a
+ * record is expected. NiFi's readers stop or fail at such a value, and those of NiFi 2 silently
+ * drop the object after it.
  */
 final class JsonOutline {
-  /** Takes whatever a reader can be set to take, so that the reader alone judges the syntax. */
+  /**
+   * A parser as lenient as a Record Reader can be configured to be, so that only the reader decides
+   * what is a syntax error.
+   */
   static final JsonFactory JSON =
       JsonFactory.builder()
           .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS)
@@ -35,14 +39,14 @@ final class JsonOutline {
 
   private JsonOutline() {}
 
-  /** Reads the content through, and refuses a number, text or boolean in a record's place. */
+  /** Reads all the content, and throws a fault if a number, string or boolean replaces a record. */
   static JsonOutline of(Supplier<InputStream> content) {
     JsonOutline outline = new JsonOutline();
     try (InputStream in = content.get();
         JsonParser parser = JSON.createParser(in)) {
       outline.read(parser);
     } catch (JsonProcessingException | CharConversionException malformed) {
-      // The reader gets there too, and reports it.
+      // The Record Reader meets the same syntax error, and reports it.
       return outline;
     } catch (IOException e) {
       throw ReadFaults.reader(e, 0);
@@ -62,25 +66,29 @@ final class JsonOutline {
     return mixedLists;
   }
 
-  /** The place, from 1, of the next record that is not null. */
-  long after(long place) {
-    return place < nulls.length() ? nulls.nextClearBit((int) place + 1) : place + 1;
+  /**
+   * The number, counted from 1, of the first record after {@code recordNumber} that is not null.
+   */
+  long nextNonNull(long recordNumber) {
+    return recordNumber < nulls.length()
+        ? nulls.nextClearBit((int) recordNumber + 1)
+        : recordNumber + 1;
   }
 
   private void read(JsonParser parser) throws IOException {
-    long place = 0;
+    long recordNumber = 0;
     for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
       if (token == JsonToken.START_OBJECT) {
-        place++;
+        recordNumber++;
         readObject(parser);
       } else if (token == JsonToken.VALUE_NULL) {
-        nulls.set(Math.toIntExact(++place));
+        nulls.set(Math.toIntExact(++recordNumber));
       } else if (token.isScalarValue()) {
         throw Fault.permanent(
             String.format(
                 "record %d is a single JSON value, not an object. Send objects, whose fields name"
                     + " the columns.",
-                place + 1));
+                recordNumber + 1));
       }
     }
   }

@@ -9,16 +9,17 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.nifi.serialization.record.Record;
 
 /**
- * Reads through NiFi's JSON readers, passing over each null in a record's place. The reader is not
- * shown those at the top level. It does meet those under its Starting Field Name, which only it
- * knows.
+ * Reads through NiFi's JSON readers, skipping each null that appears instead of a record. Top-level
+ * nulls are removed before the reader sees them. Nulls under the reader's Starting Field Name
+ * cannot be removed, because that setting is not visible here, so they are handled as the reader
+ * meets them.
  */
 final class JsonRecords extends ReaderSource {
   private final JsonOutline outline;
   private final Supplier<InputStream> content;
   private final Function<InputStream, OpenReader> opener;
   private boolean started;
-  private long place;
+  private long recordNumber;
 
   private JsonRecords(
       JsonOutline outline,
@@ -26,7 +27,7 @@ final class JsonRecords extends ReaderSource {
       Function<InputStream, OpenReader> opener) {
     super(
         opener.apply(outline.hasNulls() ? new JsonWithoutNulls(content, false) : content.get()),
-        ContentSyntax.JSON);
+        ReaderKind.JSON.syntax());
     this.outline = outline;
     this.content = content;
     this.opener = opener;
@@ -36,14 +37,17 @@ final class JsonRecords extends ReaderSource {
     return new JsonRecords(JsonOutline.of(content), content, opener);
   }
 
-  /** NiFi 1 takes a null at the start for the end, and fails at a later one, but can go on. */
+  /**
+   * NiFi 1's reader reports a leading null as the end of the content, and throws at a later null.
+   * In both cases it can continue, so it is asked again.
+   */
   @Override
   @Nullable
   Record read(OpenReader from) {
     while (true) {
-      place = outline.after(place);
+      recordNumber = outline.nextNonNull(recordNumber);
       try {
-        Record record = from.next(place);
+        Record record = from.next(recordNumber);
         if (record != null || started) {
           return record;
         }
@@ -57,9 +61,12 @@ final class JsonRecords extends ReaderSource {
     }
   }
 
-  /** NiFi 2 drops the record after a value that is no object, which a count without those shows. */
+  /**
+   * NiFi 2's reader drops the record that follows a value that is not an object. To detect that,
+   * the records are counted again with such values removed.
+   */
   @Override
-  void requireWhole(long records) {
+  void requireAllRead(long records) {
     if (!outline.hasMixedLists()) {
       return;
     }
@@ -74,6 +81,6 @@ final class JsonRecords extends ReaderSource {
 
   @Override
   public long number() {
-    return place;
+    return recordNumber;
   }
 }

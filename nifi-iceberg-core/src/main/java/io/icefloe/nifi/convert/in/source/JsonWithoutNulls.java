@@ -16,7 +16,7 @@ final class JsonWithoutNulls extends InputStream {
   private final boolean inEveryList;
   private @Nullable Copy copy;
 
-  /** With {@code inEveryList}, the lists inside objects lose all their single values too. */
+  /** If {@code inEveryList} is set, scalar values are also removed from lists inside objects. */
   JsonWithoutNulls(Supplier<InputStream> content, boolean inEveryList) {
     this.content = content;
     this.inEveryList = inEveryList;
@@ -37,7 +37,10 @@ final class JsonWithoutNulls extends InputStream {
     return true;
   }
 
-  /** Starts again. A reader marks only the start, to which it returns once it has a schema. */
+  /**
+   * Restarts from the beginning. That is enough, because a Record Reader marks only the start of
+   * the content, and returns there after inferring its schema.
+   */
   @Override
   public synchronized void reset() throws IOException {
     close();
@@ -95,7 +98,7 @@ final class JsonWithoutNulls extends InputStream {
         return;
       }
       if (token.isNumeric()) {
-        // Its own spelling keeps every digit.
+        // Copying the number's text, instead of parsing it, keeps every digit.
         generator.writeNumber(parser.getText());
       } else {
         generator.copyCurrentEvent(parser);

@@ -20,7 +20,9 @@ import org.apache.nifi.serialization.RecordReaderFactory;
 import org.apache.nifi.serialization.record.Record;
 import org.apache.nifi.serialization.record.RecordSchema;
 
-/** A NiFi Record Reader with its stream and schema, whose failures are faults. */
+/**
+ * An open NiFi Record Reader with its stream and schema. It turns the reader's errors into faults.
+ */
 final class OpenReader implements Closeable {
   private static final Cache<String, Declared> DECLARED =
       CacheBuilder.newBuilder().maximumSize(100).expireAfterAccess(1, TimeUnit.HOURS).build();
@@ -35,7 +37,7 @@ final class OpenReader implements Closeable {
     this.in = in;
     this.reader = reader;
     this.schema = reader.getSchema();
-    // Every schema that is written down, in a property or a registry, is an Avro schema.
+    // An explicit schema, whether from a property or a registry, always has Avro schema text.
     boolean written = schema.getSchemaFormat().orElse("").equals("avro");
     this.declared =
         written && schema.getSchemaText().isPresent()
@@ -68,9 +70,8 @@ final class OpenReader implements Closeable {
     return in;
   }
 
-  /** Text that holds the name of the reader's class, which in a running NiFi a proxy hides. */
-  String name() {
-    return reader.toString();
+  ReaderKind kind(String serviceName) {
+    return ReaderKind.of(serviceName, reader);
   }
 
   RecordSchema recordSchema() {

@@ -4,7 +4,6 @@ import io.icefloe.nifi.convert.SizeLimits;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.Supplier;
-import org.apache.commons.lang3.StringUtils;
 
 /**
  * Looks through large text content for a value that is past the size limits. NiFi's readers hold
@@ -20,20 +19,17 @@ final class OversizedText {
   private boolean escaped;
   private long run;
 
-  private OversizedText(boolean json, char separator) {
-    this.json = json;
-    this.separator = separator;
+  private OversizedText(ReaderKind kind) {
+    this.json = kind == ReaderKind.JSON;
+    this.separator = kind == ReaderKind.XML ? '<' : '\n';
   }
 
-  /**
-   * Measures each JSON string, CSV line or XML text, as the name of the reader's class suggests.
-   */
-  static void refuse(Supplier<InputStream> content, long size, String readerName) {
-    if (size <= SizeLimits.RECORD || !StringUtils.containsAny(readerName, "Json", "CSV", "XML")) {
+  /** Throws a fault if a JSON string, CSV line or XML text node exceeds the limit for a record. */
+  static void refuse(Supplier<InputStream> content, long size, ReaderKind kind) {
+    if (size <= SizeLimits.RECORD || kind == ReaderKind.OTHER) {
       return;
     }
-    OversizedText text =
-        new OversizedText(readerName.contains("Json"), readerName.contains("XML") ? '<' : '\n');
+    OversizedText text = new OversizedText(kind);
     byte[] buffer = new byte[BUFFER];
     try (InputStream in = content.get()) {
       for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
@@ -53,7 +49,8 @@ final class OversizedText {
     if (!json) {
       return next != separator && next != '\r';
     }
-    // No string has a line break, so a stray quote in a comment does no harm past its line.
+    // A JSON string cannot contain a line break, so the state is reset at each one. That limits the
+    // effect of a stray quote in a comment to its own line.
     if (next == '\n' || (next == '"' && !escaped)) {
       inString = next == '"' && !inString;
     }

@@ -14,9 +14,9 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.nifi.processor.exception.FlowFileAccessException;
 import org.apache.nifi.processor.exception.MissingFlowFileException;
 
-/** Words the failure to read a FlowFile's content. */
+/** Turns a failure to read a FlowFile's content into a fault with a message for the user. */
 final class ReadFaults {
-  /** The classes that readers name: of an exception, or of a value. */
+  /** Matches the Java class names, of exceptions or of values, in Record Readers' messages. */
   private static final Pattern JAVA_NAMES =
       Pattern.compile(
           "(?:[a-z]+\\.){1,9}\\w*(?:Exception|Error): "
@@ -35,7 +35,7 @@ final class ReadFaults {
               + " or smaller records, or set Record Reader to an AvroReader.");
     }
     String detail = thrown instanceof EOFException ? "it ends too soon" : detail(thrown);
-    return worded(
+    return classify(
         thrown,
         String.format(
             "the Avro file is damaged%s (%s). Send it again.",
@@ -44,21 +44,19 @@ final class ReadFaults {
 
   static RuntimeException reader(Throwable thrown, long record) {
     if (thrown instanceof StackOverflowError) {
-      return Fault.permanent(
-          "a record is nested more than "
-              + RawValues.MAX_DEPTH
-              + " levels deep. Flatten it upstream.");
+      return RawValues.tooDeep();
     }
-    return worded(
+    return classify(
         thrown,
         String.format(
             "the Record Reader cannot read %s (%s). Correct the content, or the reader's settings.",
             record == 0 ? "the content" : "record " + record, detail(thrown)));
   }
 
-  private static RuntimeException worded(Throwable thrown, String message) {
+  private static RuntimeException classify(Throwable thrown, String message) {
     for (Throwable cause : Throwables.getCausalChain(thrown)) {
-      // NiFi's own storage failed, which says nothing about the content.
+      // A fault is already classified, and a failure of NiFi's content repository does not mean
+      // that the content is bad. Both are passed on unchanged.
       if (cause instanceof Fault
           || cause instanceof FlowFileAccessException
           || cause instanceof MissingFlowFileException) {

@@ -6,31 +6,35 @@ import io.icefloe.nifi.convert.in.RawRecord;
 import javax.annotation.Nullable;
 import org.apache.nifi.serialization.record.Record;
 
-/** Reads records through any NiFi Record Reader. A subclass makes up for one reader's lapses. */
+/**
+ * Reads records through any NiFi Record Reader. Subclasses work around defects of specific readers.
+ */
 class ReaderSource implements RecordSource {
   private final OpenReader reader;
   private final ContentSyntax syntax;
-  private final NifiRecordAdapter layout;
+  private final NifiRecordAdapter adapter;
   private long count;
 
   ReaderSource(OpenReader reader, ContentSyntax syntax) {
     this.reader = reader;
     this.syntax = syntax;
-    this.layout = new NifiRecordAdapter(reader.recordSchema(), ImmutableMap.of());
+    this.adapter = new NifiRecordAdapter(reader.recordSchema(), ImmutableMap.of());
   }
 
   @Override
   public final @Nullable RawRecord next() {
     Record record = read(reader);
     if (record == null) {
-      // A session gives one stream at a time, so the reader makes way for the check.
+      // A session allows one open stream per FlowFile, and the next call may read the content
+      // again, so the reader is closed first.
       reader.close();
-      requireWhole(count);
+      requireAllRead(count);
       return null;
     }
     count++;
-    // In a running NiFi the record is a proxy, on which each call is slow, so this is the only one.
-    return reader.decode(layout.arrange(record.toMap()), countsInUtc());
+    // In a running NiFi the record is a proxy on which every call is slow, so toMap() is the only
+    // call made on it.
+    return reader.decode(adapter.arrange(record.toMap()), countsInUtc());
   }
 
   /** The reader's next record, or null at the end. */
@@ -40,7 +44,7 @@ class ReaderSource implements RecordSource {
   }
 
   /** Fails if the content holds more than the records that the reader handed over. */
-  void requireWhole(long records) {}
+  void requireAllRead(long records) {}
 
   @Override
   public ContentSyntax syntax() {
@@ -55,7 +59,7 @@ class ReaderSource implements RecordSource {
   @Override
   public SourceSchema schema() {
     return reader.describe(
-        layout.layout(),
+        adapter.rawSchema(),
         syntax == ContentSyntax.XML ? SourceSchema.Origin.TEXT : SourceSchema.Origin.VALUES);
   }
 

@@ -13,27 +13,30 @@ public interface RecordSource extends Closeable {
   @Nullable
   RawRecord next();
 
-  /** The place in the content, from 1, of the record that {@link #next} last returned. */
+  /** The number, counted from 1, of the record that {@link #next} last returned. */
   long number();
 
-  /** Throws {@code BadRecord} if that record is malformed, whatever the table. */
+  /**
+   * Throws {@code BadRecord} if the record that {@link #next} last returned is malformed in itself,
+   * such as a CSV row with too many cells.
+   */
   default void check() {}
 
-  /** Throws a fault if content that had no record has a header that cannot be this table's. */
+  /** For content without records, throws a fault if its header cannot be meant for this table. */
   default void checkLoneHeader(StructType table) {}
 
   default ContentSyntax syntax() {
     return ContentSyntax.OTHER;
   }
 
-  /** Whether times of day count in UTC, as in Avro. Text is parsed in the JVM's zone. */
+  /** Whether the reader builds times of day in UTC, as for Avro, instead of in the JVM's zone. */
   default boolean countsInUtc() {
     return syntax() == ContentSyntax.BINARY;
   }
 
   /**
-   * Passes the next records to the sink as rows of the table, for as long as they need neither
-   * conversion nor complaint. The first that does is left for {@link #next}.
+   * The fast path: passes records straight to the sink as rows of the table. It stops at the first
+   * record that needs converting or is invalid, and leaves that record for {@link #next}.
    *
    * @param mayLackColumns whether optional columns that have no field are silently null
    * @return how many were passed

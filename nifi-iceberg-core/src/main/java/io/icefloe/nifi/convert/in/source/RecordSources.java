@@ -1,7 +1,6 @@
 package io.icefloe.nifi.convert.in.source;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawSchema;
 import java.io.Closeable;
@@ -12,7 +11,6 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.annotation.Nullable;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.serialization.RecordReaderFactory;
 
@@ -21,18 +19,14 @@ public final class RecordSources {
   private static final SourceSchema NO_SCHEMA =
       SourceSchema.inferred(new RawSchema(ImmutableList.of()), SourceSchema.Origin.VALUES);
 
-  private static final ImmutableSet<String> STANDARD_READERS =
-      ImmutableSet.of("AvroReader", "CSVReader", "JsonPathReader", "JsonTreeReader");
-
   private final @Nullable RecordReaderFactory factory;
   private final ComponentLog log;
-  private final String readerName;
+  private final String serviceName;
 
   public RecordSources(@Nullable RecordReaderFactory factory, ComponentLog log) {
     this.factory = factory;
     this.log = log;
-    // A service is a proxy from another class loader; only this text gives away its class.
-    this.readerName = StringUtils.substringBefore(String.valueOf(factory), "[");
+    this.serviceName = ReaderKind.serviceName(factory);
   }
 
   /** Opens the content, which is read more than once if its schema has to be inferred. */
@@ -53,24 +47,26 @@ public final class RecordSources {
         throw e;
       }
     }
-    OversizedText.refuse(content, size, readerName);
+    OversizedText.refuse(content, size, ReaderKind.guessTextFormat(serviceName));
     RecordReaderFactory readers = factory;
     Function<InputStream, OpenReader> opener =
         in -> OpenReader.open(readers, variables, in, size, log);
-    String name = readerName;
-    if (!STANDARD_READERS.contains(name)) {
-      // A service such as ReaderLookup hands out the readers of others, and may for each FlowFile.
+    ReaderKind kind = ReaderKind.ofStandardService(serviceName);
+    if (kind == null) {
+      // A service such as ReaderLookup delegates to another service, which it may choose anew for
+      // each FlowFile, so only an open reader shows the format.
       OpenReader reader = opener.apply(content.get());
-      name += " " + reader.name();
-      if (!StringUtils.containsAny(name, "CSVRecordReader", "Json", "Avro")) {
-        return new ReaderSource(reader, ContentSyntax.of(name));
+      kind = reader.kind(serviceName);
+      if (kind != ReaderKind.AVRO && kind != ReaderKind.JSON && kind != ReaderKind.CSV) {
+        return new ReaderSource(reader, kind.syntax());
       }
+      // The sources for these three formats open readers of their own.
       reader.close();
     }
-    if (name.contains("Avro")) {
+    if (kind == ReaderKind.AVRO) {
       return AvroRecords.open(content, size, opener);
     }
-    return name.contains("Json")
+    return kind == ReaderKind.JSON
         ? JsonRecords.open(content, opener)
         : CsvRecords.open(content, opener);
   }
@@ -83,7 +79,7 @@ public final class RecordSources {
     }
   }
 
-  /** No bytes are no records, whatever a reader would make of them. */
+  /** The source for empty content, which has no records whatever a Record Reader would report. */
   private static final class Empty implements RecordSource {
     @Override
     public @Nullable RawRecord next() {

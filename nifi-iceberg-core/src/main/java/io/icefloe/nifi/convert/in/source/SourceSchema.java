@@ -13,7 +13,7 @@ public final class SourceSchema {
     VALUES,
     /** Inferred from text, in which numbers and booleans are still to be recognized. */
     TEXT,
-    /** Written down for a Record Reader, whose records may have more fields. */
+    /** Given explicitly to a Record Reader. The records may have more fields than it declares. */
     DECLARED,
     /** An Avro file's own, which every record follows. */
     EMBEDDED,
@@ -42,11 +42,11 @@ public final class SourceSchema {
     return new SourceSchema(rawSchema, types, origin, avro);
   }
 
-  public RawSchema layout() {
+  public RawSchema rawSchema() {
     return rawSchema;
   }
 
-  /** The fields' types, unless inferred. Their ids mean nothing. */
+  /** The fields' types, with placeholder ids, or null if the schema was inferred. */
   public @Nullable StructType types() {
     return types;
   }

@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
-/** Fails or warns at a record that has no field for a column, by Unmatched Column Behavior. */
+/** Applies Unmatched Column Behavior: fails or warns when a record has no field for a column. */
 final class AbsentColumns implements Consumer<RawRecord> {
   private static final long WARNING_INTERVAL_NANOS = TimeUnit.MINUTES.toNanos(1);
 
@@ -27,7 +27,7 @@ final class AbsentColumns implements Consumer<RawRecord> {
   private final Map<String, int[]> expected = new LinkedHashMap<>();
   private final AtomicLong warned = new AtomicLong(System.nanoTime() - WARNING_INTERVAL_NANOS);
 
-  /** {@code fields} has the positions, in one layout, of the fields that fill each column. */
+  /** {@code fields} maps each column to the positions of the record fields that fill it. */
   AbsentColumns(
       StructType struct,
       String prefix,

@@ -9,7 +9,10 @@ import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types.StructType;
 
-/** Conversion compiled for one layout and one struct: which value goes where, and how. */
+/**
+ * The conversion from one {@code RawSchema} to one struct type: which field fills which column, and
+ * through which converter. {@link FieldMatcher} builds it.
+ */
 final class ConversionPlan {
   private final GenericRecord template;
   private final Step[] steps;
@@ -25,7 +28,8 @@ final class ConversionPlan {
   }
 
   Record apply(RawRecord fields) {
-    // Copying skips the look-up in a shared cache that creating a record makes.
+    // GenericRecord.create() looks the struct up in a shared cache on every call, which copying a
+    // template avoids.
     GenericRecord row = template.copy();
     for (Step step : steps) {
       Object raw = fields.get(step.field);
@@ -59,7 +63,7 @@ final class ConversionPlan {
     return template.struct().fields().get(column).name();
   }
 
-  /** Takes one field to one column. */
+  /** Converts one field and stores it in its column. */
   static final class Step {
     private final int field;
     private final int column;

@@ -35,7 +35,7 @@ public final class ConversionRules {
   /** The ids of columns that count as unmatched in each record that leaves their field out. */
   final Set<Integer> expectedInEachRecord;
 
-  /** Whether a lone value is a list of one, as in XML. */
+  /** Whether a single value is accepted as a list of one element, which XML input needs. */
   final boolean loneElements;
 
   public ConversionRules(

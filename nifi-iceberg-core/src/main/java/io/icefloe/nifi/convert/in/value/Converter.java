@@ -5,7 +5,7 @@ import javax.annotation.Nullable;
 /** Turns an incoming value into a value of one Iceberg type. Converters are thread-safe. */
 interface Converter {
   /**
-   * Returns the value without loss, or null if it is text that stands for nothing.
+   * Converts the value without loss. Returns null for blank text, if the type has no such value.
    *
    * @throws io.icefloe.nifi.convert.BadRecord if the type cannot hold the value
    */

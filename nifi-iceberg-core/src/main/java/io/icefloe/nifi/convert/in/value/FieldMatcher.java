@@ -24,7 +24,10 @@ import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
-/** Matches the fields of one layout to the columns of one struct, and compiles the result. */
+/**
+ * Matches the fields of one {@link RawSchema} to the columns of one struct, and builds the {@link
+ * ConversionPlan}.
+ */
 final class FieldMatcher {
   private static final String CHANGE_TYPE = "_change_type";
 
@@ -75,7 +78,9 @@ final class FieldMatcher {
       throw noColumn(named, "set Unmatched Field Behavior to Ignore or Evolve");
     }
     if (rules.unmatchedField != ConversionRules.UnmatchedField.IGNORE) {
-      // Null is no loss: evolution waits for a value, and a line may end with a separator.
+      // A field without a column fails only when it has a value, since dropping a null loses
+      // nothing. Such fields are normal: schema evolution adds no column until it sees a value, and
+      // a trailing CSV separator makes a nameless field.
       for (int field : unmatched) {
         Converter refuse =
             value -> {

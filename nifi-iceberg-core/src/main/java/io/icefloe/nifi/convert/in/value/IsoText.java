@@ -13,8 +13,13 @@ import java.util.regex.Pattern;
 import javax.annotation.Nullable;
 
 /**
- * Reads the spellings of dates and times that mean one thing everywhere. It is for values in
- * records, where bare digits may be a count; filters have other spellings, in {@code TimeText}.
+ * Parses dates and times in records, in ISO-8601 and its unambiguous variants. Filters use {@code
+ * TimeText} instead, which also accepts bare digits as a date; in a record those may be an epoch
+ * count.
+ *
+ * <p>The ISO formatters of {@code java.time} each accept one strict form. They refuse {@code
+ * 2024/3/1}, {@code 1:02 pm} and {@code 2024-03-01 10:00:00+05}, which {@code
+ * InputValuesTest.whatFitsIsConverted} requires.
  */
 public final class IsoText {
   private static final String CLOCK =
@@ -51,7 +56,7 @@ public final class IsoText {
     }
   }
 
-  /** The commonest spelling, without the cost of a regular expression. */
+  /** Parses yyyy-MM-dd, the most common form, without the cost of a regular expression. */
   private static @Nullable LocalDate plainDate(String text) {
     if (text.length() != 10 || text.charAt(4) != '-' || text.charAt(7) != '-') {
       return null;

@@ -19,8 +19,10 @@ public final class NumberConverters {
   /** How many characters a number may have, and how far its exponent may move the point. */
   static final int MAX_DIGITS = 1000;
 
+  /** Any decimal number with this many digits survives a round trip through a double. */
+  public static final int SURE_DOUBLE_DIGITS = 15;
+
   private static final int SURE_FLOAT_DIGITS = 6;
-  private static final int SURE_DOUBLE_DIGITS = 15;
   private static final int SURE_LONG_DIGITS = 18;
   private static final double[] POWERS_OF_TEN =
       DoubleStream.iterate(1, power -> power * 10).limit(SURE_DOUBLE_DIGITS + 1).toArray();
@@ -80,8 +82,8 @@ public final class NumberConverters {
   }
 
   /**
-   * The number that a value spells; for a float or double, its shortest decimal form. Null if it is
-   * no finite number, or past the limit on size.
+   * Returns a value as an exact decimal; for a float or double, its shortest decimal form. Returns
+   * null if it is not a finite number, or exceeds {@link #MAX_DIGITS}.
    */
   public static @Nullable BigDecimal exact(Object value) {
     BigDecimal number;
@@ -104,8 +106,9 @@ public final class NumberConverters {
   }
 
   /**
-   * What {@link #exact} finds, without printing the double, if that has at most fifteen digits at
-   * this scale; else null. No two such numbers are the same double.
+   * A shortcut for {@link #exact} that avoids printing the double. It applies if the value has at
+   * most fifteen digits at this scale, because no two such decimals round to the same double.
+   * Otherwise it returns null.
    */
   private static @Nullable BigDecimal fewDigits(double value, int scale) {
     if (scale < 0 || scale >= POWERS_OF_TEN.length) {
@@ -176,7 +179,7 @@ public final class NumberConverters {
       return special(value, type);
     }
     boolean spelled = value instanceof String || value instanceof Double;
-    // From the text where there is one, since a BigDecimal has no negative zero.
+    // Parse the original text if there is one, because a BigDecimal would lose the sign of -0.0.
     String text = spelled ? StringUtils.strip(value.toString()) : number.toString();
     if (!CharMatcher.ascii().matchesAllOf(text)) {
       throw RawValues.reject(value, "is not " + type);
@@ -193,7 +196,10 @@ public final class NumberConverters {
     return result;
   }
 
-  /** Whether a number is some double as a program prints it, and so has no digit to lose. */
+  /**
+   * Whether a number is the printed form of some double. Its last digits then come from the binary
+   * representation, so rounding it loses no real precision.
+   */
   private static boolean isDouble(BigDecimal number) {
     if (number.precision() <= SURE_DOUBLE_DIGITS) {
       return true;

@@ -3,7 +3,9 @@ package io.icefloe.nifi.convert.in.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
 import com.google.common.io.BaseEncoding;
+import com.google.common.primitives.Bytes;
 import io.icefloe.nifi.convert.in.JsonValues;
 import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.Undecodable;
@@ -18,6 +20,7 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.util.UUIDUtil;
 
 /** Converts to boolean, string, uuid, fixed and binary. */
 final class ScalarConverters {
@@ -62,8 +65,7 @@ final class ScalarConverters {
     if (bytes == null || bytes.length != UUID_BYTES) {
       throw RawValues.reject(value, "is not a uuid");
     }
-    ByteBuffer halves = ByteBuffer.wrap(bytes);
-    return new UUID(halves.getLong(), halves.getLong());
+    return UUIDUtil.convert(bytes);
   }
 
   static @Nullable Object toFixed(Object value, int length) {
@@ -75,7 +77,8 @@ final class ScalarConverters {
   }
 
   static @Nullable Object toBinary(Object value) {
-    // Empty text is the Base64 of no bytes; the CSV reader makes null of an empty cell itself.
+    // An empty string is the Base64 of zero bytes. An empty CSV cell does not get here, because the
+    // reader turns it into null.
     byte[] bytes = value.equals("") ? new byte[0] : toBytes(value);
     return bytes == null ? null : ByteBuffer.wrap(bytes);
   }
@@ -97,11 +100,7 @@ final class ScalarConverters {
     if (numbers == null || !numbers.stream().allMatch(ScalarConverters::isByte)) {
       throw RawValues.reject(value, "is neither bytes nor Base64");
     }
-    byte[] bytes = new byte[numbers.size()];
-    for (int i = 0; i < bytes.length; i++) {
-      bytes[i] = ((Number) numbers.get(i)).byteValue();
-    }
-    return bytes;
+    return Bytes.toArray(Lists.transform(numbers, Number.class::cast));
   }
 
   private static boolean isByte(@Nullable Object value) {
@@ -133,7 +132,10 @@ final class ScalarConverters {
     return time == null ? value.toString() : StringUtils.strip(JsonValues.write(time), "\"");
   }
 
-  /** UTF-8 has no bytes for half a surrogate pair, so the file would hold a question mark. */
+  /**
+   * Rejects text with an unpaired surrogate. UTF-8 cannot encode one, so the data file would
+   * silently get a question mark instead.
+   */
   private static String wellFormed(String text) {
     for (int i = 0; i < text.length(); i++) {
       if (Character.isSurrogate(text.charAt(i))) {

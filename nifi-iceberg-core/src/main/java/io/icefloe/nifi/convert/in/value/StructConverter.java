@@ -16,8 +16,8 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
 /**
- * Converts records into rows of one struct type, matching fields to columns by name. It compiles a
- * {@link ConversionPlan} for each layout that it meets and keeps it. Thread-safe.
+ * Converts records into rows of one struct type, matching fields to columns by name. It compiles
+ * and caches a {@link ConversionPlan} for each {@link RawSchema} that it meets. Thread-safe.
  */
 public final class StructConverter implements Converter {
   private static final int KEPT_PLANS = 64;
@@ -26,7 +26,8 @@ public final class StructConverter implements Converter {
   private final Cache<RawSchema, ConversionPlan> plans =
       CacheBuilder.newBuilder().maximumSize(KEPT_PLANS).concurrencyLevel(1).build();
 
-  // Successive records share a layout object. A stale value here only costs a look-up.
+  // Successive records usually share one RawSchema object, so the last plan is remembered. The
+  // field need not be volatile, since a stale value only costs a cache look-up.
   private @Nullable Match last;
 
   private StructConverter(Function<RawSchema, ConversionPlan> compiler) {
@@ -63,7 +64,7 @@ public final class StructConverter implements Converter {
     if (fields == null) {
       throw RawValues.reject(value, "is not a struct");
     }
-    return plan(fields.layout()).apply(fields);
+    return plan(fields.rawSchema()).apply(fields);
   }
 
   @SuppressWarnings("ReferenceEquality")

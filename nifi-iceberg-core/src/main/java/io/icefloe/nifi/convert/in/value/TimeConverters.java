@@ -24,23 +24,31 @@ import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.types.Type.TypeID;
 
-/** Converts to date, time, timestamp and timestamptz, by one zone and three formats. */
+/**
+ * Converts values to date, time, timestamp and timestamptz, using the Time Zone, Date Format, Time
+ * Format and Timestamp Format properties.
+ */
 public final class TimeConverters {
-  /** Iceberg counts microseconds in a long. */
+  /** Iceberg stores microseconds in a long, which overflows soon after this year. */
   private static final int MAX_YEAR = 290_000;
 
   private static final long MAX_EPOCH_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
   private static final Pattern COMPACT =
       Pattern.compile("((?:19|20)\\d\\d)(0[1-9]|1[0-2])([0-3]\\d)([0-2]\\d[0-5]\\d[0-5]\\d)?");
 
-  /** A version such as 2024.1.2 or a score such as 3:10 makes no date or time column. */
+  /**
+   * The forms that schema inference accepts as a date or time. They are stricter than the parser's,
+   * so that a version such as 2024.1.2 or a score such as 3:10 stays a string.
+   */
   private static final Pattern SURELY_ISO =
       Pattern.compile("\\d{4}[-/]\\d\\d[-/]\\d\\d|\\d\\d:\\d\\d:");
 
   private static final Pattern COMPACT_TIME =
       Pattern.compile("(?:[01]?\\d|2[0-3])[0-5]\\d(?:[0-5]\\d)?");
 
-  /** A spreadsheet's count of days reaches this in the year 2173. */
+  /**
+   * Numbers below this may be spreadsheet dates, which count days from 1900 and reach it in 2173.
+   */
   private static final long MAX_SERIAL_DAY = 100_000;
 
   private static final String DATE_FORMAT = "Date Format";
@@ -54,10 +62,11 @@ public final class TimeConverters {
   private final TimeFormat timestampFormat;
 
   /**
-   * Fixes how times are read.
+   * Creates converters for one configuration.
    *
-   * @param zone of text without an offset, and of instants that go into zoneless columns
-   * @param readerZone in which the Record Reader makes a {@code java.sql.Time}
+   * @param zone the zone of text without an offset, and the one in which an instant is converted
+   *     for a column without a zone
+   * @param readerZone the zone in which the Record Reader builds a {@code java.sql.Time}
    */
   public TimeConverters(
       ZoneId zone,
@@ -72,7 +81,7 @@ public final class TimeConverters {
     this.timestampFormat = timestampFormat;
   }
 
-  /** The same, with a reader's pattern for one field in place of each format that is unset. */
+  /** Returns converters that use a Record Reader's pattern wherever the user has set no format. */
   public TimeConverters orPattern(@Nullable String pattern) {
     if (pattern == null) {
       return this;
@@ -103,7 +112,7 @@ public final class TimeConverters {
     return type == TypeID.TIME ? timeFormat : timestampFormat;
   }
 
-  /** The date or time that a value surely is, for a column that has no type yet; else null. */
+  /** For schema inference: returns the value as a date or time if it clearly is one, else null. */
   public @Nullable Temporal recognize(Object value) {
     if (!(value instanceof String)) {
       return typed(value);
@@ -134,7 +143,7 @@ public final class TimeConverters {
         || local.toLocalTime().equals(LocalTime.MIDNIGHT)) {
       return local.toLocalDate();
     }
-    // A date that travelled as an instant is midnight in UTC, or at the offset that it names.
+    // A date that was sent as an instant is midnight in UTC, or midnight at its own offset.
     if (time instanceof OffsetDateTime && LocalTime.from(time).equals(LocalTime.MIDNIGHT)) {
       return LocalDate.from(time);
     }
@@ -183,7 +192,8 @@ public final class TimeConverters {
       return ((java.sql.Date) value).toLocalDate();
     }
     if (value instanceof java.sql.Time) {
-      // The legacy zone rules, which made the value, have no local mean time.
+      // The value was built with java.util.TimeZone, so the same rules must undo it. Those of
+      // java.time differ, because they include local mean time.
       long millis = ((java.sql.Time) value).getTime();
       return EpochUnit.EPOCH_MILLIS
           .dateTime(millis + TimeZone.getTimeZone(readerZone).getOffset(millis))
@@ -255,7 +265,8 @@ public final class TimeConverters {
       return TimeFormat.parseWorded(text);
     }
     try {
-      // Under a pattern, digits that do not fit it are a mistake and not a count.
+      // If a pattern is set, text of digits that does not match it is an error, and is not read as
+      // an epoch count.
       return format.pattern() != null && value instanceof String
           ? null
           : counter.read(value, count);
@@ -282,7 +293,8 @@ public final class TimeConverters {
   private Temporal countedTime(Object value, long count) {
     EpochUnit unit = timeFormat.unit();
     if (unit == null && TimeZone.getTimeZone(readerZone).getOffset(0) != 0) {
-      // NiFi's text writers count from midnight in UTC to the time in their JVM's zone.
+      // NiFi's text writers emit a time as milliseconds since midnight UTC, after placing it in
+      // their JVM's zone. Outside UTC, a bare number is therefore ambiguous.
       throw RawValues.reject(
           value,
           "may count from midnight in UTC or in "
@@ -316,7 +328,10 @@ public final class TimeConverters {
     return unit == EpochUnit.EPOCH_DAYS ? LocalDate.ofEpochDay(count) : unit.instant(count);
   }
 
-  /** NiFi's writers count milliseconds. A year past 9999 shows that this one does not. */
+  /**
+   * Reads epoch milliseconds, the unit that NiFi's writers use. Returns null if the year falls
+   * outside 0 to 9999, which suggests another unit.
+   */
   private static @Nullable Temporal millis(long count) {
     OffsetDateTime instant = EpochUnit.EPOCH_MILLIS.instant(count);
     return instant.getYear() >= 0 && instant.getYear() <= 9999 ? instant : null;

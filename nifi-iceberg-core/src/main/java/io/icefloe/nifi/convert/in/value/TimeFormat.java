@@ -26,7 +26,9 @@ import org.apache.commons.lang3.EnumUtils;
 public final class TimeFormat {
   public static final TimeFormat ISO = new TimeFormat(null, null, null);
 
-  /** With the month in words, the order of day and month is no guess. */
+  /**
+   * Formats with the month's name. They need no setting, because day and month cannot be confused.
+   */
   private static final ImmutableList<DateTimeFormatter> WORDED =
       Stream.of("d MMM yyyy", "d MMMM yyyy", "d-MMM-yyyy", "MMM d[,] yyyy", "MMMM d[,] yyyy")
           .map(date -> formatter(date + "[[,] H:mm[:ss]]"))
@@ -71,13 +73,16 @@ public final class TimeFormat {
     return pattern;
   }
 
-  /** Reads text by the pattern, or as ISO-8601 if it has another shape; null if it is neither. */
+  /**
+   * Parses text with the pattern, or as ISO-8601 if it does not match. Returns null if both fail.
+   */
   public @Nullable Temporal parse(String text) {
     if (formatter == null || !fits(formatter, text)) {
       return IsoText.parse(text);
     }
     Temporal time = resolve(formatter, text);
-    // Patterns often quote the Z of ISO-8601 as a mere letter. It still means UTC.
+    // Patterns often quote ISO-8601's Z as a literal, which parses without an offset. The Z still
+    // means UTC.
     return time instanceof LocalDateTime && text.endsWith("Z")
         ? ((LocalDateTime) time).atOffset(ZoneOffset.UTC)
         : time;
@@ -112,7 +117,8 @@ public final class TimeFormat {
     LocalDate date = parsed.query(TemporalQueries.localDate());
     LocalTime time = parsed.query(TemporalQueries.localTime());
     if (time == null) {
-      // A pattern with hh but no AM or PM leaves a time that must not be dropped.
+      // A pattern with hh but no AM or PM cannot resolve the time. Fail instead of returning only
+      // the date, which would silently drop the time.
       return parsed.isSupported(ChronoField.HOUR_OF_AMPM) ? null : date;
     }
     if (date == null) {
