@@ -1,20 +1,44 @@
 package io.icefloe.nifi.io;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Iterables;
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.icefloe.nifi.error.Fault;
+import java.util.ArrayDeque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import javax.annotation.Nullable;
+
 /**
- * Reads many small files a few at a time, and gives the results in order. On remote storage nearly all
- * the time of such a read is spent waiting for the reply.
+ * Reads many small files a few at a time, and gives the results in order. On remote storage nearly
+ * all the time of such a read is spent waiting for the reply.
  */
 public final class ReadAhead {
   private static final int IN_FLIGHT = 8;
 
   /** Idle threads end, so that none outlives the bundle's work. */
   private static final ExecutorService THREADS =
-      new ThreadPoolExecutor(0, Integer.MAX_VALUE, 1, TimeUnit.SECONDS, new SynchronousQueue<>(),
-          new ThreadFactoryBuilder().setDaemon(true).setNameFormat("iceberg-read-ahead-%d").build());
+      new ThreadPoolExecutor(
+          0,
+          Integer.MAX_VALUE,
+          1,
+          TimeUnit.SECONDS,
+          new SynchronousQueue<>(),
+          new ThreadFactoryBuilder()
+              .setDaemon(true)
+              .setNameFormat("iceberg-read-ahead-%d")
+              .build());
 
   private ReadAhead() {}
 

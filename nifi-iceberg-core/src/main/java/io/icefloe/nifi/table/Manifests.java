@@ -6,6 +6,8 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.io.CheckedFile;
+import io.icefloe.nifi.io.Concatenation;
+import io.icefloe.nifi.io.ReadAhead;
 import io.icefloe.nifi.table.ManifestEntry.Status;
 import java.util.Iterator;
 import java.util.List;
@@ -48,7 +50,8 @@ public final class Manifests {
   }
 
   /** The live entries of many manifests of data files, in order. Several are fetched at a time. */
-  public static CloseableIterable<ManifestEntry<DataFile>> data(Table table, List<ManifestFile> manifests) {
+  public static CloseableIterable<ManifestEntry<DataFile>> data(
+      Table table, List<ManifestFile> manifests) {
     return Concatenation.of(
         ReadAhead.of(manifests, manifest -> data(table, manifest).iterator()),
         entries -> CloseableIterable.withNoopClose(() -> entries));

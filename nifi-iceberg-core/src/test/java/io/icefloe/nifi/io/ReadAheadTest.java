@@ -1,5 +1,18 @@
 package io.icefloe.nifi.io;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.icefloe.nifi.error.Fault;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
 class ReadAheadTest {
   private final List<Integer> files = IntStream.range(0, 24).boxed().toList();
 
@@ -9,11 +22,16 @@ class ReadAheadTest {
     // The first read ends only when another has begun, so reading in turn would never finish.
     CountDownLatch firstTwo = new CountDownLatch(2);
 
-    assertThat(ImmutableList.copyOf(ReadAhead.of(files, file -> {
-      firstTwo.countDown();
-      Uninterruptibles.awaitUninterruptibly(firstTwo);
-      return file;
-    }))).isEqualTo(files);
+    assertThat(
+            ImmutableList.copyOf(
+                ReadAhead.of(
+                    files,
+                    file -> {
+                      firstTwo.countDown();
+                      Uninterruptibles.awaitUninterruptibly(firstTwo);
+                      return file;
+                    })))
+        .isEqualTo(files);
   }
 
   @Test
@@ -21,12 +39,18 @@ class ReadAheadTest {
     Fault damage = Fault.permanent("damaged");
     List<Integer> read = new ArrayList<>();
 
-    assertThatThrownBy(() -> ReadAhead.of(files, file -> {
-      if (file == 3) {
-        throw damage;
-      }
-      return file;
-    }).forEach(read::add)).isSameAs(damage);
+    assertThatThrownBy(
+            () ->
+                ReadAhead.of(
+                        files,
+                        file -> {
+                          if (file == 3) {
+                            throw damage;
+                          }
+                          return file;
+                        })
+                    .forEach(read::add))
+        .isSameAs(damage);
     assertThat(read).containsExactly(0, 1, 2);
   }
 }

@@ -1,8 +1,8 @@
 package io.icefloe.nifi.filter.pruning;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
-import io.icefloe.nifi.io.Concatenation;
 import io.icefloe.nifi.table.ManifestEntry;
 import io.icefloe.nifi.table.Manifests;
 import io.icefloe.nifi.table.Specs;
@@ -55,8 +55,7 @@ public final class Pruner {
   /** Streams the live data files of some manifests, less those ruled out. */
   public CloseableIterable<ManifestEntry<DataFile>> entries(Iterable<ManifestFile> manifests) {
     return CloseableIterable.filter(
-        Concatenation.of(
-            Iterables.filter(manifests, this::keeps), manifest -> Manifests.data(table, manifest)),
+        Manifests.data(table, ImmutableList.copyOf(Iterables.filter(manifests, this::keeps))),
         entry -> keeps(entry.file()));
   }
 
