@@ -47,7 +47,8 @@ import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.VerifiableProcessor;
 
 /**
- * Writes records to an Iceberg table. This class is what NiFi sees; {@link PutRun} does the work.
+ * Writes records to an Iceberg table. This class declares the processor to NiFi and owns the
+ * session; {@link PutRun} lists and runs the stages of a put.
  */
 @Tags({
   "iceberg",

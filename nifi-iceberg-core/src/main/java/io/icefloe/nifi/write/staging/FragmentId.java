@@ -6,9 +6,9 @@ import io.icefloe.nifi.commit.InputIdentity;
 import javax.annotation.Nullable;
 
 /**
- * A FlowFile's place in its group. In a group of fragments that is its fragment.index. The
- * FlowFiles of a declared group, which Group ID and Group Size describe, have no numbers, so the
- * index of each is a hash that tells it from the others.
+ * Identifies a FlowFile within its group. In a numbered group the index is its fragment.index. The
+ * FlowFiles of a declared group, which Group ID and Group Size define, have no numbers, so each
+ * one's index is a hash of its identity.
  */
 public final class FragmentId {
   final String identifier;
@@ -40,7 +40,8 @@ public final class FragmentId {
   }
 
   /**
-   * What a commit lists for the FlowFile in this place.
+   * The id under which the group's snapshot lists this fragment, so that a replay can be
+   * recognised.
    *
    * @param content the hash of its content, or null for a fragment that was staged without one
    */
@@ -60,19 +61,22 @@ public final class FragmentId {
     return count == 1;
   }
 
-  /** Indexes start at 0 or at 1, so none of them is above the count. */
+  /**
+   * Whether the index is above the count. That never happens when indexes run consecutively from 0
+   * or from 1.
+   */
   public boolean isBeyondCount() {
     return !declared && index > count;
   }
 
-  /** The message for a FlowFile that finds other rows staged in its place. */
+  /** The error message for a FlowFile whose index is already staged with different content. */
   public String otherContentIsStaged() {
     return this
         + " is already staged with other content, so this FlowFile is no replay of it. "
         + adviceForOtherContent();
   }
 
-  /** What to change when other rows come for a place that is taken. */
+  /** Advice for a user whose flow sends different content under the same group and index. */
   public String adviceForOtherContent() {
     return declared
         ? "Give each run its own Group ID, and make Group Size count all of its FlowFiles."

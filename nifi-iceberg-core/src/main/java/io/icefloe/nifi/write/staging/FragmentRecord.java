@@ -13,8 +13,9 @@ import java.util.Comparator;
 import javax.annotation.Nullable;
 
 /**
- * The record that one fragment is staged. It is written last, so its payload is whole. A record of
- * version 1 lacks what {@link FragmentOrigin} gives, and is never of a declared group.
+ * The JSON file that marks one fragment as staged. It is written after the payload, so a readable
+ * record implies a complete payload. Version 1 records lack the fields of {@link FragmentOrigin},
+ * and never belong to a declared group. See docs/staging.md.
  */
 public final class FragmentRecord {
   static final Comparator<FragmentRecord> BY_ARRIVAL =
@@ -105,16 +106,18 @@ public final class FragmentRecord {
     return json.path("content").textValue();
   }
 
-  /** Null in a record of version 1. */
+  /**
+   * The page of a database extract, as in {@link FragmentOrigin}, or null in a version 1 record.
+   */
   public @Nullable String page() {
     return json.path("page").textValue();
   }
 
   public HashCode member() {
-    return slot().member(content());
+    return id().member(content());
   }
 
-  public FragmentId slot() {
+  public FragmentId id() {
     return new FragmentId(
         json.path("identifier").asText(),
         json.path("index").asLong(),
@@ -127,7 +130,7 @@ public final class FragmentRecord {
     return new GroupStart(json.path("entered").asLong(), json.path("written").asLong());
   }
 
-  public RecordCounts tally() {
+  public RecordCounts counts() {
     return new RecordCounts(
         json.path("records").asLong(),
         json.path("invalid").asLong(),

@@ -11,26 +11,30 @@ import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.lang3.StringUtils;
 
 /**
- * What is known about a group beyond its fragments. Each flag is an empty file with a name of its
- * own, so nodes raise them without a lock, and one listing reads them all.
+ * The flags of a group, as one listing found them. Each flag is an empty file with a unique name,
+ * so nodes can raise flags without a lock. See docs/staging.md.
  */
 final class GroupFlags {
   static final String FOLDER = "flags";
 
   /** The kinds of flag; a file is named {@code kind.index.number.uuid}. */
   enum Kind {
-    /** A commit was tried, so the data files may be the table's now. */
+    /** A commit was tried, so a snapshot may refer to the data files. */
     COMMITTING,
     /** The group was complete, but changed nothing, so no snapshot remembers it. */
     FINISHED,
+    /** The group stayed incomplete for longer than Fragment Timeout. */
     DISCARDED,
-    /** An index is above the count, so no folder's size tells whether the group is complete. */
+    /**
+     * An index is above the count, so the shards cannot be checked one by one, and each fragment
+     * must list the whole group.
+     */
     SPARSE,
     /** The staged fragments have this number of bad records between them. */
     TOTAL,
     /** One staged fragment has this number of bad records. Only groups of version 1 have these. */
     INVALID,
-    /** A fragment was turned away for its bad records. */
+    /** The fragment with this index took the group past its limit of bad records. */
     REJECTED
   }
 
@@ -64,13 +68,16 @@ final class GroupFlags {
     return numbers;
   }
 
-  /** Tasks that race can each leave a total, of which the highest is nearest the truth. */
+  /**
+   * The number of bad records staged so far. Tasks that race can each leave a total, and then the
+   * highest is the best estimate.
+   */
   long invalidSoFar() {
     long ofEach = numbers(Kind.INVALID).values().stream().mapToLong(Long::longValue).sum();
     return numbers(Kind.TOTAL).getOrDefault(0L, ofEach);
   }
 
-  /** The flags that {@link #invalidSoFar} goes by. */
+  /** The paths of the flags that {@link #invalidSoFar} reads. */
   List<String> invalidCounts() {
     List<String> files = new ArrayList<>(paths);
     files.removeIf(

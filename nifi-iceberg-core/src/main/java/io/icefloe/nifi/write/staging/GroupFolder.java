@@ -15,11 +15,11 @@ import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 
 /**
- * The files of one group. A fragment's record is {@code fragments/shelf/index.terms.uuid.json},
- * beside its payload. Shelves keep the listing for one fragment short in a group of any size.
+ * Names, lists, reads and deletes the files of one staged group. The layout is described in
+ * docs/staging.md.
  */
 final class GroupFolder {
-  static final int SHELF_SIZE = 256;
+  static final int SHARD_SIZE = 256;
   private static final String RECORD = ".json";
   private static final String PAYLOAD = ".avro";
 
@@ -43,7 +43,7 @@ final class GroupFolder {
     return Long.parseLong(namePart(record, 0));
   }
 
-  static String termsOf(String record) {
+  static String settingsHashOf(String record) {
     return namePart(record, 1);
   }
 
@@ -51,27 +51,21 @@ final class GroupFolder {
     return FilenameUtils.removeExtension(payload.path) + RECORD;
   }
 
-  String newPayloadPath(FragmentId fragmentId, String terms) {
-    return shelf(fragmentId)
-        + "/"
-        + fragmentId.index
-        + "."
-        + terms
-        + "."
-        + UUID.randomUUID()
-        + PAYLOAD;
+  String newPayloadPath(FragmentId fragmentId, String settingsHash) {
+    String name = fragmentId.index + "." + settingsHash + "." + UUID.randomUUID() + PAYLOAD;
+    return shard(fragmentId) + "/" + name;
   }
 
   List<String> records() {
     return recordsAmong(list(path + "/fragments"));
   }
 
-  List<String> recordsOnShelfOf(FragmentId fragmentId) {
-    return recordsAmong(list(shelf(fragmentId)));
+  List<String> recordsInShardOf(FragmentId fragmentId) {
+    return recordsAmong(list(shard(fragmentId)));
   }
 
-  List<String> recordsOnShelf(long shelf) {
-    return recordsAmong(list(path + "/fragments/" + shelf));
+  List<String> recordsInShard(long shard) {
+    return recordsAmong(list(path + "/fragments/" + shard));
   }
 
   /** Returns null if the record is unfinished or gone. */
@@ -104,16 +98,14 @@ final class GroupFolder {
     Storage.write(table.io(), flag, new byte[0]);
   }
 
-  private List<String> dataFiles(FragmentRecord fragment) {
-    return StagedFiles.read(table, fragment.payload()).stream()
-        .map(file -> file.path().toString())
-        .collect(toList());
-  }
-
   /**
-   * Deletes the fragments' records, and their data files unless a commit was tried. The order makes
-   * this safe beside a committer: it raises its flag before it checks the records, and deletes the
-   * payloads before it takes the flag down.
+   * Deletes the fragments' records, and also their payloads and data files unless a commit was
+   * tried.
+   *
+   * <p>The order makes this safe while another task commits. This method deletes the records and
+   * then looks for the COMMITTING flag; a committer raises the flag and then checks the records, so
+   * at least one of them notices the other. A committer also deletes the payloads before the flag,
+   * so once the flag is gone the data files can no longer be found from here.
    */
   void discard(List<FragmentRecord> fragments) {
     fragments.forEach(fragment -> table.io().deleteFile(fragment.path()));
@@ -128,7 +120,9 @@ final class GroupFolder {
   /** The data files, or none if the payload is gone or damaged. */
   List<String> dataFilesIfAny(FragmentRecord fragment) {
     try {
-      return dataFiles(fragment);
+      return StagedFiles.read(table, fragment.payload()).stream()
+          .map(file -> file.path().toString())
+          .collect(toList());
     } catch (RuntimeException e) {
       if (Storage.isMissing(e) || CheckedFile.isDamage(e)) {
         return ImmutableList.of();
@@ -142,17 +136,24 @@ final class GroupFolder {
     ((SupportsPrefixOperations) table.io()).deletePrefix(path + "/fragments/");
   }
 
-  /** The flags go last, since a record without them would let a sweep delete committed files. */
+  /**
+   * Deletes the whole folder. The flags go last, because a record without the COMMITTING flag would
+   * let {@link #discard} delete data files that are committed.
+   */
   void delete() {
     deleteFragments();
     ((SupportsPrefixOperations) table.io()).deletePrefix(path + "/");
   }
 
-  /** Numbered fragments fill one shelf after another, and hashes are spread over all shelves. */
-  private String shelf(FragmentId fragmentId) {
+  /**
+   * The sub-folder for a fragment's files. Shards keep a listing short in a group of any size.
+   * Numbered fragments fill one shard after another, while the hashed indexes of a declared group
+   * are spread over all shards.
+   */
+  private String shard(FragmentId fragmentId) {
     return path
         + "/fragments/"
-        + (fragmentId.declared ? fragmentId.index % SHELF_SIZE : fragmentId.index / SHELF_SIZE);
+        + (fragmentId.declared ? fragmentId.index % SHARD_SIZE : fragmentId.index / SHARD_SIZE);
   }
 
   private List<String> list(String folder) {

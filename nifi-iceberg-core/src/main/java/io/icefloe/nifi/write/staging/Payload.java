@@ -16,7 +16,7 @@ public final class Payload {
   /** The CRC-32 of the file; null in a record of version 1. */
   final @Nullable Long checksum;
 
-  /** The spec of the data files if this is a manifest; null if it holds changes. */
+  /** The partition spec of the data files, or null if the payload holds an upsert's changes. */
   final @Nullable Integer specId;
 
   Payload(String path, long length, @Nullable Long checksum, @Nullable Integer specId) {

@@ -8,9 +8,7 @@ import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 
-/**
- * The file of a payload that is being written. It notes the length and checksum of what goes in.
- */
+/** An output file that measures the length and checksum of a payload as it is written. */
 final class PayloadFile implements OutputFile {
   private final OutputFile file;
   private final CRC32 checksum = new CRC32();

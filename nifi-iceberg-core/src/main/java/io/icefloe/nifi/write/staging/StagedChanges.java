@@ -33,7 +33,7 @@ import org.apache.iceberg.types.Types.NestedField;
  * may have the same key. Columns are matched by field id, so the schema may evolve meanwhile.
  */
 public final class StagedChanges implements PayloadWriter, ChangeSink {
-  // Field ids from the range that Iceberg keeps out of tables.
+  // These field ids are in the range that Iceberg reserves, so no column of a table has them.
   private static final NestedField DELETE =
       NestedField.required(Integer.MAX_VALUE - 190, "_staged_delete", Types.BooleanType.get());
   private static final NestedField ORDINAL =

@@ -15,7 +15,10 @@ import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 
-/** Stages rows as finished data files, listed in an Iceberg manifest that no snapshot has. */
+/**
+ * Stages rows as finished data files. The payload is an Iceberg manifest that lists them, and that
+ * no snapshot refers to.
+ */
 public final class StagedFiles implements PayloadWriter {
   private static final long NO_SNAPSHOT = 0;
 
@@ -35,7 +38,9 @@ public final class StagedFiles implements PayloadWriter {
     return new StagedFiles(table, options, path);
   }
 
-  /** The data files of a payload; none if it holds changes. */
+  /**
+   * The data files that a payload lists. An upsert's payload holds its rows itself, and lists none.
+   */
   public static List<DataFile> read(Table table, Payload payload) {
     if (payload.specId == null) {
       return ImmutableList.of();

@@ -17,21 +17,23 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 
 /**
- * A group of fragments, as one of them sees it. Any number of tasks and nodes may work on a group
- * at once: each writes its own record before it looks for the others', so the last one sees all.
+ * The steps that one fragment takes to join its group and to find out whether the group is
+ * complete. Any number of tasks and nodes may do so at once, without locks; docs/staging.md
+ * explains why that is safe.
  */
 public final class StagedGroup {
   private final Table table;
   private final GroupFolder folder;
   private final FragmentId fragmentId;
-  private final String terms;
+  private final String settingsHash;
   private GroupFlags flags;
+  private boolean knownIncomplete;
 
-  StagedGroup(Table table, GroupFolder folder, FragmentId fragmentId, String terms) {
+  StagedGroup(Table table, GroupFolder folder, FragmentId fragmentId, String settingsHash) {
     this.table = table;
     this.folder = folder;
     this.fragmentId = fragmentId;
-    this.terms = terms;
+    this.settingsHash = settingsHash;
     this.flags = folder.flags();
   }
 
@@ -41,9 +43,11 @@ public final class StagedGroup {
   }
 
   /**
-   * Throws if the group cannot take this fragment; else returns what is staged under its index.
+   * Throws if the group cannot take this fragment. Otherwise returns the record that is already
+   * staged under the fragment's index, or null if there is none.
    *
-   * @param content the hash of the fragment's content, which decides between two such records
+   * @param content the hash of the fragment's content. If the index has several records, the one
+   *     with this hash is returned.
    */
   public @Nullable FragmentRecord admit(String content) {
     refuseIfDiscarded();
@@ -55,35 +59,42 @@ public final class StagedGroup {
                   + " records. Mend that fragment or raise the limit, and send it again first.",
               fragmentId, rejected.iterator().next()));
     }
-    List<String> records = folder.recordsOnShelfOf(fragmentId);
+    List<String> records = folder.recordsInShardOf(fragmentId);
     records.removeIf(
-        record -> GroupFolder.indexOf(record) != fragmentId.index && hasSameTerms(record));
+        record -> GroupFolder.indexOf(record) != fragmentId.index && hasSameSettings(record));
     List<FragmentRecord> staged = read(records);
     return Iterables.find(
         staged, fragment -> content.equals(fragment.content()), Iterables.getFirst(staged, null));
   }
 
   /**
-   * The bad records of the other fragments that are staged. It can be too low when tasks race, so
-   * it only stops a group early. The commit adds up the exact number.
+   * The number of bad records in the other staged fragments. It can be too low when tasks race, so
+   * it serves only to stop a group early. The commit adds up the exact number.
    */
   public long invalidInOthers() {
     return flags.invalidSoFar();
   }
 
   public String newPayloadPath() {
-    return folder.newPayloadPath(fragmentId, terms);
+    return folder.newPayloadPath(fragmentId, settingsHash);
   }
 
-  /** Holds the other fragments off until this one comes again with fewer bad records. */
+  /**
+   * Notes that this fragment exceeded the group's limit of bad records. The other fragments are
+   * then refused until this one is staged successfully.
+   */
   public void reject() {
-    // In a declared group a mended FlowFile may have another index, and could never lift the flag.
+    // In a declared group the corrected FlowFile may have another index, so it could never remove
+    // the flag.
     if (!fragmentId.declared) {
       folder.raise(Kind.REJECTED, fragmentId.index, 0);
     }
   }
 
-  /** Records the fragment as staged. If this fails the record may exist, so keep the payload. */
+  /**
+   * Writes the record that makes the fragment count as staged. If this throws, the record may still
+   * have been written, so the caller must not delete the payload.
+   */
   public FragmentRecord add(FragmentOrigin origin, Payload payload, RecordCounts counts) {
     if (fragmentId.isBeyondCount()) {
       folder.raise(Kind.SPARSE);
@@ -99,15 +110,15 @@ public final class StagedGroup {
     return fragment;
   }
 
-  /** Takes the fragment out again, as its FlowFile goes to failure. */
+  /** Removes a staged fragment whose FlowFile is going to failure. */
   public void withdraw(FragmentRecord fragment) {
     folder.discard(ImmutableList.of(fragment));
-    countInvalid(-fragment.tally().invalid());
+    countInvalid(-fragment.counts().invalid());
   }
 
   /**
-   * Keeps one flag with the running total, as a flag for each fragment would make listings
-   * quadratic.
+   * Adds to the group's running total of bad records. The total is a single flag that is replaced,
+   * because every fragment lists the flags, and one flag per fragment would take quadratic time.
    */
   private void countInvalid(long more) {
     if (more != 0) {
@@ -118,22 +129,28 @@ public final class StagedGroup {
   }
 
   /**
-   * Returns all fragments in their order, or null while some are missing.
+   * Returns all fragments in their order, or null while some are missing. Call it after this
+   * fragment's record is written.
    *
-   * @param moreToCome whether another FlowFile of a declared group is known to be on its way. The
-   *     count is then left to that one, as it takes a listing of the whole group.
+   * @param moreToCome whether another FlowFile of a declared group is waiting in the queue.
+   *     Counting is then left to that FlowFile, because it takes a listing of the whole group.
    */
   public @Nullable List<FragmentRecord> allFragments(boolean moreToCome) {
+    List<String> shard = folder.recordsInShardOf(fragmentId);
+    boolean indexMissing = !fragmentId.declared && !mayBeComplete(shard);
+    // The flags are listed after the records. Whoever ends a group raises a flag before deleting
+    // records, so if that is why an index is missing, this listing shows the flag.
     flags = folder.flags();
     refuseIfDiscarded();
-    List<String> shelf = folder.recordsOnShelfOf(fragmentId);
-    List<String> own = new ArrayList<>(shelf);
+    List<String> own = new ArrayList<>(shard);
     own.removeIf(record -> GroupFolder.indexOf(record) != fragmentId.index);
     if (own.size() > 1) {
-      // Two tasks staged this index at once. At least one of them sees the other's record here.
+      // Two tasks staged this index at once, and at least one of them sees both records here. This
+      // call throws if their content differs.
       onePerIndex(own);
     }
-    if (fragmentId.declared ? moreToCome : !flags.has(Kind.SPARSE) && !mayBeComplete(shelf)) {
+    if (fragmentId.declared ? moreToCome : indexMissing && !flags.has(Kind.SPARSE)) {
+      knownIncomplete = indexMissing && !isFinished();
       return null;
     }
     List<String> records = folder.records();
@@ -148,14 +165,23 @@ public final class StagedGroup {
     return fragments.size() < fragmentId.count ? null : fragments;
   }
 
+  /**
+   * Whether {@link #allFragments} found an index missing and then no flag that explains it. In that
+   * case no task can have completed the group without seeing this fragment, and the caller need not
+   * list the flags again.
+   */
+  public boolean isKnownIncomplete() {
+    return knownIncomplete;
+  }
+
   /** Protects the fragments' files from being discarded, then checks that all are as written. */
   public void beginCommit(List<FragmentRecord> fragments) {
     folder.raise(Kind.COMMITTING);
     fragments.forEach(this::requireIntact);
   }
 
-  /** Clears up after a complete group that had nothing to commit. */
-  public void finished() {
+  /** Ends a complete group that had nothing to commit, and deletes its fragments. */
+  public void finishWithoutSnapshot() {
     folder.raise(Kind.FINISHED);
     folder.deleteFragments();
   }
@@ -181,21 +207,25 @@ public final class StagedGroup {
   }
 
   /**
-   * Looks at one shelf after another, and stops at the first with a gap. The two ends come first,
-   * since one of them is the last to fill when fragments come in either order.
+   * Whether every shard of a numbered group is full. It stops listing at the first that is not. The
+   * last and the first shard are listed before the others, because one of them fills last when
+   * fragments arrive in ascending or descending order.
    */
-  private boolean mayBeComplete(List<String> ownShelf) {
-    long own = fragmentId.index / GroupFolder.SHELF_SIZE;
-    long last = fragmentId.count / GroupFolder.SHELF_SIZE;
-    return isFull(own, ownShelf)
+  private boolean mayBeComplete(List<String> ownShard) {
+    long own = fragmentId.index / GroupFolder.SHARD_SIZE;
+    long last = fragmentId.count / GroupFolder.SHARD_SIZE;
+    return isFull(own, ownShard)
         && LongStream.concat(LongStream.of(last), LongStream.range(0, last))
-            .allMatch(shelf -> shelf == own || isFull(shelf, folder.recordsOnShelf(shelf)));
+            .allMatch(shard -> shard == own || isFull(shard, folder.recordsInShard(shard)));
   }
 
-  /** Indexes start at 0 or at 1, so a complete group lacks just one of 0 to its count. */
-  private boolean isFull(long shelf, List<String> records) {
+  /**
+   * Indexes start at 0 or at 1, so a complete group lacks exactly one of the indexes from 0 to its
+   * count. A shard therefore counts as full when it lacks at most one.
+   */
+  private boolean isFull(long shard, List<String> records) {
     long places =
-        Math.min(GroupFolder.SHELF_SIZE, fragmentId.count + 1L - shelf * GroupFolder.SHELF_SIZE);
+        Math.min(GroupFolder.SHARD_SIZE, fragmentId.count + 1L - shard * GroupFolder.SHARD_SIZE);
     return distinctIndexes(records) >= places - 1;
   }
 
@@ -204,18 +234,18 @@ public final class StagedGroup {
   }
 
   /**
-   * Sorts fragments by index. Of two records for the same content, every node takes the same one:
-   * the first by name.
+   * Reads the records and returns one for each index, in index order. Of two with the same content,
+   * every node takes the first by name. Two with different content are a fault.
    */
   private List<FragmentRecord> onePerIndex(List<String> records) {
     SortedMap<Long, FragmentRecord> fragments = new TreeMap<>();
     for (FragmentRecord fragment : read(records)) {
-      FragmentRecord first = fragments.putIfAbsent(fragment.slot().index, fragment);
+      FragmentRecord first = fragments.putIfAbsent(fragment.id().index, fragment);
       if (first != null
           && first.content() != null
           && fragment.content() != null
           && !first.content().equals(fragment.content())) {
-        throw Fault.permanent(fragment.slot().otherContentIsStaged());
+        throw Fault.permanent(fragment.id().otherContentIsStaged());
       }
     }
     return new ArrayList<>(fragments.values());
@@ -225,7 +255,7 @@ public final class StagedGroup {
     List<FragmentRecord> fragments = new ArrayList<>();
     for (String record : records) {
       FragmentRecord fragment = folder.read(record);
-      if (fragment != null && !hasSameTerms(record)) {
+      if (fragment != null && !hasSameSettings(record)) {
         throw Fault.permanent(
             fragmentId.declared
                 ? fragmentId
@@ -243,8 +273,8 @@ public final class StagedGroup {
     return fragments;
   }
 
-  private boolean hasSameTerms(String record) {
-    return GroupFolder.termsOf(record).equals(terms);
+  private boolean hasSameSettings(String record) {
+    return GroupFolder.settingsHashOf(record).equals(settingsHash);
   }
 
   private void requireIntact(FragmentRecord fragment) {
@@ -263,7 +293,7 @@ public final class StagedGroup {
             String.format(
                 "the staged file %s of %s is cut short or damaged, so the group was not committed."
                     + " Run the source again.",
-                path, fragment.slot()),
+                path, fragment.id()),
             e);
       }
       if (Storage.isMissing(e)) {
@@ -272,7 +302,7 @@ public final class StagedGroup {
                 "%s has lost its staged file %s, so the group was not committed. Run the source"
                     + " again, and have other tools' orphan removal spare files younger than"
                     + " Fragment Timeout.",
-                fragment.slot(), path));
+                fragment.id(), path));
       }
       throw e;
     }

@@ -17,8 +17,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Where one writer's fragments wait, beside the table, for the rest of their groups. Folders are
- * named by hashes, so that no identifier is ever part of a path.
+ * The folder under a table where one processor's fragments wait for the rest of their groups.
+ * Sub-folders are named by hashes, so that text from an attribute never becomes part of a path. See
+ * docs/staging.md.
  */
 public final class StagingArea {
   private static final Logger LOG = LoggerFactory.getLogger(StagingArea.class);
@@ -57,7 +58,7 @@ public final class StagingArea {
     return folder(fragmentId).flags().has(GroupFlags.Kind.FINISHED);
   }
 
-  /** Clears up after a group that is committed. A sweep does it later if this fails. */
+  /** Deletes a committed group's folder. If that fails, {@link StagingCleaner} does it later. */
   public void clear(FragmentId fragmentId) {
     try {
       folder(fragmentId).delete();

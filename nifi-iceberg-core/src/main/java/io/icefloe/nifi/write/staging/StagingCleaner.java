@@ -17,7 +17,10 @@ import org.apache.commons.lang3.ObjectUtils;
 import org.apache.commons.lang3.time.DurationFormatUtils;
 import org.apache.iceberg.io.FileInfo;
 
-/** Warns of groups that have gone quiet while incomplete, and in the end discards them. */
+/**
+ * Warns of incomplete groups that are idle, discards them at the timeout, and deletes what ended
+ * groups have left behind. See docs/staging.md.
+ */
 public final class StagingCleaner {
   /** How long the flags of an ended group stay, to tell a late fragment what became of it. */
   private static final Duration REMEMBERED = Duration.ofDays(30);
@@ -66,7 +69,7 @@ public final class StagingCleaner {
       }
       return;
     }
-    FragmentId fragmentId = fragments.get(0).slot();
+    FragmentId fragmentId = fragments.get(0).id();
     GroupFlags flags = new GroupFlags(files);
     if (!committer.find(area.table(), ImmutableList.of(fragmentId.groupIdentity())).isEmpty()) {
       folder.delete();
@@ -88,8 +91,8 @@ public final class StagingCleaner {
   }
 
   private static String describe(List<FragmentRecord> fragments, Duration idle) {
-    FragmentId fragmentId = fragments.get(0).slot();
-    Set<Long> present = fragments.stream().map(f -> f.slot().index).collect(toSet());
+    FragmentId fragmentId = fragments.get(0).id();
+    Set<Long> present = fragments.stream().map(f -> f.id().index).collect(toSet());
     String state =
         String.format(
             "group %s has been idle for %s with %d of its %d %s staged.",

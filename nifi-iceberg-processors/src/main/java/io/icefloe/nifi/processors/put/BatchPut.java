@@ -30,15 +30,22 @@ import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
 import org.apache.nifi.flowfile.FlowFile;
 
-/** Commits FlowFiles that are all at hand: a batch from the queue, or a group of one. */
+/**
+ * Writes and commits FlowFiles that need no staging because one task holds them all: a batch from
+ * the queue, or a group of a single FlowFile.
+ */
 final class BatchPut {
 
-  /** Enough to halve the largest batch down to one FlowFile, with some to spare. */
+  /**
+   * The limit on splitting a failing batch. It is enough to halve the largest batch down to one
+   * FlowFile, and stops early when the fault is not in any FlowFile.
+   */
   private static final int MOST_FAILURES_IN_A_ROW = 32;
 
   private final PutSettings settings;
   private final IdempotentCommitter committer;
   private final OverwriteGuard guard;
+  private final FlowFileReader reader;
   private final WaitingFlowFiles waiting;
   private final Table table;
   private final @Nullable FragmentId fragmentId;
@@ -48,13 +55,14 @@ final class BatchPut {
   /**
    * Prepares a commit.
    *
-   * @param slot the place of a FlowFile that is its whole group, or else null
+   * @param fragmentId the id of a FlowFile that is a whole group by itself, or else null
    * @param start when the group began, or null for a batch from the queue
    */
   BatchPut(
       PutSettings settings,
       IdempotentCommitter committer,
       OverwriteGuard guard,
+      FlowFileReader reader,
       WaitingFlowFiles waiting,
       Table table,
       @Nullable FragmentId fragmentId,
@@ -62,58 +70,66 @@ final class BatchPut {
     this.settings = settings;
     this.committer = committer;
     this.guard = guard;
+    this.reader = reader;
     this.waiting = waiting;
     this.table = table;
     this.fragmentId = fragmentId;
     this.start = start;
   }
 
-  /** Settles every parcel, or throws a fault. */
-  void put(List<PendingFlowFile> pendingFlowFiles) {
-    Map<HashCode, PendingFlowFile> originals = new LinkedHashMap<>();
-    List<PendingFlowFile> twins = new ArrayList<>();
-    for (PendingFlowFile pending : pendingFlowFiles) {
+  /** Gives every FlowFile an outcome, or throws a fault. */
+  void writeAndCommit(List<PendingFlowFile> flowFiles) {
+    Map<HashCode, PendingFlowFile> distinct = new LinkedHashMap<>();
+    List<PendingFlowFile> duplicates = new ArrayList<>();
+    for (PendingFlowFile pending : flowFiles) {
       if (pending.tryStep(() -> identity(pending))
-          && originals.putIfAbsent(identity(pending).id(), pending) != null) {
-        twins.add(pending);
+          && distinct.putIfAbsent(identity(pending).id(), pending) != null) {
+        duplicates.add(pending);
       }
     }
-    List<PendingFlowFile> fresh = withoutReplays(new ArrayList<>(originals.values()));
-    fresh.removeIf(pending -> !pending.tryStep(() -> pending.evolve(table)));
-    bySignature(fresh).forEach(batch -> putTogether(batch, pendingFlowFiles));
-    if (!twins.isEmpty()) {
-      put(twins);
+    List<PendingFlowFile> fresh = skipReplays(new ArrayList<>(distinct.values()));
+    fresh.removeIf(pending -> !pending.tryStep(() -> reader.evolveSchema(pending, table)));
+    bySignature(fresh).forEach(batch -> writeOneSnapshot(batch, flowFiles));
+    if (!duplicates.isEmpty()) {
+      // Now that their originals are committed, the duplicates are recognised as replays.
+      writeAndCommit(duplicates);
     }
   }
 
-  private List<PendingFlowFile> withoutReplays(List<PendingFlowFile> pendingFlowFiles) {
-    Map<HashCode, Long> committed = committer.find(table, identities(pendingFlowFiles));
-    for (PendingFlowFile pending : pendingFlowFiles) {
+  /** Gives an outcome to the FlowFiles that are committed already, and returns the others. */
+  private List<PendingFlowFile> skipReplays(List<PendingFlowFile> flowFiles) {
+    Map<HashCode, Long> committed = committer.find(table, identities(flowFiles));
+    for (PendingFlowFile pending : flowFiles) {
       Long snapshotId = committed.get(identity(pending).id());
       if (snapshotId != null && pending.tryStep(() -> requireMember(pending, snapshotId))) {
-        pending.committedEarlier(table, snapshotId);
+        reader.acceptReplay(pending, table, snapshotId);
       }
     }
-    return PendingFlowFile.open(pendingFlowFiles);
+    return PendingFlowFile.undecided(flowFiles);
   }
 
   private void requireMember(PendingFlowFile pending, long snapshotId) {
     if (fragmentId != null) {
-      new GroupReplays(committer, table, settings.warnings(table))
-          .requireMember(pending, fragmentId, snapshotId);
+      GroupReplays.requireMember(
+          committer,
+          table,
+          snapshotId,
+          fragmentId,
+          reader.contentHash(pending),
+          settings.warnings(table));
     }
   }
 
   /** FlowFiles whose attributes give different keys or filters cannot share a commit. */
-  private Iterable<List<PendingFlowFile>> bySignature(List<PendingFlowFile> pendingFlowFiles) {
+  private Iterable<List<PendingFlowFile>> bySignature(List<PendingFlowFile> flowFiles) {
     Map<String, List<PendingFlowFile>> batches = new LinkedHashMap<>();
-    for (PendingFlowFile pending : pendingFlowFiles) {
+    for (PendingFlowFile pending : flowFiles) {
       Map<String, String> attributes = pending.flowFile().getAttributes();
       pending.tryStep(
           () -> {
-            // A value that is missing is to fail this FlowFile alone.
+            // Evaluated here so that a missing attribute fails this FlowFile and not its batch.
             settings.snapshotProperties(attributes);
-            String signature = settings.intent(table, attributes).signature();
+            String signature = settings.operation(table, attributes).signature();
             batches.computeIfAbsent(signature, unused -> new ArrayList<>()).add(pending);
           });
     }
@@ -121,93 +137,60 @@ final class BatchPut {
   }
 
   /**
-   * FlowFiles share data files, so one that fails halfway spoils them. The others are then checked
-   * without being written, so that many bad FlowFiles cost one more start and not one each.
+   * Writes the FlowFiles and commits them together. They share data files, so when one fails
+   * halfway the files are deleted and the write starts again without it. Before the first such
+   * restart, the remaining FlowFiles are read without being written, so that many bad FlowFiles
+   * cost one restart and not one each.
    */
-  private void putTogether(List<PendingFlowFile> pendingFlowFiles, List<PendingFlowFile> all) {
+  private void writeOneSnapshot(List<PendingFlowFile> flowFiles, List<PendingFlowFile> all) {
     boolean checked = false;
-    for (List<PendingFlowFile> left = pendingFlowFiles;
+    for (List<PendingFlowFile> left = flowFiles;
         !left.isEmpty();
-        left = PendingFlowFile.open(left)) {
+        left = PendingFlowFile.undecided(left)) {
       try {
-        WriteOperation operation = settings.intent(table, left.get(0).flowFile().getAttributes());
-        int failed = write(operation, left, all);
-        if (failed >= 0 && !checked) {
-          left.subList(failed + 1, left.size())
-              .forEach(p -> read(p, operation, ChangeSink.NOWHERE));
+        WriteOperation operation =
+            settings.operation(table, left.get(0).flowFile().getAttributes());
+        int written;
+        try (WriteBatch batch = operation.begin(table, settings.options())) {
+          written = writeRows(batch, operation, left);
+          if (written == left.size()) {
+            commitBatch(batch, left, all);
+            return;
+          }
+        }
+        if (!checked) {
+          left.subList(written + 1, left.size())
+              .forEach(p -> tryRead(p, operation, ChangeSink.NOWHERE));
           checked = true;
         }
       } catch (IdempotentCommitter.AlreadyCommitted e) {
-        withoutReplays(left);
+        skipReplays(left);
       } catch (RuntimeException | Error e) {
-        failOrHalve(PendingFlowFile.open(left), all, Fault.of(e));
+        failOrHalve(PendingFlowFile.undecided(left), all, Fault.of(e));
       }
     }
   }
 
-  /**
-   * Rows are buffered, so one FlowFile can cause a fault that shows only when the batch is
-   * finished. Halving the batch finds it and lets the others through. An overwrite cannot be
-   * halved.
-   */
-  private void failOrHalve(
-      List<PendingFlowFile> pendingFlowFiles, List<PendingFlowFile> all, Fault fault) {
-    if (fault.isUnexpected()
-        && ++failuresInARow < MOST_FAILURES_IN_A_ROW
-        && pendingFlowFiles.size() > 1
-        && settings.mode() != WriteMode.OVERWRITE) {
-      Lists.partition(pendingFlowFiles, (pendingFlowFiles.size() + 1) / 2)
-          .forEach(half -> putTogether(half, all));
-    } else {
-      pendingFlowFiles.forEach(pending -> pending.fail(fault));
-    }
-  }
-
-  /**
-   * Commits all of the parcels and returns -1, or none and returns the place of one that failed.
-   */
-  private int write(
-      WriteOperation operation, List<PendingFlowFile> pendingFlowFiles, List<PendingFlowFile> all) {
-    try (WriteBatch batch = operation.begin(table, settings.options())) {
-      Map<String, Integer> scanPlaces = new HashMap<>();
-      for (int place = 0; place < pendingFlowFiles.size(); place++) {
-        PendingFlowFile pending = pendingFlowFiles.get(place);
-        String scan = pending.flowFile().getAttribute(Attributes.SCAN_ID);
-        Integer scanPlace = scan == null ? null : scanPlaces.putIfAbsent(scan, place);
-        if (!read(pending, operation, batch.sink(place, scanPlace == null ? place : scanPlace))) {
-          return place;
-        }
+  /** Writes FlowFiles in order until one fails, and returns how many were written whole. */
+  private int writeRows(
+      WriteBatch batch, WriteOperation operation, List<PendingFlowFile> flowFiles) {
+    Map<String, Integer> scanPlaces = new HashMap<>();
+    for (int place = 0; place < flowFiles.size(); place++) {
+      PendingFlowFile pending = flowFiles.get(place);
+      String scan = pending.flowFile().getAttribute(Attributes.SCAN_ID);
+      Integer scanPlace = scan == null ? null : scanPlaces.putIfAbsent(scan, place);
+      if (!tryRead(pending, operation, batch.sink(place, scanPlace == null ? place : scanPlace))) {
+        return place;
       }
-      Map<String, String> summary =
-          settings.snapshotProperties(pendingFlowFiles.get(0).flowFile().getAttributes());
-      List<FlowFile> failed =
-          all.stream()
-              .filter(p -> p.fault() != null)
-              .map(PendingFlowFile::flowFile)
-              .collect(toList());
-      summary.putAll(guard.check(table, () -> LoadPart.ofBatch(pendingFlowFiles), waiting, failed));
-      List<HashCode> members =
-          fragmentId == null
-              ? ImmutableList.of()
-              : ImmutableList.of(fragmentId.member(pendingFlowFiles.get(0).content()));
-      Long snapshotId =
-          batch.commit(
-              committer,
-              new CommitRequest(
-                  identities(pendingFlowFiles), members, start, scans(pendingFlowFiles), summary));
-      failuresInARow = 0;
-      long records =
-          pendingFlowFiles.stream().mapToLong(pending -> pending.tally().records()).sum();
-      pendingFlowFiles.forEach(pending -> pending.committed(snapshotId, records));
-      return -1;
     }
+    return flowFiles.size();
   }
 
-  private boolean read(PendingFlowFile pending, WriteOperation operation, ChangeSink sink) {
+  private boolean tryRead(PendingFlowFile pending, WriteOperation operation, ChangeSink sink) {
     return pending.tryStep(
         () -> {
-          RecordCounts counts = pending.read(table, operation, sink);
-          settings.input().limit().check(counts);
+          RecordCounts counts = reader.readRows(pending, table, operation, sink);
+          settings.invalidLimit().check(counts);
           ScanNumber scan = settings.scanNumber(pending.flowFile());
           if (scan != null && counts.records() > 0) {
             committer.scans().refuseIfOvertaken(table, scan);
@@ -215,11 +198,53 @@ final class BatchPut {
         });
   }
 
-  private List<ScanNumber> scans(List<PendingFlowFile> pendingFlowFiles) {
+  private void commitBatch(
+      WriteBatch batch, List<PendingFlowFile> flowFiles, List<PendingFlowFile> all) {
+    PendingFlowFile first = flowFiles.get(0);
+    Map<String, String> summary = settings.snapshotProperties(first.flowFile().getAttributes());
+    List<FlowFile> failed =
+        all.stream()
+            .filter(p -> p.fault() != null)
+            .map(PendingFlowFile::flowFile)
+            .collect(toList());
+    summary.putAll(
+        guard.checkBeforeCommit(table, () -> LoadPart.ofBatch(flowFiles), waiting, failed));
+    List<HashCode> members =
+        fragmentId == null
+            ? ImmutableList.of()
+            : ImmutableList.of(fragmentId.member(reader.contentHash(first)));
+    CommitRequest request =
+        new CommitRequest(identities(flowFiles), members, start, scans(flowFiles), summary);
+    Long snapshotId = batch.commit(committer, request);
+    failuresInARow = 0;
+    long records = flowFiles.stream().mapToLong(pending -> pending.counts().records()).sum();
+    flowFiles.forEach(pending -> pending.committed(snapshotId, records));
+  }
+
+  /**
+   * Handles a fault of the batch as a whole. Rows are buffered, so one FlowFile can cause an error
+   * that shows only when the files are closed. Retrying each half of the batch finds that FlowFile
+   * and lets the others through. An overwrite is never halved, because the second half would
+   * replace the first.
+   */
+  private void failOrHalve(
+      List<PendingFlowFile> flowFiles, List<PendingFlowFile> all, Fault fault) {
+    if (fault.isUnexpected()
+        && ++failuresInARow < MOST_FAILURES_IN_A_ROW
+        && flowFiles.size() > 1
+        && settings.mode() != WriteMode.OVERWRITE) {
+      Lists.partition(flowFiles, (flowFiles.size() + 1) / 2)
+          .forEach(half -> writeOneSnapshot(half, all));
+    } else {
+      flowFiles.forEach(pending -> pending.fail(fault));
+    }
+  }
+
+  private List<ScanNumber> scans(List<PendingFlowFile> flowFiles) {
     List<ScanNumber> scans = new ArrayList<>();
-    for (PendingFlowFile pending : pendingFlowFiles) {
+    for (PendingFlowFile pending : flowFiles) {
       ScanNumber scan = settings.scanNumber(pending.flowFile());
-      if (scan != null && committer.scans().notes(table, scan, pending.tally().records())) {
+      if (scan != null && committer.scans().notes(table, scan, pending.counts().records())) {
         scans.add(scan);
       }
     }
@@ -227,10 +252,10 @@ final class BatchPut {
   }
 
   private InputIdentity identity(PendingFlowFile pending) {
-    return fragmentId == null ? pending.identity() : fragmentId.groupIdentity();
+    return fragmentId == null ? reader.identity(pending) : fragmentId.groupIdentity();
   }
 
-  private List<InputIdentity> identities(List<PendingFlowFile> pendingFlowFiles) {
-    return pendingFlowFiles.stream().map(this::identity).collect(toList());
+  private List<InputIdentity> identities(List<PendingFlowFile> flowFiles) {
+    return flowFiles.stream().map(this::identity).collect(toList());
   }
 }

@@ -1,16 +1,11 @@
 package io.icefloe.nifi.processors.put;
 
-import com.google.common.hash.HashCode;
-import io.icefloe.nifi.commit.InputIdentity;
 import io.icefloe.nifi.commit.ScanNumber;
-import io.icefloe.nifi.processors.put.input.ContentHash;
 import io.icefloe.nifi.processors.support.Attributes;
 import javax.annotation.Nullable;
 import org.apache.nifi.flowfile.FlowFile;
-import org.apache.nifi.flowfile.attributes.CoreAttributes;
-import org.apache.nifi.processor.ProcessSession;
 
-/** What a FlowFile's attributes say about which it is, and which group and scan it is in. */
+/** Reads from a FlowFile's attributes where it came from: a scan, a merge or an earlier put. */
 public final class FlowFileOrigin {
 
   private FlowFileOrigin() {}
@@ -21,28 +16,12 @@ public final class FlowFileOrigin {
   }
 
   /**
-   * A FlowFile keeps its uuid round a loop, so the content counts too. A scan's split gets a new
-   * uuid when it is emitted again, so there its index counts instead.
-   */
-  static InputIdentity identity(ProcessSession session, FlowFile flowFile) {
-    String index = flowFile.getAttribute(Attributes.FRAGMENT_INDEX);
-    boolean split = isFromScan(flowFile) && index != null;
-    String name =
-        split
-            ? flowFile.getAttribute(Attributes.SCAN_ID) + "/" + index
-            : flowFile.getAttribute(CoreAttributes.UUID.key());
-    HashCode[] content = new HashCode[1];
-    session.read(
-        flowFile, in -> content[0] = split ? ContentHash.ofRows(in) : ContentHash.ofBytes(in));
-    return new InputIdentity(flowFile.getEntryDate(), "flowfile", name, content[0].toString());
-  }
-
-  /**
    * Whether the FlowFile descends from the {@code invalid} output of a PutIceberg. It has its
    * parent's attributes but other rows, so it does not take its parent's place in a group.
    */
   public static boolean isSetAside(FlowFile flowFile) {
-    // A FlowFile that was set aside before the marking attribute existed has only its counts.
+    // Earlier releases did not write the set-aside attribute. Their FlowFiles of bad records are
+    // recognised by having a count of invalid records but none of written records.
     String invalid = flowFile.getAttribute(PutRouter.INVALID_COUNT);
     return flowFile.getAttribute(Attributes.SET_ASIDE) != null
         || (invalid != null
@@ -57,7 +36,7 @@ public final class FlowFileOrigin {
     return merged != null && merged.equals(flowFile.getAttribute(Attributes.FRAGMENT_COUNT));
   }
 
-  /** Null for a FlowFile without a number that can be read. */
+  /** The number of the FlowFile's changelog scan, or null if it is missing or malformed. */
   public static @Nullable ScanNumber scanNumber(FlowFile flowFile) {
     return ScanNumber.tryParse(flowFile.getAttribute(Attributes.CHANGELOG_ORDER));
   }

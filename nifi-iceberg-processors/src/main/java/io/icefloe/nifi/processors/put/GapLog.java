@@ -7,27 +7,28 @@ import java.time.Duration;
 import org.apache.nifi.logging.ComponentLog;
 
 /**
- * Tells of changelog scans that wait for an earlier one. A short wait is normal in a cluster, so
- * only one that lasts becomes a bulletin.
+ * Logs changelog scans that are waiting for an earlier scan. A short wait is normal in a cluster,
+ * so only a long one becomes a warning, and thus a bulletin.
  */
 public final class GapLog {
   private final ComponentLog log;
-  private final Duration patience;
-  private final Cache<String, Long> lastTold = CacheBuilder.newBuilder().maximumSize(1000).build();
+  private final Duration warnAfter;
+  private final Cache<String, Long> lastLogged =
+      CacheBuilder.newBuilder().maximumSize(1000).build();
 
-  public GapLog(ComponentLog log, Duration patience) {
+  public GapLog(ComponentLog log, Duration warnAfter) {
     this.log = log;
-    this.patience = patience;
+    this.warnAfter = warnAfter;
   }
 
-  public void met(String table, Gap gap) {
+  public void report(String table, Gap gap) {
     String key = table + " " + gap.id();
     long now = System.nanoTime();
-    Long told = lastTold.asMap().putIfAbsent(key, now);
-    if (told == null) {
+    Long logged = lastLogged.asMap().putIfAbsent(key, now);
+    if (logged == null) {
       log.info("{}: {}", table, gap.getMessage());
-    } else if (now - told >= patience.toNanos()) {
-      lastTold.put(key, now);
+    } else if (now - logged >= warnAfter.toNanos()) {
+      lastLogged.put(key, now);
       log.warn("{}: {}", table, gap.getMessage());
     }
   }

@@ -2,111 +2,59 @@ package io.icefloe.nifi.processors.put;
 
 import static java.util.stream.Collectors.toList;
 
-import com.google.common.hash.HashCode;
-import io.icefloe.nifi.commit.InputIdentity;
-import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.error.Fault;
-import io.icefloe.nifi.processors.put.input.ContentHash;
-import io.icefloe.nifi.processors.put.input.PutInput;
-import io.icefloe.nifi.write.WriteOperation;
+import io.icefloe.nifi.processors.put.input.PutInput.Reading;
 import io.icefloe.nifi.write.staging.RecordCounts;
 import java.util.List;
 import javax.annotation.Nullable;
-import org.apache.iceberg.Table;
 import org.apache.nifi.flowfile.FlowFile;
-import org.apache.nifi.processor.ProcessSession;
 
 /**
- * A FlowFile in PutIceberg's hands, and what has become of it. Nothing is routed until all of a
- * task's parcels are settled, so a temporary fault can still put all of them back.
+ * A FlowFile that a task has taken from the queue, and what has become of it so far. Nothing is
+ * routed until all of the task's FlowFiles have an outcome, so that a temporary fault can still put
+ * all of them back.
  */
 public final class PendingFlowFile {
-  /** How a parcel is settled. */
   enum Outcome {
-    OPEN,
+    UNDECIDED,
     COMMITTED,
     COMMITTED_EARLIER,
     STAGED,
     FAILED
   }
 
-  private static final RecordCounts UNREAD = new RecordCounts(0, 0, null);
-
-  private final ProcessSession session;
-  private final PutSettings settings;
   private final FlowFile flowFile;
-  private @Nullable InputIdentity identity;
-  private @Nullable String content;
-  private Outcome outcome = Outcome.OPEN;
-  private RecordCounts counts = UNREAD;
-  private @Nullable FlowFile invalidRecords;
+  private Outcome outcome = Outcome.UNDECIDED;
+  private Reading reading = Reading.NONE;
   private @Nullable Long snapshotId;
   private @Nullable Long batchRecords;
   private @Nullable Fault fault;
 
-  PendingFlowFile(ProcessSession session, PutSettings settings, FlowFile flowFile) {
-    this.session = session;
-    this.settings = settings;
+  PendingFlowFile(FlowFile flowFile) {
     this.flowFile = flowFile;
   }
 
-  static List<PendingFlowFile> open(List<PendingFlowFile> pendingFlowFiles) {
-    return pendingFlowFiles.stream()
-        .filter(pending -> pending.outcome == Outcome.OPEN)
-        .collect(toList());
+  static List<PendingFlowFile> undecided(List<PendingFlowFile> flowFiles) {
+    return flowFiles.stream().filter(p -> p.outcome == Outcome.UNDECIDED).collect(toList());
   }
 
-  /** The FlowFile's own identity, for which its content is read once. */
-  public InputIdentity identity() {
-    if (identity == null) {
-      identity = FlowFileOrigin.identity(session, flowFile);
-    }
-    return identity;
-  }
-
-  /** A hash that is the same for the FlowFile and its replay, even if the source wrote it anew. */
-  public String content() {
-    if (content == null) {
-      HashCode[] hash = new HashCode[1];
-      session.read(flowFile, in -> hash[0] = ContentHash.ofRows(in));
-      content = hash[0].toString();
-    }
-    return content;
-  }
-
-  public void evolve(Table table) {
-    settings.tables().evolve(session, flowFile, table);
-  }
-
-  /** Reads the FlowFile into the sink, in the place of any earlier reading. */
-  public RecordCounts read(Table table, WriteOperation operation, ChangeSink sink) {
-    forgetReading();
-    ChangeSink guarded = operation.guard(sink, table, settings.options());
-    PutInput.Reading reading = settings.input().read(session, flowFile, table, guarded);
-    invalidRecords = reading.invalidRecords;
-    counts = reading.counts;
-    return counts;
-  }
-
-  /** Runs a step for this parcel alone; returns false if it failed the parcel. */
+  /** Runs a step whose failure concerns only this FlowFile, and returns whether it succeeded. */
   boolean tryStep(Runnable step) {
     try {
       step.run();
       return true;
     } catch (RuntimeException | Error e) {
-      fail(e);
+      fail(Fault.of(e));
       return false;
     }
   }
 
-  /** Fails the parcel, unless a retry can cure the fault, which is then thrown. */
-  void fail(Throwable cause) {
-    Fault diagnosed = Fault.of(cause);
-    if (diagnosed.isTemporary()) {
-      throw diagnosed;
+  /** Fails the FlowFile. A temporary fault is thrown instead, so that the whole task is retried. */
+  void fail(Fault cause) {
+    if (cause.isTemporary()) {
+      throw cause;
     }
-    forgetReading();
-    fault = diagnosed;
+    fault = cause;
     outcome = Outcome.FAILED;
   }
 
@@ -116,14 +64,7 @@ public final class PendingFlowFile {
     batchRecords = recordsInBatch;
   }
 
-  /**
-   * Settles a replay. It is read all the same, since the crash that made it one may have taken the
-   * FlowFile of its bad records along.
-   */
-  public void committedEarlier(Table table, @Nullable Long snapshot) {
-    // Its rows are in the table, even if it can no longer be read.
-    tryStep(
-        () -> read(table, settings.intent(table, flowFile.getAttributes()), ChangeSink.NOWHERE));
+  void committedEarlier(@Nullable Long snapshot) {
     outcome = Outcome.COMMITTED_EARLIER;
     snapshotId = snapshot;
     fault = null;
@@ -131,6 +72,10 @@ public final class PendingFlowFile {
 
   public void staged() {
     outcome = Outcome.STAGED;
+  }
+
+  void setReading(Reading latest) {
+    reading = latest;
   }
 
   public FlowFile flowFile() {
@@ -141,13 +86,13 @@ public final class PendingFlowFile {
     return outcome;
   }
 
-  public RecordCounts tally() {
-    return counts;
+  public RecordCounts counts() {
+    return reading.counts;
   }
 
   @Nullable
   FlowFile invalidRecords() {
-    return invalidRecords;
+    return reading.invalidRecords;
   }
 
   @Nullable
@@ -163,14 +108,5 @@ public final class PendingFlowFile {
   @Nullable
   Fault fault() {
     return fault;
-  }
-
-  /** Removes the FlowFile of bad records that reading has made, if any. */
-  void forgetReading() {
-    if (invalidRecords != null) {
-      session.remove(invalidRecords);
-      invalidRecords = null;
-    }
-    counts = UNREAD;
   }
 }

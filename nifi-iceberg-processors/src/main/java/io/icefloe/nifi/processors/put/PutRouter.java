@@ -23,13 +23,16 @@ import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 
-/** Routes settled parcels, with their attributes, provenance, counters and bulletins. */
+/** Routes FlowFiles by their outcome, with attributes, provenance, counters and bulletins. */
 public final class PutRouter {
   public static final String RECORD_COUNT = "iceberg.record.count";
   public static final String INVALID_COUNT = "iceberg.invalid.count";
   public static final String BATCH_RECORD_COUNT = "iceberg.batch.record.count";
 
-  /** What a scan or an earlier try may have left, and what would mislead here. */
+  /**
+   * Attributes that a scan or an earlier attempt may have set. They are removed, because they would
+   * be read as results of this write.
+   */
   private static final Set<String> STALE =
       ImmutableSet.of(
           Attributes.ERROR,
@@ -46,24 +49,19 @@ public final class PutRouter {
   private final long startNanos = System.nanoTime();
   private final Set<Fault> reported = Sets.newIdentityHashSet();
   private final Set<Long> snapshots = new HashSet<>();
-  private String location;
 
   PutRouter(ProcessContext context, ProcessSession session, ComponentLog log, String table) {
     this.context = context;
     this.session = session;
     this.log = log;
     this.table = table;
-    this.location = table;
   }
 
-  void opened(Table opened) {
-    location = opened.location();
-  }
-
-  void route(PendingFlowFile pending) {
+  /** Routes one FlowFile; {@code opened} is null if the table could not be opened. */
+  void route(PendingFlowFile pending, @Nullable Table opened) {
     Fault fault = pending.fault();
     if (fault == null) {
-      deliver(pending);
+      deliver(pending, opened == null ? table : opened.location());
     } else {
       fail(pending, fault);
     }
@@ -79,22 +77,22 @@ public final class PutRouter {
     session.transfer(session.penalize(failed), PutIceberg.FAILURE);
   }
 
-  private void deliver(PendingFlowFile pending) {
+  private void deliver(PendingFlowFile pending, String location) {
     Preconditions.checkState(
-        pending.outcome() != Outcome.OPEN, "%s is not settled", pending.flowFile());
+        pending.outcome() != Outcome.UNDECIDED, "%s has no outcome", pending.flowFile());
     TableIdentifier name = TableAddress.identifier(context, pending.flowFile().getAttributes());
     Map<String, String> attributes = new HashMap<>();
     attributes.put(Attributes.NAMESPACE, name.namespace().toString());
     attributes.put(Attributes.TABLE, name.name());
-    attributes.put(INVALID_COUNT, Long.toString(pending.tally().invalid()));
+    attributes.put(INVALID_COUNT, Long.toString(pending.counts().invalid()));
     FlowFile invalid = pending.invalidRecords();
     if (invalid != null) {
       session.transfer(
           session.putAttribute(withAttributes(invalid, attributes), Attributes.SET_ASIDE, "true"),
           PutIceberg.INVALID);
-      session.adjustCounter("Invalid records", pending.tally().invalid(), false);
+      session.adjustCounter("Invalid records", pending.counts().invalid(), false);
     }
-    attributes.put(RECORD_COUNT, Long.toString(pending.tally().records()));
+    attributes.put(RECORD_COUNT, Long.toString(pending.counts().records()));
     if (pending.snapshotId() != null) {
       attributes.put(Attributes.SNAPSHOT_ID, pending.snapshotId().toString());
     }
@@ -102,12 +100,12 @@ public final class PutRouter {
       attributes.put(BATCH_RECORD_COUNT, pending.batchRecords().toString());
     }
     FlowFile flowFile = withAttributes(pending.flowFile(), attributes);
-    report(pending, flowFile);
+    report(pending, flowFile, location);
     session.transfer(
         flowFile, pending.outcome() == Outcome.STAGED ? PutIceberg.STAGED : PutIceberg.SUCCESS);
   }
 
-  private void report(PendingFlowFile pending, FlowFile flowFile) {
+  private void report(PendingFlowFile pending, FlowFile flowFile, String location) {
     Long snapshot = pending.snapshotId();
     String details;
     if (pending.outcome() == Outcome.COMMITTED_EARLIER) {
@@ -115,7 +113,7 @@ public final class PutRouter {
       log.info("{}: {}: {}", table, flowFile, details);
       session.adjustCounter("Replays skipped", 1, false);
     } else {
-      long records = pending.tally().records();
+      long records = pending.counts().records();
       details =
           records
               + (pending.outcome() == Outcome.STAGED

@@ -6,38 +6,66 @@ import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Multimap;
 import io.icefloe.nifi.commit.AppliedScans;
 import io.icefloe.nifi.commit.AppliedScans.Gap;
+import io.icefloe.nifi.commit.GroupStart;
 import io.icefloe.nifi.commit.IdempotentCommitter;
+import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.processors.put.group.FragmentPut;
 import io.icefloe.nifi.processors.put.group.GroupWatch;
+import io.icefloe.nifi.processors.put.group.Grouping;
 import io.icefloe.nifi.processors.put.group.OverwriteGuard;
+import io.icefloe.nifi.processors.put.input.PutInput;
+import io.icefloe.nifi.processors.put.input.PutTables;
 import io.icefloe.nifi.processors.put.queue.BatchOrder;
 import io.icefloe.nifi.processors.put.queue.OrderedQueue;
 import io.icefloe.nifi.processors.put.queue.PutQueue;
+import io.icefloe.nifi.processors.put.queue.WaitingFlowFiles;
 import io.icefloe.nifi.processors.support.Bulletins;
 import io.icefloe.nifi.processors.support.TableAddress;
+import io.icefloe.nifi.write.staging.FragmentId;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import javax.annotation.Nullable;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.ProcessSessionFactory;
 
-/** PutIceberg from a start to a stop: takes work, has it written, and routes or returns it. */
+/**
+ * PutIceberg's work between one start and the next stop. Each trigger goes through these stages:
+ *
+ * <ol>
+ *   <li>Take a batch, or one fragment of a group, from the queue: {@link PutQueue}.
+ *   <li>Open or create the table: {@link PutTables}.
+ *   <li>Write the rows and commit them: {@link BatchPut}, or {@link FragmentPut} for a fragment.
+ *   <li>Route the FlowFiles: {@link PutRouter}.
+ * </ol>
+ *
+ * <p>A permanent fault sends the FlowFiles that it concerns to failure. A temporary fault ends the
+ * trigger, and all of its FlowFiles go back to the queue.
+ */
 public final class PutRun implements AutoCloseable {
-  /** Yielding for a table that another task has would hold that task up too. */
+  /**
+   * The pause when another task is busy with the table. Yielding instead would stop that task too,
+   * because NiFi yields the whole processor.
+   */
   private static final long BUSY_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
   private final ProcessContext context;
   private final ComponentLog log;
   private final PutSettings settings;
+  private final PutInput input;
+  private final PutTables tables;
+  private final Grouping grouping;
   private final PutQueue queue;
   private final OverwriteGuard guard;
   private final IdempotentCommitter committer;
-  private final GroupWatch watch;
+  private final GroupWatch groupWatch;
   private final GapLog gapLog;
 
   public PutRun(
@@ -45,18 +73,24 @@ public final class PutRun implements AutoCloseable {
     this.context = context;
     this.log = log;
     this.settings = new PutSettings(context, log);
-    this.queue = new PutQueue(context, settings.grouping(), incoming);
-    this.guard = new OverwriteGuard(settings);
+    this.input = new PutInput(context, settings, log);
+    this.tables = new PutTables(context, settings, input);
+    this.grouping = new Grouping(context);
+    this.queue = new PutQueue(context, grouping, incoming);
+    this.guard = new OverwriteGuard(settings, grouping);
     this.committer =
         new IdempotentCommitter(
             processorId,
             new AppliedScans(processorId, settings.scanOrder(), text -> log.warn("{}", text)));
-    this.watch = new GroupWatch(context, committer, log);
+    this.groupWatch = new GroupWatch(context, committer, log);
     this.gapLog = new GapLog(log, Duration.ofMinutes(1));
-    watch.start();
+    groupWatch.start();
   }
 
-  /** Does one piece of work. A changelog scan that has to wait is put back, and does not count. */
+  /**
+   * Takes one batch or fragment from the queue and processes it. If it is from a changelog scan
+   * that must wait for an earlier scan, it is put back and the next one is taken.
+   */
   public void trigger(ProcessSessionFactory sessions, ProcessSession session) {
     Multimap<String, Gap> gaps = ArrayListMultimap.create();
     while (true) {
@@ -65,19 +99,161 @@ public final class PutRun implements AutoCloseable {
           pause(work);
           return;
         }
-        Gap gap = putOrReturn(sessions, session, work);
+        Gap gap = processOrRequeue(sessions, session, work);
         if (gap == null) {
           return;
         }
-        gapLog.met(work.table(), gap);
+        gapLog.report(work.table(), gap);
         gaps.put(work.table(), gap);
       }
     }
   }
 
-  @Override
-  public void close() {
-    watch.close();
+  /**
+   * Processes the work, or returns its FlowFiles to the queue. They are returned here, before the
+   * work is closed, so that no other task can take later FlowFiles for the table ahead of them.
+   *
+   * @return the gap between changelog scans that the work has to wait behind, if any
+   */
+  private @Nullable Gap processOrRequeue(
+      ProcessSessionFactory sessions, ProcessSession session, PutQueue.Work work) {
+    List<PendingFlowFile> flowFiles =
+        BatchOrder.of(work.flowFiles()).stream().map(PendingFlowFile::new).collect(toList());
+    FlowFileReader reader = new FlowFileReader(session, settings, input, tables);
+    try {
+      Gap gap = process(session, work, reader, flowFiles);
+      if (gap == null) {
+        work.succeeded();
+      } else {
+        session.rollback();
+      }
+      return gap;
+    } catch (Fault temporary) {
+      Bulletins.warn(
+          log, temporary.about(work.table()) + " The FlowFiles stay in their queue.", temporary);
+      work.backOff();
+      flowFiles.forEach(reader::discardReading);
+      work.putBack(sessions);
+      return null;
+    } catch (RuntimeException | Error unexpected) {
+      // Errors in writing have all become faults by now, so this one comes from the NiFi session.
+      work.backOff();
+      session.rollback();
+      throw unexpected;
+    }
+  }
+
+  /** Opens the table, writes, commits and routes. If it returns a gap, it has written nothing. */
+  private @Nullable Gap process(
+      ProcessSession session,
+      PutQueue.Work work,
+      FlowFileReader reader,
+      List<PendingFlowFile> flowFiles) {
+    PutRouter router = new PutRouter(context, session, log, work.table());
+    PendingFlowFile first = flowFiles.get(0);
+    Table table = null;
+    try {
+      // Find out from the attributes where the FlowFiles go.
+      TableIdentifier name = TableAddress.identifier(context, first.flowFile().getAttributes());
+      flowFiles.forEach(p -> p.tryStep(() -> guard.refuseIfSetAside(p.flowFile(), name)));
+      boolean fragment = work.isFragment() && first.fault() == null;
+      FragmentId id = fragment ? grouping.fragmentId(first, reader) : null;
+      ScanNumber scan = fragment ? scanToApplyInOrder(first.flowFile()) : null;
+      GroupStart start =
+          fragment
+              ? new GroupStart(first.flowFile().getEntryDate(), System.currentTimeMillis())
+              : null;
+      boolean staged = id != null && !id.isWholeGroup();
+
+      // Open the table.
+      table = openTable(session, name, PendingFlowFile.undecided(flowFiles));
+      if (table != null && scan != null) {
+        committer.scans().requirePredecessor(table, scan);
+      }
+
+      // Write the rows and commit them.
+      List<PendingFlowFile> left = PendingFlowFile.undecided(flowFiles);
+      if (table != null && id != null && staged) {
+        new FragmentPut(settings, grouping, committer, guard, reader, work, table, first, id)
+            .stageAndCommit();
+      } else if (table != null) {
+        new BatchPut(settings, committer, guard, reader, work, table, id, start)
+            .writeAndCommit(left);
+      } else if (!left.isEmpty()) {
+        if (staged || scan != null) {
+          throw createTableFromLaterFlowFile(session, name, work);
+        }
+        acceptWithoutTable(left);
+      }
+    } catch (Gap gap) {
+      return gap;
+    } catch (RuntimeException | Error e) {
+      Fault fault = Fault.of(e);
+      PendingFlowFile.undecided(flowFiles).forEach(pending -> pending.fail(fault));
+    }
+
+    // Route the FlowFiles. One that failed goes to failure whole, with its bad records still in it.
+    for (PendingFlowFile pending : flowFiles) {
+      if (pending.fault() != null) {
+        reader.discardReading(pending);
+      }
+      router.route(pending, table);
+    }
+    return null;
+  }
+
+  /** The FlowFile's changelog scan, if that scan must wait until the one before it is applied. */
+  private @Nullable ScanNumber scanToApplyInOrder(FlowFile flowFile) {
+    ScanNumber scan = settings.scanNumber(flowFile);
+    return FlowFileOrigin.isFromScan(flowFile) && committer.scans().waits() ? scan : null;
+  }
+
+  /**
+   * Loads the table, or creates it from the first FlowFile that has columns. A FlowFile from which
+   * creating it fails is failed alone. Returns null if there is still no table.
+   */
+  private @Nullable Table openTable(
+      ProcessSession session, TableIdentifier name, List<PendingFlowFile> flowFiles) {
+    for (PendingFlowFile pending : flowFiles) {
+      try {
+        Table table = tables.open(session, pending.flowFile(), name);
+        if (table != null) {
+          groupWatch.watch(name, table);
+          return table;
+        }
+      } catch (RuntimeException | Error e) {
+        if (!tables.createsMissing()) {
+          throw e;
+        }
+        pending.fail(Fault.of(e));
+      }
+    }
+    return null;
+  }
+
+  /**
+   * An empty fragment still has to be recorded, or its group never completes. The record is stored
+   * under the table, so the table is created from a FlowFile that is still queued. The returned
+   * fault is temporary even if that worked, which puts all the FlowFiles back in their original
+   * order.
+   */
+  private Fault createTableFromLaterFlowFile(
+      ProcessSession session, TableIdentifier name, WaitingFlowFiles waiting) {
+    List<PendingFlowFile> later =
+        waiting.borrow().stream().map(PendingFlowFile::new).collect(toList());
+    return Fault.temporary(
+        openTable(session, name, later) == null
+            ? "it does not exist, and an empty fragment has no columns to create it from. The"
+                + " fragment waits for one with rows."
+            : "it was created from a later FlowFile, as the first fragment was empty.");
+  }
+
+  /** These FlowFiles have neither rows to write nor a schema to create the missing table from. */
+  private void acceptWithoutTable(List<PendingFlowFile> flowFiles) {
+    if (settings.mode() == WriteMode.OVERWRITE) {
+      settings.whenEmpty().requireAllowed();
+    }
+    flowFiles.forEach(pending -> pending.committed(null, 0));
   }
 
   private void pause(PutQueue.Work nothing) {
@@ -88,66 +264,8 @@ public final class PutRun implements AutoCloseable {
     }
   }
 
-  /**
-   * Puts the FlowFiles back here, so that they are in their places before another task has the
-   * table. Returns the gap that they wait behind, if that is why.
-   */
-  private @Nullable Gap putOrReturn(
-      ProcessSessionFactory sessions, ProcessSession session, PutQueue.Work work) {
-    List<PendingFlowFile> pendingFlowFiles =
-        BatchOrder.of(work.flowFiles()).stream()
-            .map(flowFile -> new PendingFlowFile(session, settings, flowFile))
-            .collect(toList());
-    try {
-      put(session, work, pendingFlowFiles);
-      work.succeeded();
-    } catch (Gap gap) {
-      session.rollback();
-      return gap;
-    } catch (Fault temporary) {
-      Bulletins.warn(
-          log, temporary.about(work.table()) + " The FlowFiles stay in their queue.", temporary);
-      work.backOff();
-      pendingFlowFiles.forEach(PendingFlowFile::forgetReading);
-      work.putBack(sessions);
-    } catch (RuntimeException | Error unexpected) {
-      // Whatever goes wrong in the writing fails a FlowFile, so this is the session's own trouble.
-      work.backOff();
-      session.rollback();
-      throw unexpected;
-    }
-    return null;
-  }
-
-  private void put(
-      ProcessSession session, PutQueue.Work work, List<PendingFlowFile> pendingFlowFiles) {
-    PutRouter router = new PutRouter(context, session, log, work.table());
-    try {
-      TableIdentifier name =
-          TableAddress.identifier(context, pendingFlowFiles.get(0).flowFile().getAttributes());
-      PutTask task =
-          new PutTask(
-              session,
-              settings,
-              committer,
-              guard,
-              work,
-              name,
-              table -> {
-                router.opened(table);
-                watch.keep(name, table);
-              });
-      if (work.isFragment()) {
-        task.putFragment(pendingFlowFiles.get(0));
-      } else {
-        task.putBatch(pendingFlowFiles);
-      }
-    } catch (Gap gap) {
-      throw gap;
-    } catch (RuntimeException | Error e) {
-      Fault fault = Fault.of(e);
-      PendingFlowFile.open(pendingFlowFiles).forEach(pending -> pending.fail(fault));
-    }
-    pendingFlowFiles.forEach(router::route);
+  @Override
+  public void close() {
+    groupWatch.close();
   }
 }

@@ -2,12 +2,11 @@ package io.icefloe.nifi.processors.put;
 
 import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.commit.ScanOrder;
+import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.convert.in.value.ConversionRules.UnmatchedColumn;
 import io.icefloe.nifi.processors.put.PutProperties.OverwriteScope;
-import io.icefloe.nifi.processors.put.group.Grouping;
 import io.icefloe.nifi.processors.put.input.InputProperties;
-import io.icefloe.nifi.processors.put.input.PutInput;
-import io.icefloe.nifi.processors.put.input.PutTables;
+import io.icefloe.nifi.processors.put.input.InvalidLimit;
 import io.icefloe.nifi.processors.support.Attributes;
 import io.icefloe.nifi.processors.support.Numerals;
 import io.icefloe.nifi.processors.support.PropertyValues;
@@ -23,47 +22,47 @@ import java.util.Map;
 import java.util.function.Consumer;
 import javax.annotation.Nullable;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 
-/** Works out from PutIceberg's properties what a FlowFile is to do, and how it is written. */
+/** PutIceberg's properties, evaluated to the values that a write needs. */
 public final class PutSettings {
   private final ProcessContext context;
-  private final PutInput input;
-  private final PutTables tables;
-  private final WriteMode mode;
-  private final Grouping grouping;
   private final ComponentLog log;
+  private final WriteMode mode;
+  private final InvalidLimit invalidLimit;
 
   public PutSettings(ProcessContext context, ComponentLog log) {
     this.context = context;
-    this.input = new PutInput(context, log);
-    this.tables = new PutTables(context, this);
-    this.mode = WriteMode.of(context);
-    this.grouping = new Grouping(context);
     this.log = log;
-  }
-
-  public PutInput input() {
-    return input;
-  }
-
-  public PutTables tables() {
-    return tables;
+    this.mode = WriteMode.of(context);
+    this.invalidLimit =
+        new InvalidLimit(
+            context.getProperty(InputProperties.MAX_INVALID_RECORDS).getValue(),
+            context.getProperty(InputProperties.MAX_INVALID_PERCENT).getValue());
   }
 
   public WriteMode mode() {
     return mode;
   }
 
-  public Grouping grouping() {
-    return grouping;
+  public InvalidLimit invalidLimit() {
+    return invalidLimit;
   }
 
-  /** Posts warnings about a table. */
+  /** The key of an upsert. */
+  public RowKey key(Schema schema, Map<String, String> attributes) {
+    return RowKey.of(
+        schema,
+        PropertyValues.optional(context, InputProperties.KEY_COLUMNS, attributes),
+        PropertyValues.optional(context, InputProperties.SEQUENCE_COLUMN, attributes));
+  }
+
+  /** Returns a consumer that logs warnings with the table's name in front. */
   public Consumer<String> warnings(Table table) {
     return text -> log.warn("{}: {}", table.name(), text);
   }
@@ -72,11 +71,12 @@ public final class PutSettings {
     return PropertyValues.choice(context, PutProperties.OVERWRITE_SCOPE, OverwriteScope.class);
   }
 
-  public WriteOperation intent(Table table, Map<String, String> attributes) {
+  /** The append, overwrite or upsert that a FlowFile with these attributes asks for. */
+  public WriteOperation operation(Table table, Map<String, String> attributes) {
     switch (mode) {
       case UPSERT:
         return new Upsert(
-            input.key(table.schema(), attributes),
+            key(table.schema(), attributes),
             PropertyValues.choice(context, PutProperties.UPSERT_STRATEGY, UpsertStrategy.class),
             allowsMissingColumns());
       case OVERWRITE:
@@ -87,7 +87,8 @@ public final class PutSettings {
   }
 
   /**
-   * The number of the changelog scan that the FlowFile is from, where the order of scans counts.
+   * The number of the changelog scan that the FlowFile is from. Null if it has none, or if the mode
+   * is not Upsert, since only upserts depend on the order of scans.
    */
   @Nullable
   public ScanNumber scanNumber(FlowFile flowFile) {

@@ -5,6 +5,8 @@ import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.processors.put.PutProperties.OverwriteScope;
 import io.icefloe.nifi.processors.put.input.InputProperties;
+import io.icefloe.nifi.processors.put.input.PutInput;
+import io.icefloe.nifi.processors.put.input.PutTables;
 import io.icefloe.nifi.processors.support.IgnoredSettings;
 import io.icefloe.nifi.processors.support.PropertyValues;
 import io.icefloe.nifi.processors.support.TableAddress;
@@ -28,12 +30,14 @@ public final class PutVerifier {
   private final ProcessContext context;
   private final Map<String, String> attributes;
   private final PutSettings settings;
+  private final PutTables tables;
   private @Nullable Table table;
 
   private PutVerifier(ProcessContext context, ComponentLog log, Map<String, String> attributes) {
     this.context = context;
     this.attributes = attributes;
     this.settings = new PutSettings(context, log);
+    this.tables = new PutTables(context, settings, new PutInput(context, settings, log));
   }
 
   public static List<ConfigVerificationResult> run(
@@ -59,7 +63,7 @@ public final class PutVerifier {
     if (found != null) {
       checklist.step("Write", () -> explainWrite(found));
     }
-    if (settings.input().limit().allowsAny()
+    if (settings.invalidLimit().allowsAny()
         && context.getProperty(InputProperties.INVALID_WRITER).isSet()) {
       checklist.step("Invalid Record Writer", this::findInvalidSchema);
     }
@@ -77,17 +81,18 @@ public final class PutVerifier {
 
   private String load() {
     TableIdentifier name = TableAddress.identifier(context, attributes);
-    table = settings.tables().find(name);
+    table = tables.find(name);
     if (table != null) {
       return Wording.table(name, table);
     }
-    Table sketch = settings.tables().sketch(name, attributes);
-    if (overwritesByFilter()) {
+    Table sketch = tables.sketch(name, attributes);
+    if (settings.mode() == WriteMode.OVERWRITE
+        && settings.overwriteScope() == OverwriteScope.FILTER) {
       // The filter's columns are not known yet, but its syntax and its values are.
       RowFilter.checkBindings(
           PropertyValues.required(context, PutProperties.OVERWRITE_FILTER, attributes),
           PropertyValues.bindings(context, attributes));
-      settings.tables().requireWritable(sketch, attributes);
+      tables.requireWritable(sketch, attributes);
     } else {
       explainWrite(sketch);
     }
@@ -95,15 +100,9 @@ public final class PutVerifier {
   }
 
   private String explainWrite(Table target) {
-    String explanation = settings.intent(target, attributes).explain(target);
-    settings.tables().requireWritable(target, attributes);
+    String explanation = settings.operation(target, attributes).explain(target);
+    tables.requireWritable(target, attributes);
     return explanation;
-  }
-
-  private boolean overwritesByFilter() {
-    return WriteMode.of(context) == WriteMode.OVERWRITE
-        && PropertyValues.choice(context, PutProperties.OVERWRITE_SCOPE, OverwriteScope.class)
-            == OverwriteScope.FILTER;
   }
 
   private String findInvalidSchema() throws IOException {

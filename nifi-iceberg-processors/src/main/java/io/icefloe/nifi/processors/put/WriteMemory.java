@@ -5,8 +5,8 @@ import org.apache.nifi.processor.DataUnit;
 import org.apache.nifi.processor.ProcessContext;
 
 /**
- * Holds Write Memory to what the heap can give. A setting that is too high does not make PutIceberg
- * invalid, because a saved flow may have one and never have come near it.
+ * Caps the Write Memory property at what the heap can give. A value that is too high does not make
+ * PutIceberg invalid, because a saved flow may have such a value and yet run well on small batches.
  */
 public final class WriteMemory {
   private final long asked;

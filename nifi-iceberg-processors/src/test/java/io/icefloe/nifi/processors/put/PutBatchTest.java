@@ -49,7 +49,7 @@ class PutBatchTest {
   }
 
   @Test
-  void markerInTheSummaryDoesNotGrowWithTheBatch() {
+  void batchSummaryDoesNotGrowWithTheBatch() {
     enqueue(2);
     flow.runner.run();
     enqueue(500);
@@ -196,15 +196,15 @@ class PutBatchTest {
   @Test
   void concurrentTasksTakeTurnsAtTheCommit() {
     FaultInjectingCatalog faults = new FaultInjectingCatalog(flow.runner);
-    AtomicInteger swaps = new AtomicInteger();
-    faults.onStep(step -> swaps.addAndGet(step.equals(FaultInjectingCatalog.COMMIT) ? 1 : 0));
+    AtomicInteger commits = new AtomicInteger();
+    faults.onStep(step -> commits.addAndGet(step.equals(FaultInjectingCatalog.COMMIT) ? 1 : 0));
     flow.set("batch-max-flowfiles", "2");
     flow.runner.setThreadCount(4);
     enqueue(24);
     flow.run();
 
     assertThat(flow.rows()).hasSize(24).doesNotHaveDuplicates();
-    assertThat(swaps).hasValue(flow.snapshots().size());
+    assertThat(commits).hasValue(flow.snapshots().size());
   }
 
   @Test
@@ -280,7 +280,7 @@ class PutBatchTest {
   }
 
   @Test
-  void lostMarkerFileIsAFailureAndNotAGuess() throws IOException {
+  void lostIdentityFileIsAFailureAndNotAGuess() throws IOException {
     enqueue(2);
     flow.runner.run();
     Files.delete(flow.files("_nifi/commits").get(0));

@@ -112,7 +112,7 @@ class PutFaultsTest {
   }
 
   @Test
-  void errorAfterTheSwapKeepsTheFilesAndWritesNothingTwice() {
+  void errorAfterTheCommitKeepsTheFilesAndWritesNothingTwice() {
     PutFlow flow = start(Way.APPEND, "QUEUE");
     reset(flow);
     new FaultInjectingCatalog(flow.runner)
@@ -207,7 +207,7 @@ class PutFaultsTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"QUEUE", "FRAGMENTS"})
-  void batchThatAnotherNodeCommitsMeanwhileIsCaughtAtTheSwap(String batchBy) {
+  void batchThatAnotherNodeCommitsMeanwhileIsCaughtAtTheCommit(String batchBy) {
     PutFlow flow = start(Way.APPEND, batchBy);
     reset(flow);
     Map<String, String> last = PutFlow.splitAttributes("scan", 1, 2);

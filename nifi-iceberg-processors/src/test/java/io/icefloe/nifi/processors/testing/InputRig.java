@@ -267,9 +267,9 @@ public final class InputRig {
       fault = null;
       FlowFile flowFile = session.get();
       PutSettings settings = new PutSettings(context, getLogger());
-      PutInput input = settings.input();
+      PutInput input = new PutInput(context, settings, getLogger());
       try {
-        PutTables tables = settings.tables();
+        PutTables tables = new PutTables(context, settings, input);
         Table table = tables.open(session, flowFile, TableAddress.identifier(context, Map.of()));
         if (table != null) {
           tables.evolve(session, flowFile, table);
@@ -277,7 +277,7 @@ public final class InputRig {
           if (reading.invalidRecords != null) {
             session.transfer(reading.invalidRecords, INVALID);
           }
-          input.limit().check(reading.counts);
+          settings.invalidLimit().check(reading.counts);
         }
       } catch (Fault e) {
         fault = e;

@@ -13,6 +13,7 @@ import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.processors.put.FlowFileReader;
 import io.icefloe.nifi.processors.put.PendingFlowFile;
 import io.icefloe.nifi.processors.put.PutSettings;
 import io.icefloe.nifi.processors.put.queue.WaitingFlowFiles;
@@ -32,12 +33,17 @@ import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
 import org.apache.nifi.flowfile.FlowFile;
 
-/** Stages one fragment of a group, and commits the group if that completes it. */
+/**
+ * Stages one fragment of a group, and commits the group if that completes it. The protocol is
+ * described in docs/staging.md.
+ */
 public final class FragmentPut {
 
   private final PutSettings settings;
+  private final Grouping grouping;
   private final IdempotentCommitter committer;
   private final OverwriteGuard guard;
+  private final FlowFileReader reader;
   private final WaitingFlowFiles waiting;
   private final Table table;
   private final PendingFlowFile pending;
@@ -48,16 +54,19 @@ public final class FragmentPut {
 
   public FragmentPut(
       PutSettings settings,
+      Grouping grouping,
       IdempotentCommitter committer,
       OverwriteGuard guard,
+      FlowFileReader reader,
       WaitingFlowFiles waiting,
       Table table,
       PendingFlowFile pending,
       FragmentId fragmentId) {
-
     this.settings = settings;
+    this.grouping = grouping;
     this.committer = committer;
     this.guard = guard;
+    this.reader = reader;
     this.waiting = waiting;
     this.table = table;
     this.pending = pending;
@@ -68,17 +77,35 @@ public final class FragmentPut {
     this.area = new StagingArea(table, committer.writer());
   }
 
-  /** Settles the parcel, or throws a fault. */
-  public void put() {
-    Long earlier = committedIn();
+  /** Gives the FlowFile an outcome, or throws a fault. */
+  public void stageAndCommit() {
+    Long earlier = findGroupSnapshot();
     if (earlier != null) {
       requireMember(earlier);
-      pending.committedEarlier(table, earlier);
+      reader.acceptReplay(pending, table, earlier);
       return;
     }
+    FlowFile flowFile = pending.flowFile();
+    StagedGroup group = null;
     Fault fault = null;
     try {
-      if (stageAndCommit()) {
+      Map<String, String> summary = settings.snapshotProperties(flowFile.getAttributes());
+      guard.checkBeforeStaging(table, flowFile, fragmentId, waiting);
+      reader.evolveSchema(pending, table);
+      WriteOperation operation = settings.operation(table, flowFile.getAttributes());
+      // The change ordinals of two changelog scans cannot be compared, so all FlowFiles of a
+      // declared group must be from the same scan.
+      group = area.group(fragmentId, operation.signature() + (fragmentId.isDeclared() ? scan : ""));
+      if (group.isFinished()) {
+        requireNoRows();
+        reader.acceptReplay(pending, table, null);
+        return;
+      }
+      scan.forEach(number -> committer.scans().refuseIfOvertaken(table, number));
+      FragmentRecord staged = group.admit(reader.contentHash(pending));
+      FragmentRecord own =
+          staged == null ? stageRows(group, operation) : requireSameRows(staged, operation);
+      if (commitIfComplete(group, own, operation, summary)) {
         return;
       }
     } catch (RuntimeException | Error e) {
@@ -87,12 +114,14 @@ public final class FragmentPut {
         throw e;
       }
     }
-    // Another task may have completed the group meanwhile, with this FlowFile or without it.
+
+    // Another task may have completed the group meanwhile, with this FlowFile or without it. Its
+    // clean-up would explain both a group that looks incomplete and a fault about missing files.
     table.refresh();
-    Long meanwhile = committedIn();
+    Long meanwhile = findGroupSnapshot();
     if (meanwhile != null) {
       requireMember(meanwhile);
-    } else if (area.isFinished(fragmentId)) {
+    } else if ((group == null || !group.isKnownIncomplete()) && area.isFinished(fragmentId)) {
       requireNoRows();
     } else if (fault != null) {
       throw fault;
@@ -100,73 +129,15 @@ public final class FragmentPut {
     pending.staged();
   }
 
-  /** Returns whether the parcel is settled. If not, it is staged and its group is incomplete. */
-  private boolean stageAndCommit() {
-    FlowFile flowFile = pending.flowFile();
-    Map<String, String> summary = settings.snapshotProperties(flowFile.getAttributes());
-    guard.admit(table, flowFile, fragmentId, waiting);
-    pending.evolve(table);
-    WriteOperation operation = settings.intent(table, flowFile.getAttributes());
-    // The ordinals of two changelog scans cannot be compared, so a declared group holds only one.
-    StagedGroup group =
-        area.group(fragmentId, operation.signature() + (fragmentId.isDeclared() ? scan : ""));
-    if (group.isFinished()) {
-      requireNoRows();
-      pending.committedEarlier(table, null);
-      return true;
-    }
-    scan.forEach(number -> committer.scans().refuseIfOvertaken(table, number));
-    FragmentRecord staged = group.admit(pending.content());
-    FragmentRecord own = staged == null ? stage(group, operation) : recognise(staged, operation);
-    try {
-      List<FragmentRecord> fragments =
-          group.allFragments(
-              fragmentId.isDeclared()
-                  && waiting.anyMatches(settings.grouping().sameDeclaredGroup(flowFile)));
-      if (fragments != null) {
-        summary.putAll(
-            guard.check(
-                table,
-                () -> ImmutableList.of(LoadPart.ofGroup(flowFile, fragments)),
-                waiting,
-                ImmutableList.of()));
-        commit(group, operation, fragments, summary);
-      }
-      return fragments != null;
-    } catch (RuntimeException | Error e) {
-      if (!Fault.of(e).isTemporary()) {
-        group.withdraw(own);
-      }
-      throw e;
-    }
-  }
-
-  private void requireMember(long snapshotId) {
-    area.clear(fragmentId);
-    new GroupReplays(committer, table, settings.warnings(table))
-        .requireMember(pending, fragmentId, snapshotId);
-  }
-
-  /** A group that committed nothing had no rows, so a FlowFile with rows is no replay of it. */
-  private void requireNoRows() {
-    WriteOperation operation = settings.intent(table, pending.flowFile().getAttributes());
-    if (pending.read(table, operation, ChangeSink.NOWHERE).records() > 0) {
-      throw Fault.permanent(
-          fragmentId
-              + " has rows, but that group was already complete without any. "
-              + fragmentId.adviceForOtherContent());
-    }
-  }
-
-  private FragmentRecord stage(StagedGroup group, WriteOperation operation) {
+  /** Writes the fragment's payload, and then the record that makes it count as staged. */
+  private FragmentRecord stageRows(StagedGroup group, WriteOperation operation) {
     PayloadWriter writer = operation.stage(table, settings.options(), group.newPayloadPath());
     Payload payload = null;
     try {
-      RecordCounts counts = pending.read(table, operation, writer.sink());
+      RecordCounts counts = reader.readRows(pending, table, operation, writer.sink());
       if (counts.invalid() > 0) {
         settings
-            .input()
-            .limit()
+            .invalidLimit()
             .checkSoFar(counts.plus(new RecordCounts(0, group.invalidInOthers(), null)));
       }
       payload = writer.finish();
@@ -183,35 +154,70 @@ public final class FragmentPut {
     FlowFile flowFile = pending.flowFile();
     FragmentOrigin origin =
         new FragmentOrigin(
-            pending.content(),
+            reader.contentHash(pending),
             QueryAttributes.page(flowFile),
             flowFile.getLastQueueDate(),
             flowFile.getQueueDateIndex());
-    return group.add(origin, payload, pending.tally());
+    return group.add(origin, payload, pending.counts());
   }
 
   /**
-   * Reads a fragment that came again, for its counts and its bad records. If it was staged without
-   * a hash of its content, the count is all that can tell it from another with the same index.
+   * Checks that the FlowFile is a replay of the fragment that is staged under its index, and reads
+   * it for its counts and bad records. A version 1 record has no content hash, so there only the
+   * number of records can be compared.
    */
-  private FragmentRecord recognise(FragmentRecord staged, WriteOperation operation) {
+  private FragmentRecord requireSameRows(FragmentRecord staged, WriteOperation operation) {
     boolean replay =
-        (staged.content() == null || pending.content().equals(staged.content()))
-            && pending.read(table, operation, ChangeSink.NOWHERE).all() == staged.tally().all();
+        (staged.content() == null || reader.contentHash(pending).equals(staged.content()))
+            && reader.readRows(pending, table, operation, ChangeSink.NOWHERE).all()
+                == staged.counts().all();
     if (!replay) {
       throw guard.refuseGroup(table, pending.flowFile(), fragmentId.otherContentIsStaged());
     }
     return staged;
   }
 
-  private void commit(
+  /**
+   * Returns false if fragments are still missing. After a permanent fault the FlowFile goes to
+   * failure, which promises that its rows stay out of the table, so its own record is withdrawn.
+   */
+  private boolean commitIfComplete(
+      StagedGroup group,
+      FragmentRecord own,
+      WriteOperation operation,
+      Map<String, String> summary) {
+    FlowFile flowFile = pending.flowFile();
+    try {
+      boolean moreToCome =
+          fragmentId.isDeclared() && waiting.anyMatches(grouping.sameDeclaredGroup(flowFile));
+      List<FragmentRecord> fragments = group.allFragments(moreToCome);
+      if (fragments == null) {
+        return false;
+      }
+      summary.putAll(
+          guard.checkBeforeCommit(
+              table,
+              () -> ImmutableList.of(LoadPart.ofGroup(flowFile, fragments)),
+              waiting,
+              ImmutableList.of()));
+      commitGroup(group, operation, fragments, summary);
+      return true;
+    } catch (RuntimeException | Error e) {
+      if (!Fault.of(e).isTemporary()) {
+        group.withdraw(own);
+      }
+      throw e;
+    }
+  }
+
+  private void commitGroup(
       StagedGroup group,
       WriteOperation operation,
       List<FragmentRecord> fragments,
       Map<String, String> summary) {
     RecordCounts total =
-        fragments.stream().map(FragmentRecord::tally).reduce(RecordCounts::plus).get();
-    settings.input().limit().check(total);
+        fragments.stream().map(FragmentRecord::counts).reduce(RecordCounts::plus).get();
+    settings.invalidLimit().check(total);
     GroupStart start = fragments.stream().map(FragmentRecord::start).min(GroupStart.ORDER).get();
     List<Payload> payloads = fragments.stream().map(FragmentRecord::payload).collect(toList());
     List<ScanNumber> noted =
@@ -226,14 +232,40 @@ public final class FragmentPut {
           batch.commit(committer, new CommitRequest(identity, members, start, noted, summary));
     }
     if (snapshotId == null) {
-      group.finished();
+      group.finishWithoutSnapshot();
     } else {
       area.clear(fragmentId);
     }
     pending.committed(snapshotId, total.records());
   }
 
-  private @Nullable Long committedIn() {
+  /** The id of the snapshot that committed this group, or null if there is none. */
+  private @Nullable Long findGroupSnapshot() {
     return Iterables.getFirst(committer.find(table, identity).values(), null);
+  }
+
+  /** Deletes what a committed group has left, and throws if this FlowFile was not part of it. */
+  private void requireMember(long snapshotId) {
+    area.clear(fragmentId);
+    GroupReplays.requireMember(
+        committer,
+        table,
+        snapshotId,
+        fragmentId,
+        reader.contentHash(pending),
+        settings.warnings(table));
+  }
+
+  /**
+   * A group that ended without a snapshot had no rows, so a FlowFile with rows is not its replay.
+   */
+  private void requireNoRows() {
+    WriteOperation operation = settings.operation(table, pending.flowFile().getAttributes());
+    if (reader.readRows(pending, table, operation, ChangeSink.NOWHERE).records() > 0) {
+      throw Fault.permanent(
+          fragmentId
+              + " has rows, but that group was already complete without any. "
+              + fragmentId.adviceForOtherContent());
+    }
   }
 }

@@ -4,7 +4,6 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.hash.HashCode;
 import io.icefloe.nifi.commit.IdempotentCommitter;
 import io.icefloe.nifi.error.Fault;
-import io.icefloe.nifi.processors.put.PendingFlowFile;
 import io.icefloe.nifi.write.staging.FragmentId;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -12,28 +11,25 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 
 /**
- * Tells whether a FlowFile whose group is already committed is one of that group's, coming again.
- * Familiar attributes do not prove it, since a FlowFile that is made from another inherits them.
+ * Decides whether a FlowFile whose group is already committed is a replay of one of its members.
+ * Matching attributes do not prove that, because a FlowFile inherits them from its parent, so the
+ * content is compared too.
  */
 public final class GroupReplays {
-  private final IdempotentCommitter committer;
-  private final Table table;
-  private final Consumer<String> warnings;
+  private GroupReplays() {}
 
-  public GroupReplays(IdempotentCommitter committer, Table table, Consumer<String> warnings) {
-    this.committer = committer;
-    this.table = table;
-    this.warnings = warnings;
-  }
-
-  /**
-   * Throws unless the snapshot, which holds the slot's group, holds this FlowFile's content too.
-   */
-  public void requireMember(PendingFlowFile pending, FragmentId fragmentId, long snapshotId) {
+  /** Throws unless the snapshot that committed the fragment's group includes this content. */
+  public static void requireMember(
+      IdempotentCommitter committer,
+      Table table,
+      long snapshotId,
+      FragmentId fragmentId,
+      String contentHash,
+      Consumer<String> warnings) {
     Snapshot snapshot = table.snapshot(snapshotId);
     if (IdempotentCommitter.listsMembers(snapshot)) {
       Set<HashCode> names =
-          ImmutableSet.of(fragmentId.member(pending.content()), fragmentId.member(null));
+          ImmutableSet.of(fragmentId.member(contentHash), fragmentId.member(null));
       if (committer.hasMember(table, snapshot, names)) {
         return;
       }

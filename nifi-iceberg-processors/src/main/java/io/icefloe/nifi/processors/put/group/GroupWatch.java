@@ -26,13 +26,14 @@ import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 
 /**
- * Sweeps the tables that PutIceberg writes to for groups that have gone quiet. It has a timer,
- * because NiFi does not trigger a processor whose queue is empty, as it is when a fragment is lost.
+ * Runs the {@link StagingCleaner} on the tables that PutIceberg writes to. It has its own timer
+ * because NiFi does not trigger a processor with an empty queue, and the queue is empty when the
+ * fragment that a group waits for has been lost.
  */
 public final class GroupWatch implements AutoCloseable {
   private static final long SHORTEST_PERIOD_MILLIS = 100;
 
-  /** As long as NiFi shows a bulletin. */
+  /** NiFi shows a bulletin for five minutes, so this period keeps a warning visible. */
   private static final long LONGEST_PERIOD_MILLIS = Duration.ofMinutes(5).toMillis();
 
   private final ProcessContext context;
@@ -41,7 +42,7 @@ public final class GroupWatch implements AutoCloseable {
   private final boolean stagesFragments;
   private final long timeoutMillis;
   private final long periodMillis;
-  private final Map<TableIdentifier, Long> lastSweeps = new ConcurrentHashMap<>();
+  private final Map<TableIdentifier, Long> lastCleaned = new ConcurrentHashMap<>();
   private final ScheduledExecutorService timer =
       Executors.newSingleThreadScheduledExecutor(
           new ThreadFactoryBuilder().setNameFormat("PutIceberg-groups-%d").setDaemon(true).build());
@@ -60,24 +61,23 @@ public final class GroupWatch implements AutoCloseable {
         Longs.constrainToRange(timeoutMillis / 10, SHORTEST_PERIOD_MILLIS, LONGEST_PERIOD_MILLIS);
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored")
-  public // The task reports its own faults.
-  void start() {
+  @SuppressWarnings("FutureReturnValueIgnored") // The task reports its own faults.
+  public void start() {
     if (!stagesFragments) {
       return;
     }
     if (!context.getProperty(TableAddress.NAMESPACE).isExpressionLanguagePresent()
         && !context.getProperty(TableAddress.TABLE).isExpressionLanguagePresent()) {
-      lastSweeps.put(TableAddress.identifier(context, ImmutableMap.of()), 0L);
+      lastCleaned.put(TableAddress.identifier(context, ImmutableMap.of()), 0L);
     }
-    timer.scheduleWithFixedDelay(this::sweepAll, periodMillis, periodMillis, MILLISECONDS);
+    timer.scheduleWithFixedDelay(this::cleanAll, periodMillis, periodMillis, MILLISECONDS);
   }
 
-  /** Watches a table from now on, and sweeps it at once if that is due. */
-  public void keep(TableIdentifier name, Table table) {
+  /** Watches a table from now on, and runs the cleaner on it at once if that is due. */
+  public void watch(TableIdentifier name, Table table) {
     if (stagesFragments) {
-      lastSweeps.putIfAbsent(name, 0L);
-      sweepIfDue(name, () -> table);
+      lastCleaned.putIfAbsent(name, 0L);
+      cleanIfDue(name, () -> table);
     }
   }
 
@@ -86,16 +86,16 @@ public final class GroupWatch implements AutoCloseable {
     timer.shutdownNow();
   }
 
-  private void sweepAll() {
-    for (TableIdentifier name : lastSweeps.keySet()) {
-      sweepIfDue(name, () -> TableAddress.catalog(context).loadTable(name));
+  private void cleanAll() {
+    for (TableIdentifier name : lastCleaned.keySet()) {
+      cleanIfDue(name, () -> TableAddress.catalog(context).loadTable(name));
     }
   }
 
-  private void sweepIfDue(TableIdentifier name, Supplier<Table> table) {
+  private void cleanIfDue(TableIdentifier name, Supplier<Table> table) {
     long now = System.currentTimeMillis();
-    Long last = lastSweeps.get(name);
-    if (last == null || now - last < periodMillis || !lastSweeps.replace(name, last, now)) {
+    Long last = lastCleaned.get(name);
+    if (last == null || now - last < periodMillis || !lastCleaned.replace(name, last, now)) {
       return;
     }
     try {
@@ -106,7 +106,7 @@ public final class GroupWatch implements AutoCloseable {
               error -> log.error("{}: {}", name, error))
           .run(new StagingArea(table.get(), committer.writer()));
     } catch (NoSuchTableException e) {
-      lastSweeps.remove(name);
+      lastCleaned.remove(name);
     } catch (RuntimeException | Error e) {
       if (!timer.isShutdown()) {
         log.warn("{}: could not look for incomplete groups: {}", name, Fault.of(e).getMessage());

@@ -5,6 +5,7 @@ import com.google.common.primitives.Ints;
 import io.icefloe.nifi.commit.InputIdentity;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.processors.put.FlowFileOrigin;
+import io.icefloe.nifi.processors.put.FlowFileReader;
 import io.icefloe.nifi.processors.put.PendingFlowFile;
 import io.icefloe.nifi.processors.put.PutProperties;
 import io.icefloe.nifi.processors.put.PutProperties.BatchBy;
@@ -59,12 +60,18 @@ public final class Grouping {
                 .build());
   }
 
-  /** Whether Group ID and Group Size take the place of the fragment attributes. */
+  /**
+   * Whether groups are declared, which means that the Group ID and Group Size properties define
+   * them instead of the fragment attributes.
+   */
   boolean isDeclared() {
     return declared;
   }
 
-  /** Whether the FlowFile is written by itself, as part or all of a group, and not in a batch. */
+  /**
+   * Whether the FlowFile is taken from the queue alone, as part or all of a group. Otherwise it is
+   * batched with its neighbours in the queue.
+   */
   public boolean isFragment(FlowFile flowFile) {
     if (batchBy == BatchBy.QUEUE
         || (mode != WriteMode.OVERWRITE && FlowFileOrigin.isSetAside(flowFile))) {
@@ -73,9 +80,9 @@ public final class Grouping {
     if (declared || batchBy == BatchBy.FRAGMENTS || mode == WriteMode.OVERWRITE) {
       return true;
     }
-    // Once some of a scan's FlowFiles are merged, its group can no longer be counted. The changes
-    // of
-    // a changelog are not taken from the queue even so, because they would be applied out of order.
+    // Once some of a scan's FlowFiles are merged, its group can no longer be counted, so they are
+    // batched from the queue. Changelog FlowFiles are the exception: batching would apply their
+    // changes out of order.
     boolean changes = mode == WriteMode.UPSERT && FlowFileOrigin.scanNumber(flowFile) != null;
     return FlowFileOrigin.isFromScan(flowFile)
         && (changes
@@ -89,7 +96,7 @@ public final class Grouping {
         && (declared || flowFile.getAttribute(Attributes.FRAGMENT_ID) != null);
   }
 
-  /** Tests other FlowFiles for being in the same declared group as this one. */
+  /** Returns a test for whether another FlowFile is in the same declared group as this one. */
   Predicate<FlowFile> sameDeclaredGroup(FlowFile flowFile) {
     String id = PropertyValues.required(context, PutProperties.GROUP_ID, flowFile.getAttributes());
     return other -> {
@@ -98,16 +105,15 @@ public final class Grouping {
             && id.equals(
                 PropertyValues.evaluate(context, PutProperties.GROUP_ID, other.getAttributes()));
       } catch (RuntimeException e) {
-        // That FlowFile goes to failure when its own turn comes.
+        // The other FlowFile has no usable Group ID, and will fail when it is taken.
         return false;
       }
     };
   }
 
   /** Returns the FlowFile's place in its group, or null if it is a batch by itself. */
-  @Nullable
-  public FragmentId slot(PendingFlowFile pending) {
-    return declared ? declaredSlot(pending) : fragmentSlot(pending.flowFile());
+  public @Nullable FragmentId fragmentId(PendingFlowFile pending, FlowFileReader reader) {
+    return declared ? declaredId(pending, reader) : numberedId(pending.flowFile());
   }
 
   /** Reads a value of Group Size. */
@@ -120,7 +126,7 @@ public final class Grouping {
     return size;
   }
 
-  private FragmentId declaredSlot(PendingFlowFile pending) {
+  private FragmentId declaredId(PendingFlowFile pending, FlowFileReader reader) {
     FlowFile flowFile = pending.flowFile();
     Map<String, String> attributes = flowFile.getAttributes();
     String id = PropertyValues.required(context, PutProperties.GROUP_ID, attributes);
@@ -131,14 +137,15 @@ public final class Grouping {
         FlowFileOrigin.isFromScan(flowFile) && !"0".equals(attributes.get(Attributes.RECORD_COUNT));
     InputIdentity name =
         split
-            ? pending.identity()
+            ? reader.identity(pending)
             : new InputIdentity(0, flowFile.getAttribute(CoreAttributes.UUID.key()));
     return FragmentId.inDeclaredGroup(id, name.id(), size, flowFile.getEntryDate());
   }
 
   /**
-   * With Output Batch Size, ExecuteSQL drops its trigger when it sends its first batch. Its process
-   * group then looks finished, so the output port counts and releases a part of the run.
+   * Refuses a Group Size that an output port may have counted too early. With Output Batch Size
+   * set, ExecuteSQL removes its incoming FlowFile when it sends its first batch. Its process group
+   * can then look finished, so the port counts and releases only part of the results.
    */
   private void refuseEarlyPortCount(FlowFile flowFile) {
     if (StringUtils.contains(context.getProperties().get(PutProperties.GROUP_SIZE), "batch.output.")
@@ -152,7 +159,7 @@ public final class Grouping {
     }
   }
 
-  private @Nullable FragmentId fragmentSlot(FlowFile flowFile) {
+  private @Nullable FragmentId numberedId(FlowFile flowFile) {
     String identifier = flowFile.getAttribute(Attributes.FRAGMENT_ID);
     String index = flowFile.getAttribute(Attributes.FRAGMENT_INDEX);
     String count = flowFile.getAttribute(Attributes.FRAGMENT_COUNT);
@@ -177,7 +184,7 @@ public final class Grouping {
     return FragmentId.ofFragment(identifier, place, size, flowFile.getEntryDate());
   }
 
-  /** The refusal of a FlowFile whose fragment attributes do not say how many others there are. */
+  /** The fault for a FlowFile whose fragment attributes do not give the size of its group. */
   static Fault uncountable(FlowFile flowFile) {
     String index = flowFile.getAttribute(Attributes.FRAGMENT_INDEX);
     String count = flowFile.getAttribute(Attributes.FRAGMENT_COUNT);

@@ -21,7 +21,11 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.nifi.flowfile.FlowFile;
 
-/** The FlowFiles of one group that an overwrite is about to commit, or one that is in no group. */
+/**
+ * A part of what an overwrite is about to commit: the FlowFiles that share a fragment.identifier,
+ * or one FlowFile that has none. {@link OverwriteGuard} checks each part for signs that the rest of
+ * its load is elsewhere.
+ */
 public final class LoadPart {
   /** QueryRecord gives each of its routes a FlowFile with the same fragment attributes. */
   private static final String QUERY_ROUTE = "QueryRecord.Route";
@@ -59,15 +63,18 @@ public final class LoadPart {
     }
   }
 
-  /** A group of which only this fragment has been seen, and which may have any others. */
+  /**
+   * The group of a fragment that is about to be staged. Its other fragments are unknown, so any
+   * index counts as present.
+   */
   static LoadPart ofFragment(FlowFile fragment) {
     return new LoadPart(fragment, index -> true, 0, false, false);
   }
 
   /** A complete group, of which {@code last} is the FlowFile at hand. */
   static LoadPart ofGroup(FlowFile last, List<FragmentRecord> fragments) {
-    Set<Long> indexes = fragments.stream().map(f -> f.slot().index()).collect(toSet());
-    long records = fragments.stream().mapToLong(f -> f.tally().all()).sum();
+    Set<Long> indexes = fragments.stream().map(f -> f.id().index()).collect(toSet());
+    long records = fragments.stream().mapToLong(f -> f.counts().all()).sum();
     String page = QueryAttributes.page(last);
     boolean onePage = fragments.stream().allMatch(fragment -> page.equals(fragment.page()));
     return new LoadPart(
@@ -75,18 +82,21 @@ public final class LoadPart {
   }
 
   /** The groups that the FlowFiles of a batch belong to. */
-  public static List<LoadPart> ofBatch(List<PendingFlowFile> pendingFlowFiles) {
+  public static List<LoadPart> ofBatch(List<PendingFlowFile> flowFiles) {
     Map<Object, List<PendingFlowFile>> groups = new LinkedHashMap<>();
-    for (PendingFlowFile pending : pendingFlowFiles) {
+    for (PendingFlowFile pending : flowFiles) {
       String identifier = pending.flowFile().getAttribute(Attributes.FRAGMENT_ID);
       groups
           .computeIfAbsent(identifier == null ? pending : identifier, key -> new ArrayList<>())
           .add(pending);
     }
-    return groups.values().stream().map(LoadPart::ofParcels).collect(toList());
+    return groups.values().stream().map(LoadPart::ofSameGroup).collect(toList());
   }
 
-  /** Whether the FlowFile is another piece of the same run, and not one of these over again. */
+  /**
+   * Whether {@code other} belongs to the same run of the source but is not included in this part. A
+   * replay of an included FlowFile is not missing.
+   */
   boolean isMissing(FlowFile other) {
     if (identifier != null && identifier.equals(other.getAttribute(Attributes.FRAGMENT_ID))) {
       return !hasIndex.test(index(other))
@@ -95,13 +105,13 @@ public final class LoadPart {
     return piece.isOfSameRunAs(QueryAttributes.piece(other, true));
   }
 
-  private static LoadPart ofParcels(List<PendingFlowFile> pendingFlowFiles) {
-    FlowFile first = pendingFlowFiles.get(0).flowFile();
+  private static LoadPart ofSameGroup(List<PendingFlowFile> flowFiles) {
+    FlowFile first = flowFiles.get(0).flowFile();
     Set<String> indexes = new HashSet<>();
     Set<String> pages = new HashSet<>();
     long fragments = 0;
     long records = 0;
-    for (PendingFlowFile pending : pendingFlowFiles) {
+    for (PendingFlowFile pending : flowFiles) {
       FlowFile flowFile = pending.flowFile();
       boolean fresh = indexes.add(index(flowFile));
       if (index(flowFile).isEmpty()) {
@@ -110,9 +120,9 @@ public final class LoadPart {
         fragments++;
       }
       pages.add(QueryAttributes.page(flowFile));
-      records += pending.tally().all();
+      records += pending.counts().all();
     }
-    // A fragment that has an index and no count may have any number of others.
+    // With an index but no count, the size of the group is unknown, so it counts as incomplete.
     int unknown = index(first).isEmpty() ? 0 : Integer.MAX_VALUE;
     String count = StringUtils.trim(first.getAttribute(Attributes.FRAGMENT_COUNT));
     boolean incomplete =

@@ -29,13 +29,14 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.flowfile.FlowFile;
 
 /**
- * Keeps an overwrite from committing one piece of a load, which the next piece would replace.
+ * Keeps an overwrite from committing only one piece of a load, which the next piece would then
+ * replace. A load is all the rows from one run of a source, such as one query or scan.
  *
- * <p>Some pieces give themselves away by their own attributes. Others look like a whole load until
- * a second piece of the same run is seen: in the queue, among those that were refused, or in an
- * earlier snapshot. The commit itself makes that last check, with the {@link LoadPiece} that this
- * class hands it. A declared group is the user's word for what belongs together, and is not
- * checked.
+ * <p>Some pieces can be recognised by their own attributes. Others look like a whole load until a
+ * second piece of the same run is seen: in the queue, among those refused earlier, or in an earlier
+ * snapshot. The commit makes that last check, using the {@link LoadPiece} that this class adds to
+ * the snapshot's summary. Declared groups are not checked, because there the user has said which
+ * FlowFiles belong together.
  */
 public final class OverwriteGuard {
   private static final int REFUSALS_REMEMBERED = 1000;
@@ -43,16 +44,22 @@ public final class OverwriteGuard {
   private final PutSettings settings;
   private final boolean active;
 
-  /** Without these, the last piece of a load would find no other in the queue, and be committed. */
+  /**
+   * Recently refused pieces. Without them, the last piece of a refused load would find no other
+   * piece in the queue, and would be committed.
+   */
   private final Queue<Refusal> refusals =
       Queues.synchronizedQueue(EvictingQueue.create(REFUSALS_REMEMBERED));
 
-  public OverwriteGuard(PutSettings settings) {
+  public OverwriteGuard(PutSettings settings, Grouping grouping) {
     this.settings = settings;
-    this.active = settings.mode() == WriteMode.OVERWRITE && !settings.grouping().isDeclared();
+    this.active = settings.mode() == WriteMode.OVERWRITE && !grouping.isDeclared();
   }
 
-  /** Bad records that were set aside are a small piece of a load that is already committed. */
+  /**
+   * Refuses to overwrite a table with the bad records that an earlier write to it set aside. They
+   * are a small piece of a load whose other rows are already committed.
+   */
   public void refuseIfSetAside(FlowFile flowFile, TableIdentifier name) {
     if (settings.mode() == WriteMode.OVERWRITE
         && FlowFileOrigin.isSetAside(flowFile)
@@ -68,13 +75,15 @@ public final class OverwriteGuard {
   }
 
   /**
-   * Checks a fragment before it is staged, so that all of a load can go to failure and not just its
-   * end.
+   * Checks a fragment before it is staged, so that every fragment of a refused load goes to
+   * failure. A check at the commit alone would fail only the last one.
    */
-  void admit(Table table, FlowFile fragment, FragmentId fragmentId, WaitingFlowFiles waiting) {
+  void checkBeforeStaging(
+      Table table, FlowFile fragment, FragmentId fragmentId, WaitingFlowFiles waiting) {
     if (active) {
-      // A look at the queue for each fragment would make a large group quadratic.
-      boolean first = fragmentId.index() <= 1 && !piecesMayDiffer(table);
+      // Only a group's first fragment searches the queue, since a search for every fragment would
+      // take quadratic time. Indexes start at 0 or at 1.
+      boolean first = fragmentId.index() <= 1 && !replacesOnlyOwnPartitions(table);
       refuseIfAnyIsMissing(
           table,
           ImmutableList.of(LoadPart.ofFragment(fragment)),
@@ -87,7 +96,7 @@ public final class OverwriteGuard {
    *
    * @param failed the FlowFiles of the same batch that could not be written
    */
-  public Map<String, String> check(
+  public Map<String, String> checkBeforeCommit(
       Table table, Supplier<List<LoadPart>> load, WaitingFlowFiles waiting, List<FlowFile> failed) {
     if (!active) {
       return ImmutableMap.of();
@@ -98,7 +107,7 @@ public final class OverwriteGuard {
     for (LoadPart part : parts) {
       refuseByAttributes(table, part);
       if ((part.identifier != null || part.piece.namesItsRun())
-          && (!piecesMayDiffer(table)
+          && (!replacesOnlyOwnPartitions(table)
               || QueryAttributes.isWholeQueryFlowFile(part.sample, part.records))) {
         suspects.add(part);
         settle =
@@ -116,15 +125,21 @@ public final class OverwriteGuard {
     return ImmutableMap.of(LoadPiece.SUMMARY_KEY, named.piece.toString());
   }
 
-  /** Returns the fault for a fragment without which its group must not overwrite anything. */
+  /**
+   * Returns the fault for a refused fragment. In an overwrite it also remembers the refusal, so
+   * that the rest of the group cannot replace the table without that fragment.
+   */
   Fault refuseGroup(Table table, FlowFile fragment, String message) {
     return active
         ? refuse(table, LoadPart.ofFragment(fragment), message)
         : Fault.permanent(message);
   }
 
-  /** Pieces that each replace their own partitions, as PartitionRecord makes them, lose nothing. */
-  private boolean piecesMayDiffer(Table table) {
+  /**
+   * Whether each commit replaces only the partitions that it writes. Pieces with different
+   * partitions, as PartitionRecord makes them, can then be committed separately.
+   */
+  private boolean replacesOnlyOwnPartitions(Table table) {
     return settings.overwriteScope() == OverwriteScope.PARTITIONS && table.spec().isPartitioned();
   }
 
@@ -187,19 +202,20 @@ public final class OverwriteGuard {
   }
 
   private String target(Table table, FlowFile flowFile) {
-    return table.location() + " " + settings.intent(table, flowFile.getAttributes()).signature();
+    return table.location() + " " + settings.operation(table, flowFile.getAttributes()).signature();
   }
 
   private boolean hasTarget(Table table, FlowFile flowFile, String target) {
     try {
       return target(table, flowFile).equals(target);
     } catch (Fault noFilter) {
-      // That FlowFile goes to failure when its own turn comes.
+      // The other FlowFile's overwrite filter cannot be evaluated, so it will fail when it is
+      // taken.
       return false;
     }
   }
 
-  /** A piece that was refused, with the rows that it would have replaced. */
+  /** A piece that was refused. Its target names the table and rows that it would have replaced. */
   private static final class Refusal {
     final String target;
     final @Nullable String group;
@@ -215,7 +231,10 @@ public final class OverwriteGuard {
       this.message = message;
     }
 
-    /** A group that was refused for coming in parts may come again as a whole. */
+    /**
+     * Whether this refusal applies to the part too. A group that was refused for being incomplete
+     * is accepted when it is sent again complete.
+     */
     boolean covers(LoadPart part) {
       boolean sameGroup = group != null && group.equals(part.identifier);
       return sameGroup ? !incomplete || part.incomplete : piece.isOfSameRunAs(part.piece);

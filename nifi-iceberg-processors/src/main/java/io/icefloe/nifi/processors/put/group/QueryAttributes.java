@@ -9,9 +9,9 @@ import org.apache.commons.lang3.ObjectUtils;
 import org.apache.nifi.flowfile.FlowFile;
 
 /**
- * Reads what ExecuteSQL, QueryDatabaseTable and GenerateTableFetch leave in a FlowFile's
- * attributes. Each processor that splits a FlowFile writes new fragment attributes over the old, so
- * these are all that is left to show that several groups are one load.
+ * Reads the attributes that ExecuteSQL, QueryDatabaseTable and GenerateTableFetch write. A
+ * processor that splits a FlowFile overwrites its fragment attributes, so these are the only
+ * remaining evidence that several groups came from one run of a query.
  */
 final class QueryAttributes {
   /** Set by SplitRecord, PartitionRecord and the other processors that split a FlowFile. */
@@ -41,10 +41,10 @@ final class QueryAttributes {
   }
 
   /**
-   * What the attributes say about the FlowFile's run.
+   * Describes which run of which source the FlowFile came from.
    *
-   * @param onePage whether no FlowFile of its group is known to be from another page. Pages that
-   *     are still grouped as GenerateTableFetch numbered them are a whole run.
+   * @param onePage false if its group is known to span several GenerateTableFetch pages. Such a
+   *     group is still numbered as GenerateTableFetch made it, so it is a whole run.
    */
   static LoadPiece piece(FlowFile flowFile, boolean onePage) {
     long began = flowFile.getLineageStartDate();
@@ -56,15 +56,17 @@ final class QueryAttributes {
     if (run != null) {
       piece.ofRun(run);
     }
-    // A source releases its pieces only when it has begun the next one or made them all. So the
-    // next piece begins before this one is made into another FlowFile, and a later run does not.
+    // Runs without an id are told apart by time. A source releases a FlowFile only after it has
+    // begun the next one or finished the run. So the next FlowFile of the same run began before
+    // this one was split or merged downstream (its entry date), and a later run began after.
     long deadline = entered > began ? entered + 1 : 0;
     if (!page(flowFile).isEmpty()) {
       if (onePage) {
         piece.ofSource("pages of " + flowFile.getAttribute(PAGED_TABLE), page(flowFile), deadline);
       }
     } else if (run == null && isOwn(flowFile, QUERY_MILLIS)) {
-      // Nor can a later run begin before this piece is fetched and its own query has executed.
+      // A later run also cannot begin until this FlowFile has been fetched and the later query has
+      // executed, which is taken to last as long as this one.
       long query = number(flowFile, QUERY_MILLIS);
       long nextRun = began + number(flowFile, FETCH_MILLIS) + query;
       piece.ofSource("query of " + query + " ms", "", Math.max(deadline, nextRun));
@@ -74,14 +76,20 @@ final class QueryAttributes {
     return piece;
   }
 
-  /** Whether the FlowFile is a fragment as its source cut it, at rows that mean nothing. */
+  /**
+   * Whether the FlowFile is a fragment as a scan or a query produced it. Those split at arbitrary
+   * rows, so one fragment is never a meaningful set of rows to overwrite with.
+   */
   static boolean isCutBySource(FlowFile flowFile) {
     return FlowFileOrigin.isFromScan(flowFile)
         || (flowFile.getAttribute(SPLIT_FROM) == null
             && (isOwn(flowFile, PAGED_TABLE) || isOwn(flowFile, TABLE_QUERY_ROWS)));
   }
 
-  /** Whether a group with this many records is all of one FlowFile that a query gave. */
+  /**
+   * Whether a group with this many records is one whole FlowFile of a query's output, split again
+   * downstream.
+   */
   static boolean isWholeQueryFlowFile(FlowFile flowFile, long records) {
     return flowFile.getAttribute(SPLIT_FROM) != null
         && records > 0
@@ -98,12 +106,16 @@ final class QueryAttributes {
     if (page(flowFile).isEmpty() || limit == 0) {
       return false;
     }
-    // With maximum-value columns, an only page may have the lowest key for its offset.
+    // With maximum-value columns the offset can be the lowest key and not a row number, so a non-
+    // zero offset does not prove that there is an earlier page.
     boolean laterPage = number(flowFile, PAGE_OFFSET) != 0 && !isOwn(flowFile, PAGE_MAX_COLUMNS);
     return laterPage || records == limit || number(flowFile, QUERY_ROWS) >= limit;
   }
 
-  /** How much longer it is worth waiting for the next piece of the FlowFile's query to show up. */
+  /**
+   * How much longer to wait for another FlowFile of the same query to reach the queue, before
+   * concluding that there is none.
+   */
   static long millisUntilSettled(FlowFile flowFile) {
     if (flowFile.getAttribute(Attributes.FRAGMENT_ID) == null
         || !(isOwn(flowFile, QUERY_ROWS) || isOwn(flowFile, TABLE_QUERY_ROWS))) {
@@ -114,7 +126,10 @@ final class QueryAttributes {
         flowFile.getEntryDate() + wait - System.currentTimeMillis(), 0, wait);
   }
 
-  /** A scan's FlowFiles inherit their trigger's attributes, which say nothing about their rows. */
+  /**
+   * Whether the attribute is set and describes this FlowFile's rows. The output of a scan inherits
+   * the attributes of the FlowFile that triggered it, which describe other rows.
+   */
   private static boolean isOwn(FlowFile flowFile, String attribute) {
     return flowFile.getAttribute(attribute) != null
         && flowFile.getAttribute(Attributes.SCAN_ID) == null;

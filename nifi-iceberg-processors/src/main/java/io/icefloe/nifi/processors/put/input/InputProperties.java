@@ -28,7 +28,7 @@ import org.apache.nifi.processor.util.StandardValidators;
 import org.apache.nifi.serialization.RecordReaderFactory;
 import org.apache.nifi.serialization.RecordSetWriterFactory;
 
-/** PutIceberg's properties about its records and the tables that they make. */
+/** PutIceberg's properties for reading records, and for creating and evolving tables. */
 public final class InputProperties {
   public static final String TABLE_PROPERTY = "table-property.";
 
@@ -198,7 +198,8 @@ public final class InputProperties {
       return new InvalidLimit(values.get(MAX_INVALID_RECORDS), values.get(MAX_INVALID_PERCENT))
           .allowsAny();
     } catch (Fault unparsable) {
-      // A parameter's reference, or a slip; an existing connection must keep its relationship.
+      // The value is a parameter reference or a typing mistake. The relationship is kept, because a
+      // connection may already be using it.
       return true;
     }
   }

@@ -17,7 +17,7 @@ public final class InvalidLimit {
   private final long count;
   private final @Nullable BigDecimal percent;
 
-  InvalidLimit(@Nullable String count, @Nullable String percent) {
+  public InvalidLimit(@Nullable String count, @Nullable String percent) {
     this.count = count == null ? 0 : parseCount(count);
     this.percent = percent == null ? null : parsePercent(percent);
   }
@@ -42,14 +42,20 @@ public final class InvalidLimit {
     return percent == null ? count > 0 : percent.signum() > 0;
   }
 
-  /** Fails as soon as no number of good records could make up for the bad ones. */
+  /**
+   * Checks the counts of input that is not yet fully read. A percentage above zero cannot be judged
+   * until the end, because more good records may follow.
+   */
   public void checkSoFar(RecordCounts counts) {
     if (percent == null || percent.signum() == 0) {
       check(counts);
     }
   }
 
-  /** The fault's direct cause is a {@link BadRecord}, which tells it from unreadable content. */
+  /**
+   * Throws if there are too many bad records. The fault's direct cause is a {@link BadRecord}, so
+   * that callers can tell it from a fault about unreadable content.
+   */
   public void check(RecordCounts counts) {
     long invalid = counts.invalid();
     long total = counts.records() + invalid;

@@ -28,7 +28,10 @@ import org.apache.nifi.serialization.record.RecordField;
 import org.apache.nifi.serialization.record.RecordFieldType;
 import org.apache.nifi.serialization.record.RecordSchema;
 
-/** Streams the bad records of one FlowFile into a child FlowFile, made at the first of them. */
+/**
+ * Streams the bad records of one FlowFile into a child FlowFile, which is created when the first
+ * bad record is found.
+ */
 final class InvalidRecords {
   private static final String RECORD = "record";
   private static final String NUMBER = "record_number";
@@ -63,14 +66,17 @@ final class InvalidRecords {
     this.log = log;
   }
 
-  /** Apart from {@link #write}, so that the record that passes the limit is not written. */
+  /**
+   * Counts a bad record. This is separate from {@link #write} so that the limit can be checked in
+   * between, and the record that exceeds it is not written.
+   */
   void count(long number, BadRecord bad) {
     if (count++ == 0) {
       firstReason = "record " + number + (bad.column() == null ? ": " : ", ") + bad.getMessage();
     }
   }
 
-  RecordCounts tally(long goodRecords) {
+  RecordCounts counts(long goodRecords) {
     return new RecordCounts(goodRecords, count, firstReason);
   }
 

@@ -24,6 +24,7 @@ import io.icefloe.nifi.convert.in.value.ConversionRules.UnmatchedColumn;
 import io.icefloe.nifi.convert.in.value.ConversionRules.UnmatchedField;
 import io.icefloe.nifi.convert.in.value.TimeConverters;
 import io.icefloe.nifi.convert.in.value.TimeFormat;
+import io.icefloe.nifi.processors.put.PutSettings;
 import io.icefloe.nifi.processors.put.WriteMode;
 import io.icefloe.nifi.processors.support.PropertyValues;
 import io.icefloe.nifi.write.inference.SchemaInference;
@@ -49,9 +50,13 @@ import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.serialization.RecordReaderFactory;
 import org.apache.nifi.serialization.RecordSetWriterFactory;
 
-/** Turns a FlowFile into rows for PutIceberg. Thread-safe; one serves a whole scheduling. */
+/**
+ * Turns a FlowFile into rows for PutIceberg. It is thread-safe, and all tasks share one instance
+ * from a start of the processor to its stop.
+ */
 public final class PutInput {
   private final ProcessContext context;
+  private final PutSettings settings;
   private final ComponentLog log;
   private final RecordSources sources;
   private final boolean upsert;
@@ -61,13 +66,14 @@ public final class PutInput {
   private final UnmatchedColumn unmatchedColumn;
   private final TimeConverters textTimes;
   private final TimeConverters utcTimes;
-  private final InvalidLimit limit;
+
   private final @Nullable RecordSetWriterFactory invalidWriter;
   private final Cache<List<Object>, ChangeConverter> converters =
       CacheBuilder.newBuilder().maximumSize(1000).expireAfterAccess(1, TimeUnit.HOURS).build();
 
-  public PutInput(ProcessContext context, ComponentLog log) {
+  public PutInput(ProcessContext context, PutSettings settings, ComponentLog log) {
     this.context = context;
+    this.settings = settings;
     this.log = log;
     sources =
         new RecordSources(
@@ -75,7 +81,7 @@ public final class PutInput {
                 .getProperty(InputProperties.READER)
                 .asControllerService(RecordReaderFactory.class),
             log);
-    upsert = WriteMode.of(context) == WriteMode.UPSERT;
+    upsert = settings.mode() == WriteMode.UPSERT;
     format =
         upsert
             ? PropertyValues.choice(context, InputProperties.CHANGE_FORMAT, ChangeFormat.class)
@@ -99,30 +105,15 @@ public final class PutInput {
             TimeFormat.of(context.getProperty(InputProperties.TIME_FORMAT).getValue()),
             TimeFormat.of(context.getProperty(InputProperties.TIMESTAMP_FORMAT).getValue()));
     utcTimes = textTimes.withReaderZone(ZoneOffset.UTC);
-    limit =
-        new InvalidLimit(
-            context.getProperty(InputProperties.MAX_INVALID_RECORDS).getValue(),
-            context.getProperty(InputProperties.MAX_INVALID_PERCENT).getValue());
     invalidWriter =
         context
             .getProperty(InputProperties.INVALID_WRITER)
             .asControllerService(RecordSetWriterFactory.class);
   }
 
-  /** The key of an upsert. */
-  public RowKey key(Schema schema, Map<String, String> attributes) {
-    return RowKey.of(
-        schema,
-        PropertyValues.optional(context, InputProperties.KEY_COLUMNS, attributes),
-        PropertyValues.optional(context, InputProperties.SEQUENCE_COLUMN, attributes));
-  }
-
-  public InvalidLimit limit() {
-    return limit;
-  }
-
   /**
-   * Passes the FlowFile's changes to the sink, and sets aside the records that either rejects.
+   * Passes the FlowFile's changes to the sink. A record that cannot be converted, or that the sink
+   * rejects, is set aside as invalid.
    *
    * @throws Fault if the content is unreadable, or has more bad records than the count allows
    */
@@ -131,7 +122,9 @@ public final class PutInput {
     Schema schema = table.schema();
     ChangeSink sink =
         new SizeLimits(
-            unlimited, schema.asStruct(), upsert ? key(schema, flowFile.getAttributes()) : null);
+            unlimited,
+            schema.asStruct(),
+            upsert ? settings.key(schema, flowFile.getAttributes()) : null);
     InvalidRecords invalid = new InvalidRecords(session, flowFile, invalidWriter, log);
     long records = 0;
     try {
@@ -150,7 +143,7 @@ public final class PutInput {
             records += decoder.decode(record, changes) ? 1 : 0;
           } catch (BadRecord bad) {
             invalid.count(source.number(), bad);
-            limit.checkSoFar(invalid.tally(records));
+            settings.invalidLimit().checkSoFar(invalid.counts(records));
             invalid.write(record, source.number(), bad);
           }
           if (!upsert) {
@@ -159,7 +152,7 @@ public final class PutInput {
           }
         }
       }
-      return new Reading(invalid.tally(records), invalid.finish());
+      return new Reading(invalid.counts(records), invalid.finish());
     } catch (RuntimeException | Error e) {
       invalid.discard(e);
       throw e;
@@ -167,7 +160,7 @@ public final class PutInput {
   }
 
   /** Reads the FlowFile for the columns that it needs, beside those of {@code table}. */
-  SchemaInference survey(ProcessSession session, FlowFile flowFile, StructType table) {
+  SchemaInference inferSchema(ProcessSession session, FlowFile flowFile, StructType table) {
     // Even with no Change Format, a changelog's fields must not become columns of a replica.
     Set<String> notColumns =
         upsert && format == ChangeFormat.NONE
@@ -216,8 +209,9 @@ public final class PutInput {
       Table table, Schema schema, Map<String, String> attributes, RecordSource source) {
     String name = table.name();
     TimeConverters times = times(source);
-    RowKey key = upsert ? key(schema, attributes) : null;
-    // An inferred schema has the fields of all records, which must not hide that one has fewer.
+    RowKey key = upsert ? settings.key(schema, attributes) : null;
+    // A schema inferred from JSON has the fields of all records together. Each record is therefore
+    // checked for missing fields, which an upsert would write as null over the stored values.
     boolean sparse = source.syntax() == ContentSyntax.JSON && source.schema().types() == null;
     Set<Integer> expected = upsert && sparse ? erasable(table, schema) : ImmutableSet.of();
     boolean xml = source.syntax() == ContentSyntax.XML;
@@ -244,9 +238,10 @@ public final class PutInput {
   }
 
   /**
-   * The ids of the columns that an upsert could erase by leaving their fields out. Columns that the
-   * FlowFile may just have made hold nothing yet, and its older records cannot be expected to have
-   * them. A list or map is replaced whole, so nothing inside one counts.
+   * The ids of the columns whose stored values an upsert would erase if a record lacked their
+   * fields. Columns that this FlowFile may just have added are left out: they hold no values yet,
+   * and its older records cannot be expected to have them. A list or map is replaced whole, so the
+   * fields inside one are left out too.
    */
   private Set<Integer> erasable(Table table, Schema schema) {
     Set<Integer> ids = new HashSet<>();
@@ -273,8 +268,10 @@ public final class PutInput {
     }
   }
 
-  /** What reading one FlowFile came to. */
+  /** The result of reading one FlowFile. */
   public static final class Reading {
+    public static final Reading NONE = new Reading(new RecordCounts(0, 0, null), null);
+
     public final RecordCounts counts;
 
     /** The bad records, in a new FlowFile that the caller transfers or removes. */

@@ -36,9 +36,9 @@ public final class PutTables {
   private final PutInput input;
   private final PutSettings settings;
 
-  public PutTables(ProcessContext context, PutSettings settings) {
+  public PutTables(ProcessContext context, PutSettings settings, PutInput input) {
     this.context = context;
-    this.input = settings.input();
+    this.input = input;
     this.settings = settings;
   }
 
@@ -60,31 +60,37 @@ public final class PutTables {
     }
   }
 
-  /** Loads the table or creates it; null if it is missing and the FlowFile has nothing to go by. */
+  /**
+   * Loads the table or creates it. Returns null if it is missing and the FlowFile has neither
+   * records nor a schema to create it from.
+   */
   @Nullable
   public Table open(ProcessSession session, FlowFile flowFile, TableIdentifier name) {
     Table found = find(name);
     if (found != null) {
       return found;
     }
-    SchemaInference inference = input.survey(session, flowFile, StructType.of());
+    SchemaInference inference = input.inferSchema(session, flowFile, StructType.of());
     if (inference.isEmpty()) {
       return null;
     }
     Map<String, String> attributes = flowFile.getAttributes();
-    return layout(attributes)
+    return creator(attributes)
         .create(
             TableAddress.catalog(context),
             name,
             inference,
             key(attributes),
-            preview -> rehearse(session, flowFile, preview));
+            preview -> dryRun(session, flowFile, preview));
   }
 
-  /** What is known of a missing table before its first FlowFile; throws if it cannot be made. */
+  /**
+   * A stand-in for a missing table, built from the properties alone so that Verify can check them.
+   * Throws if such a table could not be created.
+   */
   public Table sketch(TableIdentifier name, Map<String, String> attributes) {
     List<String> keyColumns = new ArrayList<>();
-    if (WriteMode.of(context) == WriteMode.UPSERT) {
+    if (settings.mode() == WriteMode.UPSERT) {
       String key = PropertyValues.optional(context, InputProperties.KEY_COLUMNS, attributes);
       if (key == null) {
         throw Fault.permanent(
@@ -97,7 +103,7 @@ public final class PutTables {
         keyColumns.add(sequence);
       }
     }
-    return layout(attributes)
+    return creator(attributes)
         .sketch(TableAddress.catalog(context), name, keyColumns, key(attributes));
   }
 
@@ -108,17 +114,18 @@ public final class PutTables {
     WriteChecks.requireWritable(
         table,
         settings.options(),
-        WriteMode.of(context) == WriteMode.UPSERT
+        settings.mode() == WriteMode.UPSERT
             && PropertyValues.choice(context, PutProperties.UPSERT_STRATEGY, UpsertStrategy.class)
                 != UpsertStrategy.REWRITE);
   }
 
   /**
-   * Goes through the first write without storing anything. A table that was created for a FlowFile
-   * that then fails would keep its columns and layout, also after the mistake has been mended.
+   * Runs the first write against a preview of the table, without storing anything. Otherwise a
+   * FlowFile that fails would leave behind a table with its columns and layout, which would stay
+   * after the mistake is corrected.
    */
-  private void rehearse(ProcessSession session, FlowFile flowFile, Table preview) {
-    WriteOperation operation = settings.intent(preview, flowFile.getAttributes());
+  private void dryRun(ProcessSession session, FlowFile flowFile, Table preview) {
+    WriteOperation operation = settings.operation(preview, flowFile.getAttributes());
     operation.explain(preview);
     requireWritable(preview, flowFile.getAttributes());
     ChangeSink sink = operation.guard(ChangeSink.NOWHERE, preview, settings.options());
@@ -128,7 +135,7 @@ public final class PutTables {
     }
   }
 
-  private TableCreator layout(Map<String, String> attributes) {
+  private TableCreator creator(Map<String, String> attributes) {
     return new TableCreator(
         PropertyValues.optional(context, InputProperties.PARTITION_BY, attributes),
         PropertyValues.optional(context, InputProperties.SORT_BY, attributes),
@@ -136,16 +143,14 @@ public final class PutTables {
   }
 
   private @Nullable Function<Schema, RowKey> key(Map<String, String> attributes) {
-    return WriteMode.of(context) == WriteMode.UPSERT
-        ? schema -> input.key(schema, attributes)
-        : null;
+    return settings.mode() == WriteMode.UPSERT ? schema -> settings.key(schema, attributes) : null;
   }
 
   /** Gives the table the columns that the FlowFile needs, if it is set to evolve. */
   public void evolve(ProcessSession session, FlowFile flowFile, Table table) {
     if (PropertyValues.choice(context, InputProperties.UNMATCHED_FIELD, UnmatchedField.class)
         == UnmatchedField.EVOLVE) {
-      SchemaEvolution.apply(table, input.survey(session, flowFile, table.schema().asStruct()));
+      SchemaEvolution.apply(table, input.inferSchema(session, flowFile, table.schema().asStruct()));
     }
   }
 }

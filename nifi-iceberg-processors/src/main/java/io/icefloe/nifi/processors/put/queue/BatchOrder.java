@@ -17,15 +17,15 @@ import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.nifi.flowfile.FlowFile;
 
-/** The order in which the FlowFiles of one batch apply, which decides an upsert's rows. */
+/** Orders the FlowFiles of one batch. In an upsert, this order decides which row of a key wins. */
 public final class BatchOrder {
   private static final String CDC_SEQUENCE = "cdc.sequence.id";
 
   private BatchOrder() {}
 
   /**
-   * Sorts by arrival. Then those with a cdc.sequence.id trade places to be in its order, and so do
-   * the changelog scans of each source.
+   * Sorts by arrival in the queue. FlowFiles with a cdc.sequence.id are then reordered among
+   * themselves by that id, and the changelog scans of each source by their scan number.
    */
   public static List<FlowFile> of(List<FlowFile> flowFiles) {
     List<FlowFile> ordered = new ArrayList<>(flowFiles);
@@ -33,15 +33,16 @@ public final class BatchOrder {
         Comparator.comparing(FlowFile::getLastQueueDate)
             .thenComparingLong(FlowFile::getQueueDateIndex)
             .thenComparingLong(FlowFile::getId));
-    tradePlaces(ordered, BatchOrder::cdcSequence, sequence -> "", Long::compare);
-    tradePlaces(ordered, FlowFileOrigin::scanNumber, ScanNumber::source, ScanNumber.ORDER);
+    sortEachSeries(ordered, BatchOrder::cdcSequence, sequence -> "", Long::compare);
+    sortEachSeries(ordered, FlowFileOrigin::scanNumber, ScanNumber::source, ScanNumber.ORDER);
     return ordered;
   }
 
   /**
-   * Sorts each series among the places that it has. A FlowFile without a rank stays where it is.
+   * Sorts the FlowFiles of each series by rank, using only the list positions that the series
+   * already occupies. A FlowFile whose rank is null does not move.
    */
-  private static <R> void tradePlaces(
+  private static <R> void sortEachSeries(
       List<FlowFile> flowFiles,
       Function<FlowFile, R> rankOf,
       Function<R, String> seriesOf,

@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
 public final class OrderedQueue {
   private static final Logger LOG = LoggerFactory.getLogger(OrderedQueue.class);
 
-  /** A queue of this many is far below any swap threshold, and quick to take whole. */
+  /** A queue up to this length is far below NiFi's swap threshold, and quick to take whole. */
   static final int SHORT_QUEUE = 1000;
 
   private static final int ROLLBACK_TRIES = 5;
@@ -136,9 +136,10 @@ public final class OrderedQueue {
   }
 
   /**
-   * A connection that has swapped once goes on putting FlowFiles at the back, even when it is short
-   * again. If that happens here, the whole queue is taken and rolled back together, and NiFi sorts
-   * it.
+   * Rolls the session back, and checks that its FlowFiles are at the front of the queue again. A
+   * connection that has once swapped FlowFiles to disk keeps adding at the back, even when it is
+   * short again. In that case the whole queue is taken and rolled back together, which makes NiFi
+   * sort it.
    */
   private static void rollBackInOrder(ProcessSession session, List<FlowFile> flowFiles) {
     for (int tries = 1; ; tries++) {

@@ -47,7 +47,7 @@ public final class PutQueue {
   private final long maxBytes;
   private final long maxWaitMillis;
   private final Backoff backoff = new Backoff();
-  private final TableScheduler turns = new TableScheduler(backoff, this::needsOrder);
+  private final TableScheduler scheduler = new TableScheduler(backoff, this::needsOrder);
 
   public PutQueue(ProcessContext context, Grouping grouping, OrderedQueue queue) {
     this.context = context;
@@ -68,8 +68,10 @@ public final class PutQueue {
   }
 
   /**
-   * Takes the next work, leaving the changelog scans that wait behind one of the {@code gaps},
-   * which are by table. Close it once its FlowFiles are routed or back in the queue.
+   * Takes the next batch or fragment. The caller closes the result once its FlowFiles are routed or
+   * back in the queue.
+   *
+   * @param gaps the missing changelog scans, by table. Scans that must wait for them stay queued.
    */
   public Work take(ProcessSession session, Multimap<String, Gap> gaps) {
     Work work = new Work(session, gaps);
@@ -82,7 +84,7 @@ public final class PutQueue {
       do {
         taken = queue.get(session, work::offer);
         work.flowFiles.addAll(taken);
-      } while (!taken.isEmpty() && !work.closed);
+      } while (!taken.isEmpty() && !work.complete);
       return work;
     } catch (RuntimeException e) {
       work.close();
@@ -90,27 +92,31 @@ public final class PutQueue {
     }
   }
 
+  /** The tables whose batch is not full yet and can still wait for more FlowFiles. */
   private Set<String> stillFilling(ProcessSession session) {
-    Map<String, Load> loads = new HashMap<>();
+    Map<String, BatchSize> sizes = new HashMap<>();
     Set<String> ready = new HashSet<>();
     long due = System.currentTimeMillis() - maxWaitMillis;
     queue.look(
         session,
         flowFile -> {
           String table = table(flowFile);
-          Load load = loads.computeIfAbsent(table, unused -> new Load());
-          load.add(flowFile);
+          BatchSize size = sizes.computeIfAbsent(table, unused -> new BatchSize());
+          size.add(flowFile);
           long queued = Math.max(flowFile.getLastQueueDate(), flowFile.getEntryDate());
-          if (grouping.isFragment(flowFile) || load.isFull() || queued <= due) {
+          if (grouping.isFragment(flowFile) || size.isFull() || queued <= due) {
             ready.add(table);
           }
         });
-    Set<String> filling = new HashSet<>(loads.keySet());
+    Set<String> filling = new HashSet<>(sizes.keySet());
     filling.removeAll(ready);
     return filling;
   }
 
-  /** Where the order of batches decides the rows, a table has one task at a time. */
+  /**
+   * Whether only one task at a time may write to the table, because the order of commits decides
+   * which rows it ends up with.
+   */
   private boolean needsOrder(FlowFile flowFile) {
     return mode == WriteMode.UPSERT
         || (mode == WriteMode.OVERWRITE && !grouping.namesGroup(flowFile));
@@ -120,7 +126,7 @@ public final class PutQueue {
     return TableAddress.label(context, flowFile.getAttributes());
   }
 
-  private final class Load {
+  private final class BatchSize {
     private int count;
     private long bytes;
 
@@ -134,17 +140,17 @@ public final class PutQueue {
     }
   }
 
-  /** What one task has taken. */
+  /** The FlowFiles that one task has taken, and its claim on their table. */
   public final class Work implements AutoCloseable, WaitingFlowFiles {
     private final ProcessSession session;
     private final List<FlowFile> borrowed = new ArrayList<>();
     private final List<FlowFile> flowFiles = new ArrayList<>();
-    private final TableScheduler.Turn turn = turns.begin();
+    private final TableScheduler.Turn turn = scheduler.begin();
     private final Multimap<String, Gap> gaps;
-    private final Load load = new Load();
+    private final BatchSize size = new BatchSize();
     private String table = "";
     private boolean fragment;
-    private boolean closed;
+    private boolean complete;
 
     private Work(ProcessSession session, Multimap<String, Gap> gaps) {
       this.session = session;
@@ -210,7 +216,8 @@ public final class PutQueue {
     }
 
     /**
-     * Ends the session and leaves the FlowFiles queued, in their order unless they are appended.
+     * Ends the session and returns the FlowFiles to the queue. Their order is kept, except for
+     * appends, where it does not matter.
      */
     public void putBack(ProcessSessionFactory sessions) {
       if (mode == WriteMode.APPEND) {
@@ -235,35 +242,38 @@ public final class PutQueue {
     }
 
     private FlowFileFilter.FlowFileFilterResult offer(FlowFile flowFile) {
-      String its = PutQueue.this.table(flowFile);
-      if (waitsBehindGap(flowFile, its)) {
+      String target = PutQueue.this.table(flowFile);
+      if (waitsBehindGap(flowFile, target)) {
         return REJECT_AND_CONTINUE;
       }
-      if (load.count == 0) {
-        if (!turn.startsWith(flowFile, its)) {
+      if (size.count == 0) {
+        if (!turn.startsWith(flowFile, target)) {
           return REJECT_AND_CONTINUE;
         }
-        table = its;
+        table = target;
         fragment = grouping.isFragment(flowFile);
-      } else if (closed || !its.equals(table)) {
-        closed |= its.equalsIgnoreCase(table);
+      } else if (complete || !target.equals(table)) {
+        complete |= target.equalsIgnoreCase(table);
         return REJECT_AND_CONTINUE;
-      } else if (grouping.isFragment(flowFile) || load.bytes + flowFile.getSize() > maxBytes) {
-        closed = true;
+      } else if (grouping.isFragment(flowFile) || size.bytes + flowFile.getSize() > maxBytes) {
+        complete = true;
         return REJECT_AND_CONTINUE;
       }
-      load.add(flowFile);
-      closed = fragment || load.isFull();
-      return closed ? ACCEPT_AND_TERMINATE : ACCEPT_AND_CONTINUE;
+      size.add(flowFile);
+      complete = fragment || size.isFull();
+      return complete ? ACCEPT_AND_TERMINATE : ACCEPT_AND_CONTINUE;
     }
 
-    /** Unlike any other wait, this one lets later FlowFiles by: the missing scan may be one. */
-    private boolean waitsBehindGap(FlowFile flowFile, String its) {
-      if (!gaps.containsKey(its) || !FlowFileOrigin.isFromScan(flowFile)) {
+    /**
+     * Whether the FlowFile is from a changelog scan that must wait for an earlier scan. Later
+     * FlowFiles are allowed to overtake it, because the missing scan may be among them.
+     */
+    private boolean waitsBehindGap(FlowFile flowFile, String target) {
+      if (!gaps.containsKey(target) || !FlowFileOrigin.isFromScan(flowFile)) {
         return false;
       }
       ScanNumber scan = FlowFileOrigin.scanNumber(flowFile);
-      return scan != null && gaps.get(its).stream().anyMatch(gap -> gap.holdsUp(scan));
+      return scan != null && gaps.get(target).stream().anyMatch(gap -> gap.holdsUp(scan));
     }
   }
 }

@@ -6,12 +6,17 @@ import org.apache.nifi.flowfile.FlowFile;
 
 /** The FlowFiles that are still queued for the table which a task of PutIceberg is working on. */
 public interface WaitingFlowFiles {
-  /** Those that pass the test, of as many as NiFi has in memory. They stay in the queue. */
+  /**
+   * The queued FlowFiles that pass the test. They stay in the queue, and those that NiFi has
+   * swapped to disk are not seen.
+   */
   List<FlowFile> matching(Predicate<FlowFile> test);
 
-  /** Whether any passes the test. It looks no further than the first that does. */
+  /** Whether any queued FlowFile passes the test. The search stops at the first that does. */
   boolean anyMatches(Predicate<FlowFile> test);
 
-  /** Takes them into the task's session, to read them. The task must then put them back. */
+  /**
+   * Takes the queued FlowFiles into the task's session to read them. The task must put them back.
+   */
   List<FlowFile> borrow();
 }

@@ -19,6 +19,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.util.LogMessage;
@@ -239,6 +240,41 @@ class PutFragmentsTest {
   }
 
   @Test
+  void fragmentOfAnIncompleteGroupCostsFourListings() {
+    AtomicInteger listings = new AtomicInteger();
+    new FaultInjectingCatalog(flow.runner)
+        .onStep(step -> listings.addAndGet(step.equals("listPrefix") ? 1 : 0));
+
+    assertThat(send(0, 3, "1,eu,a")).isEqualTo("staged");
+    // The cleaner lists the staging area once when the processor first opens the table.
+    assertThat(listings).hasValue(1 + 4);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3, 4, 5})
+  void rowsAreNotLostWhenAnotherTaskEndsTheGroupAsEmpty(int beforeListing) {
+    flow.set("write-mode", "APPEND", "batch-by", "FRAGMENTS");
+    send(0, 2);
+    AtomicInteger listings = new AtomicInteger();
+    new FaultInjectingCatalog(flow.runner)
+        .onStep(
+            step -> {
+              if (step.equals("listPrefix") && listings.incrementAndGet() == beforeListing) {
+                flow.fragment("g", 1, 2, json());
+                flow.runAnotherTask();
+              }
+            });
+
+    String error = send(1, 2, "1,eu,a");
+
+    flow.runner.assertTransferCount("failure", 1);
+    flow.runner.assertTransferCount("success", 1);
+    boolean recordWasWritten = beforeListing > 3;
+    assertThat(error).contains(recordWasWritten ? "other content" : "already complete");
+    assertThat(flow.rows().contains("1,eu,a")).isEqualTo(recordWasWritten);
+  }
+
+  @Test
   void idleGroupIsNamedInAWarningAndThenDiscarded() throws IOException {
     send(1, 4, "1,eu,a");
     age(Duration.ofHours(2));
@@ -268,7 +304,7 @@ class PutFragmentsTest {
   }
 
   @Test
-  void sweepSparesTheFilesOfACommitThatWasNotClearedUp() throws IOException {
+  void cleanerSparesTheFilesOfACommitThatWasNotClearedUp() throws IOException {
     FaultInjectingCatalog faults = new FaultInjectingCatalog(flow.runner);
     send(0, 2, "1,eu,a");
     faults.before(

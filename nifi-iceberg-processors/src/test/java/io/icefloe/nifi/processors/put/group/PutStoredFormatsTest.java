@@ -39,7 +39,7 @@ class PutStoredFormatsTest {
   }
 
   @Test
-  void markerWithOneIdentityIsRecognised() {
+  void summaryWithOneIdentityIsRecognised() {
     mark("1", Map.of("nifi.batch.id", GROUP_ID, "nifi.batch.start", "1700000000000,1700000000001"));
     flow.set("write-mode", "OVERWRITE").fragment("g", 0, 2, json("1,eu,a"));
     flow.run();
@@ -49,7 +49,7 @@ class PutStoredFormatsTest {
   }
 
   @Test
-  void markerWithAFileOfIdentitiesIsRecognised() throws IOException {
+  void summaryWithAFileOfIdentitiesIsRecognised() throws IOException {
     Path file = flow.warehouse.folder().resolve("batch.ids");
     Files.write(file, HexFormat.of().parseHex(GROUP_ID + FLOWFILE_ID));
     mark(
@@ -69,7 +69,7 @@ class PutStoredFormatsTest {
   }
 
   @Test
-  void markerOfVersionOneDoesNotVouchForAnIndexThatItsGroupCannotHave() {
+  void summaryOfVersionOneDoesNotVouchForAnIndexThatItsGroupCannotHave() {
     mark("1", Map.of("nifi.batch.id", GROUP_ID));
 
     flow.set("write-mode", "OVERWRITE").fragment("g", 3, 2, json("1,eu,a"));
@@ -80,7 +80,7 @@ class PutStoredFormatsTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void markerOfVersionTwoListsItsMembers(boolean inFile) throws IOException {
+  void summaryOfVersionTwoListsItsMembers(boolean inFile) throws IOException {
     Path file =
         Files.write(
             flow.warehouse.folder().resolve("group.ids"), HexFormat.of().parseHex(MEMBER_ID));
@@ -99,7 +99,7 @@ class PutStoredFormatsTest {
   }
 
   @Test
-  void markerOfVersionTwoNamesThePieceThatItOverwroteWith() {
+  void summaryOfVersionTwoNamesThePieceThatItOverwroteWith() {
     String piece = "1700000000000,1700000000050,0,,," + RUN_ID + ",,";
     mark(
         "2",
@@ -138,7 +138,7 @@ class PutStoredFormatsTest {
   }
 
   @Test
-  void markerOfALaterVersionIsRefused() {
+  void summaryOfALaterVersionIsRefused() {
     mark("3", Map.of());
 
     assertThat(flow.refuse(json("1,eu,a"))).contains("newer release");

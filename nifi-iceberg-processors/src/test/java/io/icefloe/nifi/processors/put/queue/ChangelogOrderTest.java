@@ -257,7 +257,7 @@ class ChangelogOrderTest {
   }
 
   @Test
-  void laterScanThatAnotherNodeAppliesMeanwhileIsCaughtAtTheSwap() {
+  void laterScanThatAnotherNodeAppliesMeanwhileIsCaughtAtTheCommit() {
     deliver(scan.run());
     put.setProperty("changelog-order", "FAIL");
     List<MockFlowFile> older = update("older");
@@ -399,9 +399,9 @@ class ChangelogOrderTest {
     GapLog patient = new GapLog(put.getLogger(), Duration.ofDays(1));
     GapLog impatient = new GapLog(put.getLogger(), Duration.ZERO);
 
-    List.of(patient, patient, impatient).forEach(log -> log.met("sales.copy", gap));
+    List.of(patient, patient, impatient).forEach(log -> log.report("sales.copy", gap));
     assertThat(put.getLogger().getWarnMessages()).isEmpty();
-    impatient.met("sales.copy", gap);
+    impatient.report("sales.copy", gap);
 
     assertThat(put.getLogger().getWarnMessages()).hasSize(1);
   }

@@ -1,0 +1,102 @@
+package io.icefloe.nifi.processors.put;
+
+import com.google.common.hash.HashCode;
+import io.icefloe.nifi.commit.InputIdentity;
+import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.processors.put.input.ContentHash;
+import io.icefloe.nifi.processors.put.input.PutInput;
+import io.icefloe.nifi.processors.put.input.PutTables;
+import io.icefloe.nifi.processors.support.Attributes;
+import io.icefloe.nifi.write.WriteOperation;
+import io.icefloe.nifi.write.staging.RecordCounts;
+import java.util.HashMap;
+import java.util.Map;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Table;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.flowfile.attributes.CoreAttributes;
+import org.apache.nifi.processor.ProcessSession;
+
+/** Reads the content of one task's FlowFiles through that task's session. */
+public final class FlowFileReader {
+  private final ProcessSession session;
+  private final PutSettings settings;
+  private final PutInput input;
+  private final PutTables tables;
+  private final Map<PendingFlowFile, InputIdentity> identities = new HashMap<>();
+  private final Map<PendingFlowFile, String> contentHashes = new HashMap<>();
+
+  FlowFileReader(ProcessSession session, PutSettings settings, PutInput input, PutTables tables) {
+    this.session = session;
+    this.settings = settings;
+    this.input = input;
+    this.tables = tables;
+  }
+
+  /**
+   * The identity by which a replay of the FlowFile is recognised. It includes a hash of the
+   * content, because a FlowFile that goes round a loop in the flow keeps its uuid. A scan's split
+   * is named by its index, because it gets a new uuid when the scan emits it again.
+   */
+  public InputIdentity identity(PendingFlowFile pending) {
+    return identities.computeIfAbsent(pending, unused -> readIdentity(pending.flowFile()));
+  }
+
+  /** A hash that is the same for the FlowFile and its replay, even if the source wrote it anew. */
+  public String contentHash(PendingFlowFile pending) {
+    return contentHashes.computeIfAbsent(pending, unused -> hash(pending.flowFile(), true));
+  }
+
+  /** Reads the FlowFile for columns that the table lacks and adds them, if it is set to evolve. */
+  public void evolveSchema(PendingFlowFile pending, Table table) {
+    tables.evolve(session, pending.flowFile(), table);
+  }
+
+  /** Passes the FlowFile's rows to the sink. The result replaces that of any earlier reading. */
+  public RecordCounts readRows(
+      PendingFlowFile pending, Table table, WriteOperation operation, ChangeSink sink) {
+    discardReading(pending);
+    ChangeSink guarded = operation.guard(sink, table, settings.options());
+    pending.setReading(input.read(session, pending.flowFile(), table, guarded));
+    return pending.counts();
+  }
+
+  /**
+   * Marks a FlowFile as committed earlier. It is still read, because the crash that caused the
+   * replay may also have lost its FlowFile of bad records. A permanent failure to read it is
+   * ignored, since its rows are in the table already.
+   */
+  public void acceptReplay(PendingFlowFile pending, Table table, @Nullable Long snapshotId) {
+    discardReading(pending);
+    Map<String, String> attributes = pending.flowFile().getAttributes();
+    pending.tryStep(
+        () -> readRows(pending, table, settings.operation(table, attributes), ChangeSink.NOWHERE));
+    pending.committedEarlier(snapshotId);
+  }
+
+  /** Forgets the last reading, and removes the FlowFile of bad records that it made, if any. */
+  void discardReading(PendingFlowFile pending) {
+    FlowFile invalid = pending.invalidRecords();
+    if (invalid != null) {
+      session.remove(invalid);
+    }
+    pending.setReading(PutInput.Reading.NONE);
+  }
+
+  private InputIdentity readIdentity(FlowFile flowFile) {
+    String index = flowFile.getAttribute(Attributes.FRAGMENT_INDEX);
+    boolean split = FlowFileOrigin.isFromScan(flowFile) && index != null;
+    String name =
+        split
+            ? flowFile.getAttribute(Attributes.SCAN_ID) + "/" + index
+            : flowFile.getAttribute(CoreAttributes.UUID.key());
+    return new InputIdentity(flowFile.getEntryDate(), "flowfile", name, hash(flowFile, split));
+  }
+
+  private String hash(FlowFile flowFile, boolean rowsOnly) {
+    HashCode[] hash = new HashCode[1];
+    session.read(
+        flowFile, in -> hash[0] = rowsOnly ? ContentHash.ofRows(in) : ContentHash.ofBytes(in));
+    return hash[0].toString();
+  }
+}
