@@ -31,6 +31,7 @@ public record Inbox(Path folder) {
   public Processor pickUp(Flow flow, String name, Cell cell) {
     return flow.processor(name, Kind.GET_FILE, cell)
         .set("Input Directory", folder.toString())
+        .set("Recurse Subdirectories", "false")
         .yieldFor("100 ms");
   }
 
