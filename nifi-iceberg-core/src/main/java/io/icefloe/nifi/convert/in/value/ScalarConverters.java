@@ -100,7 +100,7 @@ final class ScalarConverters {
     if (numbers == null || !numbers.stream().allMatch(ScalarConverters::isByte)) {
       throw RawValues.reject(value, "is neither bytes nor Base64");
     }
-    return Bytes.toArray(Lists.transform(numbers, Number.class::cast));
+    return Bytes.toArray(Lists.transform(numbers, number -> (Number) number));
   }
 
   private static boolean isByte(@Nullable Object value) {
