@@ -101,7 +101,7 @@ public final class AppliedScans {
    * is recorded only if later scans wait for it, and only in its turn: recorded early, it would
    * make the scans before it look overtaken.
    */
-  public boolean notes(Table table, ScanNumber scan, long records) {
+  public boolean shouldRecordAsApplied(Table table, ScanNumber scan, long records) {
     if (records > 0) {
       return true;
     }

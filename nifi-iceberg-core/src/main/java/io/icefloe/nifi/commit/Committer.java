@@ -1,5 +1,6 @@
 package io.icefloe.nifi.commit;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
@@ -48,7 +49,10 @@ public final class Committer {
    */
   private static final Duration SLOW_FAILURE = Duration.ofSeconds(10);
 
-  /** The exceptions by which a catalog says that it has not applied a commit, and never will. */
+  /**
+   * The exceptions by which a catalog says that it has not applied a commit, and never will. Our
+   * own catalogs throw a {@link Fault} only when that is certain.
+   */
   private static final List<Class<? extends RuntimeException>> REFUSALS =
       ImmutableList.of(
           Fault.class,
@@ -78,7 +82,8 @@ public final class Committer {
   private final Lock lock;
 
   /**
-   * Make it before the work begins, as it refuses a table that is dropped and created again later.
+   * Records the table's UUID. Construct it before writing any files, so that the commit fails if
+   * the table is dropped and created again meanwhile.
    */
   public Committer(Table table) {
     this.name = table.name();
@@ -127,10 +132,10 @@ public final class Committer {
     for (int retry = 0; ; retry++) {
       TableMetadata base = refresh();
       PinnedOperations pinned = new PinnedOperations(ops, base, name);
-      long sentAt = 0;
+      Stopwatch sinceSent = Stopwatch.createUnstarted();
       try {
         attempt.apply(pinned.table());
-        sentAt = System.nanoTime();
+        sinceSent.start();
         publish(base, pinned.current());
         return pinned.current();
       } catch (CommitStateUnknownException unknown) {
@@ -142,7 +147,7 @@ public final class Committer {
       } catch (RuntimeException e) {
         pinned.deleteMetadataFiles();
         if (!(e instanceof CommitFailedException)
-            || System.nanoTime() - sentAt > SLOW_FAILURE.toNanos()
+            || sinceSent.elapsed().compareTo(SLOW_FAILURE) > 0
             || retry >= base.propertyAsInt(TableProperties.COMMIT_NUM_RETRIES, DEFAULT_RETRIES)) {
           throw e;
         }

@@ -7,8 +7,8 @@ import io.icefloe.nifi.processors.scan.IdleScans;
 import io.icefloe.nifi.processors.scan.ScanAttributes;
 import io.icefloe.nifi.processors.scan.ScanFaults;
 import io.icefloe.nifi.processors.scan.ScanProperties;
+import io.icefloe.nifi.processors.scan.ScanRun;
 import io.icefloe.nifi.processors.scan.ScanSettings;
-import io.icefloe.nifi.processors.scan.ScanTrigger;
 import io.icefloe.nifi.processors.scan.SplitEmitter;
 import io.icefloe.nifi.processors.scan.SplitRelease;
 import io.icefloe.nifi.processors.support.Attributes;
@@ -151,13 +151,13 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
       return;
     }
     ProcessSession session = sessions.createSession();
-    ScanTrigger trigger = null;
+    ScanRun run = null;
     try {
-      trigger = new ScanTrigger(context, null, state(context), idle, getLogger());
-      if (scan(context, sessions, session, null, trigger)) {
-        trigger.forgetScan();
+      run = new ScanRun(context, null, state(context), idle, getLogger());
+      if (scan(context, sessions, session, null, run)) {
+        run.forgetScan();
         interval.ran();
-        if (trigger.scanId() == null) {
+        if (run.scanId() == null) {
           context.yield();
         }
       }
@@ -165,7 +165,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
     } catch (RuntimeException | Error e) {
       if (isScheduled()) {
         Fault fault = ScanFaults.of(e);
-        if (!fault.isTemporary() && trigger != null && trigger.isPinned()) {
+        if (!fault.isTemporary() && run != null && run.hasUnfinishedFullScan()) {
           fault = Fault.permanent(fault.getMessage() + PINNED, fault);
         }
         // There is no FlowFile to route to failure, so even a permanent fault needs a back-off, or
@@ -200,10 +200,10 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
       ProcessSession session,
       FlowFile input) {
     String label = TableAddress.label(context, input.getAttributes());
-    ScanTrigger trigger;
+    ScanRun run;
     try {
-      trigger = new ScanTrigger(context, input, state(context), idle, getLogger());
-      boolean complete = scan(context, sessions, session, input, trigger);
+      run = new ScanRun(context, input, state(context), idle, getLogger());
+      boolean complete = scan(context, sessions, session, input, run);
       backoff.succeeded(label);
       if (!complete) {
         session.rollback();
@@ -214,7 +214,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
       return;
     }
     FlowFile original = session.removeAttribute(input, Attributes.ERROR);
-    String scanId = trigger.scanId();
+    String scanId = run.scanId();
     session.transfer(
         scanId == null
             ? session.removeAttribute(original, Attributes.SCAN_ID)
@@ -233,28 +233,28 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
       ProcessSessionFactory sessions,
       ProcessSession session,
       @Nullable FlowFile input,
-      ScanTrigger trigger) {
-    trigger.claim(input != null && getNodeTypeProvider().isConfiguredForClustering());
+      ScanRun run) {
+    run.claim(input != null && getNodeTypeProvider().isConfiguredForClustering());
     ScanPlan plan;
     do {
-      SplitEmitter emitter = resume(context, trigger);
-      plan = emitter == null ? trigger.plan(limiter) : emitter.plan;
+      SplitEmitter emitter = resume(context, run);
+      plan = emitter == null ? run.plan(limiter) : emitter.plan;
       if (emitter == null && !plan.splits().isEmpty()) {
-        emitter = emitter(context, plan, trigger.begin(plan, getIdentifier()));
+        emitter = emitter(context, plan, run.begin(plan, getIdentifier()));
         emitter.begin();
         session.adjustCounter("Splits Planned", plan.splits().size(), true);
       }
-      if (emitter != null && !release(context, sessions, input, trigger, emitter)) {
+      if (emitter != null && !release(context, sessions, input, run, emitter)) {
         return false;
       }
-      trigger.advancePast(plan.scan().snapshot);
+      run.advancePast(plan.scan().snapshot);
     } while (plan.scan().snapshot.partial);
     return true;
   }
 
   /** The emitter of the stored scan, or null if there is no such scan or it cannot be finished. */
-  private @Nullable SplitEmitter resume(ProcessContext context, ScanTrigger trigger) {
-    String scanId = trigger.unfinishedScanId();
+  private @Nullable SplitEmitter resume(ProcessContext context, ScanRun run) {
+    String scanId = run.unfinishedScanId();
     if (scanId == null) {
       return null;
     }
@@ -262,7 +262,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
     if (paused != null) {
       return paused;
     }
-    ScanPlan plan = trigger.replan(limiter);
+    ScanPlan plan = run.replan(limiter);
     return plan == null ? null : emitter(context, plan, scanId);
   }
 
@@ -271,14 +271,14 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
       ProcessContext context,
       ProcessSessionFactory sessions,
       @Nullable FlowFile input,
-      ScanTrigger trigger,
+      ScanRun run,
       SplitEmitter emitter) {
     // A disconnected node cannot record a split in cluster state, so the split would be repeated.
     BooleanSupplier running =
-        () -> mayRun(input) && !(trigger.usesClusterState() && isDisconnected(context));
+        () -> mayRun(input) && !(run.usesClusterState() && isDisconnected(context));
     boolean paused = false;
     try {
-      BitSet released = trigger.startReleasing();
+      BitSet released = run.startReleasing();
       ScanAttributes attributes = new ScanAttributes(input, emitter.plan.scan(), emitter.scanId);
       paused =
           !new SplitRelease(context, sessions, SUCCESS, running)

@@ -1,50 +1,36 @@
 package io.icefloe.nifi.processors;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.collect.Lists;
 import io.icefloe.nifi.parquet.FastPaths;
 import io.icefloe.nifi.processors.testing.InputRig;
 import io.icefloe.nifi.processors.testing.MaintainFlow;
 import io.icefloe.nifi.processors.testing.PutFlow;
-import io.icefloe.nifi.processors.testing.ScanFlow;
 import io.icefloe.nifi.testing.ForeignFiles;
 import io.icefloe.nifi.testing.Scans;
 import io.icefloe.nifi.testing.Warehouse;
 import io.icefloe.nifi.testing.Writers;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.LongStream;
 import org.apache.avro.file.CodecFactory;
 import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.Metrics;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.types.Conversions;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
-import org.apache.iceberg.types.Types.NestedField;
 import org.apache.orc.storage.ql.exec.vector.DateColumnVector;
 import org.apache.orc.storage.ql.exec.vector.LongColumnVector;
 import org.apache.orc.storage.ql.exec.vector.TimestampColumnVector;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.format.RowGroup;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -54,19 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Files that other engines wrote give the right rows in a scan, an upsert and a compaction, or a
  * refusal.
  */
-class ForeignFilesTest {
-  private static final NestedField ID = optional(1, "id", Types.LongType.get());
-
-  @TempDir Path folder;
-  private PutFlow put;
-  private Table table;
-  private ForeignFiles files;
-
-  @AfterEach
-  void switchFastPathsOn() {
-    System.clearProperty(FastPaths.PROPERTY);
-  }
-
+class ForeignFilesTest extends ForeignTableFixture {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void emptyRowGroupDoesNotShiftPositions(boolean fast) throws IOException {
@@ -181,32 +155,6 @@ class ForeignFilesTest {
   }
 
   @Test
-  void millisecondBoundsThatEndInTheLastLocalDayOf9999AreWidened() throws IOException {
-    create(optional(2, "ts", Types.TimestampType.withZone()));
-    long[] millis = {1_709_287_200_000L, 253_402_318_799_000L};
-    Path file =
-        files.parquet(
-            "optional int64 id; optional int64 ts (TIMESTAMP(MILLIS,true));",
-            2,
-            (row, i) -> row.append("id", (long) i).append("ts", millis[i]));
-    Type type = Types.LongType.get();
-    files
-        .mapped()
-        .add(
-            file,
-            new Metrics(
-                2L,
-                null,
-                null,
-                null,
-                null,
-                Map.of(2, Conversions.toByteBuffer(type, millis[0])),
-                Map.of(2, Conversions.toByteBuffer(type, millis[1]))));
-
-    assertThat(Scans.rows(table, "ts > '2024-01-01'")).hasSize(2);
-  }
-
-  @Test
   void fileWithNoIdsAndNoMappingIsNotReadAgainstItsOwnNames() throws IOException {
     create(optional(2, "n", Types.LongType.get()));
     files.add(
@@ -233,69 +181,6 @@ class ForeignFilesTest {
     upsert("{'id':2,'" + name + "':'g','z':'h'}");
 
     assertScanAndCompaction("1,a,b", "2,g,h");
-  }
-
-  @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void rowGroupWithANullCountAndNoBoundsIsNotSkipped(boolean fast) throws IOException {
-    System.setProperty(FastPaths.PROPERTY, Boolean.toString(fast));
-    create(optional(2, "value", Types.DecimalType.of(9, 0)));
-    Path file =
-        files.parquet(
-            "optional int64 id; optional int32 value (DECIMAL(9,0));",
-            2,
-            (row, i) -> row.append("id", (long) i).append("value", 22 + i));
-    ForeignFiles.editFooter(
-        file,
-        footer ->
-            footer
-                .row_groups
-                .get(0)
-                .columns
-                .get(1)
-                .meta_data
-                .setStatistics(new org.apache.parquet.format.Statistics().setNull_count(0)));
-    files.mapped().add(file, 2);
-
-    assertThat(ScanFlow.ids(scan().set("filter", "value > 22").run())).containsExactly(1L);
-  }
-
-  @ParameterizedTest
-  @CsvSource({"MILLIS, 1709287200000", "MICROS, 1709287200000000", "NANOS, 1709287200000000999"})
-  void timestampInAnyUnitIsFoundThoughItsBoundsWereCopiedAsTheyAre(String unit, long stored)
-      throws IOException {
-    create(optional(2, "ts", Types.TimestampType.withoutZone()));
-    Path file =
-        files.parquet(
-            "optional int64 id; optional int64 ts (TIMESTAMP(" + unit + ",false));",
-            1,
-            (row, i) -> row.append("id", 1L).append("ts", stored));
-    ByteBuffer bound = Conversions.toByteBuffer(Types.LongType.get(), stored);
-    files.mapped().add(file, bounds(bound, bound));
-
-    assertThat(rows(scan().set("filter", "ts > '2024-01-01' AND ts < '2025-01-01'")))
-        .containsExactly("1,2024-03-01T10:00:00");
-    assertThat(rows(scan().set("split-key", "ts").set("split-count", 4))).hasSize(1);
-    assertThat(Scans.text(Scans.rows(table, "ts = '2024-03-01 10:00:00'")))
-        .containsExactly("1,2024-03-01T10:00");
-  }
-
-  @Test
-  void stringBoundThatIsCutInsideACharacterRulesNothingOut() throws IOException {
-    create(optional(2, "s", Types.StringType.get()));
-    Path file =
-        files.parquet(
-            "optional int64 id; optional binary s (STRING);",
-            1,
-            (row, i) -> row.append("id", 1L).append("s", "表表表"));
-    ByteBuffer cut = ByteBuffer.wrap(Arrays.copyOf("表表表".getBytes(UTF_8), 8));
-    files.mapped().add(file, bounds(cut, cut));
-
-    assertThat(rows(scan().set("filter", "s = '表表表'").set("split-key", "s")))
-        .containsExactly("1,表表表");
-    put.set("key-columns", "s");
-    upsert("{'id':2,'s':'表表表'}");
-    assertScanAndCompaction("2,表表表");
   }
 
   @Test
@@ -462,60 +347,5 @@ class ForeignFilesTest {
     upsert("{'id':2,'s':'a'}");
 
     assertThat(compaction().refuse("COMPACT")).contains("holds text that is not UTF-8");
-  }
-
-  private void create(NestedField... others) {
-    put =
-        new PutFlow(folder)
-            .set(
-                "write-mode", "UPSERT", "key-columns", "id", "upsert-strategy", "POSITION_DELETES");
-    table =
-        put.warehouse.create(
-            "orders", new Schema(Lists.asList(ID, others)), PutFlow.FLAT, Scans.V2);
-    files = new ForeignFiles(table);
-  }
-
-  private void mapping(String json) {
-    table
-        .updateProperties()
-        .set(TableProperties.DEFAULT_NAME_MAPPING, json.replace('\'', '"'))
-        .commit();
-  }
-
-  /** One row, with these bounds for the second column. */
-  private static Metrics bounds(ByteBuffer lower, ByteBuffer upper) {
-    return new Metrics(
-        1L, null, Map.of(2, 1L), Map.of(2, 0L), null, Map.of(2, lower), Map.of(2, upper));
-  }
-
-  private void upsert(String json) {
-    put.succeed(json.replace('\'', '"'));
-  }
-
-  private ScanFlow scan() {
-    return ScanFlow.scan(put.warehouse).set("type-mapping", "TEXT_TIMES");
-  }
-
-  private MaintainFlow compaction() {
-    return new MaintainFlow(folder).set("min-input-files", "1");
-  }
-
-  private void assertScanAndCompaction(String... expected) {
-    assertThat(rows(scan())).containsExactlyInAnyOrder(expected);
-    compaction().run("COMPACT");
-    assertThat(put.table().currentSnapshot().summary()).containsEntry("total-data-files", "1");
-    assertThat(rows(scan())).containsExactlyInAnyOrder(expected);
-  }
-
-  private static List<String> rows(ScanFlow scan) {
-    var records = ScanFlow.records(scan.run());
-    assertThat(scan.errors()).isEmpty();
-    return records.stream()
-        .map(
-            record ->
-                record.getSchema().getFields().stream()
-                    .map(field -> String.valueOf(record.get(field.pos())))
-                    .collect(joining(",")))
-        .toList();
   }
 }

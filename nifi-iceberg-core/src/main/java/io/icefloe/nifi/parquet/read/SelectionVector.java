@@ -25,11 +25,12 @@ final class SelectionVector {
   SelectionVector(ColumnBatch batch, RowFilter filter, RowDeletes deletes) {
     this.matches = filter.translate(new Predicates(batch));
     this.deletes = deletes;
-    this.deletedByKey = deletes.keyIds().isEmpty() ? row -> false : byKey(batch, deletes);
+    this.deletedByKey = deletes.equalityFieldIds().isEmpty() ? row -> false : byKey(batch, deletes);
   }
 
   private static IntPredicate byKey(ColumnBatch batch, RowDeletes deletes) {
-    List<AvroColumnVector> columns = deletes.keyIds().stream().map(batch::vector).collect(toList());
+    List<AvroColumnVector> columns =
+        deletes.equalityFieldIds().stream().map(batch::vector).collect(toList());
     Schema keySchema = new Schema(Lists.transform(columns, AvroColumnVector::field));
     Predicate<Record> deleted = deletes.deletesKey(keySchema);
     IntFunction<Record> keys = batch.records(keySchema);
@@ -38,6 +39,7 @@ final class SelectionVector {
     if (columns.size() > 1 || (type != TypeID.INTEGER && type != TypeID.LONG)) {
       return row -> deleted.test(keys.apply(row));
     }
+    // A cheap check that never misses a deleted key spares most rows the making of a Record.
     return row ->
         (first.isNull(row) || deletes.mayDeleteKey(first.numberIn(row)))
             && deleted.test(keys.apply(row));
@@ -63,7 +65,10 @@ final class SelectionVector {
   }
 
   private static final class Predicates implements ConditionVisitor<IntPredicate> {
-    /** Only this many conditions cache their results, as a filter can have thousands of them. */
+    /**
+     * Only this many conditions cache their result for each column value, as a filter can have
+     * thousands of them.
+     */
     private static final int MAX_MEMOS = 64;
 
     private final ColumnBatch batch;

@@ -53,7 +53,7 @@ public final class VectorizedReader {
       return null;
     }
     RowDeletes deletes = general.deletes(task);
-    Schema schema = general.schemaWith(Sets.union(filter.fieldIds(), deletes.keyIds()));
+    Schema schema = general.schemaWith(Sets.union(filter.fieldIds(), deletes.equalityFieldIds()));
     if (schema.columns().stream().anyMatch(field -> field.type().isNestedType())) {
       return null;
     }

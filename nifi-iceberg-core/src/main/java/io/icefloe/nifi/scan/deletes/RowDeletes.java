@@ -36,11 +36,13 @@ public final class RowDeletes {
   }
 
   /** The fields that equality deletes compare; empty if there are no such deletes. */
-  public Set<Integer> keyIds() {
+  public Set<Integer> equalityFieldIds() {
     return ImmutableSet.copyOf(Iterables.concat(keys.keySet()));
   }
 
-  /** A test for equality deletes alone, on rows that hold {@link #keyIds}. For one thread. */
+  /**
+   * A test for equality deletes alone, on rows that hold {@link #equalityFieldIds}. For one thread.
+   */
   public Predicate<Record> deletesKey(Schema rowSchema) {
     Predicate<Record> deleted = row -> false;
     for (Map.Entry<List<Integer>, Predicate<byte[]>> key : keys.entrySet()) {
@@ -52,8 +54,8 @@ public final class RowDeletes {
   }
 
   /**
-   * False if no equality delete can match this key. Only for when {@link #keyIds} is one top-level
-   * int or long column.
+   * False if no equality delete can match this key. Only for when {@link #equalityFieldIds} is one
+   * top-level int or long column.
    */
   public boolean mayDeleteKey(long key) {
     return sieve.mayHold(key);
@@ -61,7 +63,9 @@ public final class RowDeletes {
 
   /** The fields that {@link #deletesRow} needs: the keys, and the row position if it matters. */
   public Set<Integer> fieldIds() {
-    return hasPositions() ? Sets.union(keyIds(), Collections.singleton(RowPosition.ID)) : keyIds();
+    return hasPositions()
+        ? Sets.union(equalityFieldIds(), Collections.singleton(RowPosition.ID))
+        : equalityFieldIds();
   }
 
   /** A test for both kinds of deletes, on rows that hold {@link #fieldIds}. For one thread. */

@@ -38,7 +38,7 @@ public final class StagedGroup {
   }
 
   /** Whether the group was completed earlier and had nothing to commit. */
-  public boolean isFinished() {
+  public boolean endedWithoutSnapshot() {
     return flags.has(Kind.FINISHED);
   }
 
@@ -49,7 +49,7 @@ public final class StagedGroup {
    * @param content the hash of the fragment's content. If the index has several records, the one
    *     with this hash is returned.
    */
-  public @Nullable FragmentRecord admit(String content) {
+  public @Nullable FragmentRecord checkAndFindStaged(String content) {
     refuseIfDiscarded();
     Set<Long> rejected = flags.numbers(Kind.REJECTED).keySet();
     if (!rejected.isEmpty() && !rejected.contains(fragmentId.index)) {
@@ -150,7 +150,7 @@ public final class StagedGroup {
       onePerIndex(own);
     }
     if (fragmentId.declared ? moreToCome : indexMissing && !flags.has(Kind.SPARSE)) {
-      knownIncomplete = indexMissing && !isFinished();
+      knownIncomplete = indexMissing && !endedWithoutSnapshot();
       return null;
     }
     List<String> records = folder.records();

@@ -45,7 +45,7 @@ final class UpsertPlan {
     }
     if (((HasTableOperations) table).operations().current().formatVersion() < 2) {
       IcebergLibrary.INSTANCE.checkRewritable(table);
-      return instead(
+      return fallBackOrRefuse(
           UpsertStrategy.REWRITE,
           wanted,
           "the table has format version 1, which has no delete files");
@@ -55,7 +55,7 @@ final class UpsertPlan {
     }
     for (NestedField column : key.columns()) {
       if (NOT_FOR_EQUALITY.contains(column.type().typeId())) {
-        return instead(
+        return fallBackOrRefuse(
             UpsertStrategy.POSITION_DELETES,
             wanted,
             String.format(
@@ -66,7 +66,7 @@ final class UpsertPlan {
     }
     PartitionSpec deleteSpec = specThatReachesEveryRow(table, key);
     if (deleteSpec == null) {
-      return instead(
+      return fallBackOrRefuse(
           UpsertStrategy.POSITION_DELETES,
           wanted,
           keyDecides(table.spec(), key)
@@ -107,7 +107,8 @@ final class UpsertPlan {
     return strategy == other.strategy && Objects.equals(deleteSpec, other.deleteSpec);
   }
 
-  private static UpsertPlan instead(UpsertStrategy correct, UpsertStrategy wanted, String reason) {
+  private static UpsertPlan fallBackOrRefuse(
+      UpsertStrategy correct, UpsertStrategy wanted, String reason) {
     if (wanted != UpsertStrategy.AUTO) {
       throw Fault.permanent(
           String.format(

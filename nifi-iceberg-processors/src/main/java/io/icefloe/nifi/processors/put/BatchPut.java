@@ -244,7 +244,8 @@ final class BatchPut {
     List<ScanNumber> scans = new ArrayList<>();
     for (PendingFlowFile pending : flowFiles) {
       ScanNumber scan = settings.scanNumber(pending.flowFile());
-      if (scan != null && committer.scans().notes(table, scan, pending.counts().records())) {
+      if (scan != null
+          && committer.scans().shouldRecordAsApplied(table, scan, pending.counts().records())) {
         scans.add(scan);
       }
     }

@@ -11,9 +11,9 @@ import io.icefloe.nifi.commit.IdempotentCommitter;
 import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.processors.put.group.FragmentPut;
-import io.icefloe.nifi.processors.put.group.GroupWatch;
 import io.icefloe.nifi.processors.put.group.Grouping;
 import io.icefloe.nifi.processors.put.group.OverwriteGuard;
+import io.icefloe.nifi.processors.put.group.StagingCleanerTimer;
 import io.icefloe.nifi.processors.put.input.PutInput;
 import io.icefloe.nifi.processors.put.input.PutTables;
 import io.icefloe.nifi.processors.put.queue.BatchOrder;
@@ -65,7 +65,7 @@ public final class PutRun implements AutoCloseable {
   private final PutQueue queue;
   private final OverwriteGuard guard;
   private final IdempotentCommitter committer;
-  private final GroupWatch groupWatch;
+  private final StagingCleanerTimer groupWatch;
   private final GapLog gapLog;
 
   public PutRun(
@@ -82,7 +82,7 @@ public final class PutRun implements AutoCloseable {
         new IdempotentCommitter(
             processorId,
             new AppliedScans(processorId, settings.scanOrder(), text -> log.warn("{}", text)));
-    this.groupWatch = new GroupWatch(context, committer, log);
+    this.groupWatch = new StagingCleanerTimer(context, committer, log);
     this.gapLog = new GapLog(log, Duration.ofMinutes(1));
     groupWatch.start();
   }

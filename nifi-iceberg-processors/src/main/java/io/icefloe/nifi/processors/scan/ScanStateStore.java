@@ -68,7 +68,7 @@ final class ScanStateStore {
   /**
    * The entry for the full scan of one FlowFile. It is local, as the FlowFile stays on this node.
    */
-  static ScanStateStore ofTrigger(ProcessorState state, String uuid) {
+  static ScanStateStore ofFlowFile(ProcessorState state, String uuid) {
     return of(state, Scope.LOCAL, TRIGGERED_SCAN + uuid);
   }
 

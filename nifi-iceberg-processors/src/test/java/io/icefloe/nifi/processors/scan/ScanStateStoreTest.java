@@ -19,8 +19,8 @@ class ScanStateStoreTest {
 
   @Test
   void firstWriteKeepsWhatAnotherTaskWroteJustBefore() throws IOException {
-    ScanStateStore slow = ScanStateStore.ofTrigger(state, "slow");
-    provider.afterNextRead = ScanStateStore.ofTrigger(state, "quick")::save;
+    ScanStateStore slow = ScanStateStore.ofFlowFile(state, "slow");
+    provider.afterNextRead = ScanStateStore.ofFlowFile(state, "quick")::save;
 
     slow.save();
 

@@ -49,7 +49,10 @@ public final class FragmentPut {
   private final PendingFlowFile pending;
   private final FragmentId fragmentId;
   private final List<InputIdentity> identity;
+
+  /** The changelog scan that the FlowFile is from, or empty if it is from none. */
   private final List<ScanNumber> scan;
+
   private final StagingArea area;
 
   public FragmentPut(
@@ -94,15 +97,15 @@ public final class FragmentPut {
       reader.evolveSchema(pending, table);
       WriteOperation operation = settings.operation(table, flowFile.getAttributes());
       // The change ordinals of two changelog scans cannot be compared, so all FlowFiles of a
-      // declared group must be from the same scan.
+      // group that Group ID and Group Size define must be from the same scan.
       group = area.group(fragmentId, operation.signature() + (fragmentId.isDeclared() ? scan : ""));
-      if (group.isFinished()) {
+      if (group.endedWithoutSnapshot()) {
         requireNoRows();
         reader.acceptReplay(pending, table, null);
         return;
       }
       scan.forEach(number -> committer.scans().refuseIfOvertaken(table, number));
-      FragmentRecord staged = group.admit(reader.contentHash(pending));
+      FragmentRecord staged = group.checkAndFindStaged(reader.contentHash(pending));
       FragmentRecord own =
           staged == null ? stageRows(group, operation) : requireSameRows(staged, operation);
       if (commitIfComplete(group, own, operation, summary)) {
@@ -163,8 +166,8 @@ public final class FragmentPut {
 
   /**
    * Checks that the FlowFile is a replay of the fragment that is staged under its index, and reads
-   * it for its counts and bad records. A version 1 record has no content hash, so there only the
-   * number of records can be compared.
+   * it for its counts and bad records. A fragment record in staging format 1 has no content hash,
+   * so there only the number of records can be compared.
    */
   private FragmentRecord requireSameRows(FragmentRecord staged, WriteOperation operation) {
     boolean replay =
@@ -222,7 +225,8 @@ public final class FragmentPut {
     List<Payload> payloads = fragments.stream().map(FragmentRecord::payload).collect(toList());
     List<ScanNumber> noted =
         scan.stream()
-            .filter(number -> committer.scans().notes(table, number, total.records()))
+            .filter(
+                number -> committer.scans().shouldRecordAsApplied(table, number, total.records()))
             .collect(toList());
     List<HashCode> members = fragments.stream().map(FragmentRecord::member).collect(toList());
     group.beginCommit(fragments);

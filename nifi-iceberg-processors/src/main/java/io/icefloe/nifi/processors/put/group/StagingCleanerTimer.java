@@ -30,7 +30,7 @@ import org.apache.nifi.processor.ProcessContext;
  * because NiFi does not trigger a processor with an empty queue, and the queue is empty when the
  * fragment that a group waits for has been lost.
  */
-public final class GroupWatch implements AutoCloseable {
+public final class StagingCleanerTimer implements AutoCloseable {
   private static final long SHORTEST_PERIOD_MILLIS = 100;
 
   /** NiFi shows a bulletin for five minutes, so this period keeps a warning visible. */
@@ -47,7 +47,8 @@ public final class GroupWatch implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(
           new ThreadFactoryBuilder().setNameFormat("PutIceberg-groups-%d").setDaemon(true).build());
 
-  public GroupWatch(ProcessContext context, IdempotentCommitter committer, ComponentLog log) {
+  public StagingCleanerTimer(
+      ProcessContext context, IdempotentCommitter committer, ComponentLog log) {
     this.context = context;
     this.committer = committer;
     this.log = log;

@@ -32,11 +32,11 @@ import org.apache.nifi.processor.ProcessContext;
  * The table and the stored state that one call of onTrigger works on. Its methods are the stages
  * that change that state, in the order in which the processor calls them.
  *
- * <p>A scan is stored before its first split is released, and each split is recorded after it is
- * released. A crash can therefore repeat a split, with the same identifier, index and rows, but
- * never skips one.
+ * <p>A split is released when its FlowFiles are committed to the outgoing queue. A scan is stored
+ * before its first split is released, and each split is recorded after it is released. A crash can
+ * therefore repeat a split, with the same identifier, index and rows, but never skips one.
  */
-public final class ScanTrigger {
+public final class ScanRun {
   /** How long a node must have stored nothing before another node takes over its scan. */
   private static final long LEASE_MILLIS = TimeUnit.MINUTES.toMillis(10);
 
@@ -56,7 +56,7 @@ public final class ScanTrigger {
   private @Nullable String lastScanId;
 
   /** Evaluates the properties for {@code input}, reads the stored state, and loads the table. */
-  public ScanTrigger(
+  public ScanRun(
       ProcessContext context,
       @Nullable FlowFile input,
       ProcessorState processorState,
@@ -73,7 +73,7 @@ public final class ScanTrigger {
       store =
           input == null
               ? ScanStateStore.ofSource(processorState)
-              : ScanStateStore.ofTrigger(processorState, input.getAttribute("uuid"));
+              : ScanStateStore.ofFlowFile(processorState, input.getAttribute("uuid"));
       ScanCheckpoint unfinished = store.value.scan;
       ScanRequest stored =
           unfinished != null && unfinished.hasSettings(settingsDigest)
@@ -174,7 +174,7 @@ public final class ScanTrigger {
               ? ScanNumber.first(processorId, request.tableKey(), request.ref)
               : ScanNumber.parse(state.nextNumber, IN_STATE);
       plan.scan().snapshot.number = number.toString();
-      // If another scan begins before this one is complete, it must be numbered as its replacement.
+      // If this scan is abandoned, the next takes a new number but starts from the same point.
       state.nextNumber = number.replacement().toString();
     }
     ScanCheckpoint checkpoint = ScanCheckpoint.begin(plan, settingsDigest);
@@ -237,7 +237,7 @@ public final class ScanTrigger {
   }
 
   /** Whether a full scan has begun, so that later triggers read the same snapshot until it ends. */
-  public boolean isPinned() {
+  public boolean hasUnfinishedFullScan() {
     return full && state.scan != null;
   }
 
