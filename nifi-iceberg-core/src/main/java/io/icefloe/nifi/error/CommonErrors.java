@@ -24,7 +24,7 @@ final class CommonErrors implements ErrorRules {
             "a host name does not resolve (%s). Check its spelling in the catalog service, and DNS or"
                 + " /etc/hosts on the NiFi nodes."),
         ErrorRule.temporary(
-            "SocketException|SocketTimeoutException|ConnectException|ConnectTimeoutException",
+            "ServiceUnavailableException|ServiceFailureException|SocketException|SocketTimeoutException|ConnectException|ConnectTimeoutException",
             "Connection reset|Broken pipe",
             "the metastore or storage did not answer (%s). Check that it is up and that NiFi can reach it."),
         ErrorRule.temporary(

@@ -87,8 +87,7 @@ final class ErrorClassifier {
       }
     }
     Throwable root = Iterables.getLast(chain);
-    if (root instanceof IOException
-        && BAD_CONTENT.stream().noneMatch(type -> type.isInstance(root))) {
+    if (isIoFailure(chain)) {
       return Fault.temporary(
           "the storage or catalog failed ("
               + context(thrown, root)
@@ -103,6 +102,22 @@ final class ErrorClassifier {
     }
     return Fault.unexpected(
         context(thrown, root) + detail(root) + ". See the NiFi log for the details.", thrown);
+  }
+
+  /**
+   * A storage client may put its own exception inside an IOException. But so do some file writers
+   * with a defect, which shows as one of the JDK's specific runtime exceptions.
+   */
+  private static boolean isIoFailure(List<Throwable> chain) {
+    Class<?> root = Iterables.getLast(chain).getClass();
+    boolean defect =
+        root.getName().startsWith("java.")
+            && RuntimeException.class.isAssignableFrom(root)
+            && root != RuntimeException.class;
+    return !defect
+        && chain.stream().anyMatch(IOException.class::isInstance)
+        && chain.stream()
+            .noneMatch(cause -> BAD_CONTENT.stream().anyMatch(type -> type.isInstance(cause)));
   }
 
   static String detail(Throwable cause) {

@@ -80,12 +80,13 @@ public final class CheckedFile implements InputFile {
    * file's content. Faults and cancellations pass through.
    */
   public RuntimeException explain(Throwable thrown) {
-    if (storageFailure == null
-        && !(thrown instanceof Fault || thrown instanceof CancellationException)) {
+    if (!(thrown instanceof Fault || thrown instanceof CancellationException)) {
+      // A file that was opened by its listed length fails in odd ways if its real length is
+      // another.
       try {
         getLength();
       } catch (RuntimeException e) {
-        return Fault.of(e);
+        return Fault.of(isDamage(e) ? e : new IOException("Could not read " + location(), e));
       }
     }
     if (storageFailure != null) {

@@ -56,7 +56,7 @@ public final class ColumnValue {
       throw Fault.permanent(
           "it is partitioned or sorted by the transform \""
               + transform
-              + "\", which Iceberg 1.1 does not"
+              + "\", which this bundle does not"
               + " know, so it can be read but not written here.");
     }
     ColumnValue source = of(rowSchema, fieldId);

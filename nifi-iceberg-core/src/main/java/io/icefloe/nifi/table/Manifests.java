@@ -52,9 +52,22 @@ public final class Manifests {
   /** The live entries of many manifests of data files, in order. Several are fetched at a time. */
   public static CloseableIterable<ManifestEntry<DataFile>> data(
       Table table, List<ManifestFile> manifests) {
+    return readAhead(manifests, manifest -> data(table, manifest));
+  }
+
+  /**
+   * The live entries of many manifests of delete files, in order. Several are fetched at a time.
+   */
+  public static CloseableIterable<ManifestEntry<DeleteFile>> deletes(
+      Table table, List<ManifestFile> manifests) {
+    return readAhead(manifests, manifest -> deletes(table, manifest));
+  }
+
+  private static <T> CloseableIterable<T> readAhead(
+      List<ManifestFile> manifests, Function<ManifestFile, Iterable<T>> entries) {
     return Concatenation.of(
-        ReadAhead.of(manifests, manifest -> data(table, manifest).iterator()),
-        entries -> CloseableIterable.withNoopClose(() -> entries));
+        ReadAhead.of(manifests, manifest -> entries.apply(manifest).iterator()),
+        fetched -> CloseableIterable.withNoopClose(() -> fetched));
   }
 
   /** The live entries of a manifest of delete files. */

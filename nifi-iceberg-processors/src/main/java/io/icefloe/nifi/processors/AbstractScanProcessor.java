@@ -220,7 +220,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
             ? session.removeAttribute(original, Attributes.SCAN_ID)
             : session.putAttribute(original, Attributes.SCAN_ID, scanId),
         ORIGINAL);
-    session.commitAsync(trigger::forgetScan);
+    session.commitAsync(run::forgetScan);
   }
 
   /**
@@ -282,7 +282,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
       ScanAttributes attributes = new ScanAttributes(input, emitter.plan.scan(), emitter.scanId);
       paused =
           !new SplitRelease(context, sessions, SUCCESS, running)
-              .run(emitter, attributes, released, trigger::recordReleased);
+              .run(emitter, attributes, released, run::recordReleased);
       return !paused;
     } finally {
       if (paused && running.getAsBoolean()) {

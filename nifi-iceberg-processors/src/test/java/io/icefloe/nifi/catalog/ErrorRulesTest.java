@@ -11,6 +11,7 @@ import java.net.ConnectException;
 import java.nio.file.AccessDeniedException;
 import java.util.List;
 import javax.security.sasl.SaslException;
+import org.apache.hadoop.fs.ChecksumException;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
 import org.apache.hadoop.hdfs.BlockMissingException;
 import org.apache.hadoop.hdfs.protocol.DSQuotaExceededException;
@@ -20,6 +21,7 @@ import org.apache.hadoop.security.AccessControlException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -43,6 +45,8 @@ class ErrorRulesTest {
         arguments(new MetaException("javax.jdo.JDODataStoreException: x"), "metastore's database"),
         arguments(
             new IOException("503 Slow Down"), "storage or catalog failed (Failed to read f: 503"),
+        arguments(new IOException("503", new RuntimeException("Slow Down")), "tried again"),
+        arguments(new ServiceUnavailableException("503"), "did not answer"),
         arguments(new InterruptedException(), "interrupted"),
         arguments(new CommitFailedException("stale"), "another writer committed first"),
         arguments(new CommitStateUnknownException(Fault.permanent("no")), "not yet known"));
@@ -64,6 +68,8 @@ class ErrorRulesTest {
         arguments(
             new IOException("Bad row", new IllegalStateException("defect")), "See the NiFi log"),
         arguments(new UnsupportedFileSystemException("No FileSystem for scheme"), "cannot be used"),
+        arguments(new IOException("Incomplete HDFS URI, no host: hdfs:///w"), "cannot be used"),
+        arguments(new ChecksumException("at 512", 512), "fails its checksum"),
         arguments(new StackOverflowError(), "internal error stopped the work (stack overflow)"),
         arguments(new NullPointerException("\"java.util.Map.get()\" is null"), "(null pointer)"),
         arguments(new IllegalArgumentException("a row says Connection reset"), "See the NiFi log"));

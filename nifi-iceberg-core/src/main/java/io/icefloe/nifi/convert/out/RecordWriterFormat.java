@@ -1,11 +1,15 @@
 package io.icefloe.nifi.convert.out;
 
+import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.io.ByteStreams;
 import io.icefloe.nifi.error.Fault;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.net.SocketException;
+import java.net.UnknownHostException;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +20,7 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.exception.FlowFileAccessException;
 import org.apache.nifi.schema.access.SchemaNotFoundException;
 import org.apache.nifi.serialization.RecordSetWriter;
 import org.apache.nifi.serialization.RecordSetWriterFactory;
@@ -70,7 +75,7 @@ final class RecordWriterFormat implements OutputFormat {
               + "). Set its Schema Access Strategy to Inherit Record Schema.",
           e);
     } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      throw failure(e);
     }
   }
 
@@ -89,6 +94,26 @@ final class RecordWriterFormat implements OutputFormat {
             attributes)) {
       return AVRO_BASED.contains(Extensions.of(probe.getMimeType()));
     }
+  }
+
+  /**
+   * A Record Writer throws an IOException for a wrong setting or a value that it cannot write,
+   * which no retry cures. Only its schema registry and NiFi's content repository can have an
+   * outage.
+   */
+  private static RuntimeException failure(IOException e) {
+    boolean outage =
+        Throwables.getCausalChain(e).stream()
+            .anyMatch(
+                cause ->
+                    cause instanceof SocketException
+                        || cause instanceof InterruptedIOException
+                        || cause instanceof UnknownHostException
+                        || cause instanceof FlowFileAccessException);
+    return outage
+        ? new UncheckedIOException(e)
+        : Fault.permanent(
+            "the Record Writer failed (" + Fault.describe(e) + "). Check its settings.", e);
   }
 
   private final class Output implements RowOutput {
@@ -112,7 +137,7 @@ final class RecordWriterFormat implements OutputFormat {
       try {
         writer.write(records.of(values));
       } catch (IOException e) {
-        throw new UncheckedIOException(e);
+        throw failure(e);
       }
     }
 
@@ -128,7 +153,7 @@ final class RecordWriterFormat implements OutputFormat {
         close();
         return attributes;
       } catch (IOException e) {
-        throw new UncheckedIOException(e);
+        throw failure(e);
       }
     }
 

@@ -1,10 +1,14 @@
 package io.icefloe.nifi.scan.deletes;
 
+import static java.util.stream.Collectors.toList;
+
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.filter.pruning.Pruner;
+import io.icefloe.nifi.io.ReadAhead;
 import io.icefloe.nifi.table.ManifestEntry;
 import io.icefloe.nifi.table.ManifestLists;
 import io.icefloe.nifi.table.Manifests;
+import io.icefloe.nifi.table.Specs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -12,6 +16,7 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,13 +66,21 @@ public final class DeleteIndex {
    * The index of another snapshot of the same table. Manifests already indexed are not read again.
    */
   public DeleteIndex at(Table table, Snapshot snapshot, Pruner pruner) {
+    List<ManifestFile> kept =
+        ManifestLists.deletes(table, snapshot).stream().filter(pruner::keeps).collect(toList());
+    List<ManifestFile> unread =
+        kept.stream()
+            .filter(manifest -> !byManifest.containsKey(manifest.path()))
+            .collect(toList());
+    Iterator<List<IndexedDelete>> fetched =
+        ReadAhead.of(
+                unread,
+                manifest -> read(table, manifest, Specs.of(table, manifest.partitionSpecId())))
+            .iterator();
     Map<String, List<IndexedDelete>> next = new LinkedHashMap<>();
-    for (ManifestFile manifest : ManifestLists.deletes(table, snapshot)) {
-      if (pruner.keeps(manifest)) {
-        List<IndexedDelete> known = byManifest.get(manifest.path());
-        PartitionSpec spec = pruner.spec(manifest.partitionSpecId());
-        next.put(manifest.path(), known != null ? known : read(table, manifest, spec));
-      }
+    for (ManifestFile manifest : kept) {
+      List<IndexedDelete> known = byManifest.get(manifest.path());
+      next.put(manifest.path(), known != null ? known : fetched.next());
     }
     return next.keySet().equals(byManifest.keySet()) ? this : new DeleteIndex(next);
   }

@@ -1,7 +1,6 @@
 package io.icefloe.nifi.scan.plan;
 
 import io.icefloe.nifi.filter.pruning.Pruner;
-import io.icefloe.nifi.io.Concatenation;
 import io.icefloe.nifi.scan.deletes.DeleteIndex;
 import io.icefloe.nifi.table.ManifestEntry;
 import io.icefloe.nifi.table.ManifestLists;
@@ -44,7 +43,6 @@ public final class FilePlanner {
   /** Streams every live delete file, also those that no longer apply to any data file. */
   public static CloseableIterable<ManifestEntry<DeleteFile>> deleteFiles(
       Table table, Snapshot snapshot) {
-    return Concatenation.of(
-        ManifestLists.deletes(table, snapshot), manifest -> Manifests.deletes(table, manifest));
+    return Manifests.deletes(table, ManifestLists.deletes(table, snapshot));
   }
 }

@@ -56,8 +56,12 @@ public final class HadoopErrors implements ErrorRules {
             "End of File Exception between|Failed on local exception",
             "the storage did not answer (%s). Check that it is up and that NiFi can reach it."),
         ErrorRule.permanent(
+            "ChecksumException",
+            "",
+            "a file fails its checksum (%s). Restore it, or roll the table back."),
+        ErrorRule.permanent(
             "UnsupportedFileSystemException|ParentNotDirectoryException|PathComponentTooLongException|InvalidPathException",
-            "Mkdirs failed",
+            "Mkdirs failed|Incomplete HDFS URI",
             "a path cannot be used (%s). Check the table's location and name."));
   }
 

@@ -2,12 +2,13 @@ package io.icefloe.nifi.catalog.table;
 
 import static java.util.stream.Collectors.toList;
 
-import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.Storage;
 import io.icefloe.nifi.table.FrozenOperations;
 import io.icefloe.nifi.table.MetadataFile;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import javax.annotation.Nullable;
@@ -104,28 +105,30 @@ public abstract class PointerOperations implements TableOperations {
   @Override
   @SuppressWarnings("ReferenceEquality") // Iceberg tells versions apart by identity.
   public final synchronized void commit(@Nullable TableMetadata base, TableMetadata next) {
-    if (base != current()) {
-      throw new CommitFailedException("The table changed after it was read");
-    }
-    if (base == next) {
-      return;
-    }
-    if (loaded != null) {
-      loaded.checkWritable();
-    }
-    checkCommit(base, next);
-    String file = newFileLocation(pointer, next);
-    stale = true;
+    List<String> written = new ArrayList<>();
     try {
+      if (base != current()) {
+        throw new CommitFailedException("The table changed after it was read");
+      }
+      if (base == next) {
+        return;
+      }
+      if (loaded != null) {
+        loaded.checkWritable();
+      }
+      checkCommit(base, next);
+      String file = newFileLocation(pointer, next);
+      written.add(file);
+      stale = true;
       TableMetadataParser.write(next, io.newOutputFile(file));
       updatePointer(pointer, base, next, file);
     } catch (CommitStateUnknownException e) {
       throw e;
     } catch (CommitFailedException | NoSuchTableException e) {
-      Storage.discard(io, ImmutableList.of(file));
+      Storage.discard(io, written);
       throw e;
     } catch (RuntimeException | Error e) {
-      Storage.discard(io, ImmutableList.of(file));
+      Storage.discard(io, written);
       // Throwing a Fault tells the committer that the commit is known not to have been applied.
       throw Fault.of(e);
     }

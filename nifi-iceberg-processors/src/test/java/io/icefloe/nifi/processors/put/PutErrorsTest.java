@@ -4,6 +4,8 @@ import static io.icefloe.nifi.processors.testing.PutFlow.FLAT;
 import static io.icefloe.nifi.processors.testing.PutFlow.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.icefloe.nifi.processors.testing.FaultInjectingCatalog;
 import io.icefloe.nifi.processors.testing.PutFlow;
 import io.icefloe.nifi.processors.testing.Runners;
@@ -139,5 +141,18 @@ class PutErrorsTest {
         }
       };
     }
+  }
+
+  @Test
+  void commitThatCannotBePreparedFailsAndLeavesNoFile() throws IOException {
+    Path metadata = flow.root().resolve("metadata/v1.metadata.json");
+    ObjectMapper json = new ObjectMapper();
+    ObjectNode table = (ObjectNode) json.readTree(metadata.toFile());
+    table.withObjectProperty("properties").put("write.metadata.compression-codec", "zstd");
+    json.writeValue(metadata.toFile(), table);
+    List<Path> before = flow.files("");
+
+    assertThat(flow.refuse(json("1,eu,a"))).containsIgnoringCase("zstd");
+    assertThat(flow.files("")).isEqualTo(before);
   }
 }

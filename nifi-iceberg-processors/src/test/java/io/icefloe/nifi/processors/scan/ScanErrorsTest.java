@@ -9,6 +9,7 @@ import io.icefloe.nifi.processors.ScanIceberg;
 import io.icefloe.nifi.processors.testing.ScanFlow;
 import io.icefloe.nifi.processors.testing.ScanTables;
 import io.icefloe.nifi.testing.Warehouse;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
@@ -16,7 +17,10 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.nifi.processor.Processor;
+import org.apache.nifi.xml.XMLRecordSetWriter;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -127,5 +131,14 @@ class ScanErrorsTest {
     assertThat(flow.errors()).singleElement().asString().endsWith(error);
     assertThat(flow.runner.getLogger().getErrorMessages().get(0).getArgs())
         .noneMatch(Throwable.class::isInstance);
+  }
+
+  @Test
+  void recordWriterThatIsSetUpWronglyFailsTheScanAndIsNotRetried(@TempDir Path tables) {
+    Warehouse own = new Warehouse(tables);
+    ScanTables.orders(own, "orders", 1);
+
+    assertThat(ScanFlow.scan(own).service("record-writer", new XMLRecordSetWriter()).failure())
+        .contains("the Record Writer failed", "Record Tag");
   }
 }
