@@ -15,6 +15,8 @@ import java.util.function.UnaryOperator;
 import javax.annotation.Nullable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.avro.Avro;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
 
 /**
  * The Avro file of a manifest or manifest list, read into memory and checked. Avro's own reader
@@ -70,6 +72,35 @@ final class ManifestAvro {
     int size = last;
     return size == 0
         || Arrays.stream(FULL_BLOCKS).anyMatch(full -> size >= full && size < full + LARGEST_ENTRY);
+  }
+
+  /**
+   * The schema in the header has no checksum, and fields are found by their ids. A damaged id would
+   * make an optional field, such as a sequence number, read as its default.
+   */
+  ManifestAvro requireFieldIds(StructType expected) {
+    try {
+      requireFieldIds(container.schema(), expected);
+    } catch (RuntimeException e) {
+      throw file.explain(e);
+    }
+    return this;
+  }
+
+  private void requireFieldIds(org.apache.avro.Schema stored, StructType expected) {
+    for (org.apache.avro.Schema.Field field : stored.getFields()) {
+      NestedField known = expected.field(field.name());
+      if (known == null) {
+        continue;
+      }
+      if (!String.valueOf(field.getObjectProp("field-id")).equals("" + known.fieldId())) {
+        throw file.damaged("has a wrong id for its field " + field.name());
+      }
+      if (known.type().isStructType()
+          && field.schema().getType() == org.apache.avro.Schema.Type.RECORD) {
+        requireFieldIds(field.schema(), known.type().asStructType());
+      }
+    }
   }
 
   InMemoryFile content() {

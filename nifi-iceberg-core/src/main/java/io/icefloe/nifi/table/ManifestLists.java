@@ -75,6 +75,7 @@ public final class ManifestLists {
     }
     return ImmutableList.copyOf(
         open(table.io(), snapshot)
+            .requireFieldIds(ManifestFile.schema().asStruct())
             .records(
                 IcebergLibrary.INSTANCE::manifestListReader,
                 (ManifestFile manifest) -> manifest,

@@ -3,6 +3,7 @@ package io.icefloe.nifi.table;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 
+import com.google.common.base.Preconditions;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.io.CheckedFile;
@@ -17,6 +18,7 @@ import org.apache.avro.generic.IndexedRecord;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Schema;
@@ -143,22 +145,29 @@ public final class Manifests {
             optional(3, "sequence_number", Types.LongType.get()),
             required(2, "data_file", fields));
     ManifestCounts counts = new ManifestCounts();
-    return file.records(
-        reader ->
-            IcebergLibrary.INSTANCE
-                .manifestReader(reader.project(schema), content)
-                .reuseContainers(),
-        (IndexedRecord stored) -> {
-          Long sequenceNumber = (Long) stored.get(2);
-          ManifestEntry<F> entry =
-              new ManifestEntry<>(
-                  STATUSES[(Integer) stored.get(0)],
-                  (Long) stored.get(1),
-                  sequenceNumber == null ? manifest.sequenceNumber() : sequenceNumber,
-                  copy.apply(stored.get(3)));
-          counts.add(entry);
-          return entry;
-        },
-        () -> counts.requireAsListed(manifest));
+    return file.requireFieldIds(schema.asStruct())
+        .records(
+            reader ->
+                IcebergLibrary.INSTANCE
+                    .manifestReader(reader.project(schema), content)
+                    .reuseContainers(),
+            (IndexedRecord stored) -> {
+              Long sequenceNumber = (Long) stored.get(2);
+              ManifestEntry<F> entry =
+                  new ManifestEntry<>(
+                      STATUSES[(Integer) stored.get(0)],
+                      (Long) stored.get(1),
+                      sequenceNumber == null ? manifest.sequenceNumber() : sequenceNumber,
+                      copy.apply(stored.get(3)));
+              F listed = entry.file();
+              Preconditions.checkState(
+                  fields.field(DataFile.EQUALITY_IDS.fieldId()) == null
+                      || listed.content() != FileContent.EQUALITY_DELETES
+                      || listed.equalityFieldIds() != null,
+                  "An equality delete names no key");
+              counts.add(entry);
+              return entry;
+            },
+            () -> counts.requireAsListed(manifest));
   }
 }

@@ -2,6 +2,7 @@ package io.icefloe.nifi.processors;
 
 import static io.icefloe.nifi.processors.testing.PutFlow.FLAT;
 import static io.icefloe.nifi.processors.testing.PutFlow.json;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefloe.nifi.parquet.FastPaths;
@@ -100,6 +101,18 @@ class DamagedFilesTest {
     new MaintainFlow(folder).set("max-snapshot-age", "0 sec").run("EXPIRE_SNAPSHOTS");
 
     assertThat(ScanFlow.ids(ScanFlow.scan(put.warehouse).run())).hasSize(57);
+  }
+
+  @Test
+  void manifestListWithADamagedIdForItsSequenceNumbersIsRefused() throws IOException {
+    Path list = ForeignFiles.local(put.table().currentSnapshot().manifestListLocation());
+    Files.writeString(
+        list,
+        Files.readString(list, ISO_8859_1).replace("\"field-id\":515", "\"field-id\":595"),
+        ISO_8859_1);
+
+    assertThat(ScanFlow.scan(put.warehouse).failure())
+        .contains("wrong id for its field sequence_number");
   }
 
   @Test

@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
+import com.google.common.primitives.Bytes;
 import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.convert.out.OutputColumns;
 import io.icefloe.nifi.convert.out.OutputFormat;
@@ -39,6 +40,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -160,12 +162,27 @@ class MutationTest {
     Table table = put.table();
     Snapshot current = table.currentSnapshot();
 
-    assertRightOrRefused(current.manifestListLocation(), 100, () -> scanned(put.table()));
-    for (ManifestFile manifest : current.allManifests(table.io())) {
-      assertRightOrRefused(manifest.path(), 70, () -> scanned(put.table()));
-    }
     assertRightOrRefused(
         current.addedDeleteFiles(table.io()).iterator().next().path(), 70, () -> scanned(table));
+    assertManifestRightOrRefused(current.manifestListLocation());
+    for (ManifestFile manifest : current.allManifests(table.io())) {
+      assertManifestRightOrRefused(manifest.path());
+    }
+  }
+
+  /**
+   * Avro's deflate blocks have no checksum, so a byte that changes in place there can be another
+   * value.
+   */
+  private void assertManifestRightOrRefused(String location) throws IOException {
+    byte[] sound = Files.readAllBytes(ForeignFiles.local(location));
+    byte[] sync = Arrays.copyOfRange(sound, sound.length - 16, sound.length);
+    int blocks = Bytes.indexOf(sound, sync) + sync.length;
+    assertRightOrRefused(
+        location,
+        100,
+        damaged -> damaged.length == sound.length && Arrays.mismatch(sound, damaged) >= blocks,
+        () -> scanned(put.table()));
   }
 
   @Test
@@ -314,6 +331,13 @@ class MutationTest {
 
   private <T> void assertRightOrRefused(CharSequence location, int tries, Callable<T> read)
       throws IOException {
+    assertRightOrRefused(location, tries, damaged -> false, read);
+  }
+
+  /** Damage that is {@code undetectable} must still end in a result or a clear failure. */
+  private <T> void assertRightOrRefused(
+      CharSequence location, int tries, Predicate<byte[]> undetectable, Callable<T> read)
+      throws IOException {
     Path file = ForeignFiles.local(location);
     byte[] sound = Files.readAllBytes(file);
     T right = resultOrClearFailure(read).orElseThrow();
@@ -322,9 +346,11 @@ class MutationTest {
       byte[] damaged = mutations.of(sound);
       Files.write(file, damaged);
       Optional<T> result = resultOrClearFailure(read);
-      assertThat(result.orElse(right))
-          .as("%s, damaged at byte %d of %d", file, Arrays.mismatch(sound, damaged), sound.length)
-          .isEqualTo(right);
+      if (!undetectable.test(damaged)) {
+        assertThat(result.orElse(right))
+            .as("%s, damaged at byte %d of %d", file, Arrays.mismatch(sound, damaged), sound.length)
+            .isEqualTo(right);
+      }
       refused += result.isEmpty() ? 1 : 0;
     }
     Files.write(file, sound);

@@ -2,6 +2,7 @@ package io.icefloe.nifi.processors.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icefloe.nifi.processors.ScanIceberg;
 import io.icefloe.nifi.processors.testing.PutFlow;
 import io.icefloe.nifi.processors.testing.ScanFlow;
 import io.icefloe.nifi.processors.testing.ScanTables;
@@ -79,7 +80,8 @@ class IgnoredSettingsTest {
     ScanTables.orders(warehouse, "orders", 1);
     ScanFlow flow =
         new ScanFlow(
-            Class.forName(getClass().getPackageName() + "." + type).asSubclass(Processor.class),
+            Class.forName(ScanIceberg.class.getPackageName() + "." + type)
+                .asSubclass(Processor.class),
             warehouse);
     Verification.set(flow.runner, settings);
 

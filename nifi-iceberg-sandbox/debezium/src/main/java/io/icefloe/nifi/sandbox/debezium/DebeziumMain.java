@@ -19,7 +19,7 @@ public final class DebeziumMain {
       try (Reader reader = Files.newBufferedReader(Path.of(file))) {
         properties.load(reader);
       }
-      Topics topics = new Topics(Path.of(file).toAbsolutePath().getParent());
+      Topics topics = new Topics(Path.of(file).toAbsolutePath().resolveSibling(""));
       Runnable engine =
           DebeziumEngine.create(Connect.class)
               .using(properties)
