@@ -1,13 +1,13 @@
 package io.icefloe.nifi.io;
 
-import java.time.Duration;
-import java.time.Instant;
+import com.google.common.base.Stopwatch;
 
 /**
  * The pauses between the tries of something that may fail again: each twice the last, up to a
  * limit.
  */
 public final class ExponentialBackoff {
+  private final Stopwatch age = Stopwatch.createStarted();
   private final long longestMillis;
   private long nextMillis;
 
@@ -23,11 +23,11 @@ public final class ExponentialBackoff {
   }
 
   /**
-   * Sleeps for the next pause. Returns false if the deadline has passed or the thread is
-   * interrupted.
+   * Sleeps for the next pause. Returns false if {@code limitMillis} have passed since this object
+   * was made, or if the thread is interrupted.
    */
-  public boolean sleepUnlessPast(Instant deadline) {
-    long left = Duration.between(Instant.now(), deadline).toMillis();
+  public boolean sleepWithin(long limitMillis) {
+    long left = limitMillis - age.elapsed().toMillis();
     if (left <= 0) {
       return false;
     }

@@ -8,7 +8,6 @@ import io.icefloe.nifi.catalog.table.PointerOperations;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.ExponentialBackoff;
 import io.icefloe.nifi.table.MetadataFile;
-import java.time.Instant;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
@@ -213,7 +212,7 @@ final class MetastoreOperations extends PointerOperations {
    */
   private void awaitCommit(String file, Exception lostReply) {
     ExponentialBackoff backoff = MetastoreSettings.polling();
-    Instant deadline = Instant.now().plusMillis(settings.lostReplyMillis);
+
     CommitStateUnknownException unknown = new CommitStateUnknownException(lostReply);
     do {
       try {
@@ -225,7 +224,7 @@ final class MetastoreOperations extends PointerOperations {
           unknown.addSuppressed(e);
         }
       }
-    } while (backoff.sleepUnlessPast(deadline));
+    } while (backoff.sleepWithin(settings.lostReplyMillis));
     throw unknown;
   }
 

@@ -79,10 +79,10 @@ final class TableLock implements AutoCloseable {
     long lock = response.getLockid();
     id = lock;
     ExponentialBackoff backoff = MetastoreSettings.polling();
-    Instant deadline = Instant.now().plusMillis(settings.lockTimeoutMillis);
+
     while (response.getState() == LockState.WAITING) {
       List<ShowLocksResponseElement> locks = locks();
-      if (!releaseLeftovers(locks, lock) && !backoff.sleepUnlessPast(deadline)) {
+      if (!releaseLeftovers(locks, lock) && !backoff.sleepWithin(settings.lockTimeoutMillis)) {
         throw stillLocked(locks, lock);
       }
       response = stillOurs(client -> client.check_lock(new CheckLockRequest(lock)));
