@@ -127,9 +127,18 @@ public final class Manifests {
                 manifest,
                 fields,
                 manifest.content(),
-                stored -> IcebergLibrary.INSTANCE.copyOfEntry(type.cast(stored), manifest));
+                stored ->
+                    requireKey(IcebergLibrary.INSTANCE.copyOfEntry(type.cast(stored), manifest)));
     return CloseableIterable.withNoopClose(
         Iterables.filter(all, entry -> entry.status() != Status.DELETED));
+  }
+
+  /** This runs while the entry is decoded, so a failure is reported as damage to the manifest. */
+  private static <F extends ContentFile<F>> F requireKey(F file) {
+    Preconditions.checkState(
+        file.content() != FileContent.EQUALITY_DELETES || file.equalityFieldIds() != null,
+        "An equality delete names no key");
+    return file;
   }
 
   private static <F extends ContentFile<F>> Iterator<ManifestEntry<F>> entries(
@@ -159,12 +168,6 @@ public final class Manifests {
                       (Long) stored.get(1),
                       sequenceNumber == null ? manifest.sequenceNumber() : sequenceNumber,
                       copy.apply(stored.get(3)));
-              F listed = entry.file();
-              Preconditions.checkState(
-                  fields.field(DataFile.EQUALITY_IDS.fieldId()) == null
-                      || listed.content() != FileContent.EQUALITY_DELETES
-                      || listed.equalityFieldIds() != null,
-                  "An equality delete names no key");
               counts.add(entry);
               return entry;
             },

@@ -3,13 +3,11 @@ package io.icefloe.nifi.convert.out;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.io.ByteStreams;
+import io.icefloe.nifi.convert.SchemaRegistries;
 import io.icefloe.nifi.error.Fault;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.net.SocketException;
-import java.net.UnknownHostException;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -103,13 +101,9 @@ final class RecordWriterFormat implements OutputFormat {
    */
   private static RuntimeException failure(IOException e) {
     boolean outage =
-        Throwables.getCausalChain(e).stream()
-            .anyMatch(
-                cause ->
-                    cause instanceof SocketException
-                        || cause instanceof InterruptedIOException
-                        || cause instanceof UnknownHostException
-                        || cause instanceof FlowFileAccessException);
+        SchemaRegistries.didNotAnswer(e)
+            || Throwables.getCausalChain(e).stream()
+                .anyMatch(FlowFileAccessException.class::isInstance);
     return outage
         ? new UncheckedIOException(e)
         : Fault.permanent(

@@ -1,14 +1,12 @@
 package io.icefloe.nifi.convert.in.source;
 
 import com.google.common.base.Throwables;
+import io.icefloe.nifi.convert.SchemaRegistries;
 import io.icefloe.nifi.convert.in.JsonValues;
 import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.AvroContainer;
 import java.io.EOFException;
-import java.io.InterruptedIOException;
-import java.net.SocketException;
-import java.net.UnknownHostException;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.nifi.processor.exception.FlowFileAccessException;
@@ -63,14 +61,7 @@ final class ReadFaults {
         return (RuntimeException) cause;
       }
     }
-    boolean unreachable =
-        Throwables.getCausalChain(thrown).stream()
-            .anyMatch(
-                cause ->
-                    cause instanceof SocketException
-                        || cause instanceof InterruptedIOException
-                        || cause instanceof UnknownHostException);
-    return unreachable
+    return SchemaRegistries.didNotAnswer(thrown)
         ? Fault.temporary(
             "the Record Reader's schema registry did not answer (" + detail(thrown) + ").", thrown)
         : Fault.permanent(message, thrown);
