@@ -22,6 +22,8 @@
     <module>nifi-iceberg-core</module>
     <module>nifi-iceberg-processors</module>
     <module>nifi-iceberg-nar</module>
+    <module>nifi-iceberg-latest</module>
+    <module>nifi-iceberg-latest-nar</module>
     <module>nifi-iceberg-flow-builder</module>
     <module>nifi-iceberg-jobs</module>
     <module>nifi-iceberg-sandbox</module>
@@ -34,6 +36,7 @@
     <maven.compiler.testRelease>17</maven.compiler.testRelease>
     <nifi.version>1.19.1</nifi.version>
     <iceberg.version>1.1.0</iceberg.version>
+    <iceberg.latest.version>1.12.0</iceberg.latest.version>
     <hadoop.version>3.3.6</hadoop.version>
     <!-- The one client that talks to metastores 2.3, 3.1 and 4.0 alike. -->
     <hive.version>2.3.8</hive.version>

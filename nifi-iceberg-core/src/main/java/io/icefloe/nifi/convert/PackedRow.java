@@ -1,13 +1,12 @@
 package io.icefloe.nifi.convert;
 
-import io.icefloe.nifi.table.EpochMicros;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.Map;
 import javax.annotation.Nullable;
@@ -17,7 +16,6 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.DecimalType;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
-import org.apache.iceberg.types.Types.TimestampType;
 
 /**
  * A read-only row of primitive columns that avoids an object per value. Each column has one {@code
@@ -36,7 +34,7 @@ public final class PackedRow implements Record {
 
   /**
    * A slot holds 0 or 1 for a boolean, the bits of a float or double, a decimal's unscaled value,
-   * days or microseconds for times, and a {@link #span} for text and bytes.
+   * days or the count since 1970 for times, and a {@link #span} for text and bytes.
    */
   public PackedRow(StructType struct, long[] slots, byte[] bytes) {
     this.struct = struct;
@@ -116,7 +114,7 @@ public final class PackedRow implements Record {
   }
 
   private Object unpack(Type type, long slot) {
-    switch (type.typeId()) {
+    switch (TypeKind.of(type)) {
       case BOOLEAN:
         return slot != 0;
       case INTEGER:
@@ -134,14 +132,13 @@ public final class PackedRow implements Record {
       case TIME:
         return LocalTime.ofNanoOfDay(slot * 1000);
       case TIMESTAMP:
-        LocalDateTime time = EpochMicros.toLocal(slot);
-        return ((TimestampType) type).shouldAdjustToUTC() ? time.atOffset(ZoneOffset.UTC) : time;
+        return TimestampCodec.of(type).value(slot);
       case STRING:
         return new String(bytes, offset(slot), length(slot), StandardCharsets.UTF_8);
       case FIXED:
       case BINARY:
         byte[] own = Arrays.copyOfRange(bytes, offset(slot), offset(slot) + length(slot));
-        return type.typeId() == Type.TypeID.FIXED ? own : ByteBuffer.wrap(own);
+        return TypeKind.of(type) == TypeKind.FIXED ? own : ByteBuffer.wrap(own);
       default:
         throw new IllegalStateException("A " + type + " is never packed");
     }

@@ -4,6 +4,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.Columns;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -83,7 +84,7 @@ public final class RowKey {
 
   private static NestedField primitive(Schema schema, String name, String setting) {
     NestedField column = Columns.require(schema.asStruct(), name, setting);
-    if (!column.type().isPrimitiveType()) {
+    if (!TypeKind.isComparable(column.type())) {
       throw Fault.permanent(
           String.format(
               "%s is a %s, which cannot be compared. Change %s.",

@@ -1,5 +1,7 @@
 package io.icefloe.nifi.convert;
 
+import io.icefloe.nifi.table.types.EncodedVariant;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.Map;
@@ -7,7 +9,6 @@ import java.util.stream.IntStream;
 import javax.annotation.Nullable;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types.StructType;
 
 /**
@@ -56,7 +57,9 @@ public final class RowSizes {
   }
 
   private static boolean isUnbounded(Type type) {
-    return type.isNestedType() || type.typeId() == TypeID.STRING || type.typeId() == TypeID.BINARY;
+    return !TypeKind.isComparable(type)
+        || TypeKind.of(type) == TypeKind.STRING
+        || TypeKind.of(type) == TypeKind.BINARY;
   }
 
   private static long of(@Nullable Object value) {
@@ -65,6 +68,10 @@ public final class RowSizes {
       size = ((String) value).length();
     } else if (value instanceof ByteBuffer) {
       size = ((ByteBuffer) value).remaining();
+    } else if (value instanceof EncodedVariant) {
+      size =
+          (long) ((EncodedVariant) value).metadata().length
+              + ((EncodedVariant) value).value().length;
     } else if (value instanceof Collection) {
       for (Object element : (Collection<?>) value) {
         size += PER_ITEM + of(element);

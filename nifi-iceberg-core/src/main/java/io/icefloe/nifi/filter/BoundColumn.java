@@ -8,13 +8,12 @@ import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.pruning.TrustedStats;
 import io.icefloe.nifi.filter.syntax.Operand;
 import io.icefloe.nifi.table.Columns;
-import io.icefloe.nifi.table.EpochMicros;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.time.OffsetDateTime;
 import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
@@ -79,20 +78,18 @@ public final class BoundColumn {
   }
 
   private static Comparator<Object> order(Type type) {
-    switch (type.typeId()) {
+    switch (TypeKind.of(type)) {
       case FLOAT:
       case DOUBLE:
         // Adding zero turns -0.0 into 0.0. NaN equals itself and is above all else.
         return Comparator.comparingDouble(value -> ((Number) value).doubleValue() + 0.0);
       case UUID:
         return Comparator.comparing(UUID.class::cast, UNSIGNED_UUIDS);
-      case STRUCT:
-      case LIST:
-      case MAP:
-        // Nested values are only tested for null, so their order is never used.
-        return Ordering.allEqual();
       default:
-        return Comparators.forType(type.asPrimitiveType());
+        // Values without an order are only tested for null.
+        return TypeKind.isComparable(type)
+            ? Comparators.forType(type.asPrimitiveType())
+            : Ordering.allEqual()::compare;
     }
   }
 
@@ -127,18 +124,13 @@ public final class BoundColumn {
 
   /** Converts a generic value to the stored form that {@link ColumnCondition#test} describes. */
   UnaryOperator<Object> toStored() {
-    switch (type().typeId()) {
+    switch (TypeKind.of(type())) {
       case DATE:
         return value -> (int) ((LocalDate) value).toEpochDay();
       case TIME:
         return value -> DateTimeUtil.microsFromTime((LocalTime) value);
       case TIMESTAMP:
-        // A Parquet INT96 column is read as OffsetDateTime even if the table's type has no zone, so
-        // both classes can occur.
-        return value ->
-            value instanceof LocalDateTime
-                ? EpochMicros.of((LocalDateTime) value)
-                : EpochMicros.of(((OffsetDateTime) value).toInstant());
+        return TimestampCodec.of(type())::count;
       case FIXED:
         return value -> ByteBuffer.wrap((byte[]) value);
       default:
@@ -148,14 +140,14 @@ public final class BoundColumn {
 
   /** A stored value as a SQL literal. */
   String show(Object value) {
-    switch (type().typeId()) {
+    switch (TypeKind.of(type())) {
       case DATE:
         return "DATE '" + DateTimeUtil.dateFromDays((Integer) value) + "'";
       case TIME:
         return "TIME '" + DateTimeUtil.timeFromMicros((Long) value) + "'";
       case TIMESTAMP:
-        String offset = ((Types.TimestampType) type()).shouldAdjustToUTC() ? "Z" : "";
-        return "TIMESTAMP '" + DateTimeUtil.timestampFromMicros((Long) value) + offset + "'";
+        TimestampCodec codec = TimestampCodec.of(type());
+        return "TIMESTAMP '" + codec.inUtc((Long) value) + (codec.isZoned() ? "Z" : "") + "'";
       case STRING:
       case UUID:
         return Operand.quote(value.toString());

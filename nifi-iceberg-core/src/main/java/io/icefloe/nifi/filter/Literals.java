@@ -8,12 +8,15 @@ import com.google.common.io.BaseEncoding;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.syntax.Operand;
 import io.icefloe.nifi.filter.syntax.Operand.Kind;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.ZoneId;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.iceberg.types.Type;
@@ -36,7 +39,7 @@ final class Literals {
 
   static LiteralPosition position(BoundColumn column, Operand value, ZoneId zone) {
     Type type = column.type();
-    if (!type.isPrimitiveType()) {
+    if (!TypeKind.isComparable(type)) {
       throw Fault.permanent(
           String.format(
               "the filter compares %s, which is a %s. Use IS NULL, or name a field of a struct.",
@@ -54,14 +57,14 @@ final class Literals {
   }
 
   private static LiteralPosition position(Type type, Operand value, ZoneId zone) {
-    if (type.typeId() == Type.TypeID.BINARY || type.typeId() == Type.TypeID.FIXED) {
+    if (TypeKind.of(type) == TypeKind.BINARY || TypeKind.of(type) == TypeKind.FIXED) {
       byte[] bytes = value.is(Kind.HEX) ? hex(value.text()) : text(value).getBytes(UTF_8);
       return LiteralPosition.at(ByteBuffer.wrap(bytes));
     }
     if (value.is(Kind.HEX)) {
       throw new IllegalArgumentException("bytes");
     }
-    switch (type.typeId()) {
+    switch (TypeKind.of(type)) {
       case STRING:
         return LiteralPosition.at(value.text());
       case BOOLEAN:
@@ -89,14 +92,15 @@ final class Literals {
       case TIME:
         return TimeLiterals.time(trimmed(value));
       default:
-        return ((Types.TimestampType) type).shouldAdjustToUTC()
-            ? TimeLiterals.instant(trimmed(value), zone)
-            : TimeLiterals.timestamp(trimmed(value), zone);
+        TimestampCodec codec = TimestampCodec.of(type);
+        return codec.isZoned()
+            ? TimeLiterals.instant(trimmed(value), zone, codec)
+            : TimeLiterals.timestamp(trimmed(value), zone, codec);
     }
   }
 
   private static String example(Type type) {
-    switch (type.typeId()) {
+    switch (TypeKind.of(type)) {
       case STRING:
         return "text in single quotes";
       case BOOLEAN:

@@ -1,15 +1,20 @@
 package io.icefloe.nifi.filter;
 
 import io.icefloe.nifi.filter.syntax.TimeText;
-import io.icefloe.nifi.table.EpochMicros;
+import io.icefloe.nifi.table.types.TimestampCodec;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.OffsetDateTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.time.temporal.Temporal;
 import java.time.zone.ZoneOffsetTransition;
 
-/** Finds the {@link LiteralPosition} of a date or time among a column's days or microseconds. */
+/**
+ * Finds the {@link LiteralPosition} of a date or time among a column's days, microseconds or
+ * nanoseconds.
+ */
 final class TimeLiterals {
   private TimeLiterals() {}
 
@@ -24,23 +29,35 @@ final class TimeLiterals {
     return micros(time.toNanoOfDay() / 1000, time);
   }
 
-  static LiteralPosition timestamp(String text, ZoneId zone) {
-    LocalDateTime time = TimeText.parse(text).wallClock(zone);
-    return micros(EpochMicros.of(time), time);
+  static LiteralPosition timestamp(String text, ZoneId zone, TimestampCodec column) {
+    return position(TimeText.parse(text).wallClock(zone).atOffset(ZoneOffset.UTC), column);
   }
 
-  static LiteralPosition instant(String text, ZoneId defaultZone) {
+  static LiteralPosition instant(String text, ZoneId defaultZone, TimestampCodec column) {
     TimeText written = TimeText.parse(text);
     LocalDateTime time = written.local();
     ZoneId zone = written.zoneOr(defaultZone);
     ZoneOffsetTransition change = zone.getRules().getTransition(time);
     if (change != null && change.isGap()) {
       // This local time does not exist, because the clocks went forward. It sorts between the last
-      // microsecond before the change and the first one after it.
-      long changed = EpochMicros.of(change.getInstant());
-      return new LiteralPosition(changed - 1, changed);
+      // value before the change and the first one after it.
+      OffsetDateTime changed = change.getInstant().atOffset(ZoneOffset.UTC);
+      return column.holds(changed)
+          ? new LiteralPosition(column.count(changed) - 1, column.count(changed))
+          : position(changed, column);
     }
-    return micros(EpochMicros.of(time.atZone(zone).toInstant()), time);
+    return position(time.atZone(zone).toOffsetDateTime(), column);
+  }
+
+  private static LiteralPosition position(OffsetDateTime time, TimestampCodec column) {
+    if (!column.holds(time)) {
+      return time.toEpochSecond() < 0
+          ? new LiteralPosition(null, Long.MIN_VALUE)
+          : new LiteralPosition(Long.MAX_VALUE, null);
+    }
+    return column.hasNanos()
+        ? LiteralPosition.at(column.count(time))
+        : micros(column.count(time), time);
   }
 
   private static LiteralPosition micros(long floor, Temporal time) {

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.iceberg11;
 
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.table.IcebergLibrary;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.transforms.Transforms;
@@ -46,8 +47,8 @@ final class BinaryPartitions {
         throw Fault.permanent(
             String.format(
                 "the partition field %s is of type %s, and such a table %s by Iceberg 1.1."
-                    + " Use a table partitioned by a bucket of that column instead.",
-                field.name(), field.type(), consequence));
+                    + " Use a table partitioned by a bucket of that column, or %s.",
+                field.name(), field.type(), consequence, IcebergLibrary.USE_LATEST_NAR));
       }
     }
   }

@@ -2,35 +2,33 @@ package io.icefloe.nifi.iceberg11;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.parquet.ParquetUuidRows;
+import io.icefloe.nifi.table.Format3;
 import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.table.MetadataFile;
+import io.icefloe.nifi.table.OperationSettings;
 import io.icefloe.nifi.table.SoundMetrics;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import org.apache.avro.generic.GenericFixed;
+import javax.annotation.Nullable;
 import org.apache.iceberg.AppendFiles;
-import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.GenericManifestFile;
-import org.apache.iceberg.GenericPartitionFieldSummary;
-import org.apache.iceberg.ManifestContent;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.avro.Avro;
-import org.apache.iceberg.avro.AvroSchemaUtil;
 import org.apache.iceberg.common.DynMethods;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.avro.DataWriter;
@@ -41,19 +39,12 @@ import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.orc.ORC;
 import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Types.NestedField;
-import org.apache.iceberg.types.Types.StructType;
 
 /**
  * Iceberg 1.1.0, with workarounds for what it lacks or gets wrong. A bundle on another release
  * leaves out this whole package, and lists its own {@link IcebergLibrary}.
  */
 public final class Iceberg11 implements IcebergLibrary {
-  private static final String DATA_FILE = "org.apache.iceberg.GenericDataFile";
-  private static final String DELETE_FILE = "org.apache.iceberg.GenericDeleteFile";
-  private static final String PARTITION = "org.apache.iceberg.PartitionData";
-  private static final int SPEC_ID_POSITION =
-      DataFile.getType(StructType.of()).fields().indexOf(DataFile.SPEC_ID);
-
   /**
    * A hidden method that adds a delete file to a rewrite. The table format allows a rewrite to add
    * delete files without removing any, but the public API does not.
@@ -65,62 +56,47 @@ public final class Iceberg11 implements IcebergLibrary {
           .build();
 
   @Override
+  public boolean hasFormat3() {
+    return false;
+  }
+
+  @Override
+  public Format3 format3() {
+    throw Fault.permanent(
+        "this NAR, on Iceberg 1.1, lacks table format 3. To use it, " + USE_LATEST_NAR + ".");
+  }
+
+  @Override
+  public boolean commitsWithoutLocks() {
+    return false;
+  }
+
+  @Override
   public MetadataFile parseMetadata(String location, ObjectNode json) {
     return MetadataParser.parse(location, json);
   }
 
   @Override
-  public JsonNode initialDefaults(Table table) {
-    return MetadataParser.initialDefaults(table);
+  public @Nullable JsonNode initialDefault(NestedField field) {
+    return null;
   }
 
   @Override
-  public Avro.ReadBuilder manifestListReader(Avro.ReadBuilder reader) {
-    return reader
-        .project(ManifestFile.schema())
-        .rename("manifest_file", GenericManifestFile.class.getName())
-        .rename("partitions", GenericPartitionFieldSummary.class.getName())
-        .rename("r508", GenericPartitionFieldSummary.class.getName());
+  public @Nullable JsonNode writeDefault(NestedField field) {
+    return null;
   }
 
   @Override
-  public Avro.ReadBuilder manifestReader(Avro.ReadBuilder reader, ManifestContent content) {
-    String fileClass = content == ManifestContent.DATA ? DATA_FILE : DELETE_FILE;
-    return reader
-        .rename("partition", PARTITION)
-        .rename("r102", PARTITION)
-        .rename("data_file", fileClass)
-        .rename("r2", fileClass);
+  public List<String> partitionStatistics(Table table) {
+    return ImmutableList.of();
   }
 
   @Override
-  public <F extends ContentFile<F>> F copyOfEntry(F file, ManifestFile manifest) {
-    ((StructLike) file).set(SPEC_ID_POSITION, manifest.partitionSpecId());
-    StructLike partition = file.partition();
-    for (int i = 0; i < partition.size(); i++) {
-      // Iceberg can copy a fixed value only as plain bytes.
-      Object value = partition.get(i, Object.class);
-      if (value instanceof GenericFixed) {
-        partition.set(i, ((GenericFixed) value).bytes());
-      }
-    }
-    return file.copy();
-  }
-
-  @Override
-  public ManifestFile unlistedManifest(String path, long length, int specId) {
-    // The other constructors insist on counts. This one, meant for Avro, leaves them unknown.
-    ManifestFile manifest =
-        new GenericManifestFile(AvroSchemaUtil.convert(ManifestFile.schema(), "manifest_file"));
-    setManifestField(manifest, ManifestFile.PATH, path);
-    setManifestField(manifest, ManifestFile.LENGTH, length);
-    setManifestField(manifest, ManifestFile.SPEC_ID, specId);
-    return manifest;
-  }
-
-  @Override
-  public void setManifestField(ManifestFile manifest, NestedField field, Object value) {
-    ((StructLike) manifest).set(ManifestFile.schema().columns().indexOf(field), value);
+  public org.apache.avro.Schema parseAvroSchema(String json) {
+    return new org.apache.avro.Schema.Parser()
+        .setValidate(false)
+        .setValidateDefaults(false)
+        .parse(json);
   }
 
   @Override
@@ -181,8 +157,20 @@ public final class Iceberg11 implements IcebergLibrary {
   }
 
   @Override
-  public void addDeleteFiles(RewriteFiles rewrite, Set<DeleteFile> deletes) {
+  public void replaceFiles(
+      Table table,
+      Set<DataFile> removed,
+      Set<DataFile> added,
+      Set<DeleteFile> deletes,
+      @Nullable Long sequenceNumber) {
+    RewriteFiles rewrite =
+        table.newRewrite().validateFromSnapshot(table.currentSnapshot().snapshotId());
     deletes.forEach(file -> ADD_DELETE_FILE.invoke(rewrite, file));
+    if (sequenceNumber == null) {
+      rewrite.rewriteFiles(removed, added).commit();
+    } else {
+      rewrite.rewriteFiles(removed, added, sequenceNumber).commit();
+    }
   }
 
   /**
@@ -191,14 +179,7 @@ public final class Iceberg11 implements IcebergLibrary {
    */
   @Override
   public void mergeManifests(Table table) {
-    OperationSettings.start(
-            table,
-            ImmutableMap.of(
-                TableProperties.MANIFEST_MERGE_ENABLED,
-                "true",
-                TableProperties.MANIFEST_MIN_MERGE_COUNT,
-                "2"),
-            Table::newRewrite)
+    OperationSettings.start(table, OperationSettings.MERGE_EVERY_MANIFEST, Table::newRewrite)
         .commit();
   }
 

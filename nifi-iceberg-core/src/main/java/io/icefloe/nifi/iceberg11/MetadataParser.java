@@ -2,11 +2,13 @@ package io.icefloe.nifi.iceberg11;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.table.MetadataFile;
+import io.icefloe.nifi.table.MetadataKeys;
+import io.icefloe.nifi.table.types.ColumnDefaults;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,8 +16,6 @@ import javax.annotation.Nullable;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
-import org.apache.iceberg.SnapshotRef;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.common.DynMethods;
 import org.apache.iceberg.util.JsonUtil;
@@ -26,12 +26,6 @@ import org.apache.iceberg.util.JsonUtil;
  * of the metadata, the table is marked read-only.
  */
 final class MetadataParser {
-  /**
-   * Schemas have no place for column defaults, so they travel in this table property. It exists
-   * only in memory, since a table with defaults is read-only.
-   */
-  private static final String DEFAULTS = "nifi.initial-defaults";
-
   private static final Set<String> TYPE_KEYS = ImmutableSet.of("type", "element", "key", "value");
   private static final Pattern DECIMAL =
       Pattern.compile("decimal\\(\\s*(\\d+)\\s*,\\s*(\\d+)\\s*\\)");
@@ -44,20 +38,17 @@ final class MetadataParser {
 
   private MetadataParser() {}
 
-  static JsonNode initialDefaults(Table table) {
-    return JsonUtil.parse(table.properties().getOrDefault(DEFAULTS, "{}"), json -> json);
-  }
-
   static MetadataFile parse(String location, ObjectNode json) {
     int version = JsonUtil.getInt("format-version", json);
     if (version > 2) {
       throw Fault.permanent(
           "the table has format version "
               + version
-              + ", and Iceberg 1.1 reads versions 1 and 2. Copy it to a table created with"
-              + " format-version=2.");
+              + ", and Iceberg 1.1 reads versions 1 and 2. For version 3, "
+              + IcebergLibrary.USE_LATEST_NAR
+              + ".");
     }
-    String unknown = MetadataKeys.firstUnknown(json);
+    String unknown = MetadataKeys.COMMON.firstUnknown(json);
     fillInOptionalKeys(json);
     respellDecimals(json.path("schema"));
     respellDecimals(json.path("schemas"));
@@ -69,16 +60,17 @@ final class MetadataParser {
           "the table's metadata holds \""
               + unknown
               + "\", which a commit by Iceberg 1.1 would erase, so it can be read but not"
-              + " written here. Remove that with the engine that added it, or write to another"
-              + " table.";
+              + " written here. For partition statistics and column defaults, "
+              + IcebergLibrary.USE_LATEST_NAR
+              + ". Otherwise remove it with the engine that added it.";
     }
-    keepDefaults(json);
+    ColumnDefaults.keepBesideSchemas(json, value -> true);
     return new MetadataFile(FROM_JSON.invoke(location, json), whyReadOnly);
   }
 
   /**
    * Iceberg 1.1.0 insists on keys that other writers leave out. Without an operation it would drop
-   * a snapshot's whole summary, and without the main branch it would expire the current snapshot.
+   * a snapshot's whole summary.
    */
   private static void fillInOptionalKeys(ObjectNode json) {
     json.putIfAbsent("current-snapshot-id", json.numberNode(-1L));
@@ -89,13 +81,6 @@ final class MetadataParser {
         ((ObjectNode) snapshot.get("summary"))
             .putIfAbsent("operation", json.textNode(DataOperations.OVERWRITE));
       }
-    }
-    long current = json.get("current-snapshot-id").asLong();
-    if (current != -1 && json.path("refs").isObject()) {
-      ((ObjectNode) json.get("refs"))
-          .putIfAbsent(
-              SnapshotRef.MAIN_BRANCH,
-              json.objectNode().put("snapshot-id", current).put("type", "branch"));
     }
   }
 
@@ -108,23 +93,6 @@ final class MetadataParser {
       }
     }
     node.forEach(MetadataParser::respellDecimals);
-  }
-
-  private static void keepDefaults(ObjectNode metadata) {
-    ObjectNode defaults = metadata.objectNode();
-    for (String key : ImmutableList.of("schema", "schemas")) {
-      collectDefaults(metadata.path(key), defaults);
-    }
-    if (!defaults.isEmpty()) {
-      metadata.withObjectProperty("properties").put(DEFAULTS, defaults.toString());
-    }
-  }
-
-  private static void collectDefaults(JsonNode node, ObjectNode defaults) {
-    if (node.has("initial-default")) {
-      defaults.set(node.path("id").asText(), node.get("initial-default"));
-    }
-    node.forEach(child -> collectDefaults(child, defaults));
   }
 
   private static Schema currentSchema(ObjectNode json) {
@@ -147,9 +115,8 @@ final class MetadataParser {
         throw Fault.permanent(
             String.format(
                 "the partition field \"%s\" of spec %s comes from a column that was dropped, and"
-                    + " Iceberg 1.1 can neither scan nor write such a table. Copy it to a new table"
-                    + " with a newer engine.",
-                field.path("name").asText(), spec.path("spec-id")));
+                    + " Iceberg 1.1 can neither scan nor write such a table. To use it, %s.",
+                field.path("name").asText(), spec.path("spec-id"), IcebergLibrary.USE_LATEST_NAR));
       }
     }
   }
@@ -164,7 +131,9 @@ final class MetadataParser {
             json.path("sort-orders"), order -> droppedSource(order, schema) != null)
         ? "a former sort order of the table names a column that was dropped, and a commit by"
             + " Iceberg 1.1 would erase that order, so the table can be read but not written here."
-            + " Write to another table."
+            + " To write it, "
+            + IcebergLibrary.USE_LATEST_NAR
+            + "."
         : null;
   }
 

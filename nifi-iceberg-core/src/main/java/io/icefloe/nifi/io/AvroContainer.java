@@ -81,12 +81,9 @@ public final class AvroContainer {
     return OptionalLong.of(records);
   }
 
-  /** The schema in the header, parsed as leniently as Avro's own reader parses it. */
-  public org.apache.avro.Schema schema() {
-    return new org.apache.avro.Schema.Parser()
-        .setValidate(false)
-        .setValidateDefaults(false)
-        .parse(header(DataFileConstants.SCHEMA));
+  /** The JSON of the schema in the header. */
+  public String schemaJson() {
+    return header(DataFileConstants.SCHEMA);
   }
 
   /** An entry of the header, or empty text. */

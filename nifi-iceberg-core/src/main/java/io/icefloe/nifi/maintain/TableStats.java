@@ -4,12 +4,16 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import io.icefloe.nifi.table.DeletionVector;
+import io.icefloe.nifi.table.FormatVersions;
+import io.icefloe.nifi.table.ManifestEntry;
 import io.icefloe.nifi.table.ManifestLists;
 import io.icefloe.nifi.table.Manifests;
 import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
@@ -53,7 +57,16 @@ final class TableStats {
 
   private static LongSummaryStatistics sizes(Table table, ManifestFile manifest) {
     LongSummaryStatistics sizes = new LongSummaryStatistics();
-    Manifests.forEachPath(table, manifest, (file, size) -> sizes.accept(size));
+    if (manifest.content() == ManifestContent.DELETES && FormatVersions.isFormat3(table)) {
+      // Many vectors share a file, so each counts with its own length.
+      for (ManifestEntry<DeleteFile> entry : Manifests.deletes(table, manifest)) {
+        DeleteFile file = entry.file();
+        sizes.accept(
+            DeletionVector.is(file) ? DeletionVector.of(file).length : file.fileSizeInBytes());
+      }
+    } else {
+      Manifests.forEachPath(table, manifest, (file, size) -> sizes.accept(size));
+    }
     return sizes;
   }
 }

@@ -3,12 +3,11 @@ package io.icefloe.nifi.spill;
 import com.google.common.base.Preconditions;
 import com.google.common.primitives.Ints;
 import io.icefloe.nifi.error.Fault;
-import io.icefloe.nifi.table.EpochMicros;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -23,8 +22,8 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.DateTimeUtil;
 
 /**
- * Takes one column, or a transform of it, from rows, in the form that Iceberg's metadata uses: days
- * and microseconds instead of {@code java.time} values, and buffers instead of arrays.
+ * Takes one column, or a transform of it, from rows, in the form that Iceberg's metadata uses:
+ * counts since 1970 instead of {@code java.time} values, and buffers instead of arrays.
  */
 public final class ColumnValue {
   private final int[] path;
@@ -97,15 +96,13 @@ public final class ColumnValue {
 
   /** Turns a generic value of a type into the form that Iceberg's metadata uses. */
   public static Function<Object, Object> conversion(Type type) {
-    switch (type.typeId()) {
+    switch (TypeKind.of(type)) {
       case DATE:
         return value -> DateTimeUtil.daysFromDate((LocalDate) value);
       case TIME:
         return value -> DateTimeUtil.microsFromTime((LocalTime) value);
       case TIMESTAMP:
-        return ((Types.TimestampType) type).shouldAdjustToUTC()
-            ? value -> EpochMicros.of(((OffsetDateTime) value).toInstant())
-            : value -> EpochMicros.of((LocalDateTime) value);
+        return TimestampCodec.of(type)::count;
       case FIXED:
         return value -> ByteBuffer.wrap((byte[]) value);
       default:

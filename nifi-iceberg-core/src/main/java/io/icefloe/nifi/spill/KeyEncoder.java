@@ -2,6 +2,7 @@ package io.icefloe.nifi.spill;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.icefloe.nifi.table.types.TypeKind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -62,7 +63,7 @@ public final class KeyEncoder {
   }
 
   private static BiConsumer<Object, ByteArrayBuilder> encoder(Type type) {
-    switch (type.typeId()) {
+    switch (TypeKind.of(type)) {
       case BOOLEAN:
         return (value, out) -> out.put((Boolean) value ? 1 : 0);
       case INTEGER:
@@ -94,7 +95,10 @@ public final class KeyEncoder {
         return (value, out) -> putEscaped(ByteBuffer.wrap(value.toString().getBytes(UTF_8)), out);
       case FIXED:
       case BINARY:
+      case GEOSPATIAL:
         return (value, out) -> putEscaped((ByteBuffer) value, out);
+      case UNKNOWN:
+        return (value, out) -> {};
       case STRUCT:
         Schema struct = new Schema(type.asStructType().fields());
         List<Part> fields = new ArrayList<>();

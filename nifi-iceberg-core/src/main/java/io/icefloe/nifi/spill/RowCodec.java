@@ -2,6 +2,9 @@ package io.icefloe.nifi.spill;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.icefloe.nifi.table.types.EncodedVariant;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -54,7 +57,7 @@ public final class RowCodec {
   }
 
   private static Codec codec(Type type) {
-    switch (type.typeId()) {
+    switch (TypeKind.of(type)) {
       case STRUCT:
         return struct(type.asStructType());
       case LIST:
@@ -67,7 +70,7 @@ public final class RowCodec {
   }
 
   private static Codec primitive(Type type) {
-    switch (type.typeId()) {
+    switch (TypeKind.of(type)) {
       case BOOLEAN:
         return new Codec((v, out) -> out.put((Boolean) v ? 1 : 0), in -> in.get() == 1);
       case INTEGER:
@@ -91,7 +94,7 @@ public final class RowCodec {
             (v, out) -> out.putVarLong(((LocalTime) v).toNanoOfDay()),
             in -> LocalTime.ofNanoOfDay(ByteArrayBuilder.readVarLong(in)));
       case TIMESTAMP:
-        return ((Types.TimestampType) type).shouldAdjustToUTC()
+        return TimestampCodec.of(type).isZoned()
             ? new Codec(
                 (v, out) -> putTimestamp((OffsetDateTime) v, out),
                 in -> timestamp(in).atOffset(ZoneOffset.UTC))
@@ -99,6 +102,7 @@ public final class RowCodec {
                 (v, out) -> putTimestamp(((LocalDateTime) v).atOffset(ZoneOffset.UTC), out),
                 RowCodec::timestamp);
       case STRING:
+      case UNKNOWN:
         return new Codec(
             (v, out) -> putArray(v.toString().getBytes(UTF_8), out),
             in -> new String(array(in), UTF_8));
@@ -111,7 +115,15 @@ public final class RowCodec {
             in -> new UUID(in.getLong(), in.getLong()));
       case FIXED:
         return new Codec((v, out) -> putArray((byte[]) v, out), RowCodec::array);
+      case VARIANT:
+        return new Codec(
+            (v, out) -> {
+              putArray(((EncodedVariant) v).metadata(), out);
+              putArray(((EncodedVariant) v).value(), out);
+            },
+            in -> new EncodedVariant(array(in), array(in)));
       case BINARY:
+      case GEOSPATIAL:
         return new Codec(
             (v, out) -> {
               out.putVarLong(((ByteBuffer) v).remaining());

@@ -4,22 +4,20 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import javax.annotation.Nullable;
 import org.apache.iceberg.AppendFiles;
-import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.ManifestContent;
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.avro.Avro;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.FileAppender;
 import org.apache.iceberg.io.OutputFile;
@@ -35,37 +33,40 @@ public interface IcebergLibrary {
       Iterables.getOnlyElement(
           ServiceLoader.load(IcebergLibrary.class, IcebergLibrary.class.getClassLoader()));
 
+  /** The end of a message that refuses what only the other NAR can do. */
+  String USE_LATEST_NAR =
+      "install nifi-iceberg-latest-nar, which needs Java 17, in place of this NAR";
+
+  boolean hasFormat3();
+
+  /** Throws a fault unless {@link #hasFormat3}. */
+  Format3 format3();
+
+  /** Whether the release's writers agree on how to commit to a Hive metastore without its lock. */
+  boolean commitsWithoutLocks();
+
   /**
    * Parses a table's metadata, and finds out whether a commit would keep all of it. May change the
    * JSON.
    */
   MetadataFile parseMetadata(String location, ObjectNode json);
 
-  /**
-   * The JSON of each column's {@code initial-default}, in an object whose keys are the field ids.
-   */
-  JsonNode initialDefaults(Table table);
+  /** The JSON of a field's {@code initial-default}, or null if the schema holds none. */
+  @Nullable
+  JsonNode initialDefault(NestedField field);
 
-  /** Sets up an Avro reader to give the {@link ManifestFile}s in a manifest list. */
-  Avro.ReadBuilder manifestListReader(Avro.ReadBuilder reader);
+  /** The JSON of a field's {@code write-default}, or null if the schema holds none. */
+  @Nullable
+  JsonNode writeDefault(NestedField field);
 
-  /** Sets up an Avro reader to give each manifest entry's file as a data file or a delete file. */
-  Avro.ReadBuilder manifestReader(Avro.ReadBuilder reader, ManifestContent content);
-
-  /**
-   * Copies a file out of a manifest entry, which the reader reuses, and sets its spec id to the
-   * manifest's.
-   */
-  <F extends ContentFile<F>> F copyOfEntry(F file, ManifestFile manifest);
-
-  /** Describes a manifest that is in no manifest list. Its file and row counts are unknown. */
-  ManifestFile unlistedManifest(String path, long length, int specId);
+  /** The locations of the files of partition statistics. */
+  List<String> partitionStatistics(Table table);
 
   /**
-   * Sets a field of a manifest's description. This is for format version 1 snapshots that have no
-   * manifest list, and so give only the paths of their manifests.
+   * Parses as leniently as Avro reads the header of a file. Each release brings its own Avro, and
+   * they differ in how to ask for that.
    */
-  void setManifestField(ManifestFile manifest, NestedField field, Object value);
+  org.apache.avro.Schema parseAvroSchema(String json);
 
   /** Opens the library's own writer, which collects full metrics, on a file of any storage. */
   FileAppender<Record> newAppender(
@@ -87,8 +88,20 @@ public interface IcebergLibrary {
   /** Starts a row delta that merges manifests only where that is safe. */
   RowDelta newRowDelta(Table table);
 
-  /** Adds delete files to a rewrite that removes none. */
-  void addDeleteFiles(RewriteFiles rewrite, Set<DeleteFile> deletes);
+  /**
+   * Commits a snapshot that replaces data files with others of the same rows. The caller has
+   * checked the removed files against the current snapshot.
+   *
+   * @param deletes delete files for the added data files
+   * @param sequenceNumber the data sequence number of the added files, or null for the new
+   *     snapshot's
+   */
+  void replaceFiles(
+      Table table,
+      Set<DataFile> removed,
+      Set<DataFile> added,
+      Set<DeleteFile> deletes,
+      @Nullable Long sequenceNumber);
 
   /** Commits a snapshot that merges the small manifests, of data and of delete files. */
   void mergeManifests(Table table);

@@ -80,7 +80,7 @@ final class ManifestAvro {
    */
   ManifestAvro requireFieldIds(StructType expected) {
     try {
-      requireFieldIds(container.schema(), expected);
+      requireFieldIds(IcebergLibrary.INSTANCE.parseAvroSchema(container.schemaJson()), expected);
     } catch (RuntimeException e) {
       throw file.explain(e);
     }

@@ -14,9 +14,16 @@ public final class ManifestEntry<F> {
   private final Status status;
   private final @Nullable Long snapshotId;
   private final long sequenceNumber;
+  private final @Nullable Long firstRowId;
   private final F file;
 
-  ManifestEntry(Status status, @Nullable Long snapshotId, long sequenceNumber, F file) {
+  ManifestEntry(
+      Status status,
+      @Nullable Long snapshotId,
+      long sequenceNumber,
+      @Nullable Long firstRowId,
+      F file) {
+    this.firstRowId = firstRowId;
     this.snapshotId = snapshotId;
     this.status = status;
     this.sequenceNumber = sequenceNumber;
@@ -36,6 +43,11 @@ public final class ManifestEntry<F> {
   /** The data sequence number, which decides what deletes apply. */
   public long sequenceNumber() {
     return sequenceNumber;
+  }
+
+  /** The id of a data file's first row. It is null until the table's first commit in format 3. */
+  public @Nullable Long firstRowId() {
+    return firstRowId;
   }
 
   /** The file, with its column statistics. */

@@ -14,7 +14,6 @@ import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.PropertyUtil;
 
 /**
@@ -77,7 +76,7 @@ public final class ManifestLists {
         open(table.io(), snapshot)
             .requireFieldIds(ManifestFile.schema().asStruct())
             .records(
-                IcebergLibrary.INSTANCE::manifestListReader,
+                ManifestObjects::manifestListReader,
                 (ManifestFile manifest) -> manifest,
                 () -> {}));
   }
@@ -100,18 +99,16 @@ public final class ManifestLists {
                 writtenBy[0] = entry.snapshotId();
               }
             });
-    set(manifest, ManifestFile.SPEC_ID, NumberUtils.toInt(file.header("partition-spec-id")));
-    set(manifest, ManifestFile.SNAPSHOT_ID, writtenBy[0] == null ? 0L : writtenBy[0]);
-    set(manifest, ManifestFile.ADDED_FILES_COUNT, counts.files(Status.ADDED));
-    set(manifest, ManifestFile.EXISTING_FILES_COUNT, counts.files(Status.EXISTING));
-    set(manifest, ManifestFile.DELETED_FILES_COUNT, counts.files(Status.DELETED));
-    set(manifest, ManifestFile.ADDED_ROWS_COUNT, counts.rows(Status.ADDED));
-    set(manifest, ManifestFile.EXISTING_ROWS_COUNT, counts.rows(Status.EXISTING));
-    set(manifest, ManifestFile.DELETED_ROWS_COUNT, counts.rows(Status.DELETED));
-  }
-
-  private static void set(ManifestFile manifest, NestedField field, Object value) {
-    IcebergLibrary.INSTANCE.setManifestField(manifest, field, value);
+    ManifestObjects.set(
+        manifest, ManifestFile.SPEC_ID, NumberUtils.toInt(file.header("partition-spec-id")));
+    ManifestObjects.set(
+        manifest, ManifestFile.SNAPSHOT_ID, writtenBy[0] == null ? 0L : writtenBy[0]);
+    ManifestObjects.set(manifest, ManifestFile.ADDED_FILES_COUNT, counts.files(Status.ADDED));
+    ManifestObjects.set(manifest, ManifestFile.EXISTING_FILES_COUNT, counts.files(Status.EXISTING));
+    ManifestObjects.set(manifest, ManifestFile.DELETED_FILES_COUNT, counts.files(Status.DELETED));
+    ManifestObjects.set(manifest, ManifestFile.ADDED_ROWS_COUNT, counts.rows(Status.ADDED));
+    ManifestObjects.set(manifest, ManifestFile.EXISTING_ROWS_COUNT, counts.rows(Status.EXISTING));
+    ManifestObjects.set(manifest, ManifestFile.DELETED_ROWS_COUNT, counts.rows(Status.DELETED));
   }
 
   /**

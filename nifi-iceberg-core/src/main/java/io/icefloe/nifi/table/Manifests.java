@@ -1,5 +1,6 @@
 package io.icefloe.nifi.table;
 
+import static java.util.Objects.requireNonNull;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 
@@ -14,6 +15,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.ObjLongConsumer;
+import javax.annotation.Nullable;
 import org.apache.avro.generic.IndexedRecord;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -83,7 +85,7 @@ public final class Manifests {
    * because no manifest list gives its counts.
    */
   public static List<DataFile> unlisted(Table table, String path, long length, int specId) {
-    ManifestFile manifest = IcebergLibrary.INSTANCE.unlistedManifest(path, length, specId);
+    ManifestFile manifest = ManifestObjects.unlistedManifest(path, length, specId);
     return ImmutableList.copyOf(Iterables.transform(data(table, manifest), ManifestEntry::file));
   }
 
@@ -128,16 +130,19 @@ public final class Manifests {
                 fields,
                 manifest.content(),
                 stored ->
-                    requireKey(IcebergLibrary.INSTANCE.copyOfEntry(type.cast(stored), manifest)));
+                    requireComplete(ManifestObjects.copyOfEntry(type.cast(stored), manifest)));
     return CloseableIterable.withNoopClose(
         Iterables.filter(all, entry -> entry.status() != Status.DELETED));
   }
 
   /** This runs while the entry is decoded, so a failure is reported as damage to the manifest. */
-  private static <F extends ContentFile<F>> F requireKey(F file) {
+  private static <F extends ContentFile<F>> F requireComplete(F file) {
     Preconditions.checkState(
         file.content() != FileContent.EQUALITY_DELETES || file.equalityFieldIds() != null,
         "An equality delete names no key");
+    if (DeletionVector.is(file)) {
+      requireNonNull(DeletionVector.of((DeleteFile) file));
+    }
     return file;
   }
 
@@ -154,23 +159,52 @@ public final class Manifests {
             optional(3, "sequence_number", Types.LongType.get()),
             required(2, "data_file", fields));
     ManifestCounts counts = new ManifestCounts();
+    FirstRowIds rowIds = new FirstRowIds(manifest);
     return file.requireFieldIds(schema.asStruct())
         .records(
             reader ->
-                IcebergLibrary.INSTANCE
-                    .manifestReader(reader.project(schema), content)
-                    .reuseContainers(),
+                ManifestObjects.manifestReader(reader.project(schema), content).reuseContainers(),
             (IndexedRecord stored) -> {
               Long sequenceNumber = (Long) stored.get(2);
+              Status status = STATUSES[(Integer) stored.get(0)];
+              F listed = copy.apply(stored.get(3));
               ManifestEntry<F> entry =
                   new ManifestEntry<>(
-                      STATUSES[(Integer) stored.get(0)],
+                      status,
                       (Long) stored.get(1),
                       sequenceNumber == null ? manifest.sequenceNumber() : sequenceNumber,
-                      copy.apply(stored.get(3)));
+                      status == Status.DELETED ? null : rowIds.next(listed),
+                      listed);
               counts.add(entry);
               return entry;
             },
             () -> counts.requireAsListed(manifest));
+  }
+
+  /**
+   * Gives each live data file of a manifest, in order, the id of its first row. A file that states
+   * none continues from the manifest's own first id.
+   */
+  private static final class FirstRowIds {
+    private @Nullable Long next;
+
+    FirstRowIds(ManifestFile manifest) {
+      IcebergLibrary library = IcebergLibrary.INSTANCE;
+      this.next = library.hasFormat3() ? library.format3().firstRowId(manifest) : null;
+    }
+
+    @Nullable
+    Long next(ContentFile<?> file) {
+      Long inherited = next;
+      if (inherited == null) {
+        return null;
+      }
+      Long own = IcebergLibrary.INSTANCE.format3().firstRowId(file);
+      if (own != null) {
+        return own;
+      }
+      next = inherited + file.recordCount();
+      return inherited;
+    }
   }
 }

@@ -18,6 +18,7 @@ import java.util.function.Consumer;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import javax.annotation.Nullable;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser.Codec;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -40,6 +41,8 @@ public final class MetadataFile {
     try (InputStream in = open(file)) {
       JsonNode json = JsonUtil.mapper().readTree(in);
       Preconditions.checkArgument(json.isObject(), "it is not a JSON object");
+      refuseEncryption(json);
+      fillInMainBranch(json);
       return IcebergLibrary.INSTANCE.parseMetadata(file.location(), (ObjectNode) json);
     } catch (JsonProcessingException
         | ZipException
@@ -55,6 +58,25 @@ public final class MetadataFile {
           e);
     } catch (IOException e) {
       throw new UncheckedIOException("Failed to read " + file.location(), e);
+    }
+  }
+
+  private static void refuseEncryption(JsonNode json) {
+    if (!json.path("encryption-keys").isEmpty()
+        || json.path("properties").has("encryption.key-id")) {
+      throw Fault.permanent(
+          "the table uses Iceberg's table encryption, which this bundle does not support. Use an engine that has its keys.");
+    }
+  }
+
+  /** Some writers list no main branch, and Iceberg would then expire the current snapshot. */
+  private static void fillInMainBranch(JsonNode json) {
+    long current = json.path("current-snapshot-id").asLong(-1);
+    if (current != -1 && json.path("refs").isObject()) {
+      ObjectNode refs = (ObjectNode) json.get("refs");
+      refs.putIfAbsent(
+          SnapshotRef.MAIN_BRANCH,
+          refs.objectNode().put("snapshot-id", current).put("type", "branch"));
     }
   }
 

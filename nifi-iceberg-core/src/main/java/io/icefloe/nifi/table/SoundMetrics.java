@@ -1,5 +1,6 @@
 package io.icefloe.nifi.table;
 
+import io.icefloe.nifi.table.types.TypeKind;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.HashMap;
@@ -14,7 +15,6 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.types.Conversions;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.BinaryUtil;
 import org.apache.iceberg.util.UnicodeUtil;
@@ -78,8 +78,8 @@ public final class SoundMetrics {
 
   private @Nullable ByteBuffer bound(int fieldId, ByteBuffer exact, Side side) {
     MetricsMode mode = mode(fieldId);
-    Type.TypeID type = schema.findType(fieldId).typeId();
-    if (mode instanceof MetricsModes.Counts || type == Type.TypeID.UUID) {
+    TypeKind type = TypeKind.of(schema.findType(fieldId));
+    if (mode instanceof MetricsModes.Counts || type == TypeKind.UUID || type == TypeKind.VARIANT) {
       return null;
     }
     if (!(mode instanceof MetricsModes.Truncate)) {

@@ -1,19 +1,25 @@
 package io.icefloe.nifi.write;
 
+import io.icefloe.nifi.scan.read.RowLineage;
 import io.icefloe.nifi.scan.read.RowReader;
+import io.icefloe.nifi.table.FormatVersions;
 import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.write.files.DeleteWriter;
 import io.icefloe.nifi.write.files.TableWriter;
 import io.icefloe.nifi.write.files.WriteOptions;
 import java.util.ArrayList;
 import java.util.List;
+import javax.annotation.Nullable;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
 
 /**
  * The files that an upsert or overwrite adds and removes. They are worked out from the stored
@@ -23,25 +29,56 @@ import org.apache.iceberg.Table;
 public final class FileChanges {
   private final Table table;
   private final StoredFiles basis;
+  private final int formatVersion;
+  private final int width;
+  private final GenericRecord emptyRow;
   private final TableWriter rows;
   private final DeleteWriter deletes;
   private final List<DataFile> added = new ArrayList<>();
   private final List<DataFile> removed = new ArrayList<>();
   private final List<DeleteFile> addedDeletes = new ArrayList<>();
+  private final List<DeleteFile> replacedVectors = new ArrayList<>();
 
   public FileChanges(Table table, WriteOptions options, StoredFiles basis) {
     this.table = table;
     this.basis = basis;
-    this.rows = new TableWriter(table, options);
+    this.formatVersion = FormatVersions.of(table);
+    this.width = table.schema().columns().size();
+    Schema stored = RowLineage.schema(table);
+    this.emptyRow = GenericRecord.create(stored);
+    this.rows = new TableWriter(table, stored, options, null);
     this.deletes = new DeleteWriter(table, options);
   }
 
-  public boolean holdFor(StoredFiles stored) {
-    return basis.sameAs(stored);
+  /**
+   * Whether these files are still right for a newer version of the table, which has these stored
+   * files.
+   */
+  public boolean holdFor(Table base, StoredFiles stored) {
+    return formatVersion == FormatVersions.of(base) && basis.sameAs(stored);
   }
 
-  public TableWriter rows() {
-    return rows;
+  /** Copies a row that does not change. It starts with the columns of {@link RowLineage#schema}. */
+  public void keep(Record row) {
+    rows.write(row);
+  }
+
+  /**
+   * Adds a row in the table's schema. {@code rowId} is that of the row which it updates, if that
+   * has one.
+   */
+  public void add(Record row, @Nullable Long rowId) {
+    if (emptyRow.size() == width) {
+      rows.write(row);
+      return;
+    }
+    // The sequence number stays null, so that the row inherits that of this commit.
+    Record stored = emptyRow.copy();
+    for (int i = 0; i < width; i++) {
+      stored.set(i, row.get(i));
+    }
+    stored.set(width, rowId);
+    rows.write(stored);
   }
 
   public DeleteWriter deletes() {
@@ -50,6 +87,11 @@ public final class FileChanges {
 
   public void remove(DataFile file) {
     removed.add(file);
+  }
+
+  /** Removes a deletion vector, whose positions the caller has put into a new one. */
+  public void replace(DeleteFile vector) {
+    replacedVectors.add(vector);
   }
 
   public void finish() {
@@ -77,6 +119,8 @@ public final class FileChanges {
       RowDelta delta = IcebergLibrary.INSTANCE.newRowDelta(base);
       added.forEach(delta::addRows);
       addedDeletes.forEach(delta::addDeletes);
+      replacedVectors.forEach(
+          vector -> IcebergLibrary.INSTANCE.format3().removeVector(delta, vector));
       return delta;
     }
     AppendFiles append = IcebergLibrary.INSTANCE.newAppend(base);

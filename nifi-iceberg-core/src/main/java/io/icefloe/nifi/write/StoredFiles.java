@@ -1,5 +1,6 @@
 package io.icefloe.nifi.write;
 
+import static com.google.common.base.MoreObjects.firstNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.hash.HashCode;
@@ -9,6 +10,7 @@ import io.icefloe.nifi.io.Closing;
 import io.icefloe.nifi.scan.plan.FilePlanner;
 import io.icefloe.nifi.scan.plan.PlannedFile;
 import io.icefloe.nifi.scan.read.DataFileTask;
+import io.icefloe.nifi.table.DeletionVector;
 import io.icefloe.nifi.table.ManifestLists;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -93,15 +95,19 @@ public final class StoredFiles {
     return files;
   }
 
-  /** Whether both hold the same live rows in the same places, so that a look-up still stands. */
+  /**
+   * Whether both hold the same live rows, in the same places and with the same row ids, so that a
+   * look-up still stands.
+   */
   public boolean sameAs(StoredFiles other) {
     return planned == other.planned && fingerprints.equals(other.fingerprints);
   }
 
   private static HashCode fingerprint(PlannedFile task) {
     Hasher hasher = Hashing.murmur3_128().newHasher().putUnencodedChars(task.file().path());
+    hasher.putLong(firstNonNull(task.firstRowId(), -1L));
     task.deletes().stream()
-        .map(file -> file.path().toString())
+        .map(DeletionVector::identity)
         .sorted()
         .forEach(hasher::putUnencodedChars);
     return hasher.hash();

@@ -3,6 +3,9 @@ package io.icefloe.nifi.testing;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 
+import io.icefloe.nifi.table.IcebergLibrary;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -11,6 +14,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -116,7 +120,7 @@ public final class RandomRows {
   }
 
   private Object value(Type type) {
-    return switch (type.typeId()) {
+    return switch (TypeKind.of(type)) {
       case BOOLEAN -> random.nextBoolean();
       case INTEGER -> random.nextInt() >> random.nextInt(32);
       case LONG -> random.nextLong() >> random.nextInt(64);
@@ -125,10 +129,20 @@ public final class RandomRows {
       case DECIMAL -> decimal((Types.DecimalType) type);
       case DATE -> LocalDate.ofEpochDay(random.nextInt(-40_000, 40_000));
       case TIME -> LocalTime.ofNanoOfDay(random.nextLong(86_400_000_000L) * 1000);
-      case TIMESTAMP ->
-          ((Types.TimestampType) type).shouldAdjustToUTC()
-              ? timestamp().atOffset(ZoneOffset.UTC)
-              : timestamp();
+      case TIMESTAMP -> {
+        TimestampCodec codec = TimestampCodec.of(type);
+        yield codec.value(
+            codec.hasNanos() ? timestamp().plusNanos(random.nextInt(1000)) : timestamp());
+      }
+      case UNKNOWN -> null;
+      case GEOSPATIAL ->
+          ByteBuffer.allocate(21)
+              .put((byte) 0)
+              .putInt(1)
+              .putDouble(random.nextInt(180))
+              .putDouble(random.nextInt(90))
+              .flip();
+      case VARIANT -> IcebergLibrary.INSTANCE.format3().toVariant(json(2));
       case STRING -> text();
       case UUID -> new UUID(random.nextLong(), random.nextLong());
       case FIXED -> bytes(((Types.FixedType) type).length());
@@ -152,6 +166,21 @@ public final class RandomRows {
         }
         yield map;
       }
+    };
+  }
+
+  /** The content of a variant, with some scalars that JSON has no type for. */
+  private Object json(int depth) {
+    return switch (random.nextInt(depth == 0 ? 7 : 10)) {
+      case 0 -> random.nextLong() >> random.nextInt(64);
+      case 1 -> text();
+      case 2 -> real();
+      case 3 -> decimal(Types.DecimalType.of(20, 3));
+      case 4 -> timestamp().plusNanos(random.nextInt(2));
+      case 5 -> timestamp().toLocalDate();
+      case 6 -> ByteBuffer.wrap(bytes(2));
+      case 7 -> Arrays.asList(json(depth - 1), null, random.nextBoolean());
+      default -> Map.of("a", json(depth - 1), "b" + text(), json(depth - 1));
     };
   }
 

@@ -1,7 +1,6 @@
 package io.icefloe.nifi.testing;
 
 import com.google.common.collect.Iterables;
-import io.icefloe.nifi.parquet.ParquetUuidRows;
 import io.icefloe.nifi.scan.read.Projector;
 import java.io.Closeable;
 import java.io.IOException;
@@ -15,6 +14,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RowDelta;
@@ -22,16 +22,16 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.data.GenericAppenderFactory;
+import org.apache.iceberg.avro.Avro;
 import org.apache.iceberg.data.InternalRecordWrapper;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.deletes.EqualityDeleteWriter;
 import org.apache.iceberg.deletes.PositionDelete;
 import org.apache.iceberg.deletes.PositionDeleteWriter;
-import org.apache.iceberg.encryption.EncryptedFiles;
-import org.apache.iceberg.encryption.EncryptedOutputFile;
-import org.apache.iceberg.encryption.EncryptionKeyMetadata;
 import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.orc.ORC;
+import org.apache.iceberg.parquet.Parquet;
 
 /** Writes data and delete files with Iceberg's own writers, as Spark and Flink do. */
 public final class Writers {
@@ -46,11 +46,16 @@ public final class Writers {
   /** A file in the partition of the first row. */
   public DataFile data(Iterable<Record> rows) {
     StructLike partition = table.spec().isPartitioned() ? partition(Iterables.get(rows, 0)) : null;
+    OutputFile file = file();
     DataWriter<Record> writer =
-        new GenericAppenderFactory(table.schema(), table.spec())
-            .setAll(table.properties())
-            .newDataWriter(file(), format, partition);
-    UnaryOperator<Record> storable = storable(table.schema());
+        new DataWriter<>(
+            StockIceberg.appender(file, format, table.schema(), table.properties()),
+            format,
+            file.location(),
+            table.spec(),
+            partition,
+            null);
+    UnaryOperator<Record> storable = StockIceberg.storable(format, table.schema());
     rows.forEach(row -> writer.write(storable.apply(row)));
     close(writer);
     return writer.toDataFile();
@@ -66,9 +71,7 @@ public final class Writers {
   public DeleteFile positions(Map<DataFile, List<Long>> positions) {
     DataFile first = positions.keySet().iterator().next();
     PositionDeleteWriter<Record> writer =
-        new GenericAppenderFactory(table.schema(), table.specs().get(first.specId()))
-            .set(TableProperties.DEFAULT_WRITE_METRICS_MODE, "full")
-            .newPosDeleteWriter(file(), format, first.partition());
+        positionWriter(table.specs().get(first.specId()), first.partition());
     Map<String, List<Long>> byPath = new TreeMap<>();
     positions.forEach((file, list) -> byPath.put(file.path().toString(), list));
     byPath.forEach(
@@ -76,7 +79,12 @@ public final class Writers {
             list.stream()
                 .sorted()
                 .forEach(
-                    pos -> writer.write(PositionDelete.<Record>create().set(path, pos, null))));
+                    pos -> {
+                      PositionDelete<Record> delete = PositionDelete.create();
+                      delete.set(0, path);
+                      delete.set(1, pos);
+                      writer.write(delete);
+                    }));
     close(writer);
     return writer.toDeleteFile();
   }
@@ -95,10 +103,21 @@ public final class Writers {
     Schema schema = table.schema();
     Schema written = wholeRows ? schema : schema.select(keyColumns);
     int[] ids = Stream.of(keyColumns).mapToInt(name -> schema.findField(name).fieldId()).toArray();
+    OutputFile file = file();
     EqualityDeleteWriter<Record> writer =
-        new GenericAppenderFactory(schema, spec, ids, written, null)
-            .newEqDeleteWriter(file(), format, partition);
-    rows.stream().map(Projector.of(schema, written)).map(storable(written)).forEach(writer::write);
+        new EqualityDeleteWriter<>(
+            StockIceberg.appender(file, format, written, Map.of()),
+            format,
+            file.location(),
+            spec,
+            partition,
+            null,
+            null,
+            ids);
+    rows.stream()
+        .map(Projector.of(schema, written))
+        .map(StockIceberg.storable(format, written))
+        .forEach(writer::write);
     close(writer);
     return writer.toDeleteFile();
   }
@@ -123,15 +142,39 @@ public final class Writers {
     return key;
   }
 
-  private UnaryOperator<Record> storable(Schema schema) {
-    return format == FileFormat.PARQUET ? ParquetUuidRows.toBytes(schema) : row -> row;
+  @SuppressWarnings("deprecation")
+  private PositionDeleteWriter<Record> positionWriter(PartitionSpec spec, StructLike partition) {
+    MetricsConfig full =
+        MetricsConfig.fromProperties(Map.of(TableProperties.DEFAULT_WRITE_METRICS_MODE, "full"));
+    try {
+      return switch (format) {
+        case PARQUET ->
+            Parquet.writeDeletes(file())
+                .withSpec(spec)
+                .withPartition(partition)
+                .metricsConfig(full)
+                .buildPositionWriter();
+        case ORC ->
+            ORC.writeDeletes(file())
+                .withSpec(spec)
+                .withPartition(partition)
+                .metricsConfig(full)
+                .buildPositionWriter();
+        default ->
+            Avro.writeDeletes(file())
+                .withSpec(spec)
+                .withPartition(partition)
+                .metricsConfig(full)
+                .buildPositionWriter();
+      };
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
-  private EncryptedOutputFile file() {
+  private OutputFile file() {
     String name = format.addExtension(UUID.randomUUID().toString());
-    return EncryptedFiles.encryptedOutput(
-        table.io().newOutputFile(table.locationProvider().newDataLocation(name)),
-        EncryptionKeyMetadata.empty());
+    return table.io().newOutputFile(table.locationProvider().newDataLocation(name));
   }
 
   private static void close(Closeable writer) {

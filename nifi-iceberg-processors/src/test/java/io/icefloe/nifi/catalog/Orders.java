@@ -1,18 +1,19 @@
 package io.icefloe.nifi.catalog;
 
+import io.icefloe.nifi.testing.StockIceberg;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.data.GenericAppenderFactory;
-import org.apache.iceberg.encryption.EncryptedFiles;
-import org.apache.iceberg.encryption.EncryptionKeyMetadata;
+import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.types.Types;
 
 /** A small table, written and read with Iceberg's own classes. */
@@ -28,10 +29,10 @@ public final class Orders {
   /** The file has no extension, like those of a table that was migrated from Hive. */
   public static DataFile file(Table table, FileFormat format, long id) {
     String location = table.locationProvider().newDataLocation(UUID.randomUUID().toString());
-    var file =
-        EncryptedFiles.encryptedOutput(
-            table.io().newOutputFile(location), EncryptionKeyMetadata.empty());
-    var writer = new GenericAppenderFactory(table.schema()).newDataWriter(file, format, null);
+    var appender =
+        StockIceberg.appender(table.io().newOutputFile(location), format, table.schema(), Map.of());
+    var writer =
+        new DataWriter<>(appender, format, location, PartitionSpec.unpartitioned(), null, null);
     try (writer) {
       writer.write(Warehouse.row(table.schema(), id));
     } catch (IOException e) {

@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.toList;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
+import io.icefloe.nifi.table.IcebergLibrary;
+import io.icefloe.nifi.table.types.EncodedVariant;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.DateTimeException;
@@ -104,6 +106,10 @@ public final class FieldEncoding {
       case "io.debezium.time.ZonedTimestamp":
       case "io.debezium.time.StructuredZonedTimestamp":
         return plain(TimestampType.withZone());
+      case "variant":
+        return IcebergLibrary.INSTANCE.hasFormat3()
+            ? of(IcebergLibrary.INSTANCE.format3().variantType(), FieldEncoding::variant)
+            : null;
       case "uuid":
       case "io.debezium.data.Uuid":
         return plain(UUIDType.get());
@@ -221,6 +227,13 @@ public final class FieldEncoding {
     return bytes.length > MAX_DECIMAL_BYTES
         ? new Undecodable(raw)
         : new BigDecimal(new BigInteger(bytes), scale);
+  }
+
+  private static Object variant(Object raw) {
+    RawRecord parts = RawRecord.of(raw);
+    byte[] metadata = parts == null ? null : RawValues.bytes(parts.get(EncodedVariant.METADATA));
+    byte[] value = parts == null ? null : RawValues.bytes(parts.get(EncodedVariant.VALUE));
+    return metadata == null || value == null ? raw : new EncodedVariant(metadata, value);
   }
 
   private static Object variableScale(Object raw) {

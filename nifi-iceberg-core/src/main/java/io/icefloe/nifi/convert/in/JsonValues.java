@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.icefloe.nifi.table.types.EncodedVariant;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -88,6 +89,8 @@ public final class JsonValues {
         write(entry.getValue(), out, depth + 1);
       }
       out.writeEndObject();
+    } else if (value instanceof EncodedVariant) {
+      out.writeRawValue(((EncodedVariant) value).toJson());
     } else if (value instanceof LocalDateTime) {
       out.writeString(DateTimeFormatter.ISO_LOCAL_DATE_TIME.format((LocalDateTime) value));
     } else {

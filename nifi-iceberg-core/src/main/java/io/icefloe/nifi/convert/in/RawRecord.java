@@ -80,6 +80,16 @@ public final class RawRecord {
     return values[position] == null && given != null && !given.containsKey(name(position));
   }
 
+  /** Whether this record leaves out every one of these fields. */
+  public boolean leavesOut(int[] positions) {
+    for (int position : positions) {
+      if (!isLeftOut(position)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** Projects the record to the fields at {@code positions}, which {@code narrower} names. */
   public RawRecord only(RawSchema narrower, int[] positions) {
     return new RawRecord(narrower, Arrays.stream(positions).mapToObj(this::get).toArray(), given);

@@ -1,15 +1,16 @@
 package io.icefloe.nifi.convert.out;
 
 import io.icefloe.nifi.error.Fault;
-import io.icefloe.nifi.table.EpochMicros;
+import io.icefloe.nifi.table.types.EncodedVariant;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.BiConsumer;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Type;
@@ -54,7 +55,7 @@ public final class AvroEncoders {
   }
 
   private static BiConsumer<Object, AvroBuffer> of(Type type) {
-    switch (type.typeId()) {
+    switch (TypeKind.of(type)) {
       case BOOLEAN:
         return (value, out) -> out.writeBoolean((Boolean) value);
       case INTEGER:
@@ -69,11 +70,11 @@ public final class AvroEncoders {
       case TIME:
         return (value, out) -> out.writeLong(((LocalTime) value).toNanoOfDay() / 1000);
       case TIMESTAMP:
-        return ((Types.TimestampType) type).shouldAdjustToUTC()
-            ? (value, out) -> out.writeLong(EpochMicros.of(((OffsetDateTime) value).toInstant()))
-            : (value, out) -> out.writeLong(EpochMicros.of((LocalDateTime) value));
+        TimestampCodec timestamps = TimestampCodec.of(type);
+        return (value, out) -> out.writeLong(timestamps.count(value));
       case STRING:
       case UUID:
+      case UNKNOWN:
         return (value, out) -> out.writeString(value.toString());
       case DECIMAL:
         int scale = ((Types.DecimalType) type).scale();
@@ -82,7 +83,13 @@ public final class AvroEncoders {
       case FIXED:
         return (value, out) -> out.writeBytes((byte[]) value);
       case BINARY:
+      case GEOSPATIAL:
         return (value, out) -> out.writeBytes((ByteBuffer) value);
+      case VARIANT:
+        return (value, out) -> {
+          out.writeBytes(((EncodedVariant) value).metadata());
+          out.writeBytes(((EncodedVariant) value).value());
+        };
       case STRUCT:
         return struct(members(type));
       case LIST:

@@ -2,10 +2,14 @@ package io.icefloe.nifi.convert.out;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.table.types.EncodedVariant;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import org.apache.avro.JsonProperties;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
@@ -21,14 +25,17 @@ final class AvroSchemas {
   private static final CharMatcher LEGAL_IN_NAME =
       CharMatcher.forPredicate(c -> c == '_' || Character.isLetterOrDigit(c));
 
-  private final boolean micros;
+  private final boolean exact;
   private int records;
 
-  private AvroSchemas(boolean micros) {
-    this.micros = micros;
+  private AvroSchemas(boolean exact) {
+    this.exact = exact;
   }
 
-  /** The schema of the built-in output, which keeps microseconds and timestamps without a zone. */
+  /**
+   * The schema of the built-in output, which keeps every digit of a time, timestamps without a
+   * zone, and the bytes of a variant.
+   */
   static Schema exact(StructType row) {
     return new AvroSchemas(true).record(row);
   }
@@ -40,7 +47,7 @@ final class AvroSchemas {
 
   /** The keys of an Avro or NiFi map are strings; any other map becomes a list of entries. */
   static boolean hasStringKeys(MapType map) {
-    return map.keyType().typeId() == Type.TypeID.STRING;
+    return TypeKind.of(map.keyType()) == TypeKind.STRING;
   }
 
   /** A distinct legal name for each field; a legal name stays as it is. */
@@ -84,7 +91,7 @@ final class AvroSchemas {
   }
 
   private Schema of(Type type) {
-    switch (type.typeId()) {
+    switch (TypeKind.of(type)) {
       case BOOLEAN:
         return Schema.create(Schema.Type.BOOLEAN);
       case INTEGER:
@@ -98,12 +105,15 @@ final class AvroSchemas {
       case DATE:
         return logical(Schema.Type.INT, LogicalTypes.date());
       case TIME:
-        return micros
+        return exact
             ? logical(Schema.Type.LONG, LogicalTypes.timeMicros())
             : logical(Schema.Type.INT, LogicalTypes.timeMillis());
       case TIMESTAMP:
-        return logical(Schema.Type.LONG, timestamp((Types.TimestampType) type));
+        return timestamp(TimestampCodec.of(type));
+      case VARIANT:
+        return exact ? variant() : Schema.create(Schema.Type.STRING);
       case STRING:
+      case UNKNOWN:
         return Schema.create(Schema.Type.STRING);
       case UUID:
         return logical(Schema.Type.STRING, LogicalTypes.uuid());
@@ -123,13 +133,32 @@ final class AvroSchemas {
     }
   }
 
-  private LogicalType timestamp(Types.TimestampType type) {
-    if (!micros) {
-      return LogicalTypes.timestampMillis();
+  private Schema timestamp(TimestampCodec type) {
+    if (!exact) {
+      return logical(Schema.Type.LONG, LogicalTypes.timestampMillis());
     }
-    return type.shouldAdjustToUTC()
-        ? LogicalTypes.timestampMicros()
-        : LogicalTypes.localTimestampMicros();
+    if (!type.hasNanos()) {
+      return logical(
+          Schema.Type.LONG,
+          type.isZoned() ? LogicalTypes.timestampMicros() : LogicalTypes.localTimestampMicros());
+    }
+    // Avro has classes for these two types only from 1.12.
+    Schema nanos = Schema.create(Schema.Type.LONG);
+    nanos.addProp(
+        LogicalType.LOGICAL_TYPE_PROP,
+        type.isZoned() ? "timestamp-nanos" : "local-timestamp-nanos");
+    return nanos;
+  }
+
+  /** The record in which Iceberg's own Avro files hold a variant. */
+  private Schema variant() {
+    Schema variant =
+        record(
+            StructType.of(
+                NestedField.required(0, EncodedVariant.METADATA, Types.BinaryType.get()),
+                NestedField.required(1, EncodedVariant.VALUE, Types.BinaryType.get())));
+    variant.addProp(LogicalType.LOGICAL_TYPE_PROP, "variant");
+    return variant;
   }
 
   private Schema map(MapType map) {

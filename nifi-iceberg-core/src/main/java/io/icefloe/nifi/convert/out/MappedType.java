@@ -2,6 +2,7 @@ package io.icefloe.nifi.convert.out;
 
 import static java.util.stream.Collectors.toList;
 
+import io.icefloe.nifi.table.types.TypeKind;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -47,7 +48,7 @@ final class MappedType {
   }
 
   private static MappedType flat(Type source) {
-    switch (source.typeId()) {
+    switch (TypeKind.of(source)) {
       case INTEGER:
         return new MappedType(Types.LongType.get(), value -> ((Integer) value).longValue());
       case FLOAT:
@@ -57,6 +58,8 @@ final class MappedType {
         return new MappedType(Types.DoubleType.get(), value -> ((BigDecimal) value).doubleValue());
       case BINARY:
       case FIXED:
+      case GEOSPATIAL:
+      case VARIANT:
       case STRUCT:
       case LIST:
       case MAP:
@@ -67,7 +70,7 @@ final class MappedType {
   }
 
   private static MappedType textTimes(Type source) {
-    switch (source.typeId()) {
+    switch (TypeKind.of(source)) {
       case DATE:
       case TIME:
       case TIMESTAMP:
@@ -110,9 +113,7 @@ final class MappedType {
     MappedType element = textTimes(source.elementType());
     return nested(
         source,
-        source.isElementOptional()
-            ? ListType.ofOptional(source.elementId(), element.type)
-            : ListType.ofRequired(source.elementId(), element.type),
+        listOf(source, element.type),
         list -> ((List<?>) list).stream().map(element::convert).collect(toList()));
   }
 
@@ -121,14 +122,24 @@ final class MappedType {
     MappedType value = textTimes(source.valueType());
     return nested(
         source,
-        source.isValueOptional()
-            ? MapType.ofOptional(source.keyId(), source.valueId(), key.type, value.type)
-            : MapType.ofRequired(source.keyId(), source.valueId(), key.type, value.type),
+        mapOf(source, key.type, value.type),
         map -> {
           Map<Object, Object> mapped = new LinkedHashMap<>();
           ((Map<?, ?>) map).forEach((k, v) -> mapped.put(key.convert(k), value.convert(v)));
           return mapped;
         });
+  }
+
+  static ListType listOf(ListType like, Type element) {
+    return like.isElementOptional()
+        ? ListType.ofOptional(like.elementId(), element)
+        : ListType.ofRequired(like.elementId(), element);
+  }
+
+  static MapType mapOf(MapType like, Type key, Type value) {
+    return like.isValueOptional()
+        ? MapType.ofOptional(like.keyId(), like.valueId(), key, value)
+        : MapType.ofRequired(like.keyId(), like.valueId(), key, value);
   }
 
   private static MappedType nested(Type source, Type mapped, UnaryOperator<Object> conversion) {

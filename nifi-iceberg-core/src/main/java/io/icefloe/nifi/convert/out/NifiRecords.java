@@ -3,6 +3,8 @@ package io.icefloe.nifi.convert.out;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -13,6 +15,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Supplier;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.ArrayUtils;
@@ -81,7 +84,7 @@ final class NifiRecords {
   }
 
   private DataType type(Type type) {
-    switch (type.typeId()) {
+    switch (TypeKind.of(type)) {
       case BOOLEAN:
         return RecordFieldType.BOOLEAN.getDataType();
       case INTEGER:
@@ -103,6 +106,7 @@ final class NifiRecords {
         return RecordFieldType.DECIMAL.getDecimalDataType(decimal.precision(), decimal.scale());
       case FIXED:
       case BINARY:
+      case GEOSPATIAL:
         return RecordFieldType.ARRAY.getArrayDataType(RecordFieldType.BYTE.getDataType());
       case STRUCT:
         return RecordFieldType.RECORD.getRecordDataType(
@@ -121,7 +125,7 @@ final class NifiRecords {
   }
 
   private Converter converter(String column, Type type) {
-    switch (type.typeId()) {
+    switch (TypeKind.of(type)) {
       case DATE:
         SqlTimes dates = new SqlTimes(column, zone);
         Midnights known = midnights.get();
@@ -132,14 +136,16 @@ final class NifiRecords {
             : value -> SqlTimes.timeInJvmZone((LocalTime) value);
       case TIMESTAMP:
         SqlTimes timestamps = new SqlTimes(column, zone);
-        return ((Types.TimestampType) type).shouldAdjustToUTC()
+        return TimestampCodec.of(type).isZoned()
             ? value -> timestamps.timestamp(((OffsetDateTime) value).toInstant())
             : value -> timestamps.timestamp((LocalDateTime) value);
       case UUID:
+      case VARIANT:
         return Object::toString;
       case FIXED:
         return value -> ArrayUtils.toObject((byte[]) value);
       case BINARY:
+      case GEOSPATIAL:
         return value -> ArrayUtils.toObject(ByteBuffers.toByteArray((ByteBuffer) value));
       case STRUCT:
         return struct(column, type.asStructType());

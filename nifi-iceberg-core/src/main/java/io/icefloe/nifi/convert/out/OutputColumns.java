@@ -15,6 +15,7 @@ import java.util.function.Function;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
@@ -65,10 +66,18 @@ public final class OutputColumns {
 
   /** Reads a list such as {@code id, total AS amount, ship.city}; null means all columns. */
   public static OutputColumns parse(@Nullable String columns, Schema schema) {
+    return parse(columns, schema, schema);
+  }
+
+  /**
+   * Reads a list that may name any column of {@code schema}, and in which {@code *} means those of
+   * {@code usual}.
+   */
+  public static OutputColumns parse(@Nullable String columns, Schema usual, Schema schema) {
     List<Output> outputs = new ArrayList<>();
     for (ColumnList.Entry entry : ColumnList.parse(columns == null ? "*" : columns)) {
       if (entry.path.isEmpty()) {
-        schema.columns().forEach(f -> outputs.add(new Output(f.name(), ImmutableList.of(f))));
+        usual.columns().forEach(f -> outputs.add(new Output(f.name(), ImmutableList.of(f))));
       } else {
         List<NestedField> path = BoundColumn.resolvePath(schema.asStruct(), entry.path, SETTING);
         String name = entry.alias == null ? path.get(path.size() - 1).name() : entry.alias;
@@ -103,7 +112,7 @@ public final class OutputColumns {
               fields.size(),
               output.isOptional(),
               output.name,
-              MappedType.of(source.type(), mapping).type(),
+              withoutDefaults(MappedType.of(source.type(), mapping).type()),
               source.doc()));
     }
     AtomicInteger ids = new AtomicInteger();
@@ -111,6 +120,34 @@ public final class OutputColumns {
         TypeUtil.assignFreshIds(StructType.of(fields), ids::incrementAndGet)
             .asStructType()
             .fields());
+  }
+
+  /**
+   * The output's rows have their defaults filled in, so a table that is made for them needs none.
+   */
+  private static Type withoutDefaults(Type type) {
+    if (type.isStructType()) {
+      return StructType.of(
+          type.asStructType().fields().stream()
+              .map(
+                  f ->
+                      NestedField.of(
+                          f.fieldId(),
+                          f.isOptional(),
+                          f.name(),
+                          withoutDefaults(f.type()),
+                          f.doc()))
+              .collect(toList()));
+    }
+    if (type.isListType()) {
+      return MappedType.listOf(type.asListType(), withoutDefaults(type.asListType().elementType()));
+    }
+    return type.isMapType()
+        ? MappedType.mapOf(
+            type.asMapType(),
+            withoutDefaults(type.asMapType().keyType()),
+            withoutDefaults(type.asMapType().valueType()))
+        : type;
   }
 
   /** For each column of {@link #schema}, a function that gets its value from a projected row. */

@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.io.ByteStreams;
 import io.icefloe.nifi.convert.SchemaRegistries;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -15,7 +16,6 @@ import java.util.function.Function;
 import org.apache.commons.io.output.CloseShieldOutputStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.exception.FlowFileAccessException;
@@ -49,7 +49,8 @@ final class RecordWriterFormat implements OutputFormat {
 
   @Override
   public boolean cutsMicroseconds() {
-    return TypeUtil.find(schema, t -> t.typeId() == TypeID.TIME || t.typeId() == TypeID.TIMESTAMP)
+    return TypeUtil.find(
+            schema, t -> TypeKind.of(t) == TypeKind.TIME || TypeKind.of(t) == TypeKind.TIMESTAMP)
         != null;
   }
 

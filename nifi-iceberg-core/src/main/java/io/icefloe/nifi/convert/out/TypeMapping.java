@@ -9,7 +9,7 @@ public enum TypeMapping implements Choice {
   @Means("Dates, times and timestamps become ISO-8601 text with all their digits.")
   TEXT_TIMES,
   @Means(
-      "Integers become long; float and decimal become double; structs, lists and maps become JSON"
-          + " text; binary and fixed become Base64.")
+      "Integers become long; float and decimal become double; structs, lists, maps and variants"
+          + " become JSON text; binary, fixed and geometries become Base64.")
   FLAT
 }

@@ -2,6 +2,8 @@ package io.icefloe.nifi.convert.out;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.icefloe.nifi.table.types.EncodedVariant;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -21,14 +23,16 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ByteBuffers;
 
-/** Values as text: ISO-8601 for times, Base64 for bytes, and JSON for anything nested. */
+/**
+ * Values as text: ISO-8601 for times, Base64 for bytes, and JSON for variants and anything nested.
+ */
 final class ValueText {
   private static final JsonFactory JSON = new JsonFactory();
 
   private ValueText() {}
 
   static String of(Type type, Object value) {
-    switch (type.typeId()) {
+    switch (TypeKind.of(type)) {
       case TIME:
         return DateTimeFormatter.ISO_LOCAL_TIME.format((LocalTime) value);
       case TIMESTAMP:
@@ -41,6 +45,7 @@ final class ValueText {
       case FIXED:
         return Base64.getEncoder().encodeToString((byte[]) value);
       case BINARY:
+      case GEOSPATIAL:
         return Base64.getEncoder().encodeToString(ByteBuffers.toByteArray((ByteBuffer) value));
       default:
         return type.isNestedType() ? json(type, value) : value.toString();
@@ -82,6 +87,8 @@ final class ValueText {
         write(type.asMapType().valueType(), entry.getValue(), json);
       }
       json.writeEndObject();
+    } else if (value instanceof EncodedVariant) {
+      json.writeRawValue(((EncodedVariant) value).toJson());
     } else if (value instanceof Boolean) {
       json.writeBoolean((Boolean) value);
     } else if (value instanceof Number && Double.isFinite(((Number) value).doubleValue())) {

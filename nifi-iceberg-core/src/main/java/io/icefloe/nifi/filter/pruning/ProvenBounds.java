@@ -2,7 +2,9 @@ package io.icefloe.nifi.filter.pruning;
 
 import com.google.common.collect.ImmutableMap;
 import io.icefloe.nifi.filter.BoundColumn;
-import io.icefloe.nifi.table.EpochMicros;
+import io.icefloe.nifi.table.types.EpochMicros;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.LocalDateTime;
@@ -11,7 +13,6 @@ import javax.annotation.Nullable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.types.Type.TypeID;
 
 /** What a file's statistics and partition prove about the values of one column. */
 public final class ProvenBounds {
@@ -24,7 +25,7 @@ public final class ProvenBounds {
           "hour", ChronoUnit.HOURS);
 
   private final BoundColumn column;
-  private final TypeID type;
+  private final TypeKind type;
   private boolean noNulls;
   private boolean onlyNulls;
   private @Nullable Object lower;
@@ -32,7 +33,7 @@ public final class ProvenBounds {
 
   ProvenBounds(BoundColumn column, DataFile file, PartitionSpec spec) {
     this.column = column;
-    this.type = column.type().typeId();
+    this.type = TypeKind.of(column.type());
     this.noNulls = column.isNeverNull();
     if (column.type().isPrimitiveType()) {
       addStatistics(file);
@@ -88,7 +89,7 @@ public final class ProvenBounds {
       return;
     }
     noNulls = true;
-    if (identity && type != TypeID.UUID && type != TypeID.FIXED) {
+    if (identity && type != TypeKind.UUID && type != TypeKind.FIXED) {
       narrow(value, value);
     } else if (truncates) {
       addTruncated(value, TrustedStats.truncateWidth(transform));
@@ -98,15 +99,15 @@ public final class ProvenBounds {
   }
 
   private void addTruncated(Object value, int width) {
-    if (type == TypeID.STRING) {
+    if (type == TypeKind.STRING) {
       String prefix = value.toString();
       narrow(prefix, prefix.codePointCount(0, prefix.length()) < width ? prefix : null);
-    } else if (type == TypeID.DECIMAL) {
+    } else if (type == TypeKind.DECIMAL) {
       BigDecimal first = (BigDecimal) value;
       narrow(first, first.add(BigDecimal.valueOf(width - 1L, first.scale())));
-    } else if (type == TypeID.INTEGER || type == TypeID.LONG) {
+    } else if (type == TypeKind.INTEGER || type == TypeKind.LONG) {
       long first = ((Number) value).longValue();
-      long max = type == TypeID.LONG ? Long.MAX_VALUE : Integer.MAX_VALUE;
+      long max = type == TypeKind.LONG ? Long.MAX_VALUE : Integer.MAX_VALUE;
       narrow(first, first <= max - width ? first + width - 1 : max);
     }
   }
@@ -117,10 +118,13 @@ public final class ProvenBounds {
     }
     LocalDateTime start = EPOCH.plus(ordinal, unit);
     LocalDateTime end = start.plus(1, unit);
-    if (type == TypeID.DATE) {
+    if (type == TypeKind.DATE) {
       narrow(start.toLocalDate().toEpochDay(), end.toLocalDate().toEpochDay() - 1);
     } else {
-      narrow(EpochMicros.of(start), EpochMicros.of(end) - 1);
+      TimestampCodec codec = TimestampCodec.of(column.type());
+      narrow(
+          codec.holds(start) ? codec.count(start) : null,
+          codec.holds(end) ? codec.count(end) - 1 : null);
     }
   }
 

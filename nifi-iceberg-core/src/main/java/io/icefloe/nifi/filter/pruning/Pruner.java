@@ -36,7 +36,17 @@ public final class Pruner {
     this.schema = schema;
     this.pruning = pruning;
     this.filtered = Pushdown.fieldIds(pruning, schema);
-    this.metrics = new InclusiveMetricsEvaluator(schema, pruning);
+    // Only some releases of Iceberg rule out files by these two operators. A scan that one NAR
+    // began must
+    // get the same files from the other, or it would start again and repeat rows.
+    this.metrics =
+        new InclusiveMetricsEvaluator(
+            schema,
+            Pushdown.keep(
+                pruning,
+                test ->
+                    test.op() != Expression.Operation.NOT_EQ
+                        && test.op() != Expression.Operation.NOT_IN));
   }
 
   /**

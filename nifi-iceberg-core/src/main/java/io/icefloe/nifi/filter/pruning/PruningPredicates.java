@@ -2,10 +2,13 @@ package io.icefloe.nifi.filter.pruning;
 
 import io.icefloe.nifi.filter.BoundColumn;
 import io.icefloe.nifi.filter.Operator;
+import io.icefloe.nifi.table.IcebergLibrary;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.util.NavigableSet;
+import java.util.concurrent.TimeUnit;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.types.Type.TypeID;
 
 /**
  * Builds Iceberg predicates on one column, for pruning. Each is true for every row that satisfies
@@ -14,8 +17,6 @@ import org.apache.iceberg.types.Type.TypeID;
 public final class PruningPredicates {
   /** Iceberg does not compare an IN list with statistics if it has more values than this. */
   private static final int MAX_LIST = 200;
-
-  private static final long SECOND_MICROS = 1_000_000;
 
   private final BoundColumn column;
   private final String name;
@@ -47,8 +48,10 @@ public final class PruningPredicates {
     // For some timestamps before 1970, Iceberg's time transforms give the previous partition: those
     // at the last microsecond of a period's first second. Lowering the limit by a second keeps that
     // partition.
-    if (column.type().typeId() == TypeID.TIMESTAMP && operator.holds(1) && (Long) limit < 0) {
-      return predicate(operator, (Long) limit - SECOND_MICROS);
+    if (TypeKind.of(column.type()) == TypeKind.TIMESTAMP && operator.holds(1) && (Long) limit < 0) {
+      return predicate(
+          operator,
+          (Long) limit - TimestampCodec.of(column.type()).unit().convert(1, TimeUnit.SECONDS));
     }
     // Iceberg sorts null lowest, so without notNull() a "less than" would keep a partition that
     // holds only nulls.
@@ -82,12 +85,22 @@ public final class PruningPredicates {
     if (column.isFloating() || !values.stream().allMatch(this::usable)) {
       return span;
     }
+    if (TimestampCodec.countsNanos(column.type())) {
+      // Iceberg takes the values of a list for microseconds when it projects them onto a partition.
+      return values.size() > MAX_LIST
+          ? span
+          : values.stream()
+              .<Expression>map(value -> Expressions.equal(name, literal(value)))
+              .reduce(Expressions.alwaysFalse(), Expressions::or);
+    }
     Expression list = Expressions.in(name, values);
     return values.size() > MAX_LIST ? Expressions.and(span, list) : list;
   }
 
   public Expression notIn(NavigableSet<Object> values) {
-    if (column.isFloating() || !values.stream().allMatch(this::usable)) {
+    if (column.isFloating()
+        || TimestampCodec.countsNanos(column.type())
+        || !values.stream().allMatch(this::usable)) {
       return notNull();
     }
     return Expressions.and(notNull(), Expressions.notIn(name, values));
@@ -106,7 +119,14 @@ public final class PruningPredicates {
         : range;
   }
 
-  private Expression predicate(Operator operator, Object value) {
+  private Object literal(Object value) {
+    return TimestampCodec.countsNanos(column.type())
+        ? IcebergLibrary.INSTANCE.format3().nanosLiteral((Long) value)
+        : value;
+  }
+
+  private Expression predicate(Operator operator, Object limit) {
+    Object value = literal(limit);
     switch (operator) {
       case LT:
         return Expressions.lessThan(name, value);

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Utf8;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.math.LongMath;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -13,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
@@ -31,7 +34,6 @@ import org.apache.iceberg.expressions.Projections;
 import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ByteBuffers;
 import org.apache.iceberg.util.NaNUtil;
@@ -70,8 +72,8 @@ public final class TrustedStats {
     this.type = type;
     this.nulls = nulls != null && nulls >= 0 && nulls <= rows ? nulls : null;
     // Writers disagree on the order of UUIDs.
-    if (type.isPrimitiveType()
-        && type.typeId() != TypeID.UUID
+    if (TypeKind.isComparable(type)
+        && TypeKind.of(type) != TypeKind.UUID
         && isWellFormed(type, low)
         && isWellFormed(type, high)) {
       lower = decode(low);
@@ -88,7 +90,9 @@ public final class TrustedStats {
   /** What a manifest says about a column that is in no list or map. */
   public static TrustedStats of(ContentFile<?> file, int fieldId, Type type) {
     TrustedStats stats = likely(file, fieldId, type);
-    if (file.format() == FileFormat.PARQUET) {
+    if (TimestampCodec.countsNanos(type)) {
+      stats.allowForCoarserUnits();
+    } else if (file.format() == FileFormat.PARQUET) {
       stats.allowForImportedParquet(find(file.upperBounds(), fieldId));
     }
     return stats;
@@ -194,8 +198,11 @@ public final class TrustedStats {
    * rewritten manifest may have wrong bounds for such partitions.
    */
   public static boolean skipsBy(Type type) {
-    TypeID id = type.typeId();
-    return type.isPrimitiveType() && id != TypeID.UUID && id != TypeID.BINARY && id != TypeID.FIXED;
+    TypeKind id = TypeKind.of(type);
+    return TypeKind.isComparable(type)
+        && id != TypeKind.UUID
+        && id != TypeKind.BINARY
+        && id != TypeKind.FIXED;
   }
 
   /**
@@ -209,12 +216,12 @@ public final class TrustedStats {
 
   /** Whether bounds can show that an equality delete's keys are not in a data file. */
   public static boolean separatesKeys(Type type) {
-    return type.isPrimitiveType() && !isFloating(type);
+    return TypeKind.isComparable(type) && !isFloating(type);
   }
 
   /** Whether a value may be compared with bounds, and have a partition transform applied to it. */
   static boolean skipsAt(Type type, Object value) {
-    switch (type.typeId()) {
+    switch (TypeKind.of(type)) {
       case STRING:
         return UTF_8.newEncoder().canEncode((String) value);
       case INTEGER:
@@ -222,6 +229,10 @@ public final class TrustedStats {
         return (Integer) value > Integer.MIN_VALUE / 2;
       case LONG:
         return (Long) value > Long.MIN_VALUE / 2;
+      case TIMESTAMP:
+        // Projections onto partitions add or subtract one, which would wrap round at the two ends.
+        return (Long) value > Long.MIN_VALUE + MICROS_A_DAY
+            && (Long) value < Long.MAX_VALUE - MICROS_A_DAY;
       default:
         return true;
     }
@@ -232,10 +243,10 @@ public final class TrustedStats {
    * by code point, and reads early dates in the Julian calendar.
    */
   public static boolean orcComparesRightly(Type type, Object value) {
-    if (type.typeId() == TypeID.DATE) {
+    if (TypeKind.of(type) == TypeKind.DATE) {
       return (Integer) value >= FIRST_GREGORIAN_DAY;
     }
-    return type.typeId() != TypeID.STRING
+    return TypeKind.of(type) != TypeKind.STRING
         || value.toString().chars().allMatch(unit -> unit < Character.MIN_SURROGATE);
   }
 
@@ -266,9 +277,9 @@ public final class TrustedStats {
    */
   private static List<Object> wrappedPartitions(PartitionField field, Type source) {
     String transform = field.transform().toString();
-    boolean isLong = source.typeId() == TypeID.LONG;
+    boolean isLong = TypeKind.of(source) == TypeKind.LONG;
     List<Object> wrapped = new ArrayList<>();
-    if (transform.startsWith("truncate[") && (isLong || source.typeId() == TypeID.INTEGER)) {
+    if (transform.startsWith("truncate[") && (isLong || TypeKind.of(source) == TypeKind.INTEGER)) {
       int width = truncateWidth(transform);
       int ofInt = TruncateUtil.truncateInt(width, Integer.MIN_VALUE);
       long ofLong = TruncateUtil.truncateLong(width, Long.MIN_VALUE);
@@ -326,7 +337,7 @@ public final class TrustedStats {
       return true;
     }
     int length = bound.remaining();
-    switch (type.typeId()) {
+    switch (TypeKind.of(type)) {
       case STRING:
         return Utf8.isWellFormed(ByteBuffers.toByteArray(bound));
       case INTEGER:
@@ -349,11 +360,25 @@ public final class TrustedStats {
 
   /** Older ORC writers cut a timestamp's bounds to milliseconds, and shift those of early dates. */
   private void allowForOrc() {
-    if (type.typeId() == TypeID.TIMESTAMP) {
-      lower = lower == null ? null : (Object) LongMath.saturatedSubtract((Long) lower, 999);
-      upper = upper == null ? null : (Object) LongMath.saturatedAdd((Long) upper, 999);
+    if (TypeKind.of(type) == TypeKind.TIMESTAMP) {
+      long slack = TimestampCodec.of(type).unit().convert(1, TimeUnit.MILLISECONDS) - 1;
+      lower = lower == null ? null : (Object) LongMath.saturatedSubtract((Long) lower, slack);
+      upper = upper == null ? null : (Object) LongMath.saturatedAdd((Long) upper, slack);
     }
-    if (lower != null && type.typeId() == TypeID.DATE && !orcComparesRightly(type, lower)) {
+    if (lower != null && TypeKind.of(type) == TypeKind.DATE && !orcComparesRightly(type, lower)) {
+      forgetBounds();
+    }
+  }
+
+  /**
+   * The bounds of a nanosecond column may count microseconds or milliseconds: those of an imported
+   * file, and those of Iceberg's first ORC writers for the type. So bounds that are small enough
+   * for that are not believed.
+   */
+  private void allowForCoarserUnits() {
+    if (lower == null
+        || upper == null
+        || ((Long) lower > -LARGEST_MILLIS * 1000 && (Long) upper < LARGEST_MILLIS * 1000)) {
       forgetBounds();
     }
   }
@@ -364,8 +389,8 @@ public final class TrustedStats {
    * ints. The manifest does not record that, so the bounds must cover every interpretation.
    */
   private void allowForImportedParquet(@Nullable ByteBuffer storedUpper) {
-    boolean time = type.typeId() == TypeID.TIME;
-    if (time || type.typeId() == TypeID.TIMESTAMP) {
+    boolean time = TypeKind.of(type) == TypeKind.TIME;
+    if (time || TypeKind.of(type) == TypeKind.TIMESTAMP) {
       if (lower == null || upper == null) {
         forgetBounds();
         return;
@@ -381,7 +406,7 @@ public final class TrustedStats {
         lower = Math.min(low, Math.floorDiv(low, 1000L));
         upper = Math.max(high, Math.floorDiv(high, 1000L));
       }
-    } else if (type.typeId() == TypeID.LONG
+    } else if (TypeKind.of(type) == TypeKind.LONG
         && storedUpper != null
         && storedUpper.remaining() == Integer.BYTES
         && upper != null
@@ -405,7 +430,7 @@ public final class TrustedStats {
   }
 
   public static boolean isFloating(Type type) {
-    return type.typeId() == TypeID.FLOAT || type.typeId() == TypeID.DOUBLE;
+    return TypeKind.of(type) == TypeKind.FLOAT || TypeKind.of(type) == TypeKind.DOUBLE;
   }
 
   private static <T> @Nullable T find(@Nullable Map<Integer, T> byField, int fieldId) {

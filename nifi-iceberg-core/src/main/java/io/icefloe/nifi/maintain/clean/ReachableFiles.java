@@ -2,6 +2,7 @@ package io.icefloe.nifi.maintain.clean;
 
 import io.icefloe.nifi.commit.IdempotentCommitter;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.table.ManifestLists;
 import java.util.HashSet;
 import java.util.Set;
@@ -45,10 +46,17 @@ public final class ReachableFiles {
     return files;
   }
 
+  /** The files of table and partition statistics. */
+  static Set<String> statistics(Table table) {
+    Set<String> files = new HashSet<>(IcebergLibrary.INSTANCE.partitionStatistics(table));
+    table.statisticsFiles().forEach(statistics -> files.add(statistics.path()));
+    return files;
+  }
+
   /** Visits the statistics files and each snapshot's own files, and returns the manifests. */
   static Set<ManifestFile> visitSnapshots(
       Table table, Consumer<String> visitor, Runnable cancelCheck) {
-    table.statisticsFiles().forEach(statistics -> visitor.accept(statistics.path()));
+    statistics(table).forEach(visitor);
     Set<ManifestFile> manifests = new HashSet<>();
     for (Snapshot snapshot : table.snapshots()) {
       cancelCheck.run();

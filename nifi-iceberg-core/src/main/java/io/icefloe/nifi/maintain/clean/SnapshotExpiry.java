@@ -3,6 +3,7 @@ package io.icefloe.nifi.maintain.clean;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
 import io.icefloe.nifi.commit.Committer;
 import io.icefloe.nifi.commit.IdempotentCommitter;
 import io.icefloe.nifi.io.CheckedFile;
@@ -34,7 +35,7 @@ public final class SnapshotExpiry {
   private final @Nullable Duration maxAge;
   private final @Nullable Integer minSnapshots;
   private final List<Snapshot> expired = new ArrayList<>();
-  private final List<StatisticsFile> staleStatistics = new ArrayList<>();
+  private final Set<String> staleStatistics = new HashSet<>();
 
   /**
    * The files to delete, by path. They are collected from the expired snapshots, and then those
@@ -75,6 +76,7 @@ public final class SnapshotExpiry {
   private void expire(Table base) {
     ReachableFiles.checkMayDelete(base);
     Iterable<Snapshot> before = base.snapshots();
+    Set<String> statisticsBefore = ReachableFiles.statistics(base);
     ExpireSnapshots expiry = base.expireSnapshots().cleanExpiredFiles(false);
     if (maxAge != null) {
       expiry.expireOlderThan(System.currentTimeMillis() - maxAge.toMillis());
@@ -86,20 +88,21 @@ public final class SnapshotExpiry {
 
     expired.clear();
     Iterables.addAll(expired, Iterables.filter(before, s -> base.snapshot(s.snapshotId()) == null));
-    staleStatistics.clear();
+    // Not every release drops the statistics of an expired snapshot by itself.
     for (StatisticsFile statistics : base.statisticsFiles()) {
       if (base.snapshot(statistics.snapshotId()) == null) {
         base.updateStatistics().removeStatistics(statistics.snapshotId()).commit();
-        staleStatistics.add(statistics);
       }
     }
+    staleStatistics.clear();
+    staleStatistics.addAll(Sets.difference(statisticsBefore, ReachableFiles.statistics(base)));
   }
 
   private void findGarbage(Table retained) {
     if (expired.isEmpty() && staleStatistics.isEmpty()) {
       return;
     }
-    staleStatistics.forEach(statistics -> add(metadataFiles, statistics.path(), 0));
+    staleStatistics.forEach(statistics -> add(metadataFiles, statistics, 0));
     String ownFolder = ReachableFiles.path(Storage.ownFolder(retained)) + "/";
     Set<ManifestFile> manifests = new HashSet<>();
     for (Snapshot snapshot : expired) {

@@ -8,8 +8,10 @@ import com.google.common.collect.Maps;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.io.Closing;
 import io.icefloe.nifi.scan.deletes.DeleteCache;
+import io.icefloe.nifi.scan.read.DataFileTask;
 import io.icefloe.nifi.scan.read.RowPosition;
 import io.icefloe.nifi.scan.read.RowReader;
+import io.icefloe.nifi.table.DeletionVector;
 import io.icefloe.nifi.table.Specs;
 import io.icefloe.nifi.write.files.DeleteWriter;
 import java.util.ArrayList;
@@ -44,28 +46,51 @@ final class ConcurrentDeletes {
 
   /**
    * Compares the inputs as they were read with what they are now. Returns null if the rewrite is
-   * void: an input has left the table, or a delete that was folded in has been rolled back.
+   * void: an input has left the table or has been given row ids, or a delete that was folded in has
+   * been rolled back.
    *
-   * @param now the delete files of each live input, by its path
+   * @param now each live input, by its path
    */
   static @Nullable ConcurrentDeletes of(
-      FileGroupRewrite rewrite, Map<String, List<DeleteFile>> now) {
+      FileGroupRewrite rewrite, Table base, Map<String, DataFileTask> now) {
     List<List<DeleteFile>> byInput = new ArrayList<>();
     for (RewriteInput input : rewrite.inputs) {
-      List<DeleteFile> current = now.get(input.part.path());
-      Set<String> folded = paths(input.part.deletes());
-      if (current == null || !paths(current).containsAll(folded)) {
+      DataFileTask current = now.get(input.part.path());
+      if (current == null
+          || !Objects.equals(current.firstRowId(), input.part.firstRowId())
+          || !keepsDeletes(base, input.part, current)) {
         return null;
       }
-      byInput.add(matching(current, delete -> !folded.contains(delete.path().toString())));
+      Set<String> folded = identities(input.part.deletes());
+      byInput.add(
+          matching(current.deletes(), delete -> !folded.contains(DeletionVector.identity(delete))));
     }
     return new ConcurrentDeletes(rewrite, byInput);
+  }
+
+  /** Whether the rows that were deleted when a file was read are still deleted. */
+  private static boolean keepsDeletes(Table base, DataFileTask read, DataFileTask now) {
+    Set<String> current = identities(now.deletes());
+    List<DeleteFile> gone =
+        matching(read.deletes(), delete -> !current.contains(DeletionVector.identity(delete)));
+    if (gone.isEmpty()) {
+      return true;
+    }
+    if (gone.stream().anyMatch(ConcurrentDeletes::isEquality)
+        || now.deletes().stream().noneMatch(DeletionVector::is)) {
+      return false;
+    }
+    // A new deletion vector replaces the earlier position deletes, but so does an old one after a
+    // rollback.
+    try (DeleteCache cache = DeleteCache.forPositions(base, CACHE_MEMORY)) {
+      return !cache.positions(read, gone).mayExceed(cache.positions(now, now.deletes()));
+    }
   }
 
   /** The paths of the equality deletes among them. */
   Set<String> equalityDeletes() {
     return byInput.stream()
-        .flatMap(deletes -> paths(matching(deletes, ConcurrentDeletes::isEquality)).stream())
+        .flatMap(deletes -> identities(matching(deletes, ConcurrentDeletes::isEquality)).stream())
         .collect(toSet());
   }
 
@@ -83,7 +108,7 @@ final class ConcurrentDeletes {
     }
     LongPredicate[] deleted = new LongPredicate[byInput.size()];
     try (RowReader reader = new RowReader(base, POSITION, RowFilter.ALL);
-        DeleteCache positions = new DeleteCache(base, reader::schemaWith, CACHE_MEMORY)) {
+        DeleteCache positions = DeleteCache.forPositions(base, CACHE_MEMORY)) {
       for (int i = 0; i < deleted.length; i++) {
         deleted[i] =
             deletedPositions(
@@ -106,7 +131,7 @@ final class ConcurrentDeletes {
   private static LongPredicate deletedPositions(
       RewriteInput input, List<DeleteFile> deletes, RowReader reader, DeleteCache positions) {
     if (deletes.stream().noneMatch(ConcurrentDeletes::isEquality)) {
-      return positions.load(input.part.path(), input.part.recordCount(), deletes)::deletesPosition;
+      return positions.positions(input.part, deletes)::deletesPosition;
     }
     BitSet found = new BitSet();
     Closing.forEach(
@@ -119,7 +144,7 @@ final class ConcurrentDeletes {
     return deletes.stream().filter(test).collect(toList());
   }
 
-  private static Set<String> paths(List<DeleteFile> deletes) {
-    return deletes.stream().map(delete -> delete.path().toString()).collect(toSet());
+  private static Set<String> identities(List<DeleteFile> deletes) {
+    return deletes.stream().map(DeletionVector::identity).collect(toSet());
   }
 }

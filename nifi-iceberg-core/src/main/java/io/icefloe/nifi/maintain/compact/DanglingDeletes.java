@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.commit.Committer;
 import io.icefloe.nifi.io.Closing;
 import io.icefloe.nifi.scan.plan.FilePlanner;
+import io.icefloe.nifi.table.DeletionVector;
 import io.icefloe.nifi.table.FrozenTable;
 import java.util.Collections;
 import java.util.HashMap;
@@ -24,8 +25,8 @@ final class DanglingDeletes {
   private DanglingDeletes() {}
 
   /**
-   * The delete files, by path, that would apply to nothing once the {@code leaving} data files are
-   * removed.
+   * The delete files, by identity, that would apply to nothing once the {@code leaving} data files
+   * are removed.
    */
   static Map<String, DeleteFile> find(Table table, Set<String> leaving) {
     Map<String, DeleteFile> dangling = live(table);
@@ -35,7 +36,7 @@ final class DanglingDeletes {
               table, table.currentSnapshot(), table.schema(), Expressions.alwaysTrue()),
           task -> {
             if (!leaving.contains(task.file().path().toString())) {
-              task.deletes().forEach(delete -> dangling.remove(delete.path().toString()));
+              task.deletes().forEach(delete -> dangling.remove(DeletionVector.identity(delete)));
             }
           });
     }
@@ -76,7 +77,8 @@ final class DanglingDeletes {
     if (current != null) {
       Closing.forEach(
           FilePlanner.deleteFiles(table, current),
-          entry -> files.put(entry.file().path().toString(), entry.file().copyWithoutStats()));
+          entry ->
+              files.put(DeletionVector.identity(entry.file()), entry.file().copyWithoutStats()));
     }
     return files;
   }

@@ -2,6 +2,7 @@ package io.icefloe.nifi.maintain.compact;
 
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.io.Closing;
+import io.icefloe.nifi.scan.read.RowLineage;
 import io.icefloe.nifi.scan.read.RowPosition;
 import io.icefloe.nifi.scan.read.RowReader;
 import io.icefloe.nifi.write.files.TableWriter;
@@ -31,6 +32,7 @@ final class FileGroupRewrite {
     this.writer =
         new TableWriter(
             table,
+            RowLineage.schema(table),
             options,
             (file, tag) -> {
               cancelCheck.run();
@@ -38,9 +40,11 @@ final class FileGroupRewrite {
             });
   }
 
-  /** What the reader must project: the table's columns, and last the row's position. */
+  /**
+   * What the reader must project: the table's columns, their lineage, and last the row's position.
+   */
   static Schema projection(Table table) {
-    return RowPosition.after(table.schema().columns());
+    return RowPosition.after(RowLineage.schema(table).columns());
   }
 
   void run(RowReader reader) {

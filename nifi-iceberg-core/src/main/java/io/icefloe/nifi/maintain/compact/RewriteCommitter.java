@@ -9,6 +9,8 @@ import io.icefloe.nifi.filter.pruning.TrustedStats;
 import io.icefloe.nifi.io.Closing;
 import io.icefloe.nifi.scan.deletes.DeleteIndex;
 import io.icefloe.nifi.scan.plan.FilePlanner;
+import io.icefloe.nifi.scan.plan.PlannedFile;
+import io.icefloe.nifi.scan.read.DataFileTask;
 import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.table.ManifestLists;
 import io.icefloe.nifi.table.Specs;
@@ -25,7 +27,6 @@ import javax.annotation.Nullable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
@@ -83,14 +84,14 @@ final class RewriteCommitter {
     if (current == null) {
       return;
     }
-    Map<String, List<DeleteFile>> now = liveInputs(base, current);
+    Map<String, DataFileTask> now = liveInputs(base, current);
     DeleteWriter writer = new DeleteWriter(base, options);
     carried = writer;
     Set<DataFile> removed = new LinkedHashSet<>();
     Set<DataFile> added = new LinkedHashSet<>();
     Set<String> inForce = new HashSet<>();
     for (FileGroupRewrite rewrite : rewrites) {
-      ConcurrentDeletes concurrent = ConcurrentDeletes.of(rewrite, now);
+      ConcurrentDeletes concurrent = ConcurrentDeletes.of(rewrite, base, now);
       if (concurrent == null) {
         continue;
       }
@@ -115,15 +116,8 @@ final class RewriteCommitter {
       Set<DataFile> added,
       Set<DeleteFile> addedDeletes,
       Set<String> inForce) {
-    // The inputs were just compared with this base, so Iceberg need not search the history for
-    // conflicts.
-    RewriteFiles rewrite =
-        base.newRewrite().validateFromSnapshot(base.currentSnapshot().snapshotId());
-    if (!addedDeletes.isEmpty()) {
-      IcebergLibrary.INSTANCE.addDeleteFiles(rewrite, addedDeletes);
-    }
     if (inForce.isEmpty() || added.isEmpty()) {
-      rewrite.rewriteFiles(removed, added).commit();
+      IcebergLibrary.INSTANCE.replaceFiles(base, removed, added, addedDeletes, null);
       return;
     }
     // A delete is bound to a partition of one spec, so it would not follow rows into another.
@@ -131,7 +125,7 @@ final class RewriteCommitter {
     if (removed.stream().anyMatch(file -> file.specId() != spec)) {
       throw new WouldLapse();
     }
-    rewrite.rewriteFiles(removed, added, readSequence).commit();
+    IcebergLibrary.INSTANCE.replaceFiles(base, removed, added, addedDeletes, readSequence);
 
     // Iceberg drops deletes older than every data file, and overlooks the files being added.
     Set<String> lapsed = new HashSet<>(inForce);
@@ -147,8 +141,8 @@ final class RewriteCommitter {
     }
   }
 
-  /** The delete files of each input that is still live, by its path. */
-  private Map<String, List<DeleteFile>> liveInputs(Table base, Snapshot current) {
+  /** Each input that is still live, with its present deletes, by its path. */
+  private Map<String, DataFileTask> liveInputs(Table base, Snapshot current) {
     Set<String> paths = new HashSet<>();
     rewrites.forEach(rewrite -> rewrite.inputs.forEach(input -> paths.add(input.part.path())));
     Map<Object, Pair<Integer, StructLike>> partitions = new HashMap<>();
@@ -163,13 +157,15 @@ final class RewriteCommitter {
                 && !ManifestFileUtil.canContainAny(manifest, partitions.values(), base.specs()));
     Pruner all = new Pruner(base, base.schema(), Expressions.alwaysTrue());
     index = index.at(base, current, all);
-    Map<String, List<DeleteFile>> live = new HashMap<>();
+    Map<String, DataFileTask> live = new HashMap<>();
     Closing.forEach(
         all.entries(manifests),
         entry -> {
           String path = entry.file().path().toString();
           if (paths.contains(path)) {
-            live.put(path, index.applyingTo(entry, all.spec(entry.file().specId())));
+            live.put(
+                path,
+                DataFileTask.of(new PlannedFile(entry, all.spec(entry.file().specId()), index)));
           }
         });
     return live;

@@ -4,6 +4,7 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import io.icefloe.nifi.io.Closing;
 import io.icefloe.nifi.scan.plan.FilePlanner;
+import io.icefloe.nifi.table.DeletionVector;
 import io.icefloe.nifi.write.files.TableWriter;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -56,7 +57,7 @@ final class RewritePlanner {
           if (isSmall(input) || input.hasDeletes()) {
             Object pool = hasEarlierSpec(input) ? EARLIER_SPECS : input.part.partition();
             pools.computeIfAbsent(pool, key -> new ArrayList<>()).add(input);
-            task.deletes().forEach(delete -> filesPerDelete.add(delete.path().toString()));
+            task.deletes().forEach(delete -> filesPerDelete.add(DeletionVector.identity(delete)));
           }
         });
     List<List<RewriteInput>> groups = new ArrayList<>();
@@ -128,7 +129,8 @@ final class RewritePlanner {
     }
     double deletedRows = 0;
     for (DeleteFile delete : deletes) {
-      deletedRows += (double) delete.recordCount() / filesPerDelete.count(delete.path().toString());
+      deletedRows +=
+          (double) delete.recordCount() / filesPerDelete.count(DeletionVector.identity(delete));
     }
     return deletedRows >= MANY_DELETED_ROWS * input.file.recordCount();
   }

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.function.LongUnaryOperator;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.GenericRecord;
@@ -27,6 +28,7 @@ final class ColumnBatch {
   private final int[] numbers = new int[MAX_ROWS];
   private final Map<Integer, AvroColumnVector> vectors = new HashMap<>();
   private final List<ColumnDecoder> decoders = new ArrayList<>();
+  private final List<InheritedColumn> inherited = new ArrayList<>();
 
   void add(ColumnDecoder column) {
     decoders.add(column);
@@ -40,6 +42,13 @@ final class ColumnBatch {
     constant.keepHeap();
     constant.finish();
     vectors.put(field.fieldId(), constant);
+  }
+
+  /**
+   * Has the nulls of a column that was added before replaced with a function of the row's position.
+   */
+  void inherit(int fieldId, boolean stored, LongUnaryOperator value) {
+    inherited.add(new InheritedColumn(vector(fieldId), stored, value));
   }
 
   AvroColumnVector vector(int fieldId) {
@@ -72,7 +81,7 @@ final class ColumnBatch {
   }
 
   /** Reads the next batch, and returns its size. A batch ends where any column's page ends. */
-  int read(long rowsLeft) throws IOException {
+  int read(long position, long rowsLeft) throws IOException {
     int size = (int) Math.min(MAX_ROWS, rowsLeft);
     for (ColumnDecoder column : decoders) {
       size = Math.min(size, column.rowsInPage());
@@ -80,6 +89,34 @@ final class ColumnBatch {
     for (ColumnDecoder column : decoders) {
       column.read(size, levels, numbers);
     }
+    for (InheritedColumn column : inherited) {
+      column.fill(position, size);
+    }
     return size;
+  }
+
+  /** A column of row lineage. */
+  private static final class InheritedColumn {
+    private final AvroColumnVector vector;
+    private final boolean stored;
+    private final LongUnaryOperator value;
+
+    InheritedColumn(AvroColumnVector vector, boolean stored, LongUnaryOperator value) {
+      this.vector = vector;
+      this.stored = stored;
+      this.value = value;
+    }
+
+    void fill(long position, int size) {
+      if (!stored) {
+        vector.startBatch();
+      }
+      for (int row = 0; row < size; row++) {
+        if (!stored || vector.isNull(row)) {
+          vector.rows[row] = vector.number(value.applyAsLong(position + row));
+        }
+      }
+      vector.finish();
+    }
   }
 }

@@ -13,6 +13,8 @@ import static org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName.INT96;
 
 import com.google.common.primitives.Longs;
 import io.icefloe.nifi.scan.read.parquet.ParquetValues;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.nio.ByteBuffer;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -37,7 +39,7 @@ final class Transcoders {
   static @Nullable Transcoder of(Type type, PrimitiveType stored) {
     PrimitiveTypeName physical = stored.getPrimitiveTypeName();
     LogicalTypeAnnotation logical = stored.getLogicalTypeAnnotation();
-    switch (type.typeId()) {
+    switch (TypeKind.of(type)) {
       case BOOLEAN:
         return physical == BOOLEAN
             ? each((from, to) -> to.word(from.nextBoolean() ? 1 : 0, 1))
@@ -63,9 +65,10 @@ final class Transcoders {
             ? Transcoders::longs
             : null;
       case TIMESTAMP:
-        return timestamp(stored);
+        return TimestampCodec.of(type).hasNanos() ? nanos(logical) : timestamp(stored);
       case STRING:
       case BINARY:
+      case GEOSPATIAL:
         return physical == BINARY && !(logical instanceof DecimalLogicalTypeAnnotation)
             ? Transcoders::bytes
             : null;
@@ -85,6 +88,13 @@ final class Transcoders {
       default:
         return null;
     }
+  }
+
+  private static @Nullable Transcoder nanos(@Nullable LogicalTypeAnnotation logical) {
+    return logical instanceof TimestampLogicalTypeAnnotation
+            && ParquetValues.unit(logical) == TimeUnit.NANOSECONDS
+        ? Transcoders::longs
+        : null;
   }
 
   private static @Nullable Transcoder timestamp(PrimitiveType stored) {

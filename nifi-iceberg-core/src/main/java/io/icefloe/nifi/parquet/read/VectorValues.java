@@ -1,17 +1,17 @@
 package io.icefloe.nifi.parquet.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Longs;
-import io.icefloe.nifi.table.EpochMicros;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.UUID;
 import javax.annotation.Nullable;
@@ -25,14 +25,14 @@ import org.apache.iceberg.util.ByteBuffers;
  */
 final class VectorValues {
   // These are copied from the type, because asking it each time costs more than decoding a value.
-  private final Type.TypeID id;
+  private final TypeKind id;
   private final int scale;
-  private final boolean zoned;
+  private final @Nullable TimestampCodec timestamps;
 
   VectorValues(Type type) {
-    this.id = type.typeId();
+    this.id = TypeKind.of(type);
     this.scale = type instanceof Types.DecimalType ? ((Types.DecimalType) type).scale() : 0;
-    this.zoned = type.equals(Types.TimestampType.withZone());
+    this.timestamps = id == TypeKind.TIMESTAMP ? TimestampCodec.of(type) : null;
   }
 
   /** Decodes a value that is held in a long, lowest byte first. The unused bytes must be zero. */
@@ -52,7 +52,7 @@ final class VectorValues {
       default:
         int length = (int) (avro & 0xFF) / 2;
         long bigEndian = Long.reverseBytes(avro >>> Byte.SIZE);
-        if (id == Type.TypeID.DECIMAL && length > 0) {
+        if (id == TypeKind.DECIMAL && length > 0) {
           long unscaled = bigEndian >> (Long.SIZE - length * Byte.SIZE);
           return BigDecimal.valueOf(unscaled, scale);
         }
@@ -126,8 +126,7 @@ final class VectorValues {
       case TIME:
         return LocalTime.ofNanoOfDay((Long) stored * 1000);
       case TIMESTAMP:
-        LocalDateTime utc = EpochMicros.toLocal((Long) stored);
-        return zoned ? utc.atOffset(ZoneOffset.UTC) : utc;
+        return requireNonNull(timestamps).value((Long) stored);
       case FIXED:
         return ByteBuffers.toByteArray((ByteBuffer) stored);
       default:

@@ -13,6 +13,7 @@ import io.icefloe.nifi.scan.read.RowReader;
 import io.icefloe.nifi.scan.read.StructMatch;
 import io.icefloe.nifi.scan.read.parquet.RowGroups;
 import java.io.IOException;
+import java.util.function.LongUnaryOperator;
 import javax.annotation.Nullable;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
@@ -24,7 +25,7 @@ import org.apache.parquet.hadoop.metadata.ColumnPath;
 /**
  * The fast path of a scan: decodes Parquet pages straight into Avro's encoding, with no object per
  * value unless one is asked for. It gives the same rows as {@link RowReader}, the general path,
- * which remains for ORC and Avro files and for nested columns. Thread-safe.
+ * which remains for ORC and Avro files and for nested and variant columns. Thread-safe.
  *
  * <p>The benchmark's {@code scan} case is the reason for this package. It takes about a tenth of
  * the CPU time of Iceberg's generic reader with NiFi's Avro writer (see docs/performance.md).
@@ -54,7 +55,7 @@ public final class VectorizedReader {
     }
     RowDeletes deletes = general.deletes(task);
     Schema schema = general.schemaWith(Sets.union(filter.fieldIds(), deletes.equalityFieldIds()));
-    if (schema.columns().stream().anyMatch(field -> field.type().isNestedType())) {
+    if (schema.columns().stream().anyMatch(field -> !field.type().isPrimitiveType())) {
       return null;
     }
     FileRows stored = general.stored(task, schema);
@@ -62,7 +63,7 @@ public final class VectorizedReader {
     VectorizedRows rows = null;
     try {
       groups = RowGroups.open(stored);
-      ColumnBatch batch = batch(schema, groups);
+      ColumnBatch batch = batch(stored, groups);
       if (batch != null) {
         groups.select(batch.descriptors());
         rows =
@@ -88,7 +89,8 @@ public final class VectorizedReader {
    * required column with a null that Avro cannot write: decoding it here would fail the read even
    * if its row is deleted or filtered out.
    */
-  private @Nullable ColumnBatch batch(Schema schema, RowGroups file) {
+  private @Nullable ColumnBatch batch(FileRows read, RowGroups file) {
+    Schema schema = read.schema();
     ColumnBatch batch = new ColumnBatch();
     Record unstored = file.match().newRecord();
     ListMultimap<ColumnPath, ColumnChunkMetaData> chunks = file.chunks();
@@ -108,6 +110,10 @@ public final class VectorizedReader {
           return null;
         }
         batch.add(stored);
+      }
+      LongUnaryOperator inherited = read.inherited(field.fieldId());
+      if (inherited != null) {
+        batch.inherit(field.fieldId(), file.match().column(i) != StructMatch.NOT_STORED, inherited);
       }
     }
     return batch;

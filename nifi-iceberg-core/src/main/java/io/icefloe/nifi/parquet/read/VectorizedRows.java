@@ -62,7 +62,7 @@ public final class VectorizedRows implements Closeable {
         groupEnd = position + pages.getRowCount();
         batch.start(pages);
       }
-      int size = batch.read(groupEnd - position);
+      int size = batch.read(position, groupEnd - position);
       count = selection.select(position, size);
       position += size;
     } catch (IOException | RuntimeException | OutOfMemoryError e) {

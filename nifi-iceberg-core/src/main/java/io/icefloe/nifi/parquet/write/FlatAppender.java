@@ -16,11 +16,13 @@ import com.google.common.base.Preconditions;
 import com.google.common.collect.ImmutableMap;
 import io.icefloe.nifi.convert.PackedRow;
 import io.icefloe.nifi.table.SoundMetrics;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.Schema;
@@ -58,6 +60,10 @@ public final class FlatAppender implements FileAppender<Record> {
   private final ParquetOutput output;
   private final BytesInputCompressor compressor;
   private final FlatColumn[] columns;
+
+  /** Where a row has each of the columns. Those of type unknown are not stored. */
+  private final int[] positions;
+
   private final int groupSize;
   private final int mostRowsUnchecked;
   private StructType packedAs;
@@ -87,14 +93,20 @@ public final class FlatAppender implements FileAppender<Record> {
             size(properties, PARQUET_DICT_SIZE_BYTES, PARQUET_DICT_SIZE_BYTES_DEFAULT));
     List<ColumnDescriptor> descriptors = type.getColumns();
     this.columns = new FlatColumn[descriptors.size()];
-    Arrays.setAll(columns, i -> column(schema.columns().get(i), descriptors.get(i), pages));
+    this.positions =
+        IntStream.range(0, schema.columns().size())
+            .filter(i -> !isUnknown(schema.columns().get(i)))
+            .toArray();
+    Arrays.setAll(
+        columns, i -> column(schema.columns().get(positions[i]), descriptors.get(i), pages));
     this.compressor = PageCompressors.compressor(file, properties, pages.bytes);
     this.group = startGroup();
   }
 
-  /** Nested columns and bloom filters are left to Iceberg's writer. */
+  /** Nested, variant and geospatial columns and bloom filters are left to Iceberg's writer. */
   public static boolean serves(Schema schema, Map<String, String> properties) {
-    return schema.columns().stream().allMatch(column -> column.type().isPrimitiveType())
+    return schema.columns().stream()
+            .allMatch(column -> TypeKind.isComparable(column.type()) || isUnknown(column))
         && PropertyUtil.propertiesWithPrefix(properties, PARQUET_BLOOM_FILTER_COLUMN_ENABLED_PREFIX)
             .isEmpty();
   }
@@ -162,7 +174,7 @@ public final class FlatAppender implements FileAppender<Record> {
 
   private void addPacked(PackedRow row) {
     for (int i = 0; i < columns.length; i++) {
-      long slot = row.slot(i);
+      long slot = row.slot(positions[i]);
       if (slot == PackedRow.NULL) {
         columns[i].addNull();
       } else {
@@ -173,7 +185,7 @@ public final class FlatAppender implements FileAppender<Record> {
 
   private void addValues(Record row) {
     for (int i = 0; i < columns.length; i++) {
-      Object value = row.get(i);
+      Object value = row.get(positions[i]);
       if (value == null) {
         columns[i].addNull();
       } else {
@@ -266,5 +278,9 @@ public final class FlatAppender implements FileAppender<Record> {
     int size = PropertyUtil.propertyAsInt(properties, name, usual);
     Preconditions.checkArgument(size > 0, "The table property %s must be positive", name);
     return size;
+  }
+
+  private static boolean isUnknown(NestedField column) {
+    return TypeKind.of(column.type()) == TypeKind.UNKNOWN;
   }
 }

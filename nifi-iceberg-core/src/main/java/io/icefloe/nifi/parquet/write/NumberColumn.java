@@ -1,26 +1,26 @@
 package io.icefloe.nifi.parquet.write;
 
-import io.icefloe.nifi.table.EpochMicros;
+import static java.util.Objects.requireNonNull;
+
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.math.BigDecimal;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.time.OffsetDateTime;
 import java.util.Arrays;
 import java.util.stream.Stream;
 import javax.annotation.Nullable;
 import org.apache.iceberg.DoubleFieldMetrics;
 import org.apache.iceberg.FieldMetrics;
 import org.apache.iceberg.FloatFieldMetrics;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
-import org.apache.iceberg.types.Types.TimestampType;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.statistics.Statistics;
 
 /** A column of booleans, or of anything that Parquet stores in four or eight bytes. */
 final class NumberColumn extends FlatColumn {
-  private final Type.TypeID type;
+  private final TypeKind type;
+  private final @Nullable TimestampCodec timestamps;
   private final int width;
   private final FloatFieldMetrics.Builder floats;
   private final DoubleFieldMetrics.Builder doubles;
@@ -29,7 +29,8 @@ final class NumberColumn extends FlatColumn {
   /** {@code width} is the size of a stored value in bytes, or 0 for bit-packed booleans. */
   NumberColumn(NestedField field, ColumnDescriptor descriptor, PageSettings pages, int width) {
     super(field, descriptor, pages);
-    this.type = field.type().typeId();
+    this.type = TypeKind.of(field.type());
+    this.timestamps = type == TypeKind.TIMESTAMP ? TimestampCodec.of(field.type()) : null;
     this.width = width;
     this.floats = new FloatFieldMetrics.Builder(field.fieldId());
     this.doubles = new DoubleFieldMetrics.Builder(field.fieldId());
@@ -70,9 +71,7 @@ final class NumberColumn extends FlatColumn {
       case TIME:
         return ((LocalTime) value).toNanoOfDay() / 1000;
       case TIMESTAMP:
-        return ((TimestampType) field.type()).shouldAdjustToUTC()
-            ? EpochMicros.of(((OffsetDateTime) value).toInstant())
-            : EpochMicros.of((LocalDateTime) value);
+        return requireNonNull(timestamps).count(value);
       default:
         return (Long) value;
     }
@@ -111,12 +110,12 @@ final class NumberColumn extends FlatColumn {
 
   @Override
   void drain(Statistics<?> statistics, @Nullable int[] ids) {
-    if (type == Type.TypeID.FLOAT) {
+    if (type == TypeKind.FLOAT) {
       for (int i = 0; i < count; i++) {
         statistics.updateStats(Float.intBitsToFloat((int) values[i]));
         floats.addValue(Float.intBitsToFloat((int) values[i]));
       }
-    } else if (type == Type.TypeID.DOUBLE) {
+    } else if (type == TypeKind.DOUBLE) {
       for (int i = 0; i < count; i++) {
         statistics.updateStats(Double.longBitsToDouble(values[i]));
         doubles.addValue(Double.longBitsToDouble(values[i]));
@@ -145,9 +144,9 @@ final class NumberColumn extends FlatColumn {
 
   @Override
   Stream<FieldMetrics<?>> metrics() {
-    if (type == Type.TypeID.FLOAT) {
+    if (type == TypeKind.FLOAT) {
       return Stream.of(floats.build());
     }
-    return type == Type.TypeID.DOUBLE ? Stream.of(doubles.build()) : Stream.empty();
+    return type == TypeKind.DOUBLE ? Stream.of(doubles.build()) : Stream.empty();
   }
 }

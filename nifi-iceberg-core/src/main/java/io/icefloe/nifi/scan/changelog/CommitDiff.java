@@ -11,6 +11,7 @@ import io.icefloe.nifi.io.Closing;
 import io.icefloe.nifi.scan.deletes.DeleteIndex;
 import io.icefloe.nifi.scan.plan.PlannedFile;
 import io.icefloe.nifi.scan.read.DataFileTask;
+import io.icefloe.nifi.table.DeletionVector;
 import io.icefloe.nifi.table.ManifestEntry;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -85,10 +86,10 @@ final class CommitDiff {
 
   private static void putDifference(
       Map<DataFileTask, List<DeleteFile>> into, DataFileTask task, DataFileTask other) {
-    Set<String> known = task.deletes().stream().map(f -> f.path().toString()).collect(toSet());
+    Set<String> known = task.deletes().stream().map(DeletionVector::identity).collect(toSet());
     List<DeleteFile> further =
         other.deletes().stream()
-            .filter(file -> !known.contains(file.path().toString()))
+            .filter(file -> !known.contains(DeletionVector.identity(file)))
             .collect(toList());
     if (!further.isEmpty()) {
       into.put(task, further);

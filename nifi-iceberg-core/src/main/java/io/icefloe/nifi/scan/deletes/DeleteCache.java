@@ -1,12 +1,18 @@
 package io.icefloe.nifi.scan.deletes;
 
+import static java.util.stream.Collectors.toList;
+
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.PeekingIterator;
+import com.google.common.io.ByteStreams;
 import io.icefloe.nifi.io.CheckedFile;
+import io.icefloe.nifi.scan.read.DataFileTask;
 import io.icefloe.nifi.scan.read.FieldResolver;
 import io.icefloe.nifi.scan.read.FileRows;
 import io.icefloe.nifi.spill.KeyEncoder;
+import io.icefloe.nifi.table.DeletionVector;
+import io.icefloe.nifi.table.IcebergLibrary;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -21,6 +27,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
@@ -29,6 +36,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.types.TypeUtil;
 
 /**
@@ -68,11 +76,38 @@ public final class DeleteCache implements Closeable {
     this.contents = new DeleteHashTable(memory);
   }
 
+  /** A cache for {@link #positions} alone. */
+  public static DeleteCache forPositions(Table table, long memory) {
+    return new DeleteCache(table, ids -> POSITIONS, memory);
+  }
+
+  /** What the position deletes and vectors among {@code deletes} remove from a data file. */
+  public RowDeletes positions(DataFileTask file, List<DeleteFile> deletes) {
+    return load(
+        file.path(),
+        file.recordCount(),
+        deletes.stream()
+            .filter(d -> d.content() == FileContent.POSITION_DELETES)
+            .collect(toList()));
+  }
+
   /** What {@code deletes} remove from the data file at {@code path}. */
   public RowDeletes load(String path, long recordCount, List<DeleteFile> deletes) {
+    BitSet positions = new BitSet();
+    LongConsumer deleted =
+        position -> {
+          // Some imported files have a record count of -1.
+          if (position >= 0 && (position < recordCount || recordCount < 0)) {
+            positions.set(Math.toIntExact(position));
+          }
+        };
     BitSet positionFiles = new BitSet();
     Map<List<Integer>, BitSet> keyFiles = new HashMap<>();
     for (DeleteFile delete : deletes) {
+      if (DeletionVector.is(delete)) {
+        readVector(delete, deleted);
+        continue;
+      }
       CachedFile file =
           files.computeIfAbsent(delete.path().toString(), p -> new CachedFile(delete));
       file.load();
@@ -82,16 +117,7 @@ public final class DeleteCache implements Closeable {
         keyFiles.computeIfAbsent(file.keyIds, ids -> new BitSet()).set(file.number);
       }
     }
-    BitSet positions = new BitSet();
-    contents.forEachValue(
-        pathKey(path),
-        positionFiles,
-        position -> {
-          // Some imported files have a record count of -1.
-          if (position >= 0 && (position < recordCount || recordCount < 0)) {
-            positions.set(Math.toIntExact(position));
-          }
-        });
+    contents.forEachValue(pathKey(path), positionFiles, deleted);
     Map<List<Integer>, Predicate<byte[]>> keys = new HashMap<>();
     keyFiles.forEach(
         (ids, among) -> {
@@ -99,6 +125,20 @@ public final class DeleteCache implements Closeable {
           keys.put(ids, key -> contents.contains(new DeleteHashTable.Key(space, key), among));
         });
     return new RowDeletes(positions, keys, sieve);
+  }
+
+  /** A vector serves one data file only, so it is not kept. */
+  private void readVector(DeleteFile delete, LongConsumer action) {
+    DeletionVector vector = DeletionVector.of(delete);
+    CheckedFile file =
+        CheckedFile.listedIn(table, delete.path().toString(), delete.fileSizeInBytes());
+    try (SeekableInputStream in = file.newStream()) {
+      in.seek(vector.offset);
+      byte[] bytes = ByteStreams.toByteArray(ByteStreams.limit(in, vector.length));
+      IcebergLibrary.INSTANCE.format3().forEachPosition(delete, bytes, action);
+    } catch (IOException | RuntimeException e) {
+      throw file.explain(e);
+    }
   }
 
   private Schema keySchema(List<Integer> keyIds) {

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.primitives.Ints;
+import io.icefloe.nifi.table.DeletionVector;
+import io.icefloe.nifi.table.IcebergLibrary;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.DeleteFile;
@@ -26,7 +28,13 @@ public final class DeleteFileJson {
               .put("format", file.format().name())
               .put("size", file.fileSizeInBytes())
               .put("records", file.recordCount());
-      if (file.content() == FileContent.EQUALITY_DELETES) {
+      if (DeletionVector.is(file)) {
+        DeletionVector vector = DeletionVector.of(file);
+        json.putObject("vector")
+            .put("of", vector.dataFile)
+            .put("offset", vector.offset)
+            .put("length", vector.length);
+      } else if (file.content() == FileContent.EQUALITY_DELETES) {
         ArrayNode keys = json.putArray("keys");
         file.equalityFieldIds().forEach(keys::add);
       }
@@ -49,6 +57,17 @@ public final class DeleteFileJson {
         file.ofEqualityDeletes(Ints.toArray(keys));
       } else {
         file.ofPositionDeletes();
+      }
+      if (json.has("vector")) {
+        JsonNode vector = json.get("vector");
+        IcebergLibrary.INSTANCE
+            .format3()
+            .describe(
+                file,
+                new DeletionVector(
+                    vector.required("of").asText(),
+                    vector.required("offset").asLong(),
+                    vector.required("length").asLong()));
       }
       files.add(file.build());
     }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.filter.pruning.Pruner;
 import io.icefloe.nifi.io.ReadAhead;
+import io.icefloe.nifi.table.DeletionVector;
 import io.icefloe.nifi.table.ManifestEntry;
 import io.icefloe.nifi.table.ManifestLists;
 import io.icefloe.nifi.table.Manifests;
@@ -46,11 +47,17 @@ public final class DeleteIndex {
   private final Map<Object, Integer> targetStarts = new HashMap<>();
   private final BitSet targetEnds = new BitSet();
 
+  /** The highest sequence number of a deletion vector, by the path of its data file. */
+  private final Map<Object, Long> vectors = new HashMap<>();
+
   private DeleteIndex(Map<String, List<IndexedDelete>> byManifest) {
     this.byManifest = byManifest;
     Map<Object, List<IndexedDelete>> byTarget = new HashMap<>();
     for (IndexedDelete delete : Iterables.concat(byManifest.values())) {
       byTarget.computeIfAbsent(delete.target(), target -> new ArrayList<>()).add(delete);
+      if (DeletionVector.is(delete.file())) {
+        vectors.merge(delete.target(), delete.maxSequenceNumber(), Math::max);
+      }
     }
     byTarget.forEach(
         (target, group) -> {
@@ -103,6 +110,9 @@ public final class DeleteIndex {
     }
     ListSubset<DeleteFile> found = new ListSubset<>(files);
     Map<Integer, KeyStats> dataStats = new HashMap<>();
+    // A vector holds all of a file's deleted positions, so it supersedes any position delete files.
+    boolean hasVector =
+        vectors.getOrDefault(data.file().path().toString(), -1L) >= data.sequenceNumber();
     for (Object target : IndexedDelete.targetsOf(data.file(), spec)) {
       Integer start = targetStarts.get(target);
       if (start != null) {
@@ -110,7 +120,8 @@ public final class DeleteIndex {
         for (int i = start;
             i < end && deletes.get(i).maxSequenceNumber() >= data.sequenceNumber();
             i++) {
-          if (deletes.get(i).mayTouch(data.file(), dataStats)) {
+          if (!(hasVector && deletes.get(i).isPositionFile())
+              && deletes.get(i).mayTouch(data.file(), dataStats)) {
             found.select(i);
           }
         }

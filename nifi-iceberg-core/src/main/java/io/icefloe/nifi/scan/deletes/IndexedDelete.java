@@ -2,6 +2,7 @@ package io.icefloe.nifi.scan.deletes;
 
 import io.icefloe.nifi.filter.pruning.TrustedStats;
 import io.icefloe.nifi.scan.read.PartitionValue;
+import io.icefloe.nifi.table.DeletionVector;
 import io.icefloe.nifi.table.ManifestEntry;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -32,7 +33,11 @@ final class IndexedDelete {
     DeleteFile stats = entry.file();
     this.file = stats.copyWithoutStats();
     PartitionValue partition = new PartitionValue(spec, stats.partition());
-    if (stats.content() == FileContent.POSITION_DELETES) {
+    if (DeletionVector.is(stats)) {
+      this.maxSequenceNumber = entry.sequenceNumber();
+      this.paths = null;
+      this.target = DeletionVector.of(stats).dataFile;
+    } else if (stats.content() == FileContent.POSITION_DELETES) {
       this.maxSequenceNumber = entry.sequenceNumber();
       this.paths =
           new KeyStats(stats, MetadataColumns.DELETE_FILE_PATH.fieldId(), Types.StringType.get());
@@ -64,6 +69,11 @@ final class IndexedDelete {
 
   DeleteFile file() {
     return file;
+  }
+
+  /** Whether this is a file of position deletes, and neither a vector nor equality deletes. */
+  boolean isPositionFile() {
+    return paths != null;
   }
 
   /** The highest data sequence number that this file applies to. */

@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
@@ -33,6 +34,10 @@ public final class RowDeletes {
   /** Positions count from the start of the file, even if a task reads only a range of it. */
   public boolean deletesPosition(long position) {
     return position <= Integer.MAX_VALUE && positions.get((int) position);
+  }
+
+  public void forEachPosition(LongConsumer action) {
+    positions.stream().forEach(action::accept);
   }
 
   /** The fields that equality deletes compare; empty if there are no such deletes. */

@@ -5,7 +5,8 @@ import static java.time.format.DateTimeFormatter.ISO_OFFSET_DATE_TIME;
 
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.Columns;
-import io.icefloe.nifi.table.EpochMicros;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -15,27 +16,25 @@ import java.util.Comparator;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types.NestedField;
-import org.apache.iceberg.types.Types.TimestampType;
 
 /**
  * The column that divides a scan into ranges. A key is a String, a BigDecimal or, for every other
- * type, a Long: the number itself, or days or microseconds from the epoch.
+ * type, a Long: the number itself, or a count since 1970 in the type's own unit.
  */
 public final class SplitKey implements Comparator<Object> {
 
   private final NestedField column;
-  private final TypeID type;
+  private final TypeKind type;
 
   private SplitKey(NestedField column) {
     this.column = column;
-    this.type = column.type().typeId();
+    this.type = TypeKind.of(column.type());
   }
 
   public static SplitKey of(Schema schema, String name) {
     NestedField column = Columns.require(schema.asStruct(), name, "Split Key");
-    switch (column.type().typeId()) {
+    switch (TypeKind.of(column.type())) {
       case STRING:
       case INTEGER:
       case LONG:
@@ -68,10 +67,8 @@ public final class SplitKey implements Comparator<Object> {
       return ((Integer) value).longValue();
     } else if (value instanceof LocalDate) {
       return ((LocalDate) value).toEpochDay();
-    } else if (value instanceof LocalDateTime) {
-      return EpochMicros.of((LocalDateTime) value);
-    } else if (value instanceof OffsetDateTime) {
-      return EpochMicros.of(((OffsetDateTime) value).toInstant());
+    } else if (type == TypeKind.TIMESTAMP) {
+      return TimestampCodec.of(type()).count(value);
     }
     return value.toString();
   }
@@ -106,7 +103,7 @@ public final class SplitKey implements Comparator<Object> {
         return LocalDate.ofEpochDay((Long) key).toString();
       case TIMESTAMP:
         return (isZoned() ? ISO_OFFSET_DATE_TIME : ISO_LOCAL_DATE_TIME)
-            .format(EpochMicros.toLocal((Long) key).atOffset(ZoneOffset.UTC));
+            .format(TimestampCodec.of(type()).inUtc((Long) key).atOffset(ZoneOffset.UTC));
       default:
         return key.toString();
     }
@@ -128,6 +125,6 @@ public final class SplitKey implements Comparator<Object> {
   }
 
   private boolean isZoned() {
-    return ((TimestampType) column.type()).shouldAdjustToUTC();
+    return TimestampCodec.of(type()).isZoned();
   }
 }

@@ -6,10 +6,14 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.io.Closing;
 import io.icefloe.nifi.io.Concatenation;
 import io.icefloe.nifi.scan.read.PartitionValue;
+import io.icefloe.nifi.table.DeletionVector;
+import io.icefloe.nifi.table.FormatVersions;
+import io.icefloe.nifi.table.ManifestEntry;
 import io.icefloe.nifi.table.ManifestLists;
 import io.icefloe.nifi.table.Manifests;
 import io.icefloe.nifi.table.Specs;
@@ -25,6 +29,7 @@ import java.util.TreeMap;
 import javax.annotation.Nullable;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
@@ -45,6 +50,10 @@ import org.apache.iceberg.types.Types.StructType;
  */
 final class FileListing {
   private static final String PARTITION = DataFile.PARTITION_NAME;
+
+  private static final ImmutableSet<String> FORMAT_3_COLUMNS =
+      ImmutableSet.of(
+          "first_row_id", "referenced_data_file", "content_offset", "content_size_in_bytes");
 
   private final Table table;
   private final Map<Integer, PartitionSpec> specs = new TreeMap<>();
@@ -80,7 +89,11 @@ final class FileListing {
   }
 
   Schema filesSchema() {
-    return schema(DataFile.getType(partitionType).fields());
+    List<NestedField> columns = new ArrayList<>(DataFile.getType(partitionType).fields());
+    // An older table has the same columns in both NARs.
+    columns.removeIf(
+        column -> FORMAT_3_COLUMNS.contains(column.name()) && !FormatVersions.isFormat3(table));
+    return schema(columns);
   }
 
   Schema partitionsSchema() {
@@ -107,12 +120,13 @@ final class FileListing {
         manifest ->
             manifest.content() == ManifestContent.DATA
                 ? CloseableIterable.transform(
-                    Manifests.data(table, manifest), entry -> fileRow(template, entry.file()))
+                    Manifests.data(table, manifest), entry -> fileRow(template, entry))
                 : CloseableIterable.transform(
-                    Manifests.deletes(table, manifest), entry -> fileRow(template, entry.file())));
+                    Manifests.deletes(table, manifest), entry -> fileRow(template, entry)));
   }
 
-  private Record fileRow(GenericRecord template, ContentFile<?> file) {
+  private Record fileRow(GenericRecord template, ManifestEntry<? extends ContentFile<?>> entry) {
+    ContentFile<?> file = entry.file();
     Record row = rowFor(template, partitionOf(file));
     row.setField("content", file.content().id());
     row.setField("file_path", file.path().toString());
@@ -129,6 +143,15 @@ final class FileListing {
     row.setField("split_offsets", file.splitOffsets());
     row.setField("equality_ids", file.equalityFieldIds());
     row.setField("sort_order_id", file.sortOrderId());
+    if (entry.firstRowId() != null) {
+      row.setField("first_row_id", entry.firstRowId());
+    }
+    if (DeletionVector.is(file)) {
+      DeletionVector vector = DeletionVector.of((DeleteFile) file);
+      row.setField("referenced_data_file", vector.dataFile);
+      row.setField("content_offset", vector.offset);
+      row.setField("content_size_in_bytes", vector.length);
+    }
     return row;
   }
 

@@ -4,6 +4,7 @@ import io.icefloe.nifi.convert.out.OutputColumns;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.changelog.ChangelogReader;
 import io.icefloe.nifi.scan.keyrange.SplitKey;
+import io.icefloe.nifi.scan.read.RowLineage;
 import io.icefloe.nifi.scan.state.ScanState.LastSnapshot;
 import java.util.function.Function;
 import javax.annotation.Nullable;
@@ -30,10 +31,13 @@ public final class BoundScan {
     this.snapshot = snapshot;
     this.schema = snapshot.schema(table, request);
     this.filter = request.parseFilter(schema);
+    Schema usual =
+        request.mode == ScanMode.CHANGELOG ? ChangelogReader.withChangeFields(schema) : schema;
     this.columns =
         OutputColumns.parse(
             request.columns,
-            request.mode == ScanMode.CHANGELOG ? ChangelogReader.withChangeFields(schema) : schema);
+            usual,
+            request.metadataTable() == null ? RowLineage.after(usual, table) : usual);
     SplitKey named = request.splitKey == null ? null : SplitKey.of(schema, request.splitKey);
     this.key = request.isUndivided() ? null : named;
   }

@@ -39,6 +39,7 @@ public final class DataFileTask implements ScanTask {
   private final long fileSize;
   private final long recordCount;
   private final long sequenceNumber;
+  private final @Nullable Long firstRowId;
   private final PartitionValue partition;
   private final long start;
   private final long length;
@@ -47,12 +48,17 @@ public final class DataFileTask implements ScanTask {
   private final Set<Integer> fieldsWithValues;
 
   private DataFileTask(
-      DataFile file, PartitionSpec spec, long sequenceNumber, List<DeleteFile> deletes) {
+      DataFile file,
+      PartitionSpec spec,
+      long sequenceNumber,
+      @Nullable Long firstRowId,
+      List<DeleteFile> deletes) {
     this.path = file.path().toString();
     this.format = file.format();
     this.fileSize = file.fileSizeInBytes();
     this.recordCount = file.recordCount();
     this.sequenceNumber = sequenceNumber;
+    this.firstRowId = firstRowId;
     this.partition = new PartitionValue(spec, file.partition());
     this.start = 0;
     this.length = fileSize;
@@ -67,6 +73,7 @@ public final class DataFileTask implements ScanTask {
     this.fileSize = whole.fileSize;
     this.recordCount = whole.recordCount;
     this.sequenceNumber = whole.sequenceNumber;
+    this.firstRowId = whole.firstRowId;
     this.partition = whole.partition;
     this.start = start;
     this.length = end - start;
@@ -81,6 +88,7 @@ public final class DataFileTask implements ScanTask {
     this.fileSize = json.required("size").asLong();
     this.recordCount = json.required("records").asLong();
     this.sequenceNumber = json.required("sequence").asLong();
+    this.firstRowId = json.has("firstRowId") ? json.get("firstRowId").asLong() : null;
     this.partition =
         PartitionValue.fromJson(
             json.required("partition"), Specs.of(table, json.required("spec").asInt()));
@@ -94,13 +102,17 @@ public final class DataFileTask implements ScanTask {
   /** The whole of a planned file. */
   public static DataFileTask of(PlannedFile planned) {
     return new DataFileTask(
-        planned.file(), planned.spec(), planned.sequenceNumber(), planned.deletes());
+        planned.file(),
+        planned.spec(),
+        planned.sequenceNumber(),
+        planned.firstRowId(),
+        planned.deletes());
   }
 
   /** The whole of a file that no snapshot holds yet, so that no delete applies to it. */
   public static DataFileTask uncommitted(Table table, DataFile file) {
     return new DataFileTask(
-        file, Specs.of(table, file.specId()), Long.MAX_VALUE, ImmutableList.of());
+        file, Specs.of(table, file.specId()), Long.MAX_VALUE, null, ImmutableList.of());
   }
 
   public static DataFileTask fromJson(JsonNode json, Table table) {
@@ -120,6 +132,9 @@ public final class DataFileTask implements ScanTask {
             .put("start", start)
             .put("length", length)
             .put("spec", spec().specId());
+    if (firstRowId != null) {
+      json.put("firstRowId", firstRowId);
+    }
     json.set("partition", partition.toJson());
     json.set("deletes", DeleteFileJson.write(deletes));
     return json;
@@ -191,6 +206,11 @@ public final class DataFileTask implements ScanTask {
   /** The file's data sequence number. */
   public long sequenceNumber() {
     return sequenceNumber;
+  }
+
+  /** The id of the file's first row, or null if its rows have no {@link RowLineage} yet. */
+  public @Nullable Long firstRowId() {
+    return firstRowId;
   }
 
   public PartitionSpec spec() {

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toList;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.error.Fault;
-import io.icefloe.nifi.table.InitialDefaults;
+import io.icefloe.nifi.table.types.ColumnDefaults;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
@@ -36,14 +36,14 @@ public final class FieldResolver {
   private final Collection<Schema> history;
   private final @Nullable String mappingJson;
   private final Supplier<NameMapping> mapping = Suppliers.memoize(this::parseMapping);
-  private final InitialDefaults defaults;
+  private final ColumnDefaults defaults;
   private final boolean strict;
 
   private FieldResolver(
       Schema schema,
       Collection<Schema> history,
       @Nullable String mappingJson,
-      InitialDefaults defaults,
+      ColumnDefaults defaults,
       boolean strict) {
     this.schema = schema;
     this.history = history;
@@ -65,13 +65,19 @@ public final class FieldResolver {
         scanSchema,
         table.schemas().values(),
         table.properties().get(TableProperties.DEFAULT_NAME_MAPPING),
-        InitialDefaults.of(table),
+        ColumnDefaults.initial(table),
         strict);
   }
 
-  /** For delete files and staged changes, to which no name mapping or default applies. */
+  /** For staged changes. A column that was added since they were staged gets its write default. */
+  public static FieldResolver forStaged(Schema schema) {
+    return new FieldResolver(
+        schema, ImmutableList.of(schema), null, ColumnDefaults.FOR_WRITES, false);
+  }
+
+  /** For delete files, to which no name mapping or default applies. */
   public static FieldResolver forSchema(Schema schema) {
-    return new FieldResolver(schema, ImmutableList.of(schema), null, InitialDefaults.NONE, false);
+    return new FieldResolver(schema, ImmutableList.of(schema), null, ColumnDefaults.NONE, false);
   }
 
   boolean isStrict() {
@@ -85,7 +91,7 @@ public final class FieldResolver {
     return id > highestId && id < FIRST_RESERVED_ID;
   }
 
-  InitialDefaults defaults() {
+  ColumnDefaults defaults() {
     return defaults;
   }
 

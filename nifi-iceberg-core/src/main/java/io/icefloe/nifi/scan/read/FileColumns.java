@@ -6,6 +6,7 @@ import com.google.common.base.Utf8;
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.CheckedFile;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -87,7 +88,9 @@ public final class FileColumns {
         match.fill(i, () -> value instanceof ByteBuffer ? ((ByteBuffer) value).duplicate() : value);
       } else if (byId.containsKey(field.fieldId())) {
         match.read(i, byId.get(field.fieldId()));
-      } else if (field.fieldId() != RowPosition.ID) {
+      } else if (field.fieldId() != RowPosition.ID
+          && !RowLineage.isColumn(field.fieldId())
+          && TypeKind.of(field.type()) != TypeKind.UNKNOWN) {
         requireMayLack(field, unknown);
         match.fill(i, () -> resolver.defaults().valueOf(field));
       }

@@ -1,5 +1,7 @@
 package io.icefloe.nifi.scan.read;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.AbstractIterator;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.CheckedFile;
@@ -11,6 +13,8 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.IntStream;
 import javax.annotation.Nullable;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
@@ -19,6 +23,7 @@ import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableGroup;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.orc.ORC;
 
 /**
  * A read of one Parquet, ORC or Avro file, with the same Java types in each format. The file is
@@ -38,6 +43,7 @@ public final class FileRows {
   private final Schema schema;
   private final FieldResolver resolver;
   private Map<Integer, Object> constants = Collections.emptyMap();
+  private Map<Integer, LongUnaryOperator> inherited = Collections.emptyMap();
   private Set<Integer> expectedFields = Collections.emptySet();
   private Schema pruningSchema;
   private Expression pruning = Expressions.alwaysTrue();
@@ -58,6 +64,20 @@ public final class FileRows {
   public FileRows constants(Map<Integer, Object> constants) {
     this.constants = constants;
     return this;
+  }
+
+  /**
+   * Values for the rows in which a top-level column is null, by field id, as functions of the
+   * position.
+   */
+  FileRows inheriting(Map<Integer, LongUnaryOperator> inherited) {
+    this.inherited = inherited;
+    return this;
+  }
+
+  /** What a field's nulls are replaced with, or null if they stay. */
+  public @Nullable LongUnaryOperator inherited(int fieldId) {
+    return inherited.get(fieldId);
   }
 
   /**
@@ -152,6 +172,10 @@ public final class FileRows {
 
   private Iterator<Record> iterator(RowCursor cursor) {
     int position = RowPosition.indexIn(schema);
+    int[] heirs =
+        IntStream.range(0, schema.columns().size())
+            .filter(i -> inherited.containsKey(schema.columns().get(i).fieldId()))
+            .toArray();
     boolean whole =
         start == 0 && end == Long.MAX_VALUE && pruning.op() == Expression.Operation.TRUE;
     return new AbstractIterator<Record>() {
@@ -172,6 +196,14 @@ public final class FileRows {
 
           if (position >= 0) {
             row.set(position, cursor.position());
+          }
+          for (int column : heirs) {
+            if (row.get(column) == null) {
+              row.set(
+                  column,
+                  requireNonNull(inherited(schema.columns().get(column).fieldId()))
+                      .applyAsLong(cursor.position()));
+            }
           }
           return row;
         } catch (IOException | RuntimeException | Error e) {

@@ -3,6 +3,8 @@ package io.icefloe.nifi.scan.read;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
@@ -64,11 +66,13 @@ public final class PartitionValue implements StructLike {
     if (value == null) {
       return null;
     }
-    switch (type.typeId()) {
+    switch (TypeKind.of(type)) {
       case INTEGER:
         return ((Number) value).intValue();
       case FLOAT:
         return ((Number) value).floatValue();
+      case TIMESTAMP:
+        return TimestampCodec.of(type).value((Long) value);
       case FIXED:
         return ByteBuffers.toByteArray((ByteBuffer) value);
       default:

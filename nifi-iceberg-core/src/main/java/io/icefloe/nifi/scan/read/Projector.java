@@ -23,7 +23,7 @@ public final class Projector {
   }
 
   private static UnaryOperator<Object> of(Type from, Type to) {
-    if (from.isPrimitiveType() || from.equals(to)) {
+    if (!from.isNestedType() || from.equals(to)) {
       return UnaryOperator.identity();
     }
     if (from.isStructType()) {

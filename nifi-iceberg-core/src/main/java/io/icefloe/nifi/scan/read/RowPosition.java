@@ -21,12 +21,17 @@ public final class RowPosition {
   /** The columns, followed by the position under a name that none of them has. */
   public static Schema after(List<NestedField> columns) {
     List<NestedField> fields = new ArrayList<>(columns);
-    String name = MetadataColumns.ROW_POSITION.name();
-    while (StructType.of(columns).field(name) != null) {
-      name += "_";
-    }
-    fields.add(NestedField.required(ID, name, Types.LongType.get()));
+    fields.add(
+        NestedField.required(
+            ID, freeName(MetadataColumns.ROW_POSITION.name(), columns), Types.LongType.get()));
     return new Schema(fields);
+  }
+
+  /**
+   * The name, with as many underscores after it as it takes to differ from those of the columns.
+   */
+  static String freeName(String name, List<NestedField> columns) {
+    return StructType.of(columns).field(name) == null ? name : freeName(name + "_", columns);
   }
 
   /** Where the schema has the position, or -1. */

@@ -48,7 +48,7 @@ public final class RowReader implements Closeable {
 
   /**
    * Reads under {@code scanSchema}, to which the filter is bound. The projection holds any of its
-   * fields in any order, and may hold the {@link RowPosition}.
+   * fields in any order, and may hold the {@link RowPosition} and the {@link RowLineage}.
    */
   public RowReader(Table table, Schema scanSchema, Schema projection, RowFilter filter) {
     this(table, scanSchema, projection, filter, DELETE_MEMORY);
@@ -123,6 +123,7 @@ public final class RowReader implements Closeable {
             schema,
             resolver)
         .constants(task.partition().constants(schema))
+        .inheriting(RowLineage.inherited(task))
         .expectedFields(task.fieldsWithValues())
         .pruning(scanSchema, pruning)
         .range(task.start(), end < task.fileSize() ? end : Long.MAX_VALUE);

@@ -1,9 +1,12 @@
 package io.icefloe.nifi.scan.read;
 
-import io.icefloe.nifi.table.EpochMicros;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.concurrent.TimeUnit;
@@ -23,7 +26,7 @@ public final class StoredValues {
    * throws an {@link ArithmeticException} for a number that does not fit.
    */
   public static @Nullable LongFunction<Object> whole(Type type) {
-    switch (type.typeId()) {
+    switch (TypeKind.of(type)) {
       case INTEGER:
         return Math::toIntExact;
       case LONG:
@@ -36,19 +39,45 @@ public final class StoredValues {
   }
 
   /**
-   * The decoder of a time or timestamp that counts in a unit. Nanoseconds are cut to microseconds.
+   * The decoder of a time or timestamp that counts in a unit. Digits finer than the type keeps are
+   * cut.
    */
   public static LongFunction<Object> time(Type type, TimeUnit unit) {
-    LongUnaryOperator micros =
-        unit == TimeUnit.NANOSECONDS
+    boolean time = TypeKind.of(type) == TypeKind.TIME;
+    TimeUnit kept = time ? TimeUnit.MICROSECONDS : TimestampCodec.of(type).unit();
+    long factor = kept.convert(1, unit);
+    LongUnaryOperator rescaled =
+        factor == 0
             ? nanos -> Math.floorDiv(nanos, 1000L)
-            : count -> Math.multiplyExact(count, unit.toMicros(1));
-    if (type.typeId() == Type.TypeID.TIME) {
-      return count -> LocalTime.ofNanoOfDay(Math.multiplyExact(micros.applyAsLong(count), 1000L));
+            : count -> Math.multiplyExact(count, factor);
+    if (time) {
+      return count -> LocalTime.ofNanoOfDay(Math.multiplyExact(rescaled.applyAsLong(count), 1000L));
     }
-    return ((Types.TimestampType) type).shouldAdjustToUTC()
-        ? count -> EpochMicros.toLocal(micros.applyAsLong(count)).atOffset(ZoneOffset.UTC)
-        : count -> EpochMicros.toLocal(micros.applyAsLong(count));
+    TimestampCodec timestamps = TimestampCodec.of(type);
+    return count -> timestamps.value(rescaled.applyAsLong(count));
+  }
+
+  /**
+   * A timestamp that is stored as seconds and nanoseconds, as in ORC and INT96. Throws an {@link
+   * ArithmeticException} if the type cannot hold it.
+   */
+  public static Object timestamp(TimestampCodec type, long seconds, int nanos) {
+    Object value = type.value(LocalDateTime.ofEpochSecond(seconds, nanos, ZoneOffset.UTC));
+    if (!type.holds(value)) {
+      throw new ArithmeticException("The value is outside the type's years");
+    }
+    return value;
+  }
+
+  /**
+   * The decoder of days since 1970, or null. Format 3 lets a date column become a timestamp without
+   * a zone.
+   */
+  public static @Nullable LongFunction<Object> days(Type type) {
+    if (TypeKind.of(type) == TypeKind.TIMESTAMP && !TimestampCodec.of(type).isZoned()) {
+      return time(type, TimeUnit.DAYS);
+    }
+    return TypeKind.of(type) == TypeKind.DATE ? LocalDate::ofEpochDay : null;
   }
 
   /**
@@ -58,12 +87,15 @@ public final class StoredValues {
     return value.setScale(((Types.DecimalType) decimal).scale(), RoundingMode.UNNECESSARY);
   }
 
-  /** A binary, fixed or uuid value; throws an {@link ArithmeticException} for a wrong length. */
+  /**
+   * A binary, geospatial, fixed or uuid value; throws an {@link ArithmeticException} for a wrong
+   * length.
+   */
   public static Object bytes(Type type, byte[] bytes) {
-    if (type.typeId() == Type.TypeID.BINARY) {
+    if (TypeKind.of(type) == TypeKind.BINARY || TypeKind.of(type) == TypeKind.GEOSPATIAL) {
       return ByteBuffer.wrap(bytes);
     }
-    boolean uuid = type.typeId() == Type.TypeID.UUID;
+    boolean uuid = TypeKind.of(type) == TypeKind.UUID;
     if (bytes.length != (uuid ? 2 * Long.BYTES : ((Types.FixedType) type).length())) {
       throw new ArithmeticException("The value has another length");
     }
@@ -71,7 +103,10 @@ public final class StoredValues {
   }
 
   public static boolean isBytes(Type type) {
-    Type.TypeID id = type.typeId();
-    return id == Type.TypeID.BINARY || id == Type.TypeID.FIXED || id == Type.TypeID.UUID;
+    TypeKind id = TypeKind.of(type);
+    return id == TypeKind.BINARY
+        || id == TypeKind.FIXED
+        || id == TypeKind.UUID
+        || id == TypeKind.GEOSPATIAL;
   }
 }

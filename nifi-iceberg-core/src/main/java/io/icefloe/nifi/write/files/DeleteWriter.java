@@ -3,7 +3,12 @@ package io.icefloe.nifi.write.files;
 import static org.apache.iceberg.MetadataColumns.DELETE_FILE_PATH;
 
 import com.google.common.base.Preconditions;
+import io.icefloe.nifi.table.Format3;
+import io.icefloe.nifi.table.FormatVersions;
+import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.table.SoundMetrics;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -32,6 +37,9 @@ import org.apache.iceberg.types.Types;
  * Writes position and equality delete files, with one file open at a time. Callers should group
  * their deletes by kind, spec and partition, and sort position deletes by path and position. Any
  * other order is still correct, but each break in the order starts another file.
+ *
+ * <p>In format 3, position deletes become deletion vectors, all in one Puffin file. A data file may
+ * have only one vector, so the caller must also pass the positions that were deleted before.
  */
 public final class DeleteWriter {
   private static final Schema POSITIONS = DeleteSchemaUtil.pathPosSchema();
@@ -42,6 +50,8 @@ public final class DeleteWriter {
   private final NewFiles newFiles;
   private final long memory;
   private final List<DeleteFile> written = new ArrayList<>();
+  private final boolean writesVectors;
+  private @Nullable Format3.VectorWriter vectors;
   private @Nullable Current current;
   private boolean ended;
 
@@ -50,12 +60,20 @@ public final class DeleteWriter {
     this.keyMetrics = MetricsConfig.forTable(table);
     this.newFiles = new NewFiles(table);
     this.memory = options.memory();
+    this.writesVectors = FormatVersions.isFormat3(table);
   }
 
   /**
    * Deletes the row at {@code pos} of the data file at {@code path}, which is in this partition.
    */
   public void position(PartitionSpec spec, StructLike partition, String path, long pos) {
+    if (writesVectors) {
+      if (vectors == null) {
+        vectors = IcebergLibrary.INSTANCE.format3().newVectorWriter(newFiles.nextPuffin());
+      }
+      vectors.delete(spec, partition, path, pos);
+      return;
+    }
     if (current != null && current.isPast(path, pos)) {
       closeCurrent();
     }
@@ -85,6 +103,13 @@ public final class DeleteWriter {
     Preconditions.checkState(!ended, "The writer has ended");
     ended = true;
     closeCurrent();
+    if (vectors != null) {
+      try {
+        written.addAll(vectors.finish());
+      } catch (IOException e) {
+        throw new UncheckedIOException("Could not write deletion vectors", e);
+      }
+    }
     return new ArrayList<>(written);
   }
 

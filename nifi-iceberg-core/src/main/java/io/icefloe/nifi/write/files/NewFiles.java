@@ -36,10 +36,18 @@ final class NewFiles {
 
   OutputFile next(PartitionSpec spec, StructLike partition, FileFormat format) {
     String name = format.addExtension(prefix + "-" + made.size());
-    String location =
+    return create(
         hasFolder(spec, partition)
             ? locations.newDataLocation(spec, partition, name)
-            : locations.newDataLocation(name);
+            : locations.newDataLocation(name));
+  }
+
+  /** A file for deletion vectors. It is in no partition's folder, because it may serve many. */
+  OutputFile nextPuffin() {
+    return create(locations.newDataLocation(prefix + "-" + made.size() + ".puffin"));
+  }
+
+  private OutputFile create(String location) {
     made.add(location);
     return io.newOutputFile(location);
   }

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.write.files;
 
 import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -10,7 +11,6 @@ import java.util.Map;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 
 /**
@@ -22,7 +22,7 @@ final class OrcTimestamps {
 
   static boolean occurIn(Schema schema) {
     return TypeUtil.indexById(schema.asStruct()).values().stream()
-        .anyMatch(field -> field.type().typeId() == Type.TypeID.TIMESTAMP);
+        .anyMatch(field -> TypeKind.of(field.type()) == TypeKind.TIMESTAMP);
   }
 
   static void check(Record row) {

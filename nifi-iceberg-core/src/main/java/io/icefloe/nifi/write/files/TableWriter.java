@@ -3,6 +3,7 @@ package io.icefloe.nifi.write.files;
 import com.google.common.base.Preconditions;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Longs;
+import io.icefloe.nifi.scan.read.RowLineage;
 import io.icefloe.nifi.spill.ExternalSorter;
 import io.icefloe.nifi.spill.KeyEncoder;
 import io.icefloe.nifi.spill.RowCodec;
@@ -64,13 +65,17 @@ public final class TableWriter {
   private long accepted;
   private boolean ended;
 
+  /** Writes new rows, in the table's schema. */
   public TableWriter(Table table, WriteOptions options) {
-    this(table, options, null);
+    this(table, table.schema(), options, null);
   }
 
-  public TableWriter(Table table, WriteOptions options, @Nullable Tracker tracker) {
+  /**
+   * Writes rows that start with the columns of {@code schema}: the table's, and maybe their {@link
+   * RowLineage}.
+   */
+  public TableWriter(Table table, Schema schema, WriteOptions options, @Nullable Tracker tracker) {
     this.tracker = tracker;
-    Schema schema = table.schema();
     this.spec = table.spec();
     IcebergLibrary.INSTANCE.checkWritable(spec);
     this.order = table.sortOrder();

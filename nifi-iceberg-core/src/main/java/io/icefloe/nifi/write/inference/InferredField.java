@@ -97,10 +97,10 @@ final class InferredField {
   }
 
   void observe(@Nullable Object value) {
-    if (value == null || (declared != null && declared.isPrimitiveType())) {
+    if (value == null || (declared != null && !declared.isNestedType())) {
       return;
     }
-    if (column != null && column.isPrimitiveType()) {
+    if (column != null && !column.isNestedType()) {
       sawPrimitive = true;
       if (SchemaEvolution.canWiden(column)) {
         stats.measure(value);
@@ -155,7 +155,7 @@ final class InferredField {
   }
 
   private Type typeOfEach() {
-    if (declared != null && declared.isPrimitiveType()) {
+    if (declared != null && !declared.isNestedType()) {
       return declared;
     }
     if (declared != null && declared.isMapType()) {
@@ -245,7 +245,7 @@ final class InferredField {
   private InferredField ensureItem() {
     if (item == null) {
       Type type =
-          column == null || column.isPrimitiveType() || column.isStructType()
+          column == null || !column.isNestedType() || column.isStructType()
               ? null
               : Iterables.getLast(column.asNestedType().fields()).type();
       item = new InferredField(type, times, text, xml, depth + 1);

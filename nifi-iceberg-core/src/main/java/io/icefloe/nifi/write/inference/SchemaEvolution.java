@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import io.icefloe.nifi.commit.Committer;
 import io.icefloe.nifi.convert.in.FieldEncoding;
 import io.icefloe.nifi.convert.in.RawSchema;
+import io.icefloe.nifi.table.FormatVersions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +52,10 @@ public final class SchemaEvolution {
     if (!steps.isEmpty()) {
       UpdateSchema update = base.updateSchema();
       steps.forEach(step -> step.accept(update));
+      FormatVersions.requireSupport(
+          FormatVersions.of(base),
+          update.apply(),
+          "Upgrade the table to format version 3 with another engine");
       update.commit();
     }
   }
@@ -86,7 +91,7 @@ public final class SchemaEvolution {
       if (!wider.equals(type)) {
         steps.add(update -> update.updateColumn(path, wider));
       }
-    } else if (inferred.item() != null) {
+    } else if (type.isNestedType() && inferred.item() != null) {
       column(Iterables.getLast(type.asNestedType().fields()), inferred.item());
     }
   }

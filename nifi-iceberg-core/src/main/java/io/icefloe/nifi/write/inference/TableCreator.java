@@ -1,5 +1,8 @@
 package io.icefloe.nifi.write.inference;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
@@ -7,7 +10,9 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.table.FormatVersions;
 import io.icefloe.nifi.table.FrozenOperations;
+import io.icefloe.nifi.table.IcebergLibrary;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -71,11 +76,13 @@ public final class TableCreator {
     this.sortBy = TransformSpec.parse(sortBy);
     this.properties.putAll(properties);
     String version = this.properties.get(TableProperties.FORMAT_VERSION);
-    if (!"1".equals(version) && !"2".equals(version)) {
+    boolean format3 = IcebergLibrary.INSTANCE.hasFormat3();
+    if (!ImmutableList.of("1", "2", "3").subList(0, format3 ? 3 : 2).contains(version)) {
       throw Fault.permanent(
-          "a table cannot have the format version \""
-              + version
-              + "\". Set table-property.format-version to 1 or 2.");
+          String.format(
+              "a table cannot have the format version \"%s\". Set table-property.format-version to %s.",
+              version,
+              format3 ? "1, 2 or 3" : "1 or 2. For version 3, " + IcebergLibrary.USE_LATEST_NAR));
     }
     if (this.partitionBy.stream().anyMatch(TransformSpec::hasDirection)) {
       throw Fault.permanent("a partition has no direction. Put ASC, DESC and NULLS in Sort By.");
@@ -96,6 +103,10 @@ public final class TableCreator {
       @Nullable Function<Schema, RowKey> key,
       Consumer<Table> firstWrite) {
     Schema schema = schema(inference.columns(), key);
+    FormatVersions.requireSupport(
+        Integer.parseInt(requireNonNull(properties.get(TableProperties.FORMAT_VERSION))),
+        schema,
+        "Add the property table-property.format-version with the value 3");
     Catalog.TableBuilder table =
         catalog
             .buildTable(name, schema)

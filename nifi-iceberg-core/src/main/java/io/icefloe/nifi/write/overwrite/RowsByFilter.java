@@ -5,6 +5,7 @@ import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.io.Closing;
 import io.icefloe.nifi.scan.read.DataFileTask;
+import io.icefloe.nifi.scan.read.RowLineage;
 import io.icefloe.nifi.scan.read.RowReader;
 import io.icefloe.nifi.write.FileChanges;
 import io.icefloe.nifi.write.StoredFiles;
@@ -99,7 +100,7 @@ final class RowsByFilter implements ReplacedRows {
     @Override
     public SnapshotUpdate<?> operation(Table base, List<DataFile> files) {
       StoredFiles stored = plan(base);
-      if (changes == null || !changes.holdFor(stored)) {
+      if (changes == null || !changes.holdFor(base, stored)) {
         abort();
         changes = new FileChanges(base, options, stored);
         rewriteFiles(base, stored, changes);
@@ -120,7 +121,7 @@ final class RowsByFilter implements ReplacedRows {
       Predicate<Record> matchesFilter = filter.over(schema);
       try (RowReader matching =
               RowReader.forRewrite(base, new Schema(schema.columns().get(0)), filter);
-          RowReader all = RowReader.forRewrite(base, schema, RowFilter.ALL)) {
+          RowReader all = RowReader.forRewrite(base, RowLineage.schema(base), RowFilter.ALL)) {
         for (Stored file : stored.files()) {
           if (file.isWhole()) {
             into.remove(file.file());
@@ -130,7 +131,7 @@ final class RowsByFilter implements ReplacedRows {
                 all.read(file.part()),
                 row -> {
                   if (!matchesFilter.test(row)) {
-                    into.rows().write(row);
+                    into.keep(row);
                   }
                 });
           }

@@ -1,17 +1,20 @@
 package io.icefloe.nifi.write.staging;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.io.AvroContainer;
 import io.icefloe.nifi.io.CheckedFile;
 import io.icefloe.nifi.io.Storage;
 import io.icefloe.nifi.scan.read.FieldResolver;
 import io.icefloe.nifi.scan.read.FileRows;
+import io.icefloe.nifi.table.IcebergLibrary;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import javax.annotation.Nullable;
 import org.apache.commons.io.IOUtils;
 import org.apache.iceberg.FileFormat;
@@ -19,10 +22,8 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.avro.Avro;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.data.avro.DataWriter;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileAppender;
 import org.apache.iceberg.types.Types;
@@ -45,6 +46,7 @@ public final class StagedChanges implements PayloadWriter, ChangeSink {
   private final int width;
   private final Record change;
   private final FileAppender<Record> appender;
+  private final UnaryOperator<Record> preparation;
 
   private StagedChanges(Table table, String path) throws IOException {
     Schema schema = changeSchema(table.schema());
@@ -54,11 +56,12 @@ public final class StagedChanges implements PayloadWriter, ChangeSink {
     this.change = GenericRecord.create(schema);
     this.file = new PayloadFile(table.io(), path);
     this.appender =
-        Avro.write(file)
-            .schema(schema)
-            .set(TableProperties.AVRO_COMPRESSION, "snappy")
-            .createWriterFunc(DataWriter::create)
-            .build();
+        IcebergLibrary.INSTANCE.newAppender(
+            file,
+            FileFormat.AVRO,
+            schema,
+            ImmutableMap.of(TableProperties.AVRO_COMPRESSION, "snappy"));
+    this.preparation = IcebergLibrary.INSTANCE.rowsForAppender(FileFormat.AVRO, schema);
   }
 
   public static PayloadWriter writer(Table table, String path) {
@@ -84,7 +87,7 @@ public final class StagedChanges implements PayloadWriter, ChangeSink {
                     FileFormat.AVRO,
                     FileRows.UNKNOWN_ROWS,
                     stored,
-                    FieldResolver.forSchema(stored))
+                    FieldResolver.forStaged(stored))
                 .read();
         InputStream header = file.newStream()) {
       for (Record change : changes) {
@@ -143,7 +146,7 @@ public final class StagedChanges implements PayloadWriter, ChangeSink {
     }
     change.set(width, delete);
     change.set(width + 1, ordinal);
-    appender.add(change);
+    appender.add(preparation.apply(change));
   }
 
   /** Every column is optional here, as a delete has only its key. */

@@ -3,6 +3,7 @@ package io.icefloe.nifi.write.upsert;
 import com.google.common.base.Preconditions;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.io.Closing;
+import io.icefloe.nifi.scan.read.RowLineage;
 import io.icefloe.nifi.scan.read.RowPosition;
 import io.icefloe.nifi.scan.read.RowReader;
 import io.icefloe.nifi.write.FileChanges;
@@ -11,8 +12,6 @@ import java.util.List;
 import java.util.PrimitiveIterator;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.data.GenericRecord;
-import org.apache.iceberg.data.Record;
 
 /** Deletes rows by rewriting each data file that holds any of them, without those rows. */
 final class CopyOnWrite extends LookedUpDeletes {
@@ -24,7 +23,7 @@ final class CopyOnWrite extends LookedUpDeletes {
 
   CopyOnWrite(Table table, List<Stored> files, long memory) {
     super(files, memory);
-    this.schema = table.schema();
+    this.schema = RowLineage.schema(table);
     this.reader = RowReader.forRewrite(table, RowPosition.after(schema.columns()), RowFilter.ALL);
   }
 
@@ -38,11 +37,7 @@ final class CopyOnWrite extends LookedUpDeletes {
           if (row.get(width, Long.class) == nextRemoved) {
             nextRemoved = positions.hasNext() ? positions.nextLong() : NONE_LEFT;
           } else {
-            Record kept = GenericRecord.create(schema);
-            for (int i = 0; i < width; i++) {
-              kept.set(i, row.get(i));
-            }
-            changes.rows().write(kept);
+            changes.keep(row);
           }
         });
     Preconditions.checkState(nextRemoved == NONE_LEFT, "A row that was looked up is not there");

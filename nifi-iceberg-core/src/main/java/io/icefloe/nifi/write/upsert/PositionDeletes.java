@@ -1,5 +1,8 @@
 package io.icefloe.nifi.write.upsert;
 
+import io.icefloe.nifi.scan.deletes.DeleteCache;
+import io.icefloe.nifi.table.DeletionVector;
+import io.icefloe.nifi.table.FormatVersions;
 import io.icefloe.nifi.table.Specs;
 import io.icefloe.nifi.write.FileChanges;
 import io.icefloe.nifi.write.StoredFiles.Stored;
@@ -8,18 +11,24 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.PrimitiveIterator;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Comparators;
 
-/** Deletes rows by writing their positions to one delete file per partition. */
+/**
+ * Deletes rows by writing their positions to one delete file per partition or, in format 3, to one
+ * deletion vector per data file.
+ */
 final class PositionDeletes extends LookedUpDeletes {
   private final Table table;
+  private final DeleteCache earlier;
 
   /** The files must have been sorted by {@link #inOrder}. */
   PositionDeletes(Table table, List<Stored> files, long memory) {
     super(files, memory);
     this.table = table;
+    this.earlier = DeleteCache.forPositions(table, memory);
   }
 
   /** The files by partition and then by path, which is the order of position deletes. */
@@ -44,5 +53,20 @@ final class PositionDeletes extends LookedUpDeletes {
     while (positions.hasNext()) {
       changes.deletes().position(spec, file.partition(), path, positions.nextLong());
     }
+    if (FormatVersions.isFormat3(table)) {
+      // The new vector takes the place of the file's earlier one, and of its position delete files.
+      List<DeleteFile> deletes = stored.part().deletes();
+      earlier
+          .positions(stored.part(), deletes)
+          .forEachPosition(
+              position -> changes.deletes().position(spec, file.partition(), path, position));
+      deletes.stream().filter(DeletionVector::is).forEach(changes::replace);
+    }
+  }
+
+  @Override
+  public void close() {
+    super.close();
+    earlier.close();
   }
 }

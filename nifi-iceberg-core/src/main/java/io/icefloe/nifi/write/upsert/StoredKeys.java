@@ -1,11 +1,13 @@
 package io.icefloe.nifi.write.upsert;
 
+import com.google.common.collect.Iterables;
 import com.google.common.hash.BloomFilter;
 import com.google.common.hash.Funnels;
 import com.google.common.primitives.Bytes;
 import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.io.Closing;
+import io.icefloe.nifi.scan.read.RowLineage;
 import io.icefloe.nifi.scan.read.RowPosition;
 import io.icefloe.nifi.scan.read.RowReader;
 import io.icefloe.nifi.spill.ExternalSorter;
@@ -14,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types.NestedField;
@@ -27,12 +30,16 @@ final class StoredKeys {
   /** A stored row's address: the index of its file, then its position in that file. */
   static final int ADDRESS_BYTES = Integer.BYTES + Long.BYTES;
 
+  private static final long NO_ROW_ID = -1;
   private static final double FALSE_POSITIVE_RATE = 0.01;
 
   /** Receives the results of a look-up. */
   interface Outcome {
-    /** A change that takes effect; {@code stored} tells whether its key has a row now. */
-    void wins(KeyChange change, boolean stored);
+    /**
+     * A change that takes effect. {@code stored} tells whether its key has a row now, and {@code
+     * rowId} is that row's id if it has one.
+     */
+    void wins(KeyChange change, boolean stored, @Nullable Long rowId);
 
     /** The address of a row that a change replaces or deletes. */
     void displaces(byte[] address);
@@ -48,7 +55,7 @@ final class StoredKeys {
     columns.removeIf(column -> !key.columns().contains(column) && !column.equals(key.sequence()));
 
     this.table = table;
-    this.projection = RowPosition.after(columns);
+    this.projection = RowPosition.after(RowLineage.after(new Schema(columns), table).columns());
     this.layout = new KeyLayout(projection, key);
     this.memory = memory;
   }
@@ -76,6 +83,8 @@ final class StoredKeys {
             Funnels.byteArrayFunnel(), Math.min(changes.count(), memory / 3), FALSE_POSITIVE_RATE);
     changes.forEachWinner(change -> wanted.put(change.key));
     int position = projection.columns().size() - 1;
+    int rowId =
+        Iterables.indexOf(projection.columns(), column -> column.fieldId() == RowLineage.ROW_ID);
     try (RowReader reader = RowReader.forRewrite(table, projection, RowFilter.ALL)) {
       for (int i = 0; i < files.size(); i++) {
         int file = i;
@@ -84,9 +93,13 @@ final class StoredKeys {
             row -> {
               byte[] key = layout.key(row);
               if (wanted.mightContain(key)) {
-                ByteBuffer address = ByteBuffer.allocate(ADDRESS_BYTES);
-                address.putInt(file).putLong(row.get(position, Long.class));
-                found.add(key, Bytes.concat(address.array(), layout.sequence(row)));
+                Long id = rowId < 0 ? null : row.get(rowId, Long.class);
+                ByteBuffer known = ByteBuffer.allocate(ADDRESS_BYTES + Long.BYTES);
+                known
+                    .putInt(file)
+                    .putLong(row.get(position, Long.class))
+                    .putLong(id == null ? NO_ROW_ID : id);
+                found.add(key, Bytes.concat(known.array(), layout.sequence(row)));
               }
             });
       }
@@ -97,14 +110,16 @@ final class StoredKeys {
   private static void merge(KeyChange change, SortedCursor stored, Outcome outcome) {
     List<byte[]> addresses = new ArrayList<>();
     boolean wins = true;
+    long rowId = NO_ROW_ID;
     stored.skipTo(change.key);
     while (stored.nextStartsWith(change.key)) {
       byte[] value = stored.next().value();
       addresses.add(Arrays.copyOf(value, ADDRESS_BYTES));
-      wins &= change.beats(Arrays.copyOfRange(value, ADDRESS_BYTES, value.length));
+      rowId = ByteBuffer.wrap(value).getLong(ADDRESS_BYTES);
+      wins &= change.beats(Arrays.copyOfRange(value, ADDRESS_BYTES + Long.BYTES, value.length));
     }
     if (wins) {
-      outcome.wins(change, !addresses.isEmpty());
+      outcome.wins(change, !addresses.isEmpty(), rowId == NO_ROW_ID ? null : rowId);
       addresses.forEach(outcome::displaces);
     }
   }

@@ -86,7 +86,7 @@ final class UpsertBatch extends WriteBatch {
             && !StoredFiles.specsInUse(base).isEmpty();
     StoredFiles stored =
         blind ? StoredFiles.unread() : StoredFiles.plan(base, changes.pruning(), task -> false);
-    if (files == null || plan == null || !plan.sameAs(chosen) || !files.holdFor(stored)) {
+    if (files == null || plan == null || !plan.sameAs(chosen) || !files.holdFor(base, stored)) {
       deleteFiles();
       plan = chosen;
       files = new FileChanges(base, options.withMemory(options.memory() / 2), stored);
@@ -121,13 +121,13 @@ final class UpsertBatch extends WriteBatch {
       StoredKeys.Outcome outcome =
           new StoredKeys.Outcome() {
             @Override
-            public void wins(KeyChange change, boolean isStored) {
+            public void wins(KeyChange change, boolean isStored, @Nullable Long rowId) {
               Record row = changes.row(change);
               if (isStored) {
                 deletes.deleteByKey(row);
               }
               if (!change.delete) {
-                into.rows().write(row);
+                into.add(row, rowId);
               }
             }
 
@@ -137,7 +137,7 @@ final class UpsertBatch extends WriteBatch {
             }
           };
       if (stored == null) {
-        changes.forEachWinner(change -> outcome.wins(change, true));
+        changes.forEachWinner(change -> outcome.wins(change, true, null));
       } else {
         new StoredKeys(base, key, memory).lookUp(changes, stored, outcome);
       }

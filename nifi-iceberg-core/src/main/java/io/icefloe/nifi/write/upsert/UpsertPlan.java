@@ -2,13 +2,13 @@ package io.icefloe.nifi.write.upsert;
 
 import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.table.FormatVersions;
 import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.write.StoredFiles;
 import java.util.EnumSet;
 import java.util.Objects;
 import java.util.Set;
 import javax.annotation.Nullable;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Type.TypeID;
@@ -43,7 +43,7 @@ final class UpsertPlan {
       IcebergLibrary.INSTANCE.checkRewritable(table);
       return new UpsertPlan(wanted, asked, null);
     }
-    if (((HasTableOperations) table).operations().current().formatVersion() < 2) {
+    if (FormatVersions.of(table) < 2) {
       IcebergLibrary.INSTANCE.checkRewritable(table);
       return fallBackOrRefuse(
           UpsertStrategy.REWRITE,
@@ -52,6 +52,12 @@ final class UpsertPlan {
     }
     if (wanted == UpsertStrategy.POSITION_DELETES) {
       return new UpsertPlan(wanted, asked, null);
+    }
+    if (wanted == UpsertStrategy.AUTO && FormatVersions.isFormat3(table)) {
+      return new UpsertPlan(
+          UpsertStrategy.POSITION_DELETES,
+          "the table has format version 3, where deletion vectors let an updated row keep its row id",
+          null);
     }
     for (NestedField column : key.columns()) {
       if (NOT_FOR_EQUALITY.contains(column.type().typeId())) {

@@ -12,7 +12,7 @@ public enum UpsertStrategy implements Choice {
   EQUALITY_DELETES,
   @Means(
       "Looks the keys up and marks their rows as deleted. Serves any key and partitioning, and is"
-          + " cheap to read. Needs format version 2.")
+          + " cheap to read. Needs format version 2; in version 3 it writes deletion vectors.")
   POSITION_DELETES,
   @Means(
       "Looks the keys up and writes their files again. Slowest to write and fastest to read;"

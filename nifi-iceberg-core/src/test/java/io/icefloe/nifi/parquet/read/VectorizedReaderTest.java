@@ -12,6 +12,7 @@ import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.read.DataFileTask;
 import io.icefloe.nifi.testing.RandomRows;
 import io.icefloe.nifi.testing.Scans;
+import io.icefloe.nifi.testing.StockIceberg;
 import io.icefloe.nifi.testing.Warehouse;
 import io.icefloe.nifi.testing.Writers;
 import java.io.IOException;
@@ -29,7 +30,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.UUID;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -43,7 +43,6 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.data.parquet.GenericParquetWriter;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.FileAppender;
 import org.apache.iceberg.mapping.MappingUtil;
@@ -51,7 +50,6 @@ import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
-import org.apache.iceberg.util.UUIDUtil;
 import org.apache.parquet.column.ParquetProperties.WriterVersion;
 import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.example.data.simple.SimpleGroup;
@@ -424,13 +422,10 @@ class VectorizedReaderTest {
         Parquet.write(table.io().newOutputFile(file.toString()))
             .forTable(table)
             .writerVersion(version)
-            .createWriterFunc(GenericParquetWriter::buildWriter)
+            .createWriterFunc(StockIceberg.parquetWriter(table.schema()))
             .build()) {
       for (Record row : rows) {
-        writer.add(
-            row.getField("guid") instanceof UUID uuid
-                ? row.copy("guid", UUIDUtil.convert(uuid))
-                : row);
+        writer.add(StockIceberg.storable(FileFormat.PARQUET, table.schema()).apply(row));
       }
     }
     return commit(file, rows.size());

@@ -9,6 +9,7 @@ import com.google.common.collect.Streams;
 import io.icefloe.nifi.parquet.ParquetUuidRows;
 import io.icefloe.nifi.table.SoundMetrics;
 import io.icefloe.nifi.testing.RandomRows;
+import io.icefloe.nifi.testing.StockIceberg;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -25,11 +26,11 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.parquet.GenericParquetReaders;
-import org.apache.iceberg.data.parquet.GenericParquetWriter;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileAppender;
 import org.apache.iceberg.parquet.Parquet;
@@ -86,7 +87,7 @@ class FlatAppenderTest {
                 .schema(FLAT)
                 .setAll(properties)
                 .metricsConfig(SoundMetrics.FULL)
-                .createWriterFunc(GenericParquetWriter::buildWriter)
+                .createWriterFunc(StockIceberg.parquetWriter(FLAT))
                 .build(),
             rows);
 
@@ -182,7 +183,12 @@ class FlatAppenderTest {
       throws IOException {
     try (appender) {
       Schema schema = new Schema(rows.get(0).struct().fields());
-      rows.stream().map(ParquetUuidRows.toBytes(schema)).forEach(appender::add);
+      rows.stream()
+          .map(
+              appender instanceof FlatAppender
+                  ? ParquetUuidRows.toBytes(schema)
+                  : StockIceberg.storable(FileFormat.PARQUET, schema))
+          .forEach(appender::add);
     }
     return appender;
   }

@@ -15,6 +15,7 @@ import io.icefloe.nifi.scan.read.FieldResolver;
 import io.icefloe.nifi.scan.read.FileRows;
 import io.icefloe.nifi.testing.RandomRows;
 import io.icefloe.nifi.testing.Scans;
+import io.icefloe.nifi.testing.StockIceberg;
 import io.icefloe.nifi.testing.Warehouse;
 import io.icefloe.nifi.testing.Writers;
 import java.io.IOException;
@@ -22,13 +23,13 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetadataTableType;
 import org.apache.iceberg.MetadataTableUtils;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.data.GenericAppenderFactory;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.types.Types;
@@ -70,7 +71,7 @@ class MetadataTableTest {
         Scans.list(metadata.rows(table, table.currentSnapshot(), schema, RowFilter.ALL));
 
     OutputFile file = org.apache.iceberg.Files.localOutput(folder.resolve("rows.avro").toFile());
-    try (var out = new GenericAppenderFactory(schema).newAppender(file, FileFormat.AVRO)) {
+    try (var out = StockIceberg.appender(file, FileFormat.AVRO, schema, Map.of())) {
       out.addAll(rows);
     }
     assertThat(

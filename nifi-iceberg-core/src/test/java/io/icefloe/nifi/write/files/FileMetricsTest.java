@@ -7,6 +7,7 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.icefloe.nifi.testing.StockIceberg;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -22,7 +23,6 @@ import org.apache.iceberg.Metrics;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.data.GenericAppenderFactory;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.FileAppender;
@@ -140,9 +140,11 @@ class FileMetricsTest {
   /** What Iceberg's own writer makes of the rows. */
   private static Metrics stockMetrics(Table table, List<Record> rows) throws IOException {
     FileAppender<Record> appender =
-        new GenericAppenderFactory(SCHEMA)
-            .setAll(table.properties())
-            .newAppender(table.io().newOutputFile(table.location() + "/stock"), FileFormat.PARQUET);
+        StockIceberg.appender(
+            table.io().newOutputFile(table.location() + "/stock"),
+            FileFormat.PARQUET,
+            SCHEMA,
+            table.properties());
     try (appender) {
       appender.addAll(rows);
     }

@@ -3,7 +3,9 @@ package io.icefloe.nifi.catalog.hive;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import io.icefloe.nifi.table.types.TypeKind;
 import java.util.List;
+import java.util.UUID;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
@@ -25,7 +27,7 @@ final class HiveColumns {
   }
 
   private static String spell(Type type) {
-    switch (type.typeId()) {
+    switch (TypeKind.of(type)) {
       case BOOLEAN:
       case INTEGER:
       case FLOAT:
@@ -42,7 +44,14 @@ final class HiveColumns {
         return "timestamp";
       case FIXED:
       case BINARY:
+      case GEOSPATIAL:
         return "binary";
+      case VARIANT:
+        // A metastore before Hive 4.2 refuses the type's own name, so this gives the form in which
+        // files store it.
+        return "struct<metadata:binary,value:binary>";
+      case UNKNOWN:
+        return "void";
       case DECIMAL:
         DecimalType decimal = (DecimalType) type;
         return "decimal(" + decimal.precision() + "," + decimal.scale() + ")";

@@ -40,6 +40,9 @@ final class MetastoreClient implements Closeable {
     void on(Client client) throws TException;
   }
 
+  /** Remembers what this metastore has shown that it can do. */
+  final ConditionalAlter conditionalAlter = new ConditionalAlter(this);
+
   private final MetastoreConnector connector;
 
   /** The addresses in the order in which to try them. One that fails moves to the end. */

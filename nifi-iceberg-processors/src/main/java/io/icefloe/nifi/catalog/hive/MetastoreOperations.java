@@ -1,12 +1,14 @@
 package io.icefloe.nifi.catalog.hive;
 
-import com.google.common.collect.ImmutableMap;
+import static java.util.Objects.requireNonNull;
+
 import io.icefloe.nifi.catalog.storage.HadoopUser;
 import io.icefloe.nifi.catalog.table.MetadataPointer;
 import io.icefloe.nifi.catalog.table.MissingNames;
 import io.icefloe.nifi.catalog.table.PointerOperations;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.ExponentialBackoff;
+import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.table.MetadataFile;
 import java.util.HashSet;
 import java.util.Locale;
@@ -29,6 +31,7 @@ import org.apache.thrift.TException;
 
 /**
  * Commits by changing a table's entry in the metastore, under the lock that other writers take.
+ * Where they take none, it relies on a {@link ConditionalAlter} as they do.
  *
  * <p>Iceberg's {@code HiveTableOperations} is not used, because it can delete the metadata file
  * that it has just committed, when a heartbeat or its status check fails (fixed in 1.4.0 and
@@ -40,7 +43,7 @@ import org.apache.thrift.TException;
  * metastore refused the change and the table's history shows that it was not applied.
  */
 final class MetastoreOperations extends PointerOperations {
-  private static final String LOCK_ENABLED = "engine.hive.lock-enabled";
+  static final String LOCK_ENABLED = "engine.hive.lock-enabled";
   private static final Pattern VERSION = Pattern.compile("/(\\d{1,9})-[^/]*$");
 
   private final MetastoreClient metastore;
@@ -83,13 +86,19 @@ final class MetastoreOperations extends PointerOperations {
 
   @Override
   protected void checkCommit(@Nullable TableMetadata base, TableMetadata next) {
-    boolean byDefault = settings.conf.getBoolean("iceberg." + LOCK_ENABLED, true);
-    if (!next.propertyAsBoolean(LOCK_ENABLED, byDefault)) {
+    if (!takesLock(base == null ? next : base) && !IcebergLibrary.INSTANCE.commitsWithoutLocks()) {
       throw Fault.permanent(
           LOCK_ENABLED
               + " is false, so other writers take no metastore lock and a commit from here could"
-              + " erase theirs. The table can be read. To write it, set that property to true.");
+              + " erase theirs. The table can be read. To write it, set that property to true, or "
+              + IcebergLibrary.USE_LATEST_NAR
+              + ".");
     }
+  }
+
+  private boolean takesLock(TableMetadata metadata) {
+    return metadata.propertyAsBoolean(
+        LOCK_ENABLED, settings.conf.getBoolean("iceberg." + LOCK_ENABLED, true));
   }
 
   @Override
@@ -119,8 +128,13 @@ final class MetastoreOperations extends PointerOperations {
       return;
     }
     boolean sent = false;
-    try (TableLock lock = new TableLock(metastore, settings, database, table)) {
-      lock.acquire(userName);
+    try (TableLock lock =
+        takesLock(requireNonNull(base))
+            ? new TableLock(metastore, settings, database, table)
+            : null) {
+      if (lock != null) {
+        lock.acquire(userName);
+      }
       Table entry = entry();
       if (entry == null) {
         throw MissingNames.dropped();
@@ -128,19 +142,13 @@ final class MetastoreOperations extends PointerOperations {
       if (!from.location().equals(TableEntry.metadataLocation(entry))) {
         throw conflict();
       }
+      if (lock == null) {
+        metastore.conditionalAlter.requireSupport(entry);
+      } else {
+        lock.confirm();
+      }
       new TableEntry(entry, settings).pointAt(base, next, file);
-      // A metastore with HIVE-26882 applies the change only if the metadata location is still the
-      // expected one, so a delayed call cannot overwrite a later commit.
-      EnvironmentContext context =
-          new EnvironmentContext(
-              ImmutableMap.of(
-                  "DO_NOT_UPDATE_STATS",
-                  "true",
-                  "expected_parameter_key",
-                  TableEntry.METADATA_LOCATION,
-                  "expected_parameter_value",
-                  from.location()));
-      lock.confirm();
+      EnvironmentContext context = ConditionalAlter.expecting(from.location());
       sent = true;
       publish(
           from.location(),
@@ -198,8 +206,7 @@ final class MetastoreOperations extends PointerOperations {
     if (from != null && !history.contains(from)) {
       throw new CommitStateUnknownException(refusal);
     }
-    if (refusal instanceof AlreadyExistsException
-        || String.valueOf(refusal.getMessage()).contains("The table has been modified")) {
+    if (refusal instanceof AlreadyExistsException || ConditionalAlter.isConflict(refusal)) {
       throw conflict();
     }
     throw Fault.of(refusal);
@@ -207,8 +214,8 @@ final class MetastoreOperations extends PointerOperations {
 
   /**
    * Polls for a commit whose reply was lost, and throws an unknown outcome if it does not appear.
-   * The caller still holds the lock, so that a delayed call cannot overwrite another writer's
-   * commit during the wait.
+   * The caller still holds the lock, if there is one, so that a delayed call cannot overwrite
+   * another writer's commit during the wait.
    */
   private void awaitCommit(String file, Exception lostReply) {
     ExponentialBackoff backoff = MetastoreSettings.polling();

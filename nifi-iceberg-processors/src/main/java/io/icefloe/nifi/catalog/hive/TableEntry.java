@@ -113,7 +113,7 @@ final class TableEntry {
           .forEach(key -> entry.getParameters().remove(hiveName(key)));
     }
     next.properties().forEach((key, value) -> entry.putToParameters(hiveName(key), value));
-    String owner = entry.getParameters().remove(TableProperties.HMS_TABLE_OWNER);
+    String owner = entry.getParameters().remove("hive.metastore.table.owner");
     if (base == null && owner != null) {
       entry.setOwner(owner);
     }

@@ -23,6 +23,7 @@ import io.icefloe.nifi.scan.plan.ScanPlan;
 import io.icefloe.nifi.scan.plan.ScanRequest;
 import io.icefloe.nifi.scan.plan.Split;
 import io.icefloe.nifi.scan.state.ScanState;
+import io.icefloe.nifi.table.types.TimestampCodec;
 import io.icefloe.nifi.verify.Checklist;
 import io.icefloe.nifi.verify.Wording;
 import java.io.IOException;
@@ -233,8 +234,8 @@ public final class ScanVerifier {
 
   /**
    * The columns whose values NiFi's AvroReader would change. It takes any time of day as UTC. It
-   * also takes the built-in output's zoneless timestamps as plain numbers, which later processors
-   * count as milliseconds.
+   * also takes the built-in output's zoneless and nanosecond timestamps as plain numbers, which
+   * later processors count as milliseconds.
    */
   private List<String> misreadInAvro(BoundScan bound) {
     boolean builtIn = !context.getProperty(OutputProperties.WRITER).isSet();
@@ -243,7 +244,9 @@ public final class ScanVerifier {
         .filter(
             field ->
                 field.type().equals(Types.TimeType.get())
-                    || (builtIn && field.type().equals(Types.TimestampType.withoutZone())))
+                    || (builtIn
+                        && (field.type().equals(Types.TimestampType.withoutZone())
+                            || TimestampCodec.countsNanos(field.type()))))
         .map(field -> output.findColumnName(field.fieldId()))
         .sorted()
         .collect(toList());

@@ -168,7 +168,7 @@ public final class MaintainFlow extends OrdersFlow<MaintainFlow> {
     List<DataFile> files = new ArrayList<>();
     Table table = table();
     for (ManifestFile manifest : table.currentSnapshot().dataManifests(table.io())) {
-      Closing.forEach(ManifestFiles.read(manifest, table.io()), files::add);
+      Closing.forEach(ManifestFiles.read(manifest, table.io(), table.specs()), files::add);
     }
     return files;
   }

@@ -4,13 +4,17 @@ import static com.google.common.base.MoreObjects.firstNonNull;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Range;
+import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.EpochUnit;
 import io.icefloe.nifi.convert.in.FieldEncoding;
+import io.icefloe.nifi.convert.in.JsonValues;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.Undecodable;
 import io.icefloe.nifi.convert.in.value.NumberConverters;
 import io.icefloe.nifi.convert.in.value.TimeConverters;
+import io.icefloe.nifi.table.IcebergLibrary;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -25,7 +29,6 @@ import java.util.regex.Pattern;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types.DecimalType;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
@@ -98,8 +101,8 @@ final class DebeziumValues {
   }
 
   private FieldEncoding encoding(Type column, @Nullable Type sent, boolean described) {
-    Type same = sent != null && sent.typeId() == column.typeId() ? sent : null;
-    switch (column.typeId()) {
+    Type same = sent != null && TypeKind.of(sent) == TypeKind.of(column) ? sent : null;
+    switch (TypeKind.of(column)) {
       case STRUCT:
         return struct(column.asStructType(), same == null ? null : same.asStructType(), described);
       case LIST:
@@ -117,8 +120,12 @@ final class DebeziumValues {
       case BINARY:
       case FIXED:
         return FieldEncoding.of(column, DebeziumValues::bytes);
+      case VARIANT:
+        // Debezium sends a JSON column as its text.
+        return FieldEncoding.of(column, DebeziumValues::json);
       case STRING:
-        return sent != null && (sent.typeId() == TypeID.DATE || sent.typeId() == TypeID.TIMESTAMP)
+        return sent != null
+                && (TypeKind.of(sent) == TypeKind.DATE || TypeKind.of(sent) == TypeKind.TIMESTAMP)
             ? FieldEncoding.of(column, raw -> firstNonNull(DebeziumTimes.infinity(raw), raw))
             : FieldEncoding.plain(column);
       default:
@@ -164,19 +171,19 @@ final class DebeziumValues {
             return DebeziumTimes.read(raw, zoneless);
           }
           return described
-              ? plainNumber((Number) raw, column.typeId())
-              : counted(((Number) raw).longValue(), column.typeId());
+              ? plainNumber((Number) raw, TypeKind.of(column))
+              : counted(((Number) raw).longValue(), TypeKind.of(column));
         });
   }
 
   /**
    * Handles a number for a date or time column when the event's schema says it is a plain number.
    */
-  private Object plainNumber(Number number, TypeID column) {
+  private Object plainNumber(Number number, TypeKind column) {
     if (times.format(column).unit() != null) {
       return number;
     }
-    if (column == TypeID.TIME) {
+    if (column == TypeKind.TIME) {
       return new Undecodable(
           number,
           "is a number or a duration, not a time of day; make the column a long, or set Time"
@@ -187,13 +194,13 @@ final class DebeziumValues {
         : number;
   }
 
-  private Object counted(long count, TypeID column) {
-    if (column == TypeID.DATE) {
+  private Object counted(long count, TypeKind column) {
+    if (column == TypeKind.DATE) {
       // A number that is left undecoded goes to TimeConverters, which reads a small one as days and
       // a large one as milliseconds.
       return inference == Inference.UNITS ? count : LocalDate.ofEpochDay(count);
     }
-    return column == TypeID.TIME ? time(count) : timestamp(count);
+    return column == TypeKind.TIME ? time(count) : timestamp(count);
   }
 
   /**
@@ -211,8 +218,18 @@ final class DebeziumValues {
     return StringUtils.containsAny(text, '-', '_') ? Base64.getUrlDecoder().decode(text) : raw;
   }
 
+  private static Object json(Object raw) {
+    try {
+      return raw instanceof String
+          ? IcebergLibrary.INSTANCE.format3().toVariant(JsonValues.read((String) raw))
+          : raw;
+    } catch (BadRecord notJson) {
+      return raw;
+    }
+  }
+
   private Object time(long count) {
-    EpochUnit unit = times.format(TypeID.TIME).unit();
+    EpochUnit unit = times.format(TypeKind.TIME).unit();
     if (unit != null) {
       return unit.time(count);
     }
@@ -223,7 +240,7 @@ final class DebeziumValues {
   }
 
   private Object timestamp(long count) {
-    EpochUnit unit = times.format(TypeID.TIMESTAMP).unit();
+    EpochUnit unit = times.format(TypeKind.TIMESTAMP).unit();
     if (unit != null) {
       LocalDateTime time = unit.dateTime(count);
       return Math.abs(time.getYear()) < 10_000

@@ -10,6 +10,7 @@ import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.convert.in.Undecodable;
 import io.icefloe.nifi.convert.in.value.IsoText;
 import io.icefloe.nifi.convert.in.value.TimeFormat;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -27,7 +28,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.annotation.Nullable;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types.BinaryType;
 import org.apache.iceberg.types.Types.DateType;
 import org.apache.iceberg.types.Types.DoubleType;
@@ -114,12 +114,14 @@ final class MySqlValues {
   Object decode(@Nullable Object value, @Nullable Object code, @Nullable Type column) {
     Type type = type(code);
     Type target = column == null ? type : column;
-    TypeID id = target == null ? null : target.typeId();
+    TypeKind id = target == null ? null : TypeKind.of(target);
     if (isYear(code, value)) {
-      return year((Integer) requireNonNull(value), id == TypeID.DATE || id == TypeID.TIMESTAMP);
+      return year((Integer) requireNonNull(value), id == TypeKind.DATE || id == TypeKind.TIMESTAMP);
     }
     if (value instanceof Number && StringType.get().equals(type)) {
-      return id == TypeID.INTEGER || id == TypeID.LONG ? value : new Undecodable(value, ORDINAL);
+      return id == TypeKind.INTEGER || id == TypeKind.LONG
+          ? value
+          : new Undecodable(value, ORDINAL);
     }
     if (!(value instanceof String)) {
       return value;
@@ -128,7 +130,7 @@ final class MySqlValues {
     if (BITS.contains(code) && BIT_SET.matcher(text).matches()) {
       return bits(text);
     }
-    boolean binary = id == TypeID.BINARY || id == TypeID.FIXED;
+    boolean binary = id == TypeKind.BINARY || id == TypeKind.FIXED;
     if (!binary && Objects.equals(code, java.sql.Types.LONGVARCHAR) && isBinaryJson(text)) {
       return new Undecodable(text, BINARY_JSON);
     }
@@ -138,7 +140,7 @@ final class MySqlValues {
     if (binary) {
       return text.getBytes(UTF_8);
     }
-    return type == null || type.typeId() == TypeID.STRING ? text : time(text);
+    return type == null || TypeKind.of(type) == TypeKind.STRING ? text : time(text);
   }
 
   /**

@@ -54,11 +54,6 @@ final class AvroEncodings {
     this.countsInUtc = countsInUtc;
   }
 
-  /** Parses as leniently as Avro reads the header of a file. */
-  static Schema parse(String text) {
-    return new Schema.Parser().setValidate(false).setValidateDefaults(false).parse(text);
-  }
-
   /**
    * Returns the Iceberg type of a schema's values, with the decoding that is still needed after a
    * Record Reader has read them.

@@ -6,6 +6,7 @@ import com.google.common.math.LongMath;
 import io.icefloe.nifi.convert.PackedRow;
 import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.io.AvroBlock;
+import io.icefloe.nifi.table.types.ColumnDefaults;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -81,7 +82,8 @@ final class AvroPacker {
       }
       steps[field.pos()] = step;
     }
-    return absent.stream().allMatch(NestedField::isOptional)
+    return absent.stream()
+            .allMatch(column -> column.isOptional() && !ColumnDefaults.FOR_WRITES.has(column))
         ? Optional.of(new AvroPacker(table, steps))
         : Optional.empty();
   }
@@ -149,6 +151,8 @@ final class AvroPacker {
         return new Step(Form.TEXT);
       case "bytes to BINARY":
         return new Step(Form.BYTES);
+      case "string to UNKNOWN":
+        return new Step(Form.NO_VALUE);
       case "fixed to FIXED":
         return value.getFixedSize() == ((FixedType) column).length()
             ? new Step(Form.BYTES).sized(value)
@@ -178,6 +182,9 @@ final class AvroPacker {
       case "long timestamp-micros to timestamptz":
       case "long local-timestamp-micros to timestamp":
         return new Step(Form.WHOLE).between(first, last);
+      case "long timestamp-nanos to timestamptz_ns":
+      case "long local-timestamp-nanos to timestamp_ns":
+        return new Step(Form.WHOLE);
       case "long timestamp-millis to timestamptz":
         // An older timestamp may need JdbcTimes to restore it.
         return new Step(Form.MILLIS).between(JdbcTimes.MODERN.toEpochMilli() * 1000, last);
@@ -196,7 +203,9 @@ final class AvroPacker {
     DOUBLE,
     DECIMAL,
     TEXT,
-    BYTES
+    BYTES,
+    /** For a column of type unknown, which takes only null. */
+    NO_VALUE
   }
 
   /**
@@ -233,6 +242,8 @@ final class AvroPacker {
           return bounded(in.readLong());
         case MILLIS:
           return bounded(LongMath.saturatedMultiply(in.readLong(), 1000));
+        case NO_VALUE:
+          return UNFIT;
         case BOOLEAN:
           return in.readBoolean() ? 1 : 0;
         case FLOAT:

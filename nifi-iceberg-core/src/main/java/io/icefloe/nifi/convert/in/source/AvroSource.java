@@ -13,6 +13,7 @@ import io.icefloe.nifi.convert.out.AvroFormat;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.AvroBlock;
 import io.icefloe.nifi.io.AvroContainer;
+import io.icefloe.nifi.table.IcebergLibrary;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -21,7 +22,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import javax.annotation.Nullable;
 import org.apache.avro.Schema;
-import org.apache.avro.file.DataFileConstants;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.StructType;
@@ -45,8 +45,7 @@ final class AvroSource implements RecordSource {
   AvroSource(InputStream in, long size) throws IOException {
     this.in = in;
     this.file = new AvroContainer(in, size);
-    List<String> schemas =
-        ImmutableList.of(file.header(DataFileConstants.SCHEMA), file.header(AvroFormat.SCHEMA_KEY));
+    List<String> schemas = ImmutableList.of(file.schemaJson(), file.header(AvroFormat.SCHEMA_KEY));
     this.compiled =
         COMPILED.asMap().computeIfAbsent(schemas, key -> new Compiled(key.get(0), key.get(1)));
   }
@@ -105,6 +104,21 @@ final class AvroSource implements RecordSource {
     return Fault.permanent("the Avro file does not hold records with fields. Wrap its values.");
   }
 
+  private static StructType parseIceberg(String schema) {
+    try {
+      return SchemaParser.fromJson(schema).asStruct();
+    } catch (IllegalArgumentException e) {
+      throw Fault.permanent(
+          "the Iceberg schema in the Avro file's header cannot be read ("
+              + Fault.describe(e)
+              + "). "
+              + (IcebergLibrary.INSTANCE.hasFormat3()
+                  ? "Send the file again."
+                  : "For the types of table format 3, " + IcebergLibrary.USE_LATEST_NAR + "."),
+          e);
+    }
+  }
+
   private static boolean takes(ChangeSink sink, PackedRow row) {
     try {
       sink.put(row, null);
@@ -142,13 +156,12 @@ final class AvroSource implements RecordSource {
     private final Function<StructType, Optional<AvroPacker>> packing;
 
     Compiled(String avroText, String icebergText) {
-      Schema avro = AvroEncodings.parse(avroText);
+      Schema avro = IcebergLibrary.INSTANCE.parseAvroSchema(avroText);
       Type declared = AvroEncodings.of(avro, true).type();
       if (avro.getType() != Schema.Type.RECORD) {
         throw withoutFields();
       }
-      StructType original =
-          icebergText.isEmpty() ? null : SchemaParser.fromJson(icebergText).asStruct();
+      StructType original = icebergText.isEmpty() ? null : parseIceberg(icebergText);
       if (original != null && original.fields().size() != avro.getFields().size()) {
         // A tool that changed the records has copied the header.
         original = null;

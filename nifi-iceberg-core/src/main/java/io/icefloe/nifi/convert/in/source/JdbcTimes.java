@@ -5,6 +5,8 @@ import io.icefloe.nifi.convert.in.EpochUnit;
 import io.icefloe.nifi.convert.in.FieldEncoding;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawSchema;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.Instant;
@@ -97,7 +99,11 @@ public final class JdbcTimes implements RecordSource {
     return table.fields().stream()
         .filter(column -> column.name().equalsIgnoreCase(RawSchema.clean(field)))
         .map(NestedField::type)
-        .allMatch(type -> type.equals(TimestampType.withZone()) || type.equals(StringType.get()));
+        .allMatch(
+            type ->
+                TypeKind.of(type) == TypeKind.TIMESTAMP
+                    ? TimestampCodec.of(type).isZoned()
+                    : type.equals(StringType.get()));
   }
 
   private static Object time(Object raw) {

@@ -5,6 +5,7 @@ import com.google.common.cache.CacheBuilder;
 import io.icefloe.nifi.convert.in.FieldEncoding;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawSchema;
+import io.icefloe.nifi.table.IcebergLibrary;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -136,7 +137,7 @@ final class OpenReader implements Closeable {
     final Schema avro;
 
     Declared(String text) {
-      avro = AvroEncodings.parse(text);
+      avro = IcebergLibrary.INSTANCE.parseAvroSchema(text);
       encoding = AvroEncodings.of(avro, false);
       fromCounts = AvroEncodings.of(avro, true);
     }

@@ -7,6 +7,7 @@ import com.google.common.primitives.Ints;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.table.types.ColumnDefaults;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,6 +24,7 @@ final class AbsentColumns implements Consumer<RawRecord> {
   private static final long WARNING_INTERVAL_NANOS = TimeUnit.MINUTES.toNanos(1);
 
   private final ConversionRules rules;
+  private final String written;
   private final List<String> inNoRecord = new ArrayList<>();
   private final Map<String, int[]> expected = new LinkedHashMap<>();
   private final AtomicLong warned = new AtomicLong(System.nanoTime() - WARNING_INTERVAL_NANOS);
@@ -34,6 +36,10 @@ final class AbsentColumns implements Consumer<RawRecord> {
       Multimap<NestedField, Integer> fields,
       ConversionRules rules) {
     this.rules = rules;
+    this.written =
+        struct.fields().stream().anyMatch(ColumnDefaults.FOR_WRITES::has)
+            ? "the column's default or null"
+            : "null";
     if (rules.unmatchedColumn == ConversionRules.UnmatchedColumn.IGNORE_UNMATCHED_COLUMN) {
       return;
     }
@@ -52,7 +58,7 @@ final class AbsentColumns implements Consumer<RawRecord> {
       report(() -> "the records have no field for " + FieldMatcher.listed("column", inNoRecord));
     }
     for (int[] positions : expected.values()) {
-      if (leavesOut(record, positions)) {
+      if (record.leavesOut(positions)) {
         report(() -> describe(record));
         return;
       }
@@ -62,7 +68,7 @@ final class AbsentColumns implements Consumer<RawRecord> {
   private String describe(RawRecord record) {
     List<String> columns =
         expected.entrySet().stream()
-            .filter(column -> leavesOut(record, column.getValue()))
+            .filter(column -> record.leavesOut(column.getValue()))
             .map(Map.Entry::getKey)
             .collect(toList());
     return String.format(
@@ -70,25 +76,18 @@ final class AbsentColumns implements Consumer<RawRecord> {
         RawValues.show(record), FieldMatcher.listed("column", columns));
   }
 
-  private static boolean leavesOut(RawRecord record, int[] positions) {
-    for (int position : positions) {
-      if (!record.isLeftOut(position)) {
-        return false;
-      }
-    }
-    return true;
-  }
-
   private void report(Supplier<String> fact) {
     if (rules.unmatchedColumn == ConversionRules.UnmatchedColumn.FAIL_UNMATCHED_COLUMN) {
       throw Fault.permanent(
           fact.get()
-              + ", so null would be written, and in an upsert would erase the stored value. Add"
+              + ", so "
+              + written
+              + " would be written, and in an upsert would erase the stored value. Add"
               + " the field, or set Unmatched Column Behavior to allow it.");
     }
     if (System.nanoTime() - warned.get() >= WARNING_INTERVAL_NANOS) {
       warned.set(System.nanoTime());
-      rules.warnings.accept(fact.get() + ", so null is written.");
+      rules.warnings.accept(fact.get() + ", so " + written + " is written.");
     }
   }
 }

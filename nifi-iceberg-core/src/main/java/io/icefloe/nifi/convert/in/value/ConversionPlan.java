@@ -2,8 +2,12 @@ package io.icefloe.nifi.convert.in.value;
 
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.RawRecord;
+import io.icefloe.nifi.table.types.ColumnDefaults;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
@@ -17,10 +21,23 @@ final class ConversionPlan {
   private final GenericRecord template;
   private final Step[] steps;
   private final int[] notNull;
+
+  /**
+   * For each column that gets its write default, the positions of the fields that may fill it
+   * instead.
+   */
+  private final Map<Integer, int[]> defaulted;
+
+  private final Map<Integer, Object> defaults = new ConcurrentHashMap<>();
   private final Consumer<RawRecord> onAbsentColumns;
 
   ConversionPlan(
-      StructType struct, List<Step> steps, int[] notNull, Consumer<RawRecord> onAbsentColumns) {
+      StructType struct,
+      List<Step> steps,
+      int[] notNull,
+      Map<Integer, int[]> defaulted,
+      Consumer<RawRecord> onAbsentColumns) {
+    this.defaulted = defaulted;
     this.template = GenericRecord.create(struct);
     this.steps = steps.toArray(new Step[0]);
     this.notNull = notNull;
@@ -41,6 +58,9 @@ final class ConversionPlan {
         }
       }
     }
+    if (!defaulted.isEmpty()) {
+      fillInDefaults(fields, row);
+    }
     for (int column : notNull) {
       if (row.get(column) == null) {
         throw new BadRecord(name(column), missing(column));
@@ -48,6 +68,22 @@ final class ConversionPlan {
     }
     onAbsentColumns.accept(fields);
     return row;
+  }
+
+  /**
+   * A default stands in only for a field that the record leaves out. An explicit null stays null.
+   */
+  private void fillInDefaults(RawRecord fields, Record row) {
+    defaulted.forEach(
+        (column, positions) -> {
+          if (fields.leavesOut(positions)) {
+            Object value =
+                defaults.computeIfAbsent(
+                    column,
+                    c -> ColumnDefaults.FOR_WRITES.valueOf(template.struct().fields().get(c)));
+            row.set(column, value instanceof ByteBuffer ? ((ByteBuffer) value).duplicate() : value);
+          }
+        });
   }
 
   private String missing(int column) {

@@ -2,6 +2,7 @@ package io.icefloe.nifi.convert.in.value;
 
 import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.choice.Choice;
+import io.icefloe.nifi.convert.in.source.ContentSyntax;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -35,15 +36,15 @@ public final class ConversionRules {
   /** The ids of columns that count as unmatched in each record that leaves their field out. */
   final Set<Integer> expectedInEachRecord;
 
-  /** Whether a single value is accepted as a list of one element, which XML input needs. */
-  final boolean loneElements;
+  /** The content's format, which decides what some values mean. */
+  final ContentSyntax syntax;
 
   public ConversionRules(
       UnmatchedField unmatchedField,
       UnmatchedColumn unmatchedColumn,
       TimeConverters times,
       Consumer<String> warnings) {
-    this(unmatchedField, unmatchedColumn, times, warnings, ImmutableSet.of(), false);
+    this(unmatchedField, unmatchedColumn, times, warnings, ImmutableSet.of(), ContentSyntax.OTHER);
   }
 
   private ConversionRules(
@@ -52,9 +53,9 @@ public final class ConversionRules {
       TimeConverters times,
       Consumer<String> warnings,
       Set<Integer> expectedInEachRecord,
-      boolean loneElements) {
+      ContentSyntax syntax) {
     this.expectedInEachRecord = expectedInEachRecord;
-    this.loneElements = loneElements;
+    this.syntax = syntax;
     this.unmatchedField = unmatchedField;
     this.unmatchedColumn = unmatchedColumn;
     this.times = times;
@@ -62,12 +63,11 @@ public final class ConversionRules {
   }
 
   public ConversionRules expectingInEachRecord(Set<Integer> columnIds) {
-    return new ConversionRules(
-        unmatchedField, unmatchedColumn, times, warnings, columnIds, loneElements);
+    return new ConversionRules(unmatchedField, unmatchedColumn, times, warnings, columnIds, syntax);
   }
 
-  public ConversionRules withLoneElements(boolean allowed) {
+  public ConversionRules withSyntax(ContentSyntax content) {
     return new ConversionRules(
-        unmatchedField, unmatchedColumn, times, warnings, expectedInEachRecord, allowed);
+        unmatchedField, unmatchedColumn, times, warnings, expectedInEachRecord, content);
   }
 }

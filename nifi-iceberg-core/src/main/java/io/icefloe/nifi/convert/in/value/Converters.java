@@ -6,6 +6,9 @@ import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.JsonValues;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawValues;
+import io.icefloe.nifi.convert.in.source.ContentSyntax;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.util.AbstractMap.SimpleImmutableEntry;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -19,7 +22,6 @@ import org.apache.iceberg.types.Types.DecimalType;
 import org.apache.iceberg.types.Types.FixedType;
 import org.apache.iceberg.types.Types.ListType;
 import org.apache.iceberg.types.Types.MapType;
-import org.apache.iceberg.types.Types.TimestampType;
 
 /** Chooses the converter for a type, and builds those of lists and maps. */
 final class Converters {
@@ -27,7 +29,7 @@ final class Converters {
 
   /** {@code path} names the column in faults. */
   static Converter of(Type type, String path, ConversionRules rules, TimeConverters times) {
-    switch (type.typeId()) {
+    switch (TypeKind.of(type)) {
       case BOOLEAN:
         return ScalarConverters::toBoolean;
       case INTEGER:
@@ -45,7 +47,8 @@ final class Converters {
       case TIME:
         return times::toTime;
       case TIMESTAMP:
-        return ((TimestampType) type).shouldAdjustToUTC() ? times::toInstant : times::toDateTime;
+        TimestampCodec column = TimestampCodec.of(type);
+        return value -> times.toTimestamp(value, column);
       case STRING:
         return value -> ScalarConverters.toText(value, times);
       case UUID:
@@ -54,11 +57,18 @@ final class Converters {
         return value -> ScalarConverters.toFixed(value, ((FixedType) type).length());
       case BINARY:
         return ScalarConverters::toBinary;
+      case GEOSPATIAL:
+        return ScalarConverters::toWkb;
+      case VARIANT:
+        return new VariantConverter(rules.syntax, times);
+      case UNKNOWN:
+        return ScalarConverters::toUnknown;
       case STRUCT:
         return orJson(StructConverter.nested(type.asStructType(), path, rules));
       case LIST:
         Converter list = orJson(list(type.asListType(), path, rules, times));
-        return rules.loneElements
+        // XML does not mark an element that occurs once as a list.
+        return rules.syntax == ContentSyntax.XML
             ? value -> list.convert(RawValues.loneElementAsList(value, type.asListType()))
             : list;
       case MAP:

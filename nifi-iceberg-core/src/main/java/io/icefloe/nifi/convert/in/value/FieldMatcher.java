@@ -5,12 +5,16 @@ import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
+import com.google.common.primitives.Ints;
 import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.Columns;
+import io.icefloe.nifi.table.types.ColumnDefaults;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,7 +24,6 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
@@ -66,7 +69,8 @@ final class FieldMatcher {
 
   ConversionPlan only(Set<NestedField> columns, List<NestedField> mandatory) {
     match(columns::contains);
-    return new ConversionPlan(struct, steps, positions(mandatory::contains), record -> {});
+    return new ConversionPlan(
+        struct, steps, positions(mandatory::contains), ImmutableMap.of(), record -> {});
   }
 
   private ConversionPlan whole(List<Integer> unmatched, Set<NestedField> mandatory) {
@@ -90,8 +94,14 @@ final class FieldMatcher {
       }
     }
     int[] notNull = positions(column -> column.isRequired() || mandatory.contains(column));
+    // A key or sequence column gets no default, which would make one row of all records that lack
+    // it.
+    Map<Integer, int[]> defaulted = new HashMap<>();
+    for (int column : positions(c -> ColumnDefaults.FOR_WRITES.has(c) && !mandatory.contains(c))) {
+      defaulted.put(column, Ints.toArray(filled.get(struct.fields().get(column))));
+    }
     return new ConversionPlan(
-        struct, steps, notNull, new AbsentColumns(struct, prefix, filled, rules));
+        struct, steps, notNull, defaulted, new AbsentColumns(struct, prefix, filled, rules));
   }
 
   /** Adds a step for each field of a wanted column, and returns the fields that have no column. */
@@ -131,8 +141,8 @@ final class FieldMatcher {
   }
 
   private static boolean isTime(Type type) {
-    TypeID id = type.typeId();
-    return id == TypeID.DATE || id == TypeID.TIME || id == TypeID.TIMESTAMP;
+    TypeKind id = TypeKind.of(type);
+    return id == TypeKind.DATE || id == TypeKind.TIME || id == TypeKind.TIMESTAMP;
   }
 
   static String listed(String noun, List<String> names) {

@@ -6,9 +6,11 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import com.google.common.io.BaseEncoding;
 import com.google.common.primitives.Bytes;
+import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.JsonValues;
 import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.Undecodable;
+import io.icefloe.nifi.table.IcebergLibrary;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -22,13 +24,16 @@ import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.util.UUIDUtil;
 
-/** Converts to boolean, string, uuid, fixed and binary. */
+/** Converts to boolean, string, uuid, unknown, and the types that hold bytes. */
 final class ScalarConverters {
   private static final ImmutableSet<String> TRUE = ImmutableSet.of("true", "t", "yes", "y", "1");
   private static final ImmutableSet<String> FALSE = ImmutableSet.of("false", "f", "no", "n", "0");
   private static final Pattern UUID_TEXT =
       Pattern.compile("\\p{XDigit}{8}(-?)(?:\\p{XDigit}{4}\\1){3}\\p{XDigit}{12}");
   private static final int UUID_BYTES = 16;
+
+  /** WKB begins with a byte of 0 or 1, so its Base64 begins with A, and is never taken for this. */
+  private static final Pattern WKB_IN_HEX = Pattern.compile("0[01](?:\\p{XDigit}{2})++");
 
   private ScalarConverters() {}
 
@@ -81,6 +86,36 @@ final class ScalarConverters {
     // reader turns it into null.
     byte[] bytes = value.equals("") ? new byte[0] : toBytes(value);
     return bytes == null ? null : ByteBuffer.wrap(bytes);
+  }
+
+  static @Nullable Object toWkb(Object value) {
+    if (RawValues.isBlank(value)) {
+      return null;
+    }
+    String text = value instanceof String ? ((String) value).trim() : "";
+    byte[] bytes;
+    try {
+      bytes =
+          WKB_IN_HEX.matcher(text).matches()
+              ? BaseEncoding.base16().ignoreCase().decode(text)
+              : toBytes(value);
+    } catch (BadRecord notBytes) {
+      bytes = null;
+    }
+    if (bytes == null || !IcebergLibrary.INSTANCE.format3().isWkb(bytes)) {
+      throw RawValues.reject(
+          value,
+          "is not ISO well-known binary (WKB) as bytes, hex or Base64; convert WKT, GeoJSON and PostGIS's own form first, as with ST_AsBinary");
+    }
+    return ByteBuffer.wrap(bytes);
+  }
+
+  static @Nullable Object toUnknown(Object value) {
+    if (!RawValues.isBlank(value)) {
+      throw RawValues.reject(
+          value, "cannot be stored, as the type unknown holds only null; give the column a type");
+    }
+    return null;
   }
 
   private static @Nullable byte[] toBytes(Object value) {

@@ -4,6 +4,8 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.primitives.Longs;
 import io.icefloe.nifi.convert.in.EpochUnit;
 import io.icefloe.nifi.convert.in.RawValues;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -22,7 +24,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.iceberg.types.Type.TypeID;
 
 /**
  * Converts values to date, time, timestamp and timestamptz, using the Time Zone, Date Format, Time
@@ -105,11 +106,11 @@ public final class TimeConverters {
   }
 
   /** The format for columns of a date, time or timestamp type. */
-  public TimeFormat format(TypeID type) {
-    if (type == TypeID.DATE) {
+  public TimeFormat format(TypeKind type) {
+    if (type == TypeKind.DATE) {
       return dateFormat;
     }
-    return type == TypeID.TIME ? timeFormat : timestampFormat;
+    return type == TypeKind.TIME ? timeFormat : timestampFormat;
   }
 
   /** For schema inference: returns the value as a date or time if it clearly is one, else null. */
@@ -154,26 +155,32 @@ public final class TimeConverters {
   LocalTime toTime(Object value) {
     Temporal time =
         value instanceof LocalTime
-            ? checked(value, (LocalTime) value)
+            ? (LocalTime) value
             : read(value, timeFormat, this::countedTime, "a time", TIME_FORMAT);
     if (time != null && !(time instanceof LocalTime)) {
       throw RawValues.reject(value, "has a date, which a time cannot hold");
     }
-    return (LocalTime) time;
+    return time == null ? null : (LocalTime) inMicros(value, time);
   }
 
   @Nullable
-  LocalDateTime toDateTime(Object value) {
-    Temporal time = timestamp(value);
-    return time == null ? null : local(value, time);
-  }
-
-  @Nullable
-  OffsetDateTime toInstant(Object value) {
+  Object toTimestamp(Object value, TimestampCodec column) {
     Temporal time = timestamp(value);
     if (time == null) {
       return null;
     }
+    Temporal stored = column.isZoned() ? instant(value, time) : local(value, time);
+    if (!column.hasNanos()) {
+      return inMicros(value, stored);
+    }
+    if (!column.holds(stored)) {
+      throw RawValues.reject(
+          value, "is outside the years 1677 to 2262, which a column of nanoseconds holds");
+    }
+    return stored;
+  }
+
+  private OffsetDateTime instant(Object value, Temporal time) {
     if (time instanceof OffsetDateTime) {
       return ((OffsetDateTime) time).withOffsetSameInstant(ZoneOffset.UTC);
     }
@@ -337,10 +344,14 @@ public final class TimeConverters {
     return instant.getYear() >= 0 && instant.getYear() <= 9999 ? instant : null;
   }
 
-  private static Temporal checked(Object value, Temporal time) {
-    if (!(time instanceof LocalDate) && time.get(ChronoField.NANO_OF_SECOND) % 1000 != 0) {
-      throw RawValues.reject(value, "is finer than the microseconds that Iceberg keeps");
+  private static Temporal inMicros(Object value, Temporal time) {
+    if (time.get(ChronoField.NANO_OF_SECOND) % 1000 != 0) {
+      throw RawValues.reject(value, "is finer than the microseconds that the column keeps");
     }
+    return time;
+  }
+
+  private static Temporal checked(Object value, Temporal time) {
     if (!(time instanceof LocalTime) && Math.abs(time.get(ChronoField.YEAR)) > MAX_YEAR) {
       throw RawValues.reject(value, "is outside the years that Iceberg keeps");
     }

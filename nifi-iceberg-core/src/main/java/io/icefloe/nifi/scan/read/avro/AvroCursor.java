@@ -4,6 +4,7 @@ import io.icefloe.nifi.io.AvroBlock;
 import io.icefloe.nifi.io.AvroContainer;
 import io.icefloe.nifi.scan.read.FileRows;
 import io.icefloe.nifi.scan.read.RowCursor;
+import io.icefloe.nifi.table.IcebergLibrary;
 import java.io.IOException;
 import java.io.InputStream;
 import javax.annotation.Nullable;
@@ -27,7 +28,11 @@ public final class AvroCursor implements RowCursor {
     this.in = in;
     this.file = new AvroContainer(in, length);
     this.rows =
-        new AvroReaders(read.columns()).record(null, read.schema().asStruct(), file.schema());
+        new AvroReaders(read.columns())
+            .record(
+                null,
+                read.schema().asStruct(),
+                IcebergLibrary.INSTANCE.parseAvroSchema(file.schemaJson()));
     // A block belongs to the byte range in which the sync marker before it begins.
     while (file.nextSyncPosition() < read.start() && file.skipBlock()) {
       nextPosition += file.blockRecords();

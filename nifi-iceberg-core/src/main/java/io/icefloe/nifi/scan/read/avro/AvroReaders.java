@@ -1,16 +1,18 @@
 package io.icefloe.nifi.scan.read.avro;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import io.icefloe.nifi.io.AvroBlock;
 import io.icefloe.nifi.scan.read.FileColumns;
 import io.icefloe.nifi.scan.read.StoredValues;
 import io.icefloe.nifi.scan.read.StructMatch;
+import io.icefloe.nifi.table.types.EncodedVariant;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.DateTimeException;
-import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -104,7 +106,7 @@ final class AvroReaders {
 
   private @Nullable Reader nested(NestedField field, Schema stored) {
     List<NestedField> children = field.type().asNestedType().fields();
-    switch (field.type().typeId() + " as " + stored.getType()) {
+    switch (TypeKind.of(field.type()) + " as " + stored.getType()) {
       case "STRUCT as RECORD":
         return record(field, field.type().asStructType(), stored);
       case "LIST as ARRAY":
@@ -141,24 +143,26 @@ final class AvroReaders {
 
   /** Returns null if the type cannot be read from such a field. */
   private @Nullable Reader primitive(Type type, Schema stored) {
-    Type.TypeID id = type.typeId();
+    TypeKind id = TypeKind.of(type);
     switch (stored.getType()) {
       case BOOLEAN:
-        return id == Type.TypeID.BOOLEAN ? AvroBlock::readBoolean : null;
+        return id == TypeKind.BOOLEAN ? AvroBlock::readBoolean : null;
       case INT:
       case LONG:
         LongFunction<Object> number =
             number(type, Strings.nullToEmpty(stored.getProp("logicalType")));
         return number == null ? null : in -> number.apply(in.readLong());
       case FLOAT:
-        if (id == Type.TypeID.DOUBLE) {
+        if (id == TypeKind.DOUBLE) {
           return in -> (double) in.readFloat();
         }
-        return id == Type.TypeID.FLOAT ? AvroBlock::readFloat : null;
+        return id == TypeKind.FLOAT ? AvroBlock::readFloat : null;
       case DOUBLE:
-        return id == Type.TypeID.DOUBLE ? AvroBlock::readDouble : null;
+        return id == TypeKind.DOUBLE ? AvroBlock::readDouble : null;
+      case RECORD:
+        return id == TypeKind.VARIANT ? variant(stored) : null;
       case ENUM:
-        return id == Type.TypeID.STRING ? in -> stored.getEnumSymbols().get(in.readInt()) : null;
+        return id == TypeKind.STRING ? in -> stored.getEnumSymbols().get(in.readInt()) : null;
       case STRING:
       case BYTES:
       case FIXED:
@@ -168,36 +172,44 @@ final class AvroReaders {
     }
   }
 
+  private static @Nullable Reader variant(Schema stored) {
+    List<String> parts =
+        Lists.transform(stored.getFields(), part -> part.name() + " " + part.schema().getType());
+    return parts.equals(
+            ImmutableList.of(EncodedVariant.METADATA + " BYTES", EncodedVariant.VALUE + " BYTES"))
+        ? in -> new EncodedVariant(in.readFixed(in.readInt()), in.readFixed(in.readInt()))
+        : null;
+  }
+
   private static @Nullable LongFunction<Object> number(Type type, String logical) {
-    Type.TypeID id = type.typeId();
+    TypeKind id = TypeKind.of(type);
     if (logical.equals("date")) {
-      return id == Type.TypeID.DATE ? LocalDate::ofEpochDay : null;
+      return StoredValues.days(type);
     }
     TimeUnit unit = UNITS.get(StringUtils.substringAfterLast(logical, "-"));
     if (unit == null) {
       return StoredValues.whole(type);
     }
-    return id == (logical.contains("timestamp") ? Type.TypeID.TIMESTAMP : Type.TypeID.TIME)
+    return id == (logical.contains("timestamp") ? TypeKind.TIMESTAMP : TypeKind.TIME)
         ? StoredValues.time(type, unit)
         : null;
   }
 
   private @Nullable Reader bytes(Type type, Schema stored) {
-    Type.TypeID id = type.typeId();
+    TypeKind id = TypeKind.of(type);
     if (stored.getLogicalType() instanceof LogicalTypes.Decimal) {
       int scale = ((LogicalTypes.Decimal) stored.getLogicalType()).getScale();
-      return id != Type.TypeID.DECIMAL
+      return id != TypeKind.DECIMAL
           ? null
           : in ->
               StoredValues.rescale(
                   new BigDecimal(new BigInteger(in.readFixed(length(stored, in))), scale), type);
     }
-    if (id == Type.TypeID.STRING
-        || (id == Type.TypeID.UUID && stored.getType() == Schema.Type.STRING)) {
+    if (id == TypeKind.STRING || (id == TypeKind.UUID && stored.getType() == Schema.Type.STRING)) {
       return in -> {
         int length = length(stored, in);
         String text = file.text(in.bytes(), in.take(length), length);
-        return id == Type.TypeID.STRING ? text : UUID.fromString(text);
+        return id == TypeKind.STRING ? text : UUID.fromString(text);
       };
     }
     return StoredValues.isBytes(type)

@@ -1,10 +1,14 @@
 package io.icefloe.nifi.scan.read.orc;
 
+import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.scan.read.FileColumns;
 import io.icefloe.nifi.scan.read.StoredValues;
 import io.icefloe.nifi.scan.read.StructMatch;
+import io.icefloe.nifi.table.types.EncodedVariant;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
+import java.nio.ByteBuffer;
 import java.time.DateTimeException;
-import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -15,8 +19,10 @@ import java.util.function.LongFunction;
 import javax.annotation.Nullable;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
+import org.apache.iceberg.util.ByteBuffers;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.TypeDescription.Category;
 import org.apache.orc.storage.ql.exec.vector.BytesColumnVector;
@@ -138,42 +144,66 @@ final class OrcReaders {
 
   /** Returns null if the type cannot be read from such a column. */
   private @Nullable Reader primitive(Type type, TypeDescription stored) {
-    Type.TypeID id = type.typeId();
+    TypeKind id = TypeKind.of(type);
     switch (stored.getCategory()) {
       case BOOLEAN:
-        return id == Type.TypeID.BOOLEAN ? longs(value -> value != 0) : null;
+        return id == TypeKind.BOOLEAN ? longs(value -> value != 0) : null;
       case BYTE:
       case SHORT:
       case INT:
       case LONG:
         LongFunction<Object> number =
-            id == Type.TypeID.TIME
+            id == TypeKind.TIME
                 ? StoredValues.time(type, TimeUnit.MICROSECONDS)
                 : StoredValues.whole(type);
         return number == null ? null : longs(number);
       case DATE:
-        return id == Type.TypeID.DATE ? longs(LocalDate::ofEpochDay) : null;
+        LongFunction<Object> days = StoredValues.days(type);
+        return days == null ? null : longs(days);
+      case STRUCT:
+        return id == TypeKind.VARIANT ? variant(stored) : null;
       case FLOAT:
       case DOUBLE:
-        if (id == Type.TypeID.FLOAT && stored.getCategory() == Category.FLOAT) {
+        if (id == TypeKind.FLOAT && stored.getCategory() == Category.FLOAT) {
           return (vector, row) -> (float) ((DoubleColumnVector) vector).vector[row];
         }
-        return id == Type.TypeID.DOUBLE
+        return id == TypeKind.DOUBLE
             ? (vector, row) -> ((DoubleColumnVector) vector).vector[row]
             : null;
       case DECIMAL:
-        return id == Type.TypeID.DECIMAL ? decimals(type) : null;
+        return id == TypeKind.DECIMAL ? decimals(type) : null;
       case TIMESTAMP:
       case TIMESTAMP_INSTANT:
-        return id == Type.TypeID.TIMESTAMP ? timestamps(type) : null;
+        return id == TypeKind.TIMESTAMP ? timestamps(type) : null;
       case STRING:
       case CHAR:
       case VARCHAR:
       case BINARY:
-        return id == Type.TypeID.STRING || StoredValues.isBytes(type) ? bytes(type) : null;
+        return id == TypeKind.STRING || StoredValues.isBytes(type) ? bytes(type) : null;
       default:
         return null;
     }
+  }
+
+  private @Nullable Reader variant(TypeDescription stored) {
+    if (!stored
+        .getFieldNames()
+        .equals(ImmutableList.of(EncodedVariant.METADATA, EncodedVariant.VALUE))) {
+      return null;
+    }
+    Reader[] parts = new Reader[2];
+    Arrays.setAll(
+        parts,
+        i ->
+            field(
+                NestedField.required(i, stored.getFieldNames().get(i), Types.BinaryType.get()),
+                stored.getChildren().get(i)));
+    return (vector, row) -> {
+      ColumnVector[] vectors = ((StructColumnVector) vector).fields;
+      return new EncodedVariant(
+          ByteBuffers.toByteArray((ByteBuffer) parts[0].read(vectors[0], row)),
+          ByteBuffers.toByteArray((ByteBuffer) parts[1].read(vectors[1], row)));
+    };
   }
 
   private static Reader longs(LongFunction<Object> decoder) {
@@ -188,16 +218,15 @@ final class OrcReaders {
 
   /** Hive's timestamp has no zone. Under a timestamptz column, its clock time is taken as UTC. */
   private static Reader timestamps(Type type) {
-    LongFunction<Object> decoder = StoredValues.time(type, TimeUnit.MICROSECONDS);
+    TimestampCodec codec = TimestampCodec.of(type);
     return (vector, row) -> {
       TimestampColumnVector times = (TimestampColumnVector) vector;
-      return decoder.apply(
-          Math.floorDiv(times.time[row], 1000L) * 1_000_000 + times.nanos[row] / 1000);
+      return StoredValues.timestamp(codec, Math.floorDiv(times.time[row], 1000L), times.nanos[row]);
     };
   }
 
   private Reader bytes(Type type) {
-    boolean text = type.typeId() == Type.TypeID.STRING;
+    boolean text = TypeKind.of(type) == TypeKind.STRING;
     return (vector, row) -> {
       BytesColumnVector values = (BytesColumnVector) vector;
       int start = values.start[row];

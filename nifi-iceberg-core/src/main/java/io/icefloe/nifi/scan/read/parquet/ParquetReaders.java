@@ -1,10 +1,17 @@
 package io.icefloe.nifi.scan.read.parquet;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.scan.read.FileColumns;
 import io.icefloe.nifi.scan.read.StructMatch;
+import io.icefloe.nifi.table.Format3;
+import io.icefloe.nifi.table.IcebergLibrary;
+import io.icefloe.nifi.table.types.EncodedVariant;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.time.DateTimeException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,7 +83,10 @@ final class ParquetReaders {
           ? list(value(child(field, 0), stored, path), first, path)
           : misfit(field, stored, path);
     }
-    Reader value = value(field, stored, path);
+    return orNull(value(field, stored, path), stored, first, path);
+  }
+
+  private Reader orNull(Reader value, Type stored, int first, String[] path) {
     if (stored.isRepetition(Repetition.REQUIRED)) {
       return value;
     }
@@ -90,6 +100,9 @@ final class ParquetReaders {
       return primitive(field, stored.asPrimitiveType(), path);
     }
     GroupType group = stored.asGroupType();
+    if (TypeKind.of(field.type()) == TypeKind.VARIANT) {
+      return variant(field, group, path);
+    }
     boolean wrapsRepeated =
         group.getFieldCount() == 1 && group.getType(0).isRepetition(Repetition.REPEATED);
     if (field.type().isListType() && wrapsRepeated) {
@@ -116,6 +129,39 @@ final class ParquetReaders {
       } catch (ArithmeticException | DateTimeException e) {
         throw file.misfit(field, stored);
       }
+    };
+  }
+
+  private Reader variant(NestedField field, GroupType stored, String[] path) {
+    if (!stored.containsField(EncodedVariant.METADATA)) {
+      return misfit(field, stored, path);
+    }
+    Reader parts = physical(stored, path);
+    Format3 format3 = IcebergLibrary.INSTANCE.format3();
+    return () -> format3.unshred(stored, (Object[]) requireNonNull(parts.read()));
+  }
+
+  /**
+   * Reads a value that is known to be there, in the form that {@link Format3#unshred} describes.
+   */
+  private Reader physical(Type stored, String[] path) {
+    if (stored.isPrimitive()) {
+      return firstLeaf(stored, path)::take;
+    }
+    List<Reader> children = new ArrayList<>();
+    for (Type child : stored.asGroupType().getFields()) {
+      String[] below = ArrayUtils.add(path, child.getName());
+      int first = leaves.size();
+      Reader value = physical(child, below);
+      children.add(
+          child.isRepetition(Repetition.REPEATED)
+              ? list(value, first, below)
+              : orNull(value, child, first, below));
+    }
+    return () -> {
+      Object[] values = new Object[children.size()];
+      Arrays.setAll(values, i -> children.get(i).read());
+      return values;
     };
   }
 

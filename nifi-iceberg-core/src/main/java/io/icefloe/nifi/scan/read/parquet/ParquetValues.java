@@ -2,11 +2,12 @@ package io.icefloe.nifi.scan.read.parquet;
 
 import io.icefloe.nifi.scan.read.FileColumns;
 import io.icefloe.nifi.scan.read.StoredValues;
+import io.icefloe.nifi.table.types.TimestampCodec;
+import io.icefloe.nifi.table.types.TypeKind;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.time.LocalDate;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
@@ -37,34 +38,32 @@ public final class ParquetValues {
   static @Nullable UnaryOperator<Object> decoder(
       Type type, PrimitiveType stored, FileColumns file) {
     LogicalTypeAnnotation logical = stored.getLogicalTypeAnnotation();
-    Type.TypeID id = type.typeId();
+    TypeKind id = TypeKind.of(type);
     if (logical instanceof DecimalLogicalTypeAnnotation) {
       int scale = ((DecimalLogicalTypeAnnotation) logical).getScale();
-      return id == Type.TypeID.DECIMAL
-          ? raw -> StoredValues.rescale(decimal(raw, scale), type)
-          : null;
+      return id == TypeKind.DECIMAL ? raw -> StoredValues.rescale(decimal(raw, scale), type) : null;
     }
     switch (stored.getPrimitiveTypeName()) {
       case BOOLEAN:
-        return id == Type.TypeID.BOOLEAN ? raw -> raw : null;
+        return id == TypeKind.BOOLEAN ? raw -> raw : null;
       case FLOAT:
-        if (id == Type.TypeID.DOUBLE) {
+        if (id == TypeKind.DOUBLE) {
           return raw -> ((Float) raw).doubleValue();
         }
-        return id == Type.TypeID.FLOAT ? raw -> raw : null;
+        return id == TypeKind.FLOAT ? raw -> raw : null;
       case DOUBLE:
-        return id == Type.TypeID.DOUBLE ? raw -> raw : null;
+        return id == TypeKind.DOUBLE ? raw -> raw : null;
       case INT32:
       case INT64:
         return number(type, logical);
       case INT96:
-        if (id != Type.TypeID.TIMESTAMP) {
+        if (id != TypeKind.TIMESTAMP) {
           return null;
         }
-        LongFunction<Object> time = StoredValues.time(type, TimeUnit.MICROSECONDS);
-        return raw -> time.apply(int96Micros(((Binary) raw).toByteBuffer()));
+        TimestampCodec timestamps = TimestampCodec.of(type);
+        return raw -> int96(timestamps, ((Binary) raw).toByteBuffer());
       default:
-        if (id == Type.TypeID.STRING) {
+        if (id == TypeKind.STRING) {
           return raw -> text((Binary) raw, file);
         }
         return StoredValues.isBytes(type)
@@ -115,16 +114,23 @@ public final class ParquetValues {
     return TimeUnit.DAYS.toMicros(value.getInt() - JULIAN_DAY_OF_1970) + micros;
   }
 
+  private static Object int96(TimestampCodec type, ByteBuffer value) {
+    long nanosOfDay = value.duplicate().order(ByteOrder.LITTLE_ENDIAN).getLong();
+    long seconds = Math.floorDiv(int96Micros(value), 1_000_000L);
+    return StoredValues.timestamp(type, seconds, (int) Math.floorMod(nanosOfDay, 1_000_000_000L));
+  }
+
   private static @Nullable UnaryOperator<Object> number(
       Type type, @Nullable LogicalTypeAnnotation logical) {
     TimeUnit unit = unit(logical);
     if (unit != null) {
-      Type.TypeID fitting =
-          logical instanceof TimeLogicalTypeAnnotation ? Type.TypeID.TIME : Type.TypeID.TIMESTAMP;
-      return type.typeId() == fitting ? ofLong(StoredValues.time(type, unit)) : null;
+      TypeKind fitting =
+          logical instanceof TimeLogicalTypeAnnotation ? TypeKind.TIME : TypeKind.TIMESTAMP;
+      return TypeKind.of(type) == fitting ? ofLong(StoredValues.time(type, unit)) : null;
     }
     if (LogicalTypeAnnotation.dateType().equals(logical)) {
-      return type.typeId() == Type.TypeID.DATE ? ofLong(LocalDate::ofEpochDay) : null;
+      LongFunction<Object> days = StoredValues.days(type);
+      return days == null ? null : ofLong(days);
     }
     LongFunction<Object> whole = StoredValues.whole(type);
     if (whole == null) {
@@ -145,7 +151,7 @@ public final class ParquetValues {
     if (value >= 0) {
       return whole.apply(value);
     }
-    if (type.typeId() != Type.TypeID.DECIMAL) {
+    if (TypeKind.of(type) != TypeKind.DECIMAL) {
       throw new ArithmeticException("The value is above the largest long");
     }
     return StoredValues.rescale(new BigDecimal(Long.toUnsignedString(value)), type);

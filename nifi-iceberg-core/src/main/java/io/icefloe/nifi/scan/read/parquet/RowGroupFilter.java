@@ -7,6 +7,7 @@ import io.icefloe.nifi.filter.pruning.TrustedStats;
 import io.icefloe.nifi.scan.read.FileColumns;
 import io.icefloe.nifi.scan.read.FileRows;
 import io.icefloe.nifi.spill.ColumnValue;
+import io.icefloe.nifi.table.types.TimestampCodec;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -76,7 +77,9 @@ final class RowGroupFilter implements Predicate<BlockMetaData> {
         ColumnPath path = ColumnPath.get(column.getPath());
         fields.put(path, field);
         withBounds.add(field.fieldId());
-        if (ParquetValues.isAsIceberg(field, column.getPrimitiveType())) {
+        // Those two filters do not know nanoseconds in every release.
+        if (ParquetValues.isAsIceberg(field, column.getPrimitiveType())
+            && !TimestampCodec.countsNanos(field.type())) {
           asIceberg.put(path, column.getPrimitiveType().withId(field.fieldId()));
           withEntries.add(field.fieldId());
         }

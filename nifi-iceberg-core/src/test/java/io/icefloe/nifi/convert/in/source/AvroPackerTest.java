@@ -17,6 +17,7 @@ import io.icefloe.nifi.convert.in.value.ConversionRules;
 import io.icefloe.nifi.convert.in.value.TimeConverters;
 import io.icefloe.nifi.convert.in.value.TimeFormat;
 import io.icefloe.nifi.parquet.write.FlatAppender;
+import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.testing.RandomRows;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -183,7 +184,8 @@ class AvroPackerTest {
   }
 
   private static byte[] content(String json, Random random) throws IOException {
-    org.apache.avro.Schema schema = AvroEncodings.parse(json.replace('\'', '"'));
+    org.apache.avro.Schema schema =
+        IcebergLibrary.INSTANCE.parseAvroSchema(json.replace('\'', '"'));
     ByteArrayOutputStream content = new ByteArrayOutputStream();
     try (DataFileWriter<Object> writer = new DataFileWriter<>(new GenericDatumWriter<>())) {
       writer.setSyncInterval(256).create(schema, content);

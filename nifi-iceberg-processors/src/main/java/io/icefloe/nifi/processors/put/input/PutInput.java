@@ -214,20 +214,20 @@ public final class PutInput {
     // checked for missing fields, which an upsert would write as null over the stored values.
     boolean sparse = source.syntax() == ContentSyntax.JSON && source.schema().types() == null;
     Set<Integer> expected = upsert && sparse ? erasable(table, schema) : ImmutableSet.of();
-    boolean xml = source.syntax() == ContentSyntax.XML;
+
     List<Object> identity =
         Arrays.asList(
             name,
             times,
             schema.asStruct(),
             expected,
-            xml,
+            source.syntax(),
             key == null ? null : Arrays.asList(key.columns(), key.sequence()));
     ConversionRules rules =
         new ConversionRules(
                 unmatchedField, unmatchedColumn, times, text -> log.warn("{}: {}", name, text))
             .expectingInEachRecord(expected)
-            .withLoneElements(xml);
+            .withSyntax(source.syntax());
     return converters
         .asMap()
         .computeIfAbsent(

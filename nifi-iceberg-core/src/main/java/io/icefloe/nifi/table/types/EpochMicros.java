@@ -1,4 +1,4 @@
-package io.icefloe.nifi.table;
+package io.icefloe.nifi.table.types;
 
 import java.time.Instant;
 import java.time.LocalDateTime;

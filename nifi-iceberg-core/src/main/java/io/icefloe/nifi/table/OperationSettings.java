@@ -1,5 +1,6 @@
-package io.icefloe.nifi.iceberg11;
+package io.icefloe.nifi.table;
 
+import com.google.common.collect.ImmutableMap;
 import java.util.Map;
 import java.util.function.Function;
 import javax.annotation.Nullable;
@@ -8,16 +9,25 @@ import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
 
 /**
- * Overrides table properties for one operation, without committing them. Iceberg 1.1.0 takes an
+ * Overrides table properties for one operation, without committing them. Iceberg takes an
  * operation's settings only from the table's properties, and reads them once, in the operation's
  * constructor. This view shows the overrides during that constructor, and the real metadata
  * afterwards.
  */
-final class OperationSettings implements TableOperations {
+public final class OperationSettings implements TableOperations {
+  /** Makes an operation merge as few as two manifests. */
+  public static final ImmutableMap<String, String> MERGE_EVERY_MANIFEST =
+      ImmutableMap.of(
+          TableProperties.MANIFEST_MERGE_ENABLED,
+          "true",
+          TableProperties.MANIFEST_MIN_MERGE_COUNT,
+          "2");
+
   private final TableOperations real;
   private @Nullable TableMetadata whileStarting;
 
@@ -25,7 +35,8 @@ final class OperationSettings implements TableOperations {
     this.real = real;
   }
 
-  static <T> T start(Table table, Map<String, String> settings, Function<Table, T> operation) {
+  public static <T> T start(
+      Table table, Map<String, String> settings, Function<Table, T> operation) {
     OperationSettings view = new OperationSettings(((HasTableOperations) table).operations());
     view.whileStarting = TableMetadata.buildFrom(view.current()).setProperties(settings).build();
     T started = operation.apply(new BaseTable(view, table.name()));
