@@ -21,6 +21,7 @@
     <module>nifi-iceberg-services-api</module>
     <module>nifi-iceberg-core</module>
     <module>nifi-iceberg-processors</module>
+    <module>config/nar</module>
     <module>nifi-iceberg-nar</module>
     <module>nifi-iceberg-latest</module>
     <module>nifi-iceberg-latest-nar</module>
@@ -47,6 +48,7 @@
     <slf4j.version>1.7.36</slf4j.version>
     <!-- Tests tagged "full" are the slow suites; -Pfull lets them in. ./runtimes runs the others. -->
     <excluded.tags>full,runtimes</excluded.tags>
+    <errorprone.options/>
     <!-- So that -Dtest and -Dit.test can name a test of one module. -->
     <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
     <failsafe.failIfNoSpecifiedTests>false</failsafe.failIfNoSpecifiedTests>
@@ -222,7 +224,7 @@
                   <compilerArgs combine.children="append">
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.icefloe</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.icefloe ${errorprone.options}</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

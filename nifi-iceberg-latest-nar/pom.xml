@@ -6,13 +6,18 @@
 
   <parent>
     <groupId>io.icefloe</groupId>
-    <artifactId>nifi-iceberg</artifactId>
+    <artifactId>nifi-iceberg-nar-parent</artifactId>
     <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../config/nar/pom.xml</relativePath>
   </parent>
 
   <artifactId>nifi-iceberg-latest-nar</artifactId>
   <packaging>nar</packaging>
-  <description>The bundle to drop into NiFi's lib folder</description>
+  <description>The bundle on current Iceberg, for NiFi on Java 17 or later</description>
+
+  <properties>
+    <maven.compiler.release>17</maven.compiler.release>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -20,146 +25,30 @@
       <artifactId>nifi-iceberg-latest</artifactId>
       <version>${project.version}</version>
     </dependency>
-    <dependency>
-      <groupId>org.apache.nifi</groupId>
-      <artifactId>nifi-standard-services-api-nar</artifactId>
-      <version>${nifi.version}</version>
-      <type>nar</type>
-    </dependency>
-
-    <!-- NiFi and the parent NAR supply these. Libraries would otherwise bring copies. -->
-    <dependency>
-      <groupId>org.apache.nifi</groupId>
-      <artifactId>nifi-api</artifactId>
-      <version>${nifi.version}</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.nifi</groupId>
-      <artifactId>nifi-security-kerberos-api</artifactId>
-      <version>${nifi.version}</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-api</artifactId>
-      <version>${slf4j.version}</version>
-      <scope>provided</scope>
-    </dependency>
-
-    <dependency>
-      <groupId>org.ow2.asm</groupId>
-      <artifactId>asm-commons</artifactId>
-      <version>9.8</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>
-    <resources>
-      <resource>
-        <directory>..</directory>
-        <targetPath>META-INF</targetPath>
-        <includes>
-          <include>LICENSE</include>
-          <include>NOTICE</include>
-        </includes>
-      </resource>
-    </resources>
+    <testSourceDirectory>../nifi-iceberg-nar/src/test/java</testSourceDirectory>
     <plugins>
       <plugin>
         <groupId>org.apache.nifi</groupId>
         <artifactId>nifi-nar-maven-plugin</artifactId>
+        <!-- NiFi moves a flow between two bundles only if they differ in nothing but their version. -->
+        <configuration>
+          <narId>nifi-iceberg-nar</narId>
+          <narVersion>${project.version}-iceberg-${iceberg.latest.version}</narVersion>
+          <excludeTypes>pom,nar</excludeTypes>
+        </configuration>
       </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>license-maven-plugin</artifactId>
-        <version>2.7.1</version>
-        <executions>
-          <execution>
-            <phase>prepare-package</phase>
-            <goals>
-              <goal>add-third-party</goal>
-            </goals>
-            <configuration>
-              <outputDirectory>${project.build.outputDirectory}/META-INF</outputDirectory>
-              <excludedScopes>test,provided</excludedScopes>
-              <excludedTypes>nar</excludedTypes>
-              <excludedGroups>io\.icefloe</excludedGroups>
-              <failOnMissing>true</failOnMissing>
-              <force>true</force>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
-      <!-- What the oldest and the newest supported NiFi offer a bundle, for LinkageIT and ReachabilityIT. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
-        <executions>
-          <execution>
-            <phase>pre-integration-test</phase>
-            <goals>
-              <goal>copy</goal>
-            </goals>
-            <configuration>
-              <outputDirectory>${project.build.directory}/hosts</outputDirectory>
-              <artifactItems>
-                <artifactItem>
-                  <groupId>org.apache.nifi</groupId>
-                  <artifactId>nifi-api</artifactId>
-                  <version>1.18.0</version>
-                </artifactItem>
-                <artifactItem>
-                  <groupId>org.apache.nifi</groupId>
-                  <artifactId>nifi-standard-services-api-nar</artifactId>
-                  <version>1.18.0</version>
-                  <type>nar</type>
-                </artifactItem>
-                <artifactItem>
-                  <groupId>org.apache.nifi</groupId>
-                  <artifactId>nifi-api</artifactId>
-                  <version>2.0.0</version>
-                </artifactItem>
-                <artifactItem>
-                  <groupId>org.apache.nifi</groupId>
-                  <artifactId>nifi-standard-services-api-nar</artifactId>
-                  <version>2.3.0</version>
-                  <type>nar</type>
-                </artifactItem>
-                <artifactItem>
-                  <groupId>org.slf4j</groupId>
-                  <artifactId>slf4j-api</artifactId>
-                  <version>${slf4j.version}</version>
-                  <destFileName>slf4j-api.jar</destFileName>
-                </artifactItem>
-                <artifactItem>
-                  <groupId>org.slf4j</groupId>
-                  <artifactId>log4j-over-slf4j</artifactId>
-                  <version>${slf4j.version}</version>
-                  <destFileName>log4j-over-slf4j.jar</destFileName>
-                </artifactItem>
-              </artifactItems>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <!-- These tests end before the optimizing compiler would pay for itself. -->
-          <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
-          <systemPropertyVariables>
-            <nar>${project.build.directory}/${project.build.finalName}.nar</nar>
-          </systemPropertyVariables>
-        </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>

@@ -15,6 +15,8 @@
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
+    <!-- The shared sources are checked in their own modules. -->
+    <errorprone.options>-XepExcludedPaths:.*/nifi-iceberg-(services-api|core|processors)/src/.*</errorprone.options>
     <parquet.version>1.17.1</parquet.version>
     <avro.version>1.12.2</avro.version>
     <jackson.version>2.22.2</jackson.version>
@@ -265,6 +267,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <excludedGroups>${excluded.tags},iceberg-1.1</excludedGroups>
           <forkCount>2</forkCount>
           <!-- Most tests end before the optimizing compiler would pay for itself. -->
           <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>

@@ -67,6 +67,7 @@
         <module>jdbc-nar</module>
         <module>kms</module>
         <module>spark</module>
+        <module>spark4</module>
       </modules>
     </profile>
     <profile>

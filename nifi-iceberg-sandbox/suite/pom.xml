@@ -223,6 +223,50 @@
   </build>
 
   <profiles>
+    <!-- The demo builds the second NAR only when it is asked for, but the tests always need it. -->
+    <profile>
+      <id>latest</id>
+      <activation>
+        <property>
+          <name>!skipTests</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.icefloe</groupId>
+          <artifactId>nifi-iceberg-latest-nar</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>latest-nar</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <groups>each-nar</groups>
+                  <reportsDirectory>${project.build.directory}/failsafe-reports-latest</reportsDirectory>
+                  <summaryFile>${project.build.directory}/failsafe-reports-latest/failsafe-summary.xml</summaryFile>
+                  <systemPropertyVariables>
+                    <sandbox.nar>LATEST</sandbox.nar>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>full</id>
       <dependencies>
@@ -265,6 +309,15 @@
         <dependency>
           <groupId>io.icefloe</groupId>
           <artifactId>nifi-iceberg-sandbox-spark</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.icefloe</groupId>
+          <artifactId>nifi-iceberg-sandbox-spark4</artifactId>
           <version>${project.version}</version>
           <type>pom</type>
           <exclusions>

@@ -24,7 +24,7 @@ class ArchitectureTest {
       List.of(
           // Nothing may use the top layer, so the package of one Iceberg release can be deleted
           // whole.
-          List.of("processors", "catalog", "iceberg11"),
+          List.of("processors", "catalog", "iceberg11", "latest"),
           List.of("maintain", "verify"),
           List.of("write"),
           List.of("scan", "commit", "parquet.write"),
@@ -40,6 +40,7 @@ class ArchitectureTest {
           .importUrls(
               Stream.of(PutIceberg.class, Fault.class)
                   .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
+                  .distinct()
                   .toList());
 
   @Test

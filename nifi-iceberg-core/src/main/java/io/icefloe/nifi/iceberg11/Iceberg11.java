@@ -3,7 +3,6 @@ package io.icefloe.nifi.iceberg11;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableMap;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.parquet.ParquetUuidRows;
 import io.icefloe.nifi.table.Format3;
@@ -15,19 +14,14 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import javax.annotation.Nullable;
-import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RewriteFiles;
-import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.avro.Avro;
 import org.apache.iceberg.common.DynMethods;
 import org.apache.iceberg.data.Record;
@@ -137,23 +131,8 @@ public final class Iceberg11 implements IcebergLibrary {
   }
 
   @Override
-  public void checkWritable(PartitionSpec spec) {
-    BinaryPartitions.checkWritable(spec);
-  }
-
-  @Override
-  public void checkRewritable(Table table) {
-    BinaryPartitions.checkRewritable(table);
-  }
-
-  @Override
-  public AppendFiles newAppend(Table table) {
-    return mergingWhereSafe(table, Table::newAppend);
-  }
-
-  @Override
-  public RowDelta newRowDelta(Table table) {
-    return mergingWhereSafe(table, Table::newRowDelta);
+  public boolean copiesBinaryPartitions() {
+    return false;
   }
 
   @Override
@@ -181,12 +160,5 @@ public final class Iceberg11 implements IcebergLibrary {
   public void mergeManifests(Table table) {
     OperationSettings.start(table, OperationSettings.MERGE_EVERY_MANIFEST, Table::newRewrite)
         .commit();
-  }
-
-  private static <T> T mergingWhereSafe(Table table, Function<Table, T> operation) {
-    return BinaryPartitions.mayMergeManifests(table)
-        ? operation.apply(table)
-        : OperationSettings.start(
-            table, ImmutableMap.of(TableProperties.MANIFEST_MERGE_ENABLED, "false"), operation);
   }
 }

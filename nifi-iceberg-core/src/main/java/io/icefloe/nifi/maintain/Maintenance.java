@@ -12,8 +12,8 @@ import io.icefloe.nifi.maintain.clean.SnapshotExpiry;
 import io.icefloe.nifi.maintain.compact.Compaction;
 import io.icefloe.nifi.maintain.compact.CompactionOptions;
 import io.icefloe.nifi.scan.plan.TableVersion;
+import io.icefloe.nifi.table.BinaryPartitions;
 import io.icefloe.nifi.table.FrozenTable;
-import io.icefloe.nifi.table.IcebergLibrary;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
@@ -175,7 +175,7 @@ public final class Maintenance {
 
   private @Nullable String obstacleToRewriting() {
     try {
-      IcebergLibrary.INSTANCE.checkRewritable(table);
+      BinaryPartitions.checkRewritable(table);
       return null;
     } catch (Fault refusal) {
       return refusal.getMessage();

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.commit.Committer;
+import io.icefloe.nifi.table.BinaryPartitions;
 import io.icefloe.nifi.table.FrozenTable;
 import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.table.ManifestLists;
@@ -36,12 +37,12 @@ final class ManifestMerge {
   }
 
   ObjectNode preview() {
-    IcebergLibrary.INSTANCE.checkRewritable(table);
+    BinaryPartitions.checkRewritable(table);
     return report(saving(FrozenTable.latest(table)));
   }
 
   ObjectNode run() {
-    IcebergLibrary.INSTANCE.checkRewritable(table);
+    BinaryPartitions.checkRewritable(table);
     int total = 0;
     for (int round = 0; round < MOST_ROUNDS && (round == 0 || saved > 0); round++) {
       new Committer(table).commit(this::merge);

@@ -10,12 +10,9 @@ import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import javax.annotation.Nullable;
-import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
@@ -76,17 +73,8 @@ public interface IcebergLibrary {
   /** Turns a row into what {@link #newAppender} takes for this format. */
   UnaryOperator<Record> rowsForAppender(FileFormat format, Schema schema);
 
-  /** Throws a fault if files of this spec cannot be added to a table. */
-  void checkWritable(PartitionSpec spec);
-
-  /** Throws a fault if the table's files cannot be removed or replaced safely. */
-  void checkRewritable(Table table);
-
-  /** Starts an append that merges manifests only where that is safe. */
-  AppendFiles newAppend(Table table);
-
-  /** Starts a row delta that merges manifests only where that is safe. */
-  RowDelta newRowDelta(Table table);
+  /** Whether the copy of a manifest has the right bounds for a partition field of type binary. */
+  boolean copiesBinaryPartitions();
 
   /**
    * Commits a snapshot that replaces data files with others of the same rows. The caller has

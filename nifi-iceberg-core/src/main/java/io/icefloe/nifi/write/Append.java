@@ -1,7 +1,7 @@
 package io.icefloe.nifi.write;
 
 import io.icefloe.nifi.commit.BatchSummary;
-import io.icefloe.nifi.table.IcebergLibrary;
+import io.icefloe.nifi.table.BinaryPartitions;
 import io.icefloe.nifi.write.files.WriteOptions;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.Table;
@@ -25,7 +25,7 @@ public final class Append implements DataFileOperation {
       @Override
       protected void apply(Table base, BatchSummary summary) {
         if (!files().isEmpty()) {
-          AppendFiles append = IcebergLibrary.INSTANCE.newAppend(base);
+          AppendFiles append = BinaryPartitions.mergingWhereSafe(base, Table::newAppend);
           files().forEach(append::appendFile);
           summary.commit(base, append);
         }

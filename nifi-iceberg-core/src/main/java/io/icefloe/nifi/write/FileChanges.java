@@ -2,6 +2,7 @@ package io.icefloe.nifi.write;
 
 import io.icefloe.nifi.scan.read.RowLineage;
 import io.icefloe.nifi.scan.read.RowReader;
+import io.icefloe.nifi.table.BinaryPartitions;
 import io.icefloe.nifi.table.FormatVersions;
 import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.write.files.DeleteWriter;
@@ -116,14 +117,19 @@ public final class FileChanges {
       return overwrite(base);
     }
     if (!addedDeletes.isEmpty()) {
-      RowDelta delta = IcebergLibrary.INSTANCE.newRowDelta(base);
+      RowDelta delta = BinaryPartitions.mergingWhereSafe(base, Table::newRowDelta);
+      if (base.currentSnapshot() != null) {
+        // The base is pinned, so nothing can conflict. Without this, Iceberg would take an earlier
+        // deletion vector for a conflict.
+        delta.validateFromSnapshot(base.currentSnapshot().snapshotId());
+      }
       added.forEach(delta::addRows);
       addedDeletes.forEach(delta::addDeletes);
       replacedVectors.forEach(
           vector -> IcebergLibrary.INSTANCE.format3().removeVector(delta, vector));
       return delta;
     }
-    AppendFiles append = IcebergLibrary.INSTANCE.newAppend(base);
+    AppendFiles append = BinaryPartitions.mergingWhereSafe(base, Table::newAppend);
     added.forEach(append::appendFile);
     return append;
   }

@@ -2,6 +2,8 @@ package io.icefloe.nifi.latest;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Preconditions;
+import com.google.common.hash.Hashing;
 import io.icefloe.nifi.table.DeletionVector;
 import io.icefloe.nifi.table.Format3;
 import io.icefloe.nifi.table.types.EncodedVariant;
@@ -59,6 +61,13 @@ final class LatestFormat3 implements Format3 {
 
   @Override
   public void forEachPosition(DeleteFile vector, byte[] bytes, LongConsumer action) {
+    // Iceberg checks the sum only after decoding, by when a damaged count may have exhausted the
+    // heap.
+    int end = bytes.length - Integer.BYTES;
+    Preconditions.checkArgument(
+        Hashing.crc32().hashBytes(bytes, Integer.BYTES, end - Integer.BYTES).asInt()
+            == ByteBuffer.wrap(bytes).getInt(end),
+        "The vector fails its checksum");
     PositionDeleteIndex.deserialize(bytes, vector).forEach(action);
   }
 

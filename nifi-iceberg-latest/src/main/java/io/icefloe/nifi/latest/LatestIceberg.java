@@ -18,19 +18,16 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import javax.annotation.Nullable;
 import org.apache.avro.NameValidator;
-import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.BaseRowDelta;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.HasTableOperations;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.PartitionStatisticsFile;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SingleValueParser;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.avro.Avro;
 import org.apache.iceberg.data.Record;
@@ -129,11 +126,13 @@ public final class LatestIceberg implements IcebergLibrary {
   }
 
   private static Schema storableInOrc(Schema schema) {
-    Type geospatial = TypeUtil.find(schema, type -> TypeKind.of(type) == TypeKind.GEOSPATIAL);
-    if (geospatial != null) {
+    Type unstorable =
+        TypeUtil.find(
+            schema, type -> TypeKind.of(type) == TypeKind.GEOSPATIAL || type.isVariantType());
+    if (unstorable != null) {
       throw Fault.permanent(
           "Iceberg cannot write the type "
-              + geospatial
+              + unstorable
               + " to ORC files. Set File Format to Parquet or Avro.");
     }
     return schema;
@@ -146,23 +145,8 @@ public final class LatestIceberg implements IcebergLibrary {
   }
 
   @Override
-  public void checkWritable(PartitionSpec spec) {
-    // This release writes partitions of every type.
-  }
-
-  @Override
-  public void checkRewritable(Table table) {
-    // This release copies manifests of every partition type rightly.
-  }
-
-  @Override
-  public AppendFiles newAppend(Table table) {
-    return table.newAppend();
-  }
-
-  @Override
-  public RowDelta newRowDelta(Table table) {
-    return fromCurrentSnapshot(table.newRowDelta(), table);
+  public boolean copiesBinaryPartitions() {
+    return true;
   }
 
   @Override
@@ -173,7 +157,9 @@ public final class LatestIceberg implements IcebergLibrary {
       Set<DeleteFile> deletes,
       @Nullable Long sequenceNumber) {
     RowDelta replace =
-        fromCurrentSnapshot(new Replace(table, sequenceNumber), table).validateDeletedFiles();
+        new Replace(table, sequenceNumber)
+            .validateFromSnapshot(table.currentSnapshot().snapshotId())
+            .validateDeletedFiles();
     removed.forEach(replace::removeRows);
     added.forEach(replace::addRows);
     deletes.forEach(replace::addDeletes);
@@ -189,15 +175,6 @@ public final class LatestIceberg implements IcebergLibrary {
     OperationSettings.start(
             table, OperationSettings.MERGE_EVERY_MANIFEST, view -> new Replace(view, null))
         .commit();
-  }
-
-  /**
-   * The table is pinned, so nothing can conflict. Without this, Iceberg would take every earlier
-   * deletion vector for a conflict.
-   */
-  private static RowDelta fromCurrentSnapshot(RowDelta delta, Table table) {
-    Snapshot current = table.currentSnapshot();
-    return current == null ? delta : delta.validateFromSnapshot(current.snapshotId());
   }
 
   /**

@@ -29,17 +29,37 @@ class PackagingIT {
   }
 
   @Test
-  void everyClassLoadsOnJava8() {
+  void everyClassLoadsOnTheOldestJavaThatItIsFor() {
+    int newest = Opcodes.V1_8 + Integer.getInteger("nar.java") - 8;
     Map<String, byte[]> classes = nar.classes();
     assertThat(classes.keySet()).contains("io/icefloe/nifi/api/IcebergCatalogService");
 
     // These hold no code. ThreeTen-Extra compiles its own for Java 9, with its module descriptor.
     classes.keySet().removeIf(name -> name.endsWith("/package-info"));
-    classes
-        .values()
-        .removeIf(c -> ByteBuffer.wrap(c).getShort(MAJOR_VERSION_OFFSET) <= Opcodes.V1_8);
+    classes.values().removeIf(c -> ByteBuffer.wrap(c).getShort(MAJOR_VERSION_OFFSET) <= newest);
 
     assertThat(classes.keySet()).isEmpty();
+  }
+
+  @Test
+  void hasTheCoordinatesThatFlowsName() {
+    assertThat(nar.text("META-INF/MANIFEST.MF"))
+        .contains("Nar-Group: io.icefloe\r", "Nar-Id: nifi-iceberg-nar\r");
+  }
+
+  @Test
+  void holdsTheCodeForOneReleaseOfIceberg() {
+    assertThat(
+            nar.classes().keySet().stream()
+                .filter(name -> name.matches("io/icefloe/nifi/(iceberg11|latest)/.*"))
+                .map(name -> name.split("/")[3])
+                .distinct())
+        .hasSize(1);
+    assertThat(jars())
+        .filteredOn(jar -> jar.startsWith("iceberg-"))
+        .map(jar -> jar.substring(jar.lastIndexOf('-')))
+        .doesNotContainNull()
+        .containsOnly(Integer.getInteger("nar.java") == 8 ? "-1.1.0.jar" : "-1.12.0.jar");
   }
 
   @Test

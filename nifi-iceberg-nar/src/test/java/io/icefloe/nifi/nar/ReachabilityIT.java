@@ -21,11 +21,11 @@ class ReachabilityIT {
   private static final Map<String, String> UNREACHABLE =
       Map.of(
           "org/apache/hadoop/hdfs/web/WebHdfsFileSystem",
-          "Needs Jersey and OkHttp. Mounts refuses webhdfs://.",
+          "Needs Jersey and OkHttp. FileSystemCache refuses webhdfs://.",
           "org/apache/hadoop/hdfs/web/SWebHdfsFileSystem",
-          "Needs the same. Mounts refuses swebhdfs://.",
+          "Needs the same. FileSystemCache refuses swebhdfs://.",
           "org/apache/hadoop/fs/sftp/SFTPFileSystem",
-          "Needs JSch. Mounts refuses sftp://.",
+          "Needs JSch. FileSystemCache refuses sftp://.",
           "org/apache/iceberg/parquet/ParquetAvro$FixedDecimalConversion",
           "Needs Commons Math. It is for Avro records, and Parquet is always given Iceberg's.");
 

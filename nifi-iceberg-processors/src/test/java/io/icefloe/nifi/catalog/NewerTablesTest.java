@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.testing.StockIceberg;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.File;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -65,17 +67,21 @@ class NewerTablesTest {
   }
 
   @Test
+  @Tag(StockIceberg.ONLY_1_1)
   void explainsFormatVersion3() throws IOException {
     edit("{'format-version': 3}");
 
     assertPermanent(catchThrowable(this::ours), "has format version 3");
+    assertPermanent(catchThrowable(this::ours), "nifi-iceberg-latest-nar");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"current-snapshot-id", "properties", "snapshots"})
   void writesAnEmptyTableThatLacksAnOptionalKey(String key) throws IOException {
     edit("{}", key);
-    assertThatThrownBy(() -> stock.load("orders")).hasMessageContaining(key);
+    if (StockIceberg.IS_1_1) {
+      assertThatThrownBy(() -> stock.load("orders")).hasMessageContaining(key);
+    }
 
     Orders.append(ours(), 1);
 
@@ -85,7 +91,9 @@ class NewerTablesTest {
   @Test
   void writesAnEmptyTableAsIceberg18LeavesIt() throws IOException {
     edit("{'current-snapshot-id': null, 'partition-statistics': []}");
-    assertThatThrownBy(() -> stock.load("orders")).hasMessageContaining("current-snapshot-id");
+    if (StockIceberg.IS_1_1) {
+      assertThatThrownBy(() -> stock.load("orders")).hasMessageContaining("current-snapshot-id");
+    }
 
     Orders.append(ours(), 1);
 
@@ -103,13 +111,16 @@ class NewerTablesTest {
         .commit();
     Path file = currentFile().toPath();
     Files.writeString(file, Files.readString(file).replace("decimal(20, 2)", "decimal(20,2)"));
-    assertThatThrownBy(() -> stock.load("orders")).hasMessageContaining("decimal(20,2)");
+    if (StockIceberg.IS_1_1) {
+      assertThatThrownBy(() -> stock.load("orders")).hasMessageContaining("decimal(20,2)");
+    }
 
     assertThat(ours().schema().findType("total")).isEqualTo(decimal);
     assertThat(ours().schema().findType("parts.element")).isEqualTo(decimal);
   }
 
   @Test
+  @Tag(StockIceberg.ONLY_1_1)
   void readsButDoesNotWriteATableWhoseKeysACommitWouldErase() throws IOException {
     Orders.append(stock.load("orders"), 1);
     edit("{'partition-statistics': [{'snapshot-id': 1, 'statistics-path': 'p'}]}");
@@ -122,6 +133,7 @@ class NewerTablesTest {
   }
 
   @Test
+  @Tag(StockIceberg.ONLY_1_1)
   void readsButDoesNotWriteATableWhoseOldSortColumnWasDropped() throws IOException {
     Orders.append(stock.load("orders"), 1);
     edit(
@@ -136,6 +148,7 @@ class NewerTablesTest {
   }
 
   @Test
+  @Tag(StockIceberg.ONLY_1_1)
   void explainsAnOldPartitionFieldWhoseColumnWasDropped() throws IOException {
     Orders.append(stock.load("orders"), 1);
     edit(
@@ -147,6 +160,18 @@ class NewerTablesTest {
         .isInstanceOf(NullPointerException.class);
 
     assertPermanent(catchThrowable(this::ours), "partition field \"shop\" of spec 1");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{'properties': {'encryption.key-id': 'k'}}",
+        "{'encryption-keys': [{'key-id': 'k'}]}"
+      })
+  void refusesEncryptionByName(String keys) throws IOException {
+    edit(keys);
+
+    assertPermanent(catchThrowable(this::ours), "table encryption");
   }
 
   @ParameterizedTest

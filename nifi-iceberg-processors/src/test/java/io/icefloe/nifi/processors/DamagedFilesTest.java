@@ -11,6 +11,7 @@ import io.icefloe.nifi.processors.testing.PutFlow;
 import io.icefloe.nifi.processors.testing.ScanFlow;
 import io.icefloe.nifi.processors.testing.ScanTables;
 import io.icefloe.nifi.testing.ForeignFiles;
+import io.icefloe.nifi.testing.StockIceberg;
 import io.icefloe.nifi.testing.StoredCodecs;
 import io.icefloe.nifi.testing.Warehouse;
 import io.icefloe.nifi.testing.Writers;
@@ -152,7 +153,9 @@ class DamagedFilesTest {
     table.manageSnapshots().createBranch("audit", put.snapshots().get(0).snapshotId()).commit();
     var row = Warehouse.row(table.schema(), 7L, "eu", "c");
     table.newAppend().toBranch("audit").appendFile(ScanTables.file(table, List.of(row))).commit();
-    assertThat(table.snapshot("audit").summary()).containsEntry("total-data-files", "3");
+    if (StockIceberg.IS_1_1) {
+      assertThat(table.snapshot("audit").summary()).containsEntry("total-data-files", "3");
+    }
 
     assertThat(ScanFlow.ids(ScanFlow.scan(put.warehouse).set("snapshot-ref", "audit").run()))
         .containsExactly(1L, 7L);

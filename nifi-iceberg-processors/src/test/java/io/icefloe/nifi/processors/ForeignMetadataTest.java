@@ -12,6 +12,7 @@ import io.icefloe.nifi.processors.testing.PutFlow;
 import io.icefloe.nifi.processors.testing.Runners;
 import io.icefloe.nifi.processors.testing.ScanFlow;
 import io.icefloe.nifi.testing.ForeignFiles;
+import io.icefloe.nifi.testing.StockIceberg;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,6 +22,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeEach;
@@ -44,8 +46,7 @@ class ForeignMetadataTest {
 
   @ParameterizedTest
   @EnumSource(names = {"PARQUET", "ORC", "AVRO"})
-  void columnWithADefaultHasItInOlderFilesAndKeepsTheTableFromBeingWritten(FileFormat format)
-      throws IOException {
+  void columnWithADefaultHasItInOlderFilesAndIsNeverErased(FileFormat format) throws IOException {
     put.create(FLAT, 2);
     put.set("file-format", format.name()).put("1,eu,a");
     put.table().updateSchema().addColumn("extra", Types.StringType.get()).commit();
@@ -58,9 +59,17 @@ class ForeignMetadataTest {
         .map(row -> row.get("id") + " " + row.get("extra"))
         .containsExactlyInAnyOrder("1 unknown", "2 null");
     assertThat(ScanFlow.ids(scan.set("filter", "extra = 'unknown'").run())).containsExactly(1L);
-    assertThat(put.refuse(json("3,eu,c"))).contains("\"initial-default\"");
-    assertThat(new MaintainFlow(folder).set("min-input-files", "2").refuse("COMPACT"))
-        .contains("\"initial-default\"");
+    MaintainFlow maintain = new MaintainFlow(folder).set("min-input-files", "2");
+    if (StockIceberg.IS_1_1) {
+      assertThat(put.refuse(json("3,eu,c")))
+          .contains("\"initial-default\"", "nifi-iceberg-latest-nar");
+      assertThat(maintain.refuse("COMPACT")).contains("\"initial-default\"");
+    } else {
+      put.put("3,eu,c,x");
+      maintain.run("COMPACT");
+      assertThat(put.rows()).containsExactlyInAnyOrder("1,eu,a,unknown", "2,eu,b,null", "3,eu,c,x");
+      assertThat(SchemaParser.toJson(put.table().schema())).contains("initial-default");
+    }
   }
 
   @ParameterizedTest
@@ -169,6 +178,8 @@ class ForeignMetadataTest {
             table
                 .putArray("partition-statistics")
                 .addObject()
+                .put("snapshot-id", 1)
+                .put("file-size-in-bytes", 1)
                 .put("statistics-path", statistics.toString()));
     maintain.age();
 

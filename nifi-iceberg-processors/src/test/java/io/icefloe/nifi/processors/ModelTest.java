@@ -6,7 +6,9 @@ import static io.icefloe.nifi.processors.testing.PutFlow.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefloe.nifi.processors.maintain.BusyMaintenance;
+import io.icefloe.nifi.processors.testing.LineageModel;
 import io.icefloe.nifi.processors.testing.PutFlow;
+import io.icefloe.nifi.table.IcebergLibrary;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,12 +29,11 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Random writes, replays, table changes and maintenance, after each of which the table must equal a
- * map.
+ * map. In format 3, each row must also keep its lineage.
  */
 class ModelTest {
   private static final List<String> REGIONS = List.of("eu", "us", "cn", "null");
@@ -44,6 +45,7 @@ class ModelTest {
 
   private final Map<Integer, String> model = new TreeMap<>();
   private final List<Sent> sent = new ArrayList<>();
+  private final LineageModel lineage = new LineageModel();
   private BusyMaintenance maintenance;
   private Random random;
   private PutFlow upserts;
@@ -52,33 +54,60 @@ class ModelTest {
   private boolean hasExtra;
   private int serial;
 
+  static Stream<Arguments> someWays() {
+    return ways(
+        Stream.of(
+            Arguments.of("AUTO", "PARQUET", "1"),
+            Arguments.of("EQUALITY_DELETES", "AVRO", "2"),
+            Arguments.of("POSITION_DELETES", "ORC", "2"),
+            Arguments.of("AUTO", "PARQUET", "3"),
+            Arguments.of("POSITION_DELETES", "AVRO", "2 then 3"),
+            Arguments.of("REWRITE", "ORC", "2 then 3")));
+  }
+
+  /** Format 3 takes the place of some older ways, which the default NAR's run covers. */
   static Stream<Arguments> everyWay() {
+    List<String> ways =
+        IcebergLibrary.INSTANCE.hasFormat3()
+            ? List.of(
+                "AUTO 1 then 3",
+                "EQUALITY_DELETES 2 then 3",
+                "POSITION_DELETES 2 then 3",
+                "AUTO 3",
+                "REWRITE 3")
+            : List.of("AUTO 1", "AUTO 2", "EQUALITY_DELETES 2", "POSITION_DELETES 2", "REWRITE 2");
     return Stream.of("PARQUET", "ORC", "AVRO")
         .flatMap(
             format ->
-                Stream.of(
-                    Arguments.of("AUTO", format, 1),
-                    Arguments.of("AUTO", format, 2),
-                    Arguments.of("EQUALITY_DELETES", format, 2),
-                    Arguments.of("POSITION_DELETES", format, 2),
-                    Arguments.of("REWRITE", format, 2)));
+                ways.stream()
+                    .map(way -> way.split(" ", 2))
+                    .map(way -> Arguments.of(way[0], format, way[1])));
+  }
+
+  private static Stream<Arguments> ways(Stream<Arguments> all) {
+    return all.filter(
+        way -> IcebergLibrary.INSTANCE.hasFormat3() || !way.get()[2].toString().endsWith("3"));
   }
 
   @ParameterizedTest
-  @CsvSource({"AUTO,PARQUET,1", "EQUALITY_DELETES,AVRO,2", "POSITION_DELETES,ORC,2"})
-  void tableFollowsTheModel(String strategy, String format, int version) {
-    play(strategy, format, version, 20);
+  @MethodSource("someWays")
+  void tableFollowsTheModel(String strategy, String format, String versions) {
+    play(strategy, format, versions, 20);
   }
 
   @Tag("full")
   @ParameterizedTest
   @MethodSource("everyWay")
-  void tableFollowsTheModelInEveryWay(String strategy, String format, int version) {
-    play(strategy, format, version, 50);
+  void tableFollowsTheModelInEveryWay(String strategy, String format, String versions) {
+    play(strategy, format, versions, 50);
   }
 
-  private void play(String strategy, String format, int version, int steps) {
-    long seed = Long.getLong("seed", (strategy + format + version + steps).hashCode());
+  /**
+   * {@code versions} is the format version or, as in "2 then 3", the ones before and after an
+   * upgrade half way.
+   */
+  private void play(String strategy, String format, String versions, int steps) {
+    long seed = Long.getLong("seed", (strategy + format + versions + steps).hashCode());
     random = new Random(seed);
     keyDecidesPartition = strategy.equals("EQUALITY_DELETES");
     upserts =
@@ -87,15 +116,21 @@ class ModelTest {
             .set("upsert-strategy", strategy, "file-format", format);
     overwrites = new PutFlow(folder).set("write-mode", "OVERWRITE", "file-format", format);
     // Equality deletes survive a change of spec only if they can be written without a partition.
-    upserts.create(keyDecidesPartition ? FLAT : BY_REGION, version);
+    upserts.create(keyDecidesPartition ? FLAT : BY_REGION, versions.charAt(0) - '0');
 
     maintenance = new BusyMaintenance(folder);
 
     for (int step = 0; step < steps; step++) {
+      if (step == steps / 2 && versions.contains("then")) {
+        upserts.table().updateProperties().set("format-version", "3").commit();
+      }
       String action = act();
       assertThat(upserts.rows())
           .as("seed %d, step %d: %s", seed, step, action)
           .containsExactlyInAnyOrderElementsOf(model.values());
+      boolean keepsIds = action.startsWith("upsert") && !keyDecidesPartition;
+      lineage.check(
+          upserts.table(), keepsIds, "seed %d, step %d: %s".formatted(seed, step, action));
     }
   }
 

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefloe.nifi.processors.put.input.InputProperties;
 import io.icefloe.nifi.processors.testing.PutFlow;
+import io.icefloe.nifi.table.IcebergLibrary;
+import io.icefloe.nifi.table.types.TypeKind;
 import io.icefloe.nifi.testing.Scans;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -49,6 +51,9 @@ class PruningPropertyTest {
   private static final String TIMES =
       "'1900-01-01 00:00:00'|'1969-12-30 00:00:00.999999'|'1969-12-31 23:00:00.5'|'1970-01-01 00:00:00'"
           + "|'1970-01-20 00:00:00'|'2024-03-01 00:00:00'|'2024-03-01 23:59:59.999999'|'9999-12-31 00:00:00'";
+  private static final String NANOS =
+      "'1677-09-21 00:12:44.000000001'|'1969-12-30 00:00:00.999999999'|'1969-12-31 23:00:00.5'|'1970-01-01 00:00:00'"
+          + "|'2024-03-01 00:00:00'|'2024-03-01 00:00:00.000000001'|'2024-03-01 23:59:59.999999999'|'2262-04-11 23:47:16.854775807'";
   private static final String TEXTS =
       "''|'a'|'ab'|'abcdefghijklmnopq'|'abcdefghijklmnopz'|'表表表表表表'|'\uffee'|'😀'|'😀😀a'";
   private static final String DECIMALS = "-99999.90|-0.11|-0.01|0.00|0.10|1.50|99999.99";
@@ -64,6 +69,9 @@ class PruningPropertyTest {
             layouts("long", LONGS, "truncate[1000] bucket[3]"),
             layouts("date", DATES, "identity year month day"),
             layouts("timestamp", TIMES, "year month day hour void"),
+            IcebergLibrary.INSTANCE.hasFormat3()
+                ? layouts("timestamp_ns", NANOS, "identity month hour bucket[3] void")
+                : Stream.<Layout>empty(),
             layouts("string", TEXTS, "identity truncate[1] bucket[3] void"),
             layouts("decimal(7, 2)", DECIMALS, "truncate[10] bucket[3]"),
             layouts("double", "'-Infinity'|-1.5|0.0|2.5|'Infinity'|'NaN'", "identity void"),
@@ -93,12 +101,13 @@ class PruningPropertyTest {
                     .formatted(layout.transform()));
     PutFlow pruned = new PutFlow(folder.resolve("pruned"));
     PutFlow plain = new PutFlow(folder.resolve("plain"));
-    pruned.warehouse.create("orders", schema, spec, Scans.V2);
+    String version = TypeKind.needsFormat3(schema.findType("v")) ? "3" : "2";
+    pruned.warehouse.create("orders", schema, spec, Map.of("format-version", version));
     plain.warehouse.create(
         "orders",
         schema,
         PutFlow.FLAT,
-        Map.of("format-version", "2", "write.format.default", "avro"));
+        Map.of("format-version", version, "write.format.default", "avro"));
     List<PutFlow> both = List.of(pruned, plain);
     int[] ids = {0};
     Supplier<String> rows =

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.toList;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.icefloe.nifi.commit.Committer;
+import io.icefloe.nifi.table.BinaryPartitions;
 import io.icefloe.nifi.table.FrozenTable;
-import io.icefloe.nifi.table.IcebergLibrary;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -48,7 +48,7 @@ public final class Compaction {
 
   /** Reports what {@link #run} would rewrite. */
   public ObjectNode preview() {
-    IcebergLibrary.INSTANCE.checkRewritable(table);
+    BinaryPartitions.checkRewritable(table);
     Table planned = FrozenTable.latest(table);
     Set<String> leaving = new HashSet<>();
     for (List<RewriteInput> group : new RewritePlanner(planned, options).choose()) {
@@ -59,7 +59,7 @@ public final class Compaction {
   }
 
   public ObjectNode run() {
-    IcebergLibrary.INSTANCE.checkRewritable(table);
+    BinaryPartitions.checkRewritable(table);
     pass();
     for (int pass = 1; pass < MOST_PASSES && (leftSmallFiles || !overtaken.isEmpty()); pass++) {
       if (!overtaken.isEmpty() && RewriteInput.bytes(overtaken) <= EXCLUSIVE_BYTES) {

@@ -48,6 +48,7 @@ abstract class FlatColumn {
   private final boolean mayHaveDictionary;
   private final BitSet nullRows = new BitSet();
   private int nulls;
+  private long nullsInFile;
   private @Nullable PageWriter chunk;
   private boolean triesDictionary;
 
@@ -92,6 +93,20 @@ abstract class FlatColumn {
   /** The metrics that Parquet's statistics lack: NaN counts, and bounds that ignore NaN. */
   Stream<FieldMetrics<?>> metrics() {
     return Stream.empty();
+  }
+
+  /**
+   * Adds the file's nulls to the metrics of its other values. Current Iceberg takes all its counts
+   * from these.
+   */
+  final <T> FieldMetrics<T> withNulls(FieldMetrics<T> values) {
+    return new FieldMetrics<>(
+        values.id(),
+        values.valueCount() + nullsInFile,
+        nullsInFile,
+        values.nanValueCount(),
+        values.lowerBound(),
+        values.upperBound());
   }
 
   final void addNull() {
@@ -146,6 +161,7 @@ abstract class FlatColumn {
     }
     Statistics<?> statistics = Statistics.createStats(descriptor.getPrimitiveType());
     statistics.incrementNumNulls(nulls);
+    nullsInFile += nulls;
     drain(statistics, byId ? ids : null);
     count = 0;
     nulls = 0;

@@ -145,8 +145,8 @@ final class NumberColumn extends FlatColumn {
   @Override
   Stream<FieldMetrics<?>> metrics() {
     if (type == TypeKind.FLOAT) {
-      return Stream.of(floats.build());
+      return Stream.of(withNulls(floats.build()));
     }
-    return type == TypeKind.DOUBLE ? Stream.of(doubles.build()) : Stream.empty();
+    return type == TypeKind.DOUBLE ? Stream.of(withNulls(doubles.build())) : Stream.empty();
   }
 }

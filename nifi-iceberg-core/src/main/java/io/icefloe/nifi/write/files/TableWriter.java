@@ -7,7 +7,7 @@ import io.icefloe.nifi.scan.read.RowLineage;
 import io.icefloe.nifi.spill.ExternalSorter;
 import io.icefloe.nifi.spill.KeyEncoder;
 import io.icefloe.nifi.spill.RowCodec;
-import io.icefloe.nifi.table.IcebergLibrary;
+import io.icefloe.nifi.table.BinaryPartitions;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -77,7 +77,7 @@ public final class TableWriter {
   public TableWriter(Table table, Schema schema, WriteOptions options, @Nullable Tracker tracker) {
     this.tracker = tracker;
     this.spec = table.spec();
-    IcebergLibrary.INSTANCE.checkWritable(spec);
+    BinaryPartitions.checkWritable(spec);
     this.order = table.sortOrder();
     this.memory = options.memory();
     this.sortMemory = memory / (order.isSorted() ? 2 : 4);

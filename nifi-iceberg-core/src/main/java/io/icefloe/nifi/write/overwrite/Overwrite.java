@@ -4,7 +4,7 @@ import com.google.common.collect.Iterables;
 import io.icefloe.nifi.commit.BatchSummary;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.error.Fault;
-import io.icefloe.nifi.table.IcebergLibrary;
+import io.icefloe.nifi.table.BinaryPartitions;
 import io.icefloe.nifi.write.DataFileOperation;
 import io.icefloe.nifi.write.FileBatch;
 import io.icefloe.nifi.write.files.WriteOptions;
@@ -61,7 +61,7 @@ public final class Overwrite implements DataFileOperation {
 
   @Override
   public String explain(Table table) {
-    IcebergLibrary.INSTANCE.checkRewritable(table);
+    BinaryPartitions.checkRewritable(table);
     return "Each batch replaces " + replacedRows.explain(table) + ".";
   }
 
@@ -91,7 +91,7 @@ public final class Overwrite implements DataFileOperation {
           return;
         }
       }
-      IcebergLibrary.INSTANCE.checkRewritable(base);
+      BinaryPartitions.checkRewritable(base);
       requireSameShape(base);
       checkEarlierPieces(base, summary);
       refuseIfOvertaken(base, summary);

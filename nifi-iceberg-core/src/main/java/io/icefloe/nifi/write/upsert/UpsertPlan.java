@@ -2,8 +2,8 @@ package io.icefloe.nifi.write.upsert;
 
 import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.table.BinaryPartitions;
 import io.icefloe.nifi.table.FormatVersions;
-import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.write.StoredFiles;
 import java.util.EnumSet;
 import java.util.Objects;
@@ -40,11 +40,11 @@ final class UpsertPlan {
   static UpsertPlan choose(UpsertStrategy wanted, Table table, RowKey key) {
     String asked = "Upsert Strategy asks for it";
     if (wanted == UpsertStrategy.REWRITE) {
-      IcebergLibrary.INSTANCE.checkRewritable(table);
+      BinaryPartitions.checkRewritable(table);
       return new UpsertPlan(wanted, asked, null);
     }
     if (FormatVersions.of(table) < 2) {
-      IcebergLibrary.INSTANCE.checkRewritable(table);
+      BinaryPartitions.checkRewritable(table);
       return fallBackOrRefuse(
           UpsertStrategy.REWRITE,
           wanted,

@@ -16,6 +16,7 @@ import io.icefloe.nifi.scan.read.DataFileTask;
 import io.icefloe.nifi.scan.read.FileRows;
 import io.icefloe.nifi.scan.read.RowReader;
 import io.icefloe.nifi.testing.Scans;
+import io.icefloe.nifi.testing.StockIceberg;
 import io.icefloe.nifi.testing.Warehouse;
 import io.icefloe.nifi.testing.Writers;
 import java.io.IOException;
@@ -171,8 +172,10 @@ class PruningTest {
     create(Types.StringType.get(), spec -> spec);
     append(FileFormat.PARQUET, "2023-02-30");
 
-    assertThatThrownBy(() -> icebergFinds(equal("v", "2023-02-30")))
-        .isInstanceOf(DateTimeException.class);
+    if (StockIceberg.IS_1_1) {
+      assertThatThrownBy(() -> icebergFinds(equal("v", "2023-02-30")))
+          .isInstanceOf(DateTimeException.class);
+    }
     assertThat(Scans.rows(table, "v = '2023-02-30'")).hasSize(1);
   }
 
@@ -191,7 +194,9 @@ class PruningTest {
     create(Types.StructType.of(required(2, "x", Types.IntegerType.get())), spec -> spec);
     append(FileFormat.PARQUET, (Object) null);
 
-    assertThat(icebergFinds(isNull("v.x"))).isEmpty();
+    if (StockIceberg.IS_1_1) {
+      assertThat(icebergFinds(isNull("v.x"))).isEmpty();
+    }
     assertThat(Scans.rows(table, "v.x IS NULL")).hasSize(1);
   }
 

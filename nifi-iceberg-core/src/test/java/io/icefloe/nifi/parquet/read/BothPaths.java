@@ -11,6 +11,7 @@ import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.convert.out.TypeMapping;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.read.DataFileTask;
+import io.icefloe.nifi.scan.read.RowLineage;
 import io.icefloe.nifi.scan.read.RowReader;
 import io.icefloe.nifi.testing.Scans;
 import java.io.ByteArrayOutputStream;
@@ -28,7 +29,7 @@ import org.apache.nifi.csv.CSVRecordSetWriter;
 import org.apache.nifi.util.MockComponentLog;
 
 /** Reads a table by the fast and by the general path. */
-final class BothPaths implements AutoCloseable {
+public final class BothPaths implements AutoCloseable {
   private static final Map<String, String> ATTRIBUTES = Map.of("fragment.identifier", "scan");
 
   final AvroFormat format;
@@ -37,8 +38,8 @@ final class BothPaths implements AutoCloseable {
   final VectorizedReader forWriters;
   final Schema projection;
 
-  BothPaths(Table table, String names, RowFilter filter, TypeMapping mapping) {
-    OutputColumns columns = OutputColumns.parse(names, table.schema());
+  public BothPaths(Table table, String names, RowFilter filter, TypeMapping mapping) {
+    OutputColumns columns = OutputColumns.parse(names, table.schema(), RowLineage.schema(table));
     format = (AvroFormat) OutputFormat.avro(columns, mapping);
     general = new RowReader(table, columns.projection(), filter);
     direct = new VectorizedReader(filter, general, format);
@@ -53,7 +54,7 @@ final class BothPaths implements AutoCloseable {
     forWriters = new VectorizedReader(filter, general, records);
   }
 
-  int agreedRows(DataFileTask task) throws IOException {
+  public int agreedRows(DataFileTask task) throws IOException {
     List<Record> records = Scans.list(general.read(task));
     ByteArrayOutputStream expected = new ByteArrayOutputStream();
     AvroOutput slow = format.open(expected, ATTRIBUTES);

@@ -16,6 +16,7 @@ import io.icefloe.nifi.scan.plan.PlannedFile;
 import io.icefloe.nifi.scan.read.DataFileTask;
 import io.icefloe.nifi.scan.read.RowReader;
 import io.icefloe.nifi.testing.Scans;
+import io.icefloe.nifi.testing.StockIceberg;
 import io.icefloe.nifi.testing.Warehouse;
 import io.icefloe.nifi.testing.Writers;
 import java.io.IOException;
@@ -160,10 +161,12 @@ class ChangesTest {
     Files.writeString(
         metadata.resolve("v5.metadata.json"),
         Files.readString(metadata.resolve("v4.metadata.json"))
-            .replace("\"operation\" : \"replace\",", ""));
+            .replaceAll("\"operation\" ?: ?\"replace\",", ""));
     table.refresh();
 
-    assertThat(table.currentSnapshot().operation()).isNull();
+    if (StockIceberg.IS_1_1) {
+      assertThat(table.currentSnapshot().operation()).isNull();
+    }
     assertThat(changes()).containsExactly("2,a,DELETE,0", "2,a,INSERT,1");
   }
 

@@ -18,6 +18,7 @@ import io.icefloe.nifi.scan.read.RowReader;
 import io.icefloe.nifi.table.ManifestEntry;
 import io.icefloe.nifi.testing.RandomRows;
 import io.icefloe.nifi.testing.Scans;
+import io.icefloe.nifi.testing.StockIceberg;
 import io.icefloe.nifi.testing.Warehouse;
 import io.icefloe.nifi.testing.Writers;
 import java.io.IOException;
@@ -186,7 +187,9 @@ class DeletesTest {
     writers.append(rows);
     writers.commit(writers.equality(rows.subList(0, 3), false, "key"));
 
-    assertThat(Warehouse.rows(table)).as("Iceberg's own reader").hasSize(3);
+    if (StockIceberg.IS_1_1) {
+      assertThat(Warehouse.rows(table)).as("Iceberg's own reader").hasSize(3);
+    }
     assertThat(Scans.rows(table)).containsExactly(rows.get(3));
   }
 
@@ -211,9 +214,11 @@ class DeletesTest {
     writers.commit(writers.equality(rows(50, 51, ""), false, "id"));
     Expression small = Expressions.lessThan("id", 10);
 
-    assertThat(list(table.newScan().filter(small).ignoreResiduals().planFiles()).get(0).deletes())
-        .as("Iceberg's plan")
-        .isEmpty();
+    if (StockIceberg.IS_1_1) {
+      assertThat(list(table.newScan().filter(small).ignoreResiduals().planFiles()).get(0).deletes())
+          .as("Iceberg's plan")
+          .isEmpty();
+    }
     try (RowReader reader = new RowReader(table, SCHEMA, RowFilter.ALL)) {
       assertThat(text(list(reader.read(Scans.parts(table, small).get(0))))).containsExactly("1,a");
     }

@@ -74,12 +74,7 @@ class FileMetricsTest {
     Table table = create(Map.of());
     UUID low = UUID.fromString("10000000-0000-0000-0000-000000000000");
     UUID high = UUID.fromString("90000000-0000-0000-0000-000000000000");
-    Metrics stock =
-        stockMetrics(
-            table,
-            List.of(
-                row(SCHEMA, null, UUIDUtil.convert(low)),
-                row(SCHEMA, null, UUIDUtil.convert(high))));
+    Metrics stock = stockMetrics(table, List.of(row(SCHEMA, null, low), row(SCHEMA, null, high)));
     assertThat(UUIDUtil.convert(stock.upperBounds().get(2)))
         .isLessThan(UUIDUtil.convert(stock.lowerBounds().get(2)));
 
@@ -95,7 +90,9 @@ class FileMetricsTest {
     Table table = create(Map.of());
     String text = "a".repeat(15) + "\ud7ff and more";
     List<Record> rows = List.of(row(SCHEMA, text));
-    assertThatThrownBy(() -> stockMetrics(table, rows)).hasMessageContaining("UTF-8");
+    if (StockIceberg.IS_1_1) {
+      assertThatThrownBy(() -> stockMetrics(table, rows)).hasMessageContaining("UTF-8");
+    }
 
     assertThat(append(table, ROOMY, rows).get(0).upperBounds().get(1))
         .isEqualTo(text("a".repeat(15) + "\ue000"));
@@ -112,8 +109,10 @@ class FileMetricsTest {
       rows.add(row(SCHEMA, null, null, ByteBuffer.wrap(new byte[] {1})));
     }
     rows.add(row(SCHEMA, null, null, ByteBuffer.wrap(highest)));
-    assertThat(stockMetrics(table, rows).upperBounds().get(3))
-        .isEqualTo(ByteBuffer.wrap(new byte[] {1}));
+    if (StockIceberg.IS_1_1) {
+      assertThat(stockMetrics(table, rows).upperBounds().get(3))
+          .isEqualTo(ByteBuffer.wrap(new byte[] {1}));
+    }
 
     assertThat(append(table, ROOMY, rows).get(0).upperBounds()).doesNotContainKey(3);
   }
@@ -146,7 +145,7 @@ class FileMetricsTest {
             SCHEMA,
             table.properties());
     try (appender) {
-      appender.addAll(rows);
+      rows.stream().map(StockIceberg.storable(FileFormat.PARQUET, SCHEMA)).forEach(appender::add);
     }
     return appender.metrics();
   }

@@ -12,6 +12,7 @@ import io.icefloe.nifi.processors.MaintainIceberg;
 import io.icefloe.nifi.processors.testing.FaultInjectingCatalog;
 import io.icefloe.nifi.processors.testing.MaintainFlow;
 import io.icefloe.nifi.testing.RandomRows;
+import io.icefloe.nifi.testing.StockIceberg;
 import io.icefloe.nifi.testing.Warehouse;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -30,6 +31,7 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -203,6 +205,7 @@ class CompactionTest {
   }
 
   @Test
+  @Tag(StockIceberg.ONLY_1_1)
   void icebergsCopyOfAManifestGetsWrongBoundsForBinaryPartitions() {
     Schema schema = new Schema(Types.NestedField.required(1, "blob", Types.BinaryType.get()));
     PartitionSpec spec = PartitionSpec.builderFor(schema).identity("blob").build();
@@ -224,6 +227,7 @@ class CompactionTest {
   }
 
   @Test
+  @Tag(StockIceberg.ONLY_1_1)
   void binaryPartitionsAreRefusedAndPassedOverByRoutine() {
     PartitionSpec spec = PartitionSpec.builderFor(EVERY_TYPE).identity("blob").build();
     flow.warehouse.create("orders", EVERY_TYPE, spec, Map.of());

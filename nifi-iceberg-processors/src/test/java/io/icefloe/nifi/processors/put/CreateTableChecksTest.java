@@ -62,14 +62,14 @@ class CreateTableChecksTest {
           partition-by=day(ts), hour(ts) | Partition By
           sort-by=${none} | Sort By is set but evaluates to nothing
           snapshot-property.run=${none} | evaluates to nothing
-          table-property.format-version=3 | format-version to 1 or 2
+          table-property.format-version=4 | Set table-property.format-version to 1
           table-property.write.format.default=csv | Set it to parquet, orc or avro
           table-property.write.parquet.compression-codec=zip | zip
           file-format=ORC; table-property.write.orc.compression-codec=zip | zip
           file-format=AVRO; table-property.write.avro.compression-codec=zip | zip
           table-property.write.metadata.compression-codec=zip | zip
           table-property.write.target-file-size-bytes=big | positive whole number
-          table-property.commit.retry.num-retries=many | many
+          table-property.commit.retry.num-retries=many | properties
           """)
   void settingsThatCannotWorkFailVerifyAndLeaveNoTable(String settings, String words) {
     Verification.set(flow.runner, settings);

@@ -3,6 +3,7 @@ package io.icefloe.nifi.processors.scan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefloe.nifi.processors.support.Attributes;
+import io.icefloe.nifi.processors.testing.PutFlow;
 import io.icefloe.nifi.processors.testing.ScanFlow;
 import io.icefloe.nifi.processors.testing.ScanTables;
 import io.icefloe.nifi.testing.Warehouse;
@@ -66,12 +67,15 @@ class ScanDottedNamesTest {
   }
 
   private void create(TableIdentifier name, long firstId, boolean withUuid) throws IOException {
-    Table table = warehouse.catalog().createTable(name, ScanTables.ORDERS);
+    Table table =
+        warehouse
+            .catalog()
+            .createTable(name, ScanTables.ORDERS, PutFlow.FLAT, Map.of("format-version", "1"));
     ScanTables.append(table, firstId, firstId + 10);
     if (!withUuid) {
       Path file =
           Path.of(((HasTableOperations) table).operations().current().metadataFileLocation());
-      Files.writeString(file, Files.readString(file).replaceAll("\"table-uuid\" : .*", ""));
+      Files.writeString(file, Files.readString(file).replaceAll("\"table-uuid\" ?: ?[^,]*,", ""));
       Files.deleteIfExists(file.resolveSibling("." + file.getFileName() + ".crc"));
     }
   }

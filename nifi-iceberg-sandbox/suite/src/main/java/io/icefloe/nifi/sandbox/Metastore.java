@@ -25,12 +25,27 @@ public final class Metastore implements AutoCloseable {
 
   /** A core-site.xml in the folder tells it about HDFS; system properties set Hive's keys. */
   public Metastore(Path folder, String warehouse, Map<String, String> properties) {
+    this(folder, warehouse, properties, "metastore", "metastore.MetastoreMain");
+  }
+
+  /** A metastore of Hive 2.3.10 without lock tables. It needs the build's {@code -Pfull}. */
+  public static Metastore lockless(Path folder) {
+    return new Metastore(
+        folder,
+        "file:" + folder.toAbsolutePath().resolve("warehouse"),
+        Map.of(),
+        "spark4",
+        "spark.LocklessMetastoreMain");
+  }
+
+  private Metastore(
+      Path folder, String warehouse, Map<String, String> properties, String module, String main) {
     this.warehouse = warehouse;
     jvm =
         new ServerJvm(
                 folder,
-                "." + File.pathSeparator + Checkout.classPath("metastore"),
-                "io.icefloe.nifi.sandbox.metastore.MetastoreMain")
+                "." + File.pathSeparator + Checkout.classPath(module),
+                "io.icefloe.nifi.sandbox." + main)
             .options("-Xmx512m")
             .property("hive.metastore.warehouse.dir", warehouse)
             .arguments(Integer.toString(port));

@@ -4,6 +4,7 @@ import io.icefloe.nifi.jobs.script.Job;
 import io.icefloe.nifi.jobs.script.Refused;
 import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.Scratch;
+import io.icefloe.nifi.sandbox.nifi.Nar;
 import io.icefloe.nifi.sandbox.nifi.Platform;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -15,11 +16,12 @@ import java.util.List;
 public final class Demo {
   private static final String USAGE =
       """
-      Usage: ./demo [--keep] [FILE.csv | JOB.json]
+      Usage: ./demo [--latest] [--keep] [FILE.csv | JOB.json]
         Starts a Hive metastore and NiFi, loads, upserts and copies TPC-H orders, loads nested
         JSON, and checks every row.
         FILE.csv  load this file instead, and scan it back
         JOB.json  convert this job script instead, and run it on made-up tables of the same names
+        --latest  run the NAR on current Iceberg, in place of the default one
         --keep    stay up afterwards, and print the address of NiFi's canvas""";
 
   private Demo() {}
@@ -31,6 +33,7 @@ public final class Demo {
   static int run(List<String> args, PrintStream out) throws IOException {
     List<String> files = new ArrayList<>(args);
     boolean keep = files.remove("--keep");
+    Nar nar = files.remove("--latest") ? Nar.LATEST : Nar.UNDER_TEST;
     if (files.size() > 1 || files.stream().anyMatch(file -> file.startsWith("-"))) {
       out.println(USAGE);
       return files.equals(List.of("--help")) ? 0 : 2;
@@ -47,8 +50,9 @@ public final class Demo {
     Console console = new Console(out);
     Path folder = Scratch.folder("demo");
     console.say("Tables and logs go to " + folder);
-    console.begin("Starting a Hive metastore and NiFi");
-    try (Sandbox sandbox = Sandbox.start(folder, Platform.DEFAULT)) {
+    console.begin(
+        "Starting a Hive metastore and NiFi" + (nar == Nar.LATEST ? " with the latest NAR" : ""));
+    try (Sandbox sandbox = Sandbox.start(folder, Platform.DEFAULT.withNars(nar))) {
       console.end();
       boolean passed = play(scenario, sandbox, console);
       if (keep) {

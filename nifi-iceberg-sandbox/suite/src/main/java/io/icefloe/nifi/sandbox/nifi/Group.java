@@ -1,11 +1,13 @@
 package io.icefloe.nifi.sandbox.nifi;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Iterables;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * An uploaded flow, with its child groups. Processors go by their names, and queues by source and
@@ -73,6 +75,41 @@ public final class Group {
             "component",
             Map.of("id", processorId, "config", config)));
     requireValid(processors());
+  }
+
+  /**
+   * Does what Change Version does on the canvas, to each component of the bundle. The processors
+   * must be stopped.
+   */
+  public void changeVersion(String version) {
+    String services = "/flow/process-groups/" + id + "/controller-services";
+    rest.put(services, Map.of("id", id, "state", "DISABLED"));
+    nifi.await(
+        "the services are disabled",
+        () -> components(services).stream().allMatch(s -> has(s, "state", "DISABLED")));
+    Map<String, String> bundle =
+        Map.of("group", "io.icefloe", "artifact", "nifi-iceberg-nar", "version", version);
+    for (JsonNode entity :
+        Iterables.concat(
+            rest.get(services).get("controllerServices"),
+            rest.get(processors()).get("processors"))) {
+      if (has(entity.at("/component/bundle"), "artifact", "nifi-iceberg-nar")) {
+        String path = StringUtils.substringAfter(entity.get("uri").asText(), "/nifi-api");
+        rest.put(
+            path,
+            Map.of(
+                "revision",
+                entity.get("revision"),
+                "component",
+                Map.of("id", entity.get("id"), "bundle", bundle)));
+      }
+    }
+    enable();
+  }
+
+  /** The version of the bundle that a processor runs from. */
+  public String version(String name) {
+    return processor(name).at("/component/bundle/version").asText();
   }
 
   /** Triggers a processor now, whatever its schedule, and leaves it stopped. */

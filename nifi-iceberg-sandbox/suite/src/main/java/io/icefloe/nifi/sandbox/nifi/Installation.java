@@ -18,14 +18,16 @@ import java.util.stream.Stream;
 final class Installation {
   private Installation() {}
 
-  /** The NAR that the build made. */
-  private static Path bundle() throws IOException {
-    Path target = Checkout.root().resolve("nifi-iceberg-nar/target");
-    List<Path> nars = list(target).stream().filter(f -> f.toString().endsWith(".nar")).toList();
-    if (nars.size() != 1) {
-      throw new IllegalStateException(target + " must hold one NAR. Run mvn clean package.");
+  /** Makes these the only NARs of the bundle in {@code lib}. */
+  static void install(Path home, List<Nar> nars) throws IOException {
+    for (Path file : list(home.resolve("lib"))) {
+      if (file.getFileName().toString().matches("nifi-iceberg-(latest-)?nar-.*")) {
+        Files.delete(file);
+      }
     }
-    return nars.get(0);
+    for (Nar nar : nars) {
+      Files.copy(nar.file(), home.resolve("lib").resolve(nar.file().getFileName()));
+    }
   }
 
   static void create(Path home, Platform platform, int port) throws IOException {
@@ -36,7 +38,7 @@ final class Installation {
     for (Path library : list(parts.resolve("lib"))) {
       Files.createSymbolicLink(home.resolve("lib").resolve(library.getFileName()), library);
     }
-    Files.copy(bundle(), home.resolve("lib").resolve(bundle().getFileName()));
+    install(home, platform.nars());
     for (Path file : list(parts.resolve("conf"))) {
       Files.copy(file, home.resolve("conf").resolve(file.getFileName()));
     }

@@ -1,5 +1,7 @@
 package io.icefloe.nifi.sandbox.nifi;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.icefloe.nifi.flow.Flow;
@@ -8,6 +10,7 @@ import io.icefloe.nifi.sandbox.launcher.ServerJvm;
 import io.icefloe.nifi.sandbox.launcher.Wait;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +21,7 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
 
 /** A real NiFi with the bundle installed, and its REST API and canvas on loopback. */
 public final class NiFi implements AutoCloseable {
@@ -78,6 +82,22 @@ public final class NiFi implements AutoCloseable {
   /** Sends SIGKILL. {@link #launch} brings NiFi back with its flow and queues. */
   public void kill() {
     jvm.kill();
+  }
+
+  /** Leaves one NAR in {@code lib}, for the next launch. */
+  public NiFi swapTo(Nar nar) throws IOException {
+    Installation.install(home, List.of(nar));
+    return this;
+  }
+
+  /** Whether the flow on disk has a text. NiFi saves it a moment after each change. */
+  public boolean hasSaved(String text) {
+    try (InputStream in =
+        new GZIPInputStream(Files.newInputStream(home.resolve("conf/flow.json.gz")))) {
+      return new String(in.readAllBytes(), UTF_8).contains(text);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Uploads a flow definition as the canvas does. Nothing in it runs yet. */

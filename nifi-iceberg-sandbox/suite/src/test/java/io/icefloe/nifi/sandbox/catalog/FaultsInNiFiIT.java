@@ -17,6 +17,7 @@ import io.icefloe.nifi.sandbox.Scratch;
 import io.icefloe.nifi.sandbox.Tables;
 import io.icefloe.nifi.sandbox.nifi.Bulletin;
 import io.icefloe.nifi.sandbox.nifi.Group;
+import io.icefloe.nifi.sandbox.nifi.Nar;
 import io.icefloe.nifi.sandbox.nifi.Platform;
 import java.io.IOException;
 import java.util.List;
@@ -35,6 +36,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What nifi-mock cannot show of a fault: the order of a queue that swaps, and bulletins' text. */
 @Tag("full")
+@Tag(Nar.EACH)
 class FaultsInNiFiIT {
   private static final int SWAP_THRESHOLD = 20_000;
 

@@ -11,6 +11,7 @@ import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.Scratch;
 import io.icefloe.nifi.sandbox.Tables;
 import io.icefloe.nifi.sandbox.launcher.Wait;
+import io.icefloe.nifi.sandbox.nifi.Nar;
 import io.icefloe.nifi.sandbox.nifi.Platform;
 import java.io.IOException;
 import java.time.Duration;
@@ -30,6 +31,7 @@ import org.junit.jupiter.api.Test;
 
 /** Kills the real NiFi while it writes, as often as {@code -Dkills} says. */
 @Tag("full")
+@Tag(Nar.EACH)
 class CrashIT {
   private static final int KILLS = Integer.getInteger("kills", 4);
   private static final int COMMITS = Round.FILES / CrashFlows.FLOWFILES_PER_COMMIT;

@@ -19,6 +19,7 @@ import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.Scratch;
 import io.icefloe.nifi.sandbox.Tables;
 import io.icefloe.nifi.sandbox.nifi.Group;
+import io.icefloe.nifi.sandbox.nifi.Nar;
 import io.icefloe.nifi.sandbox.nifi.Platform;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -44,6 +45,7 @@ import org.junit.jupiter.params.provider.FieldSource;
 
 /** Real Debezium's events from a real PostgreSQL, applied by a real NiFi that is not on UTC. */
 @Tag("full")
+@Tag(Nar.EACH)
 class DebeziumIT {
   private static final String MODES = "io.icefloe.nifi.sandbox.debezium.Modes#ALL";
   private static final Predicate<String> SNAPSHOT =

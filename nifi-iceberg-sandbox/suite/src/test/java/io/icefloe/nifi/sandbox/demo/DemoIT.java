@@ -14,6 +14,7 @@ import io.icefloe.nifi.sandbox.Rows;
 import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.Scratch;
 import io.icefloe.nifi.sandbox.nifi.Group;
+import io.icefloe.nifi.sandbox.nifi.Nar;
 import io.icefloe.nifi.sandbox.nifi.Platform;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.IOException;
@@ -25,9 +26,11 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The built NAR in a real NiFi. A scenario checks every row itself, and throws if one is wrong. */
+@Tag(Nar.EACH)
 class DemoIT {
   private static final Console CONSOLE = new Console(System.out);
 

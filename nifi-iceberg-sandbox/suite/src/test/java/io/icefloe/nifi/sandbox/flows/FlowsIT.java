@@ -25,6 +25,7 @@ import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.Scratch;
 import io.icefloe.nifi.sandbox.Tables;
 import io.icefloe.nifi.sandbox.nifi.Group;
+import io.icefloe.nifi.sandbox.nifi.Nar;
 import io.icefloe.nifi.sandbox.nifi.Platform;
 import java.io.File;
 import java.io.IOException;
@@ -54,6 +55,7 @@ import org.junit.jupiter.api.Test;
 
 /** The definitions in flows/, and converted jobs, in a real NiFi. */
 @Tag("full")
+@Tag(Nar.EACH)
 class FlowsIT {
   private static final Schema SCHEMA =
       new Schema(

@@ -8,6 +8,7 @@ import com.google.common.io.Resources;
 import io.icefloe.nifi.flow.Kind;
 import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.Scratch;
+import io.icefloe.nifi.sandbox.nifi.Nar;
 import io.icefloe.nifi.sandbox.nifi.Platform;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.Test;
 
 /** Tables that pyarrow and PyIceberg have made, in the real NiFi, with PyIceberg as the judge. */
 @Tag("full")
+@Tag(Nar.EACH)
 class PyIcebergIT {
   private static final String PYTHON = System.getenv().getOrDefault("PYICEBERG_PYTHON", "python3");
   private static final String NEEDS =

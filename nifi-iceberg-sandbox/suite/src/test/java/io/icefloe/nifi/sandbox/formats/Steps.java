@@ -6,6 +6,7 @@ import io.icefloe.nifi.flow.Kind;
 import io.icefloe.nifi.flow.Processor;
 import io.icefloe.nifi.flow.Service;
 import io.icefloe.nifi.sandbox.Inbox;
+import io.icefloe.nifi.sandbox.Metastore;
 import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.nifi.Group;
 import java.io.IOException;
@@ -20,7 +21,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
  * A flow in the real NiFi whose processors each have a folder for their input and one for their
  * output. A file's name is that of the table to work on.
  */
-final class Steps implements AutoCloseable {
+public final class Steps implements AutoCloseable {
   private static final String NAMESPACE = "formats";
 
   private final Sandbox sandbox;
@@ -30,19 +31,24 @@ final class Steps implements AutoCloseable {
   private final Map<String, Inbox> inboxes = new HashMap<>();
   private Group group;
 
-  Steps(Sandbox sandbox) throws IOException {
+  public Steps(Sandbox sandbox) throws IOException {
+    this(sandbox, sandbox.metastore());
+  }
+
+  /** The same, on another metastore than the sandbox's own. */
+  public Steps(Sandbox sandbox, Metastore metastore) throws IOException {
     this.sandbox = sandbox;
     this.folder = Files.createTempDirectory(sandbox.folder(), "steps-");
     this.flow = new Flow(folder.getFileName().toString());
-    this.catalog = sandbox.metastore().catalogService(flow);
+    this.catalog = metastore.catalogService(flow);
   }
 
-  Service service(Kind kind) {
+  public Service service(Kind kind) {
     return flow.service(kind.name(), kind);
   }
 
   /** Adds a processor, for the caller to set its other properties. */
-  Processor add(String step, Kind kind) throws IOException {
+  public Processor add(String step, Kind kind) throws IOException {
     int column = 2 * inboxes.size();
     Inbox inbox = Inbox.create(folder.resolve(step).resolve("in"));
     inboxes.put(step, inbox);
@@ -59,12 +65,12 @@ final class Steps implements AutoCloseable {
     return processor;
   }
 
-  void start() {
+  public void start() {
     group = sandbox.nifi().upload(flow).enable().start();
   }
 
   /** Sends in one FlowFile, and returns the one that succeeds. Throws the reason of a failure. */
-  byte[] run(String step, String table, byte[] content) throws IOException {
+  public byte[] run(String step, String table, byte[] content) throws IOException {
     int before = group.queued("Save " + step, "success");
     inboxes.get(step).deliver(table, content);
     group.await(step + " is done", () -> group.queued("Save " + step, "success") > before);
@@ -94,7 +100,7 @@ final class Steps implements AutoCloseable {
     return outputs;
   }
 
-  byte[] trigger(String step, String table) throws IOException {
+  public byte[] trigger(String step, String table) throws IOException {
     return run(step, table, new byte[0]);
   }
 

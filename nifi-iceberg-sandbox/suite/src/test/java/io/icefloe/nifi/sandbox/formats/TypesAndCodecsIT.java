@@ -11,6 +11,7 @@ import io.icefloe.nifi.flow.Processor;
 import io.icefloe.nifi.sandbox.Rows;
 import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.Scratch;
+import io.icefloe.nifi.sandbox.nifi.Nar;
 import io.icefloe.nifi.sandbox.nifi.Platform;
 import io.icefloe.nifi.testing.RandomRows;
 import io.icefloe.nifi.testing.StoredCodecs;
@@ -32,6 +33,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -40,6 +42,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Every type, file format and codec in the built NAR, in a real NiFi that is not on UTC and a real
  * metastore. The unit tests have more libraries than the NAR, so they cannot show that these work.
  */
+@Tag(Nar.EACH)
 class TypesAndCodecsIT {
   private static final List<String> STRATEGIES =
       List.of("EQUALITY_DELETES", "POSITION_DELETES", "REWRITE");

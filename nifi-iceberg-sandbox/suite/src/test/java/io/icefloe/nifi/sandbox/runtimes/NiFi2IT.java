@@ -2,8 +2,10 @@ package io.icefloe.nifi.sandbox.runtimes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icefloe.nifi.sandbox.nifi.Nar;
 import io.icefloe.nifi.sandbox.nifi.Platform;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -13,7 +15,10 @@ class NiFi2IT extends PlatformChecks {
   Platform platform(Path jdk) {
     // The stock settings are those of NiFi 1, which kept its flow as XML.
     return new Platform(
-        "nifi2", jdk, Map.of("nifi.flow.configuration.file", "./conf/flow.json.gz"));
+        "nifi2",
+        jdk,
+        Map.of("nifi.flow.configuration.file", "./conf/flow.json.gz"),
+        List.of(Nar.UNDER_TEST));
   }
 
   @Test

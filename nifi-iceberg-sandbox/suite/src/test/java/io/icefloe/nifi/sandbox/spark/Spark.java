@@ -4,6 +4,7 @@ import io.icefloe.nifi.sandbox.Metastore;
 import io.icefloe.nifi.sandbox.launcher.Checkout;
 import io.icefloe.nifi.sandbox.launcher.Loopback;
 import io.icefloe.nifi.sandbox.launcher.ServerJvm;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.Socket;
@@ -16,10 +17,24 @@ public final class Spark implements AutoCloseable {
   private final int port = Loopback.freePort();
   private final ServerJvm jvm;
 
+  /** Spark 3.5. */
   public Spark(Path folder, Metastore metastore) {
+    this(folder, metastore, Checkout.classPath("spark"));
+  }
+
+  /** Spark 4.1, under the main class that was compiled for 3.5. */
+  static Spark four(Path folder, Metastore metastore) {
+    return new Spark(
+        folder,
+        metastore,
+        Checkout.target("spark").resolve("classes")
+            + File.pathSeparator
+            + Checkout.classPath("spark4"));
+  }
+
+  private Spark(Path folder, Metastore metastore, String classPath) {
     jvm =
-        new ServerJvm(
-                folder, Checkout.classPath("spark"), "io.icefloe.nifi.sandbox.spark.SparkMain")
+        new ServerJvm(folder, classPath, "io.icefloe.nifi.sandbox.spark.SparkMain")
             .options("-Xmx2g", "-XX:MetaspaceSize=256m")
             .arguments(Integer.toString(port), metastore.uri(), metastore.warehouse());
     for (String name :

@@ -13,6 +13,7 @@ import io.icefloe.nifi.sandbox.Rows;
 import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.Scratch;
 import io.icefloe.nifi.sandbox.nifi.Group;
+import io.icefloe.nifi.sandbox.nifi.Nar;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
@@ -30,6 +31,7 @@ import org.junit.jupiter.api.TestFactory;
 
 /** Feeds the bundle from PostgreSQL through NiFi's own processors, and writes back to it. */
 @Tag("full")
+@Tag(Nar.EACH)
 class ChainsIT {
   private static final int CHAINS_AT_ONCE = 6;
 
