@@ -15,10 +15,6 @@
   <packaging>nar</packaging>
   <description>The bundle on current Iceberg, for NiFi on Java 17 or later</description>
 
-  <properties>
-    <maven.compiler.release>17</maven.compiler.release>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>io.icefloe</groupId>

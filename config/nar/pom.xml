@@ -143,7 +143,6 @@
             <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
             <systemPropertyVariables>
               <nar>${project.build.directory}/${project.build.finalName}.nar</nar>
-              <nar.java>${maven.compiler.release}</nar.java>
             </systemPropertyVariables>
           </configuration>
           <executions>

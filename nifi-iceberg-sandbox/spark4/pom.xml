@@ -23,6 +23,9 @@
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-hive_2.13</artifactId>
       <version>4.1.1</version>
+      <exclusions>
+        <exclusion><groupId>org.apache.spark</groupId><artifactId>spark-pipelines_2.13</artifactId></exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>

@@ -89,7 +89,7 @@ public final class BoundColumn {
         // Values without an order are only tested for null.
         return TypeKind.isComparable(type)
             ? Comparators.forType(type.asPrimitiveType())
-            : Ordering.allEqual()::compare;
+            : Ordering.allEqual();
     }
   }
 

@@ -12,6 +12,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -84,7 +85,7 @@ final class VariantEncoder {
       return Variants.ofUUID(uuid);
     } else if (value instanceof LocalDate date && date.toEpochDay() == (int) date.toEpochDay()) {
       return Variants.ofDate((int) date.toEpochDay());
-    } else if (value instanceof LocalTime time && time.getNano() % 1000 == 0) {
+    } else if (value instanceof LocalTime time && time.toNanoOfDay() % 1000 == 0) {
       return Variants.ofTime(time.toNanoOfDay() / 1000);
     } else if (value instanceof OffsetDateTime time) {
       return timestamp(time, PhysicalType.TIMESTAMPTZ, PhysicalType.TIMESTAMPTZ_NANOS);
@@ -99,7 +100,7 @@ final class VariantEncoder {
 
   private static VariantValue timestamp(
       OffsetDateTime time, PhysicalType inMicros, PhysicalType inNanos) {
-    boolean micros = time.getNano() % 1000 == 0;
+    boolean micros = time.get(ChronoField.NANO_OF_SECOND) % 1000 == 0;
     TimestampCodec codec = micros ? TimestampCodec.ZONED_MICROS : TimestampCodec.ZONED_NANOS;
     if (!codec.holds(time)
         || !codec.inUtc(codec.count(time)).atOffset(ZoneOffset.UTC).isEqual(time)) {

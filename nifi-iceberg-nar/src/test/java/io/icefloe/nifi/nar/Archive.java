@@ -15,6 +15,7 @@ import java.util.zip.ZipInputStream;
 /** A jar or NAR, read into memory. */
 record Archive(Map<String, byte[]> entries) {
   static final Path NAR = Path.of(System.getProperty("nar"));
+  static final boolean IS_LATEST = NAR.getFileName().toString().contains("latest");
 
   static Archive read(Path file) throws IOException {
     return of(Files.readAllBytes(file));

@@ -30,7 +30,7 @@ class PackagingIT {
 
   @Test
   void everyClassLoadsOnTheOldestJavaThatItIsFor() {
-    int newest = Opcodes.V1_8 + Integer.getInteger("nar.java") - 8;
+    int newest = Archive.IS_LATEST ? Opcodes.V17 : Opcodes.V1_8;
     Map<String, byte[]> classes = nar.classes();
     assertThat(classes.keySet()).contains("io/icefloe/nifi/api/IcebergCatalogService");
 
@@ -58,8 +58,7 @@ class PackagingIT {
     assertThat(jars())
         .filteredOn(jar -> jar.startsWith("iceberg-"))
         .map(jar -> jar.substring(jar.lastIndexOf('-')))
-        .doesNotContainNull()
-        .containsOnly(Integer.getInteger("nar.java") == 8 ? "-1.1.0.jar" : "-1.12.0.jar");
+        .containsOnly(Archive.IS_LATEST ? "-1.12.0.jar" : "-1.1.0.jar");
   }
 
   @Test

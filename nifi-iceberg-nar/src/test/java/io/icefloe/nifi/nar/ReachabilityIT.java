@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -18,16 +19,7 @@ import org.junit.jupiter.api.Test;
  */
 class ReachabilityIT {
   /** Classes whose code needs what the NAR lacks, and why that code never runs. */
-  private static final Map<String, String> UNREACHABLE =
-      Map.of(
-          "org/apache/hadoop/hdfs/web/WebHdfsFileSystem",
-          "Needs Jersey and OkHttp. FileSystemCache refuses webhdfs://.",
-          "org/apache/hadoop/hdfs/web/SWebHdfsFileSystem",
-          "Needs the same. FileSystemCache refuses swebhdfs://.",
-          "org/apache/hadoop/fs/sftp/SFTPFileSystem",
-          "Needs JSch. FileSystemCache refuses sftp://.",
-          "org/apache/iceberg/parquet/ParquetAvro$FixedDecimalConversion",
-          "Needs Commons Math. It is for Avro records, and Parquet is always given Iceberg's.");
+  private static final Map<String, String> UNREACHABLE = unreachable();
 
   private static Map<String, Archive> jars;
   private static Bundle bundle;
@@ -109,5 +101,23 @@ class ReachabilityIT {
                 .map(need -> need.getKey() + " is needed by " + need.getValue())
                 .collect(joining("\n")))
         .isEmpty();
+  }
+
+  private static Map<String, String> unreachable() {
+    Map<String, String> classes = new HashMap<>();
+    classes.put(
+        "org/apache/hadoop/hdfs/web/WebHdfsFileSystem",
+        "Needs Jersey and OkHttp. FileSystemCache refuses webhdfs://.");
+    classes.put(
+        "org/apache/hadoop/hdfs/web/SWebHdfsFileSystem",
+        "Needs the same. FileSystemCache refuses swebhdfs://.");
+    classes.put(
+        "org/apache/hadoop/fs/sftp/SFTPFileSystem", "Needs JSch. FileSystemCache refuses sftp://.");
+    if (!Archive.IS_LATEST) {
+      classes.put(
+          "org/apache/iceberg/parquet/ParquetAvro$FixedDecimalConversion",
+          "Needs Commons Math. It is for Avro records, and Parquet is always given Iceberg's.");
+    }
+    return classes;
   }
 }

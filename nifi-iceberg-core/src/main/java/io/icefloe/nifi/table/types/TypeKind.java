@@ -1,6 +1,5 @@
 package io.icefloe.nifi.table.types;
 
-
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
