@@ -47,8 +47,8 @@ final class HiveColumns {
       case GEOSPATIAL:
         return "binary";
       case VARIANT:
-        // A metastore before Hive 4.2 refuses the type's own name, so this gives the form in which
-        // files store it.
+        // Iceberg says "unknown" here, which a Hive 3 metastore refuses. This is the form in which
+        // files store a variant.
         return "struct<metadata:binary,value:binary>";
       case UNKNOWN:
         return "void";

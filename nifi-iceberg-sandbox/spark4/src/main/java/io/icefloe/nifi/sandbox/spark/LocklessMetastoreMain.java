@@ -23,7 +23,7 @@ public final class LocklessMetastoreMain {
     HiveConf conf = new HiveConf();
     conf.set("datanucleus.schema.autoCreateAll", "true");
     conf.set("hive.metastore.schema.verification", "false");
-    conf.set("hive.metastore.try.direct.sql", "false");
+
     TProcessor processor =
         new TUGIBasedProcessor<>(
             RetryingHMSHandler.getProxy(conf, new HMSHandler("sandbox", conf, false), false));

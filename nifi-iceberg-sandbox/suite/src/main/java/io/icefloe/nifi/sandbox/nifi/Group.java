@@ -95,13 +95,27 @@ public final class Group {
             rest.get(processors()).get("processors"))) {
       if (has(entity.at("/component/bundle"), "artifact", "nifi-iceberg-nar")) {
         String path = StringUtils.substringAfter(entity.get("uri").asText(), "/nifi-api");
+        JsonNode changed =
+            rest.put(
+                path,
+                Map.of(
+                    "revision",
+                    entity.get("revision"),
+                    "component",
+                    Map.of("id", entity.get("id"), "bundle", bundle)));
+        // NiFi goes on validating against the old version's service API until a user applies the
+        // configuration.
         rest.put(
             path,
             Map.of(
                 "revision",
-                entity.get("revision"),
+                changed.get("revision"),
                 "component",
-                Map.of("id", entity.get("id"), "bundle", bundle)));
+                Map.of(
+                    "id",
+                    entity.get("id"),
+                    entity.at("/component/config").isMissingNode() ? "properties" : "config",
+                    Map.of())));
       }
     }
     enable();

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 
@@ -37,10 +38,23 @@ public final class Steps implements AutoCloseable {
 
   /** The same, on another metastore than the sandbox's own. */
   public Steps(Sandbox sandbox, Metastore metastore) throws IOException {
+    this(sandbox, metastore::catalogService);
+  }
+
+  /** The same, on tables in a folder. */
+  public Steps(Sandbox sandbox, Path warehouse) throws IOException {
+    this(
+        sandbox,
+        flow ->
+            flow.service("Folder", Kind.HADOOP_CATALOG)
+                .set("warehouse-path", warehouse.toString()));
+  }
+
+  private Steps(Sandbox sandbox, Function<Flow, Service> catalogService) throws IOException {
     this.sandbox = sandbox;
     this.folder = Files.createTempDirectory(sandbox.folder(), "steps-");
     this.flow = new Flow(folder.getFileName().toString());
-    this.catalog = metastore.catalogService(flow);
+    this.catalog = catalogService.apply(flow);
   }
 
   public Service service(Kind kind) {

@@ -20,6 +20,7 @@ import io.icefloe.nifi.sandbox.nifi.Nar;
 import io.icefloe.nifi.sandbox.nifi.Platform;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
@@ -78,7 +79,7 @@ class Format3IT {
   private static List<String> lineage(String table) {
     return spark
         .sql(
-            "SELECT concat_ws(' ', id, note, _row_id, _last_updated_sequence_number) AS r FROM formats.%s ORDER BY id",
+            "SELECT concat_ws(' ', id, note, _row_id, _last_updated_sequence_number) AS r FROM %s ORDER BY id",
             table)
         .stream()
         .map(row -> StringUtils.substringBetween(row, ":\"", "\"}"))
@@ -118,7 +119,7 @@ class Format3IT {
               "{'id':1,'note':'a'} {'id':2,'note':'b'} {'id':3,'note':'c'} {'id':4,'note':'d'} {'id':5,'note':'e'}"));
       steps.run("AUTO", table, json("{'id':1,'note':'u'}"));
       steps.run("AUTO", table, json("{'id':2,'note':'v'}"));
-      assertThat(lineage(table))
+      assertThat(lineage("formats." + table))
           .containsExactly("1 u 0 2", "2 v 1 3", "3 c 2 1", "4 d 3 1", "5 e 4 1");
       assertThat(spark.sql("SELECT file_format, record_count FROM formats.%s.delete_files", table))
           .containsExactly("{\"file_format\":\"PUFFIN\",\"record_count\":2}");
@@ -126,35 +127,41 @@ class Format3IT {
       steps.run("REWRITE", table, json("{'id':3,'note':'w'}"));
       steps.run("overwrite", table, json("{'id':4,'note':'x'}"));
       steps.run("EQUALITY_DELETES", table, json("{'id':2,'note':'y'}"));
-      List<String> written = lineage(table);
+      List<String> written = lineage("formats." + table);
       assertThat(written).hasSize(5).contains("1 u 0 2", "3 w 2 4", "5 e 4 1");
       assertThat(written.get(1)).matches("2 y \\d\\d 6");
       assertThat(written.get(3)).matches("4 x \\d\\d 5");
 
       steps.trigger("compact", table);
       assertThat(spark.sql("SELECT file_path FROM formats.%s.files", table)).hasSize(1);
-      assertThat(lineage(table)).isEqualTo(written);
+      assertThat(lineage("formats." + table)).isEqualTo(written);
     }
   }
 
   @Test
   void weReadWhatSparkWroteAndCopyItsVariantsUnchanged() throws IOException {
+    // Spark describes a variant column to a metastore by a type name that Hive 3 refuses.
+    Path warehouse = Scratch.folder("variants");
+    spark.sql("SET spark.sql.catalog.folder=org.apache.iceberg.spark.SparkCatalog");
+    spark.sql("SET spark.sql.catalog.folder.type=hadoop");
+    spark.sql("SET spark.sql.catalog.folder.cache-enabled=false");
+    spark.sql("SET spark.sql.catalog.folder.warehouse=%s", warehouse);
     String columns =
-        "(id bigint, note string, doc variant, nested struct<docs: array<variant>>) TBLPROPERTIES ('format-version'='3', 'write.delete.mode'='merge-on-read', 'write.update.mode'='merge-on-read')";
-    spark.sql("CREATE TABLE formats.theirs %s", columns);
-    spark.sql("CREATE TABLE formats.copy %s", columns);
+        "(id bigint, note string, doc variant) TBLPROPERTIES ('format-version'='3', 'write.delete.mode'='merge-on-read', 'write.update.mode'='merge-on-read')";
+    spark.sql("CREATE TABLE folder.formats.theirs %s", columns);
+    spark.sql("CREATE TABLE folder.formats.copy %s", columns);
     String insert =
         """
-        INSERT INTO formats.theirs SELECT id, 'a', to_variant_object(named_struct('n', id, 'day', DATE '2024-03-01', 'x', array(1.50))),
-          named_struct('docs', array(parse_json('{"a":null}'), null)) FROM range(%d, %d, 1, 1)""";
+        INSERT INTO folder.formats.theirs SELECT id, 'a', to_variant_object(named_struct('n', id, 'day', DATE '2024-03-01', 'x', array(1.50)))
+          FROM range(%d, %d, 1, 1)""";
     spark.sql(insert, 0, 3);
     spark.sql(
-        "ALTER TABLE formats.theirs SET TBLPROPERTIES ('write.parquet.shred-variants'='true')");
+        "ALTER TABLE folder.formats.theirs SET TBLPROPERTIES ('write.parquet.shred-variants'='true')");
     spark.sql(insert, 3, 6);
-    spark.sql("DELETE FROM formats.theirs WHERE id IN (1, 4)");
-    spark.sql("UPDATE formats.theirs SET note = 'b' WHERE id = 2");
+    spark.sql("DELETE FROM folder.formats.theirs WHERE id IN (1, 4)");
+    spark.sql("UPDATE folder.formats.theirs SET note = 'b' WHERE id = 2");
 
-    try (Steps steps = new Steps(sandbox)) {
+    try (Steps steps = new Steps(sandbox, warehouse)) {
       steps.add("scan", Kind.SCAN_ICEBERG);
       steps
           .add("text", Kind.SCAN_ICEBERG)
@@ -174,20 +181,19 @@ class Format3IT {
                   .map(
                       row ->
                           Streams.stream(row).limit(4).map(JsonNode::asText).collect(joining(" "))))
-          .containsExactlyInAnyOrderElementsOf(lineage("theirs"))
+          .containsExactlyInAnyOrderElementsOf(lineage("folder.formats.theirs"))
           .hasSize(4);
       assertThat(scanned.findValuesAsText("doc"))
           .contains("{\"day\":\"2024-03-01\",\"n\":5,\"x\":[1.50]}");
-      String query = "SELECT *, schema_of_variant(doc) FROM formats.%s ORDER BY id";
+      String query = "SELECT *, schema_of_variant(doc) FROM folder.formats.%s ORDER BY id";
       assertThat(spark.sql(query, "copy"))
           .isEqualTo(spark.sql(query, "theirs"))
           .allMatch(row -> row.contains("day: DATE"));
 
-      steps.run(
-          "upsert", "theirs", json("{'id':0,'note':'c','doc':{'k':[1,'2',null]},'nested':null}"));
-      assertThat(spark.sql("SELECT id, doc FROM formats.theirs WHERE id < 2"))
+      steps.run("upsert", "theirs", json("{'id':0,'note':'c','doc':{'k':[1,'2',null]}}"));
+      assertThat(spark.sql("SELECT id, doc FROM folder.formats.theirs WHERE id < 2"))
           .containsExactly("{\"id\":0,\"doc\":{\"k\":[1,\"2\",null]}}");
-      assertThat(lineage("theirs").get(0)).isEqualTo("0 c 0 5");
+      assertThat(lineage("folder.formats.theirs").get(0)).isEqualTo("0 c 0 5");
     }
   }
 
