@@ -18,6 +18,8 @@ import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.types.Types;
+import org.apache.nifi.json.JsonTreeReader;
+import org.apache.nifi.reporting.InitializationException;
 import org.apache.nifi.util.MockFlowFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -115,6 +117,49 @@ class ColumnDefaultsTest extends Format3Orders {
     scan().run().forEach(copy.runner::enqueue);
     copy.run();
     assertThat(copy.errors()).as("a table in format 2 can take these rows").isEmpty();
+  }
+
+  @Test
+  void aFloatDefaultIsWidenedWithItsColumn() {
+    put.create(PutFlow.FLAT, 3);
+    put.put("1,eu,a");
+    put.table().updateSchema().addColumn("rate", Types.FloatType.get(), Literal.of(0.1f)).commit();
+    put.put("2,eu,b");
+    long asFloat = maintain.current();
+
+    put.table().updateSchema().updateColumn("rate", Types.DoubleType.get()).commit();
+
+    String[] rows = {"1,eu,a," + (double) 0.1f, "2,eu,b," + (double) 0.1f};
+    assertThat(put.rows()).containsExactlyInAnyOrder(rows);
+    assertThat(scanned(scan())).containsExactlyInAnyOrder(rows);
+    assertThat(scanned(scan().set("snapshot-id", asFloat)))
+        .containsExactlyInAnyOrder("1,eu,a,0.1", "2,eu,b,0.1");
+    maintain.run("COMPACT");
+    assertThat(put.rows()).containsExactlyInAnyOrder(rows);
+  }
+
+  @Test
+  void aNullThatIsSentUnderAnAliasStaysNull() throws InitializationException {
+    put.create(PutFlow.FLAT, 3);
+    addExtra();
+    JsonTreeReader reader = new JsonTreeReader();
+    put.runner.addControllerService(
+        "aliased",
+        reader,
+        Map.of(
+            "schema-access-strategy",
+            "schema-text-property",
+            "schema-text",
+            """
+            {"type":"record","name":"r","fields":[{"name":"id","type":"long"},
+             {"name":"extra","aliases":["more"],"type":["null","string"]}]}"""));
+    put.runner.enableControllerService(reader);
+
+    put.set("record-reader", "aliased")
+        .succeed("{\"id\":1,\"more\":null} {\"id\":2,\"more\":\"given\"} {\"id\":3}");
+
+    assertThat(put.rows())
+        .containsExactly("1,null,null,null", "2,null,null,given", "3,null,null,written");
   }
 
   @Test

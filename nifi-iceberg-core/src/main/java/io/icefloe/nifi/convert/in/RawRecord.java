@@ -77,7 +77,9 @@ public final class RawRecord {
 
   /** Whether a field is null only because this record left it out. */
   public boolean isLeftOut(int position) {
-    return values[position] == null && given != null && !given.containsKey(name(position));
+    return values[position] == null
+        && given != null
+        && !rawSchema.isAmong(name(position), given.keySet());
   }
 
   /** Whether this record leaves out every one of these fields. */

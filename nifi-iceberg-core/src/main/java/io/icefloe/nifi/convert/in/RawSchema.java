@@ -11,6 +11,7 @@ import io.icefloe.nifi.table.Columns;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.types.Types.NestedField;
@@ -67,6 +68,13 @@ public final class RawSchema {
       }
     }
     return column;
+  }
+
+  /** Whether a record with these keys has a field, under its own name or an alias. */
+  boolean isAmong(String name, Set<String> keys) {
+    return keys.contains(name)
+        || Iterables.any(
+            aliases.get(name), alias -> keys.contains(alias) && !names.contains(alias));
   }
 
   public List<String> names() {

@@ -10,6 +10,7 @@ import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,16 +71,19 @@ public final class ColumnDefaults {
                     id ->
                         beside.has(id.toString())
                             ? Optional.of(beside.get(id.toString()))
-                            : inSchemas(history, id))
+                            : inSchemas(history, field))
                 .orElse(null));
   }
 
-  /** An initial default never changes, so any schema that has the field will do. */
-  private static Optional<JsonNode> inSchemas(Collection<Schema> history, int fieldId) {
+  /**
+   * An initial default never changes, but it is widened with its column, and the float 0.1 is not
+   * the double 0.1. So a schema in which the field has the same type is preferred.
+   */
+  private static Optional<JsonNode> inSchemas(Collection<Schema> history, NestedField field) {
     return history.stream()
-        .map(schema -> schema.findField(fieldId))
+        .map(schema -> schema.findField(field.fieldId()))
         .filter(Objects::nonNull)
-        .findFirst()
+        .max(Comparator.comparing(known -> known.type().equals(field.type())))
         .map(IcebergLibrary.INSTANCE::initialDefault);
   }
 
