@@ -73,7 +73,7 @@ final class VariantEncoder {
   }
 
   private static VariantValue scalar(Object value) {
-    if (value instanceof String text) {
+    if (value instanceof String text && isWellFormed(text)) {
       return Variants.of(text);
     } else if (value instanceof Boolean flag) {
       return Variants.of(flag);
@@ -96,6 +96,11 @@ final class VariantEncoder {
           PhysicalType.TIMESTAMPNTZ_NANOS);
     }
     throw unfit(value);
+  }
+
+  /** Iceberg would store a question mark for half of a surrogate pair. */
+  private static boolean isWellFormed(String text) {
+    return text.codePoints().noneMatch(point -> Character.getType(point) == Character.SURROGATE);
   }
 
   private static VariantValue timestamp(

@@ -6,6 +6,7 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.icefloe.nifi.convert.in.JsonValues;
 import io.icefloe.nifi.processors.testing.PutFlow;
 import io.icefloe.nifi.processors.testing.Runners;
 import io.icefloe.nifi.processors.testing.ScanFlow;
@@ -124,6 +125,18 @@ class VariantTest extends Format3Orders {
         {"op":"c","before":null,"after":{"id":2,"doc":"42"}}""");
 
     assertThat(docs()).containsExactly("{\"a\":1}", "42");
+  }
+
+  @Test
+  void debeziumsJsonIsRefusedWhereAVariantWouldChangeIt() {
+    upsert.set("change-format", "DEBEZIUM");
+
+    for (String doc :
+        List.of("{\"a\":1,\"a\":2}", "[".repeat(101) + "]".repeat(101), "[\"\\ud800\"]")) {
+      String event = "{\"op\":\"c\",\"after\":{\"id\":1,\"doc\":%s}}";
+      assertThat(upsert.refuse(event.formatted(JsonValues.write(doc))))
+          .contains("column doc", "is not JSON that a variant can hold");
+    }
   }
 
   @Test

@@ -66,6 +66,9 @@ final class DebeziumValues {
   private static final String INFINITE =
       "is not a date or time that Iceberg can hold; replace it at the source, or make the column a"
           + " string";
+  private static final String UNFIT_JSON =
+      "is not JSON that a variant can hold unchanged, as when a name repeats, a number is too long"
+          + " or it is nested too deeply; make the column a string";
   private static final String HEX_OR_BASE64 =
       "could be hex or Base64; set Debezium's binary.handling.mode to bytes and send events with"
           + " their schema, or make the column a string";
@@ -223,8 +226,9 @@ final class DebeziumValues {
       return raw instanceof String
           ? IcebergLibrary.INSTANCE.format3().toVariant(JsonValues.read((String) raw))
           : raw;
-    } catch (BadRecord notJson) {
-      return raw;
+    } catch (BadRecord | IllegalArgumentException unfit) {
+      // Left as it is, the text of an object would be stored as one string.
+      return new Undecodable(raw, UNFIT_JSON);
     }
   }
 
