@@ -12,6 +12,7 @@ import io.icefloe.nifi.table.types.EncodedVariant;
 import io.icefloe.nifi.table.types.LeafMapper;
 import io.icefloe.nifi.table.types.TypeKind;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,6 +29,7 @@ import org.apache.iceberg.PartitionStatisticsFile;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SingleValueParser;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.avro.Avro;
 import org.apache.iceberg.data.Record;
@@ -183,11 +185,34 @@ public final class LatestIceberg implements IcebergLibrary {
    * to its new files.
    */
   private static final class Replace extends BaseRowDelta {
+    private boolean removesUncountedRows;
+
     Replace(Table table, @Nullable Long sequenceNumber) {
       super(table.name(), ((HasTableOperations) table).operations());
       if (sequenceNumber != null) {
         setNewDataFilesDataSequenceNumber(sequenceNumber);
       }
+    }
+
+    @Override
+    public RowDelta removeRows(DataFile file) {
+      removesUncountedRows |= file.recordCount() < 0;
+      return super.removeRows(file);
+    }
+
+    /**
+     * Iceberg refuses a rewrite whose summary adds more rows than it removes. Some imported files
+     * have a record count of -1, so all that is known of them is that they held the added rows.
+     */
+    @Override
+    protected Map<String, String> summary() {
+      Map<String, String> summary = new HashMap<>(super.summary());
+      if (removesUncountedRows) {
+        summary.put(
+            SnapshotSummary.DELETED_RECORDS_PROP,
+            summary.getOrDefault(SnapshotSummary.ADDED_RECORDS_PROP, "0"));
+      }
+      return summary;
     }
 
     @Override

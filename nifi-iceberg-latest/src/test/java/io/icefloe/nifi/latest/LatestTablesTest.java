@@ -2,6 +2,7 @@ package io.icefloe.nifi.latest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icefloe.nifi.processors.testing.MaintainFlow;
 import io.icefloe.nifi.processors.testing.PutFlow;
 import io.icefloe.nifi.processors.testing.Runners;
 import io.icefloe.nifi.processors.testing.ScanFlow;
@@ -14,12 +15,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.PartitionStatisticsFile;
 import org.apache.iceberg.PartitionStatsHandler;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types;
@@ -75,6 +78,23 @@ class LatestTablesTest extends Format3Orders {
         .map(RandomRows::comparable)
         .containsExactlyInAnyOrderElementsOf(
             Stream.concat(rows.stream(), rows.stream()).map(RandomRows::comparable).toList());
+  }
+
+  @Test
+  void importedFilesWithoutARecordCountAreCompacted() {
+    Table table = put.create(PutFlow.FLAT, 2);
+    int count = DataFile.getType(Types.StructType.of()).fields().indexOf(DataFile.RECORD_COUNT);
+    for (String row : List.of("1,eu,a", "2,eu,b")) {
+      DataFile file = MaintainFlow.write(table, List.of(MaintainFlow.row(row))).get(0);
+      // Iceberg's builder no longer takes the count that its imports used to write.
+      ((StructLike) file).set(count, -1L);
+      table.newFastAppend().appendFile(file).commit();
+    }
+
+    maintain.run("COMPACT");
+
+    assertThat(maintain.dataFiles()).map(DataFile::recordCount).containsExactly(2L);
+    assertThat(put.rows()).containsExactlyInAnyOrder("1,eu,a", "2,eu,b");
   }
 
   /** This is why such a table is refused here too. */
