@@ -6,6 +6,7 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Iterables;
 import io.icefloe.nifi.convert.in.JsonValues;
 import io.icefloe.nifi.processors.testing.PutFlow;
 import io.icefloe.nifi.processors.testing.Runners;
@@ -45,6 +46,7 @@ import org.apache.iceberg.variants.VariantValue;
 import org.apache.iceberg.variants.Variants;
 import org.apache.nifi.csv.CSVReader;
 import org.apache.nifi.json.JsonRecordSetWriter;
+import org.apache.nifi.util.MockFlowFile;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -104,15 +106,22 @@ class VariantTest extends Format3Orders {
   }
 
   @Test
-  void aRecordWriterGetsJsonTextWhichIsReadBack() {
-    put.succeed("{\"id\":1,\"doc\":{\"a\":[1,\"x\"]}}");
+  void aRecordWriterGetsJsonTextWhichIsReadBackAsTheSameValues() {
+    List<String> docs =
+        List.of("{\"a\":[1,\"x\"]}", "5", "true", "\"abc\"", "\"[1]\"", "\"\"", "null");
+    put.succeed(docs.stream().map(doc -> "{\"id\":1,\"doc\":" + doc + "}").collect(joining("\n")));
+    MockFlowFile json = scan().service("record-writer", new JsonRecordSetWriter()).run().get(0);
 
-    String json =
-        scan().service("record-writer", new JsonRecordSetWriter()).run().get(0).getContent();
-    put.succeed(json);
+    put.runner.enqueue(json);
+    put.run();
 
-    assertThat(json).isEqualTo("[{\"id\":1,\"doc\":\"{\\\"a\\\":[1,\\\"x\\\"]}\"}]");
-    assertThat(docs()).containsExactly("{\"a\":[1,\"x\"]}", "{\"a\":[1,\"x\"]}");
+    assertThat(json.getContent()).startsWith("[{\"id\":1,\"doc\":\"{\\\"a\\\":[1,\\\"x\\\"]}\"},");
+    assertThat(docs()).containsExactlyInAnyOrderElementsOf(Iterables.concat(docs, docs));
+  }
+
+  @Test
+  void aNumberThatTheReaderMadeInfiniteIsRefused() {
+    assertThat(put.refuse("{\"id\":1,\"doc\":{\"n\":1e400}}")).contains("too large for a double");
   }
 
   @Test

@@ -1,12 +1,16 @@
 package io.icefloe.nifi.catalog.hive;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.MapMaker;
 import io.icefloe.nifi.error.Fault;
+import java.util.Collections;
+import java.util.Set;
 import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.InvalidOperationException;
 import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore.Client;
 import org.apache.thrift.TException;
 
 /**
@@ -15,12 +19,11 @@ import org.apache.thrift.TException;
  * the condition, so without a lock two commits could both succeed there, and one be lost.
  */
 final class ConditionalAlter {
-  private final MetastoreClient metastore;
-  private volatile boolean supported;
-
-  ConditionalAlter(MetastoreClient metastore) {
-    this.metastore = metastore;
-  }
+  /**
+   * The connections that have shown the check. Each is asked, because the servers behind one
+   * service can be of different releases, as during an upgrade.
+   */
+  private final Set<Client> proven = Collections.newSetFromMap(new MapMaker().weakKeys().makeMap());
 
   static EnvironmentContext expecting(String metadataLocation) {
     return new EnvironmentContext(
@@ -43,28 +46,27 @@ final class ConditionalAlter {
    * the expectation first, so the refusal shows whether it knows of it. Either way nothing is
    * changed.
    */
-  void requireSupport(Table entry) throws TException {
-    if (supported) {
+  void requireSupport(Client client, Table entry) throws TException {
+    if (proven.contains(client)) {
       return;
     }
     Table invalid = new Table(entry);
     invalid.addToPartitionKeys(new FieldSchema("nifi_probe", "string", null));
     try {
-      metastore.send(
-          client ->
-              client.alter_table_with_environment_context(
-                  entry.getDbName(), entry.getTableName(), invalid, expecting("none")));
+      client.alter_table_with_environment_context(
+          entry.getDbName(), entry.getTableName(), invalid, expecting("none"));
     } catch (MetaException | InvalidOperationException refusal) {
-      supported = isConflict(refusal);
-      if (!supported && !String.valueOf(refusal.getMessage()).contains("partition keys")) {
+      if (isConflict(refusal)) {
+        proven.add(client);
+        return;
+      }
+      if (!String.valueOf(refusal.getMessage()).contains("partition keys")) {
         throw refusal;
       }
     }
-    if (!supported) {
-      throw Fault.permanent(
-          MetastoreOperations.LOCK_ENABLED
-              + " is false, but this metastore cannot commit safely without a lock, so two writers could"
-              + " erase each other's rows. Set that property to true, or upgrade the metastore to Hive 2.3.10, or 4.0 or later.");
-    }
+    throw Fault.permanent(
+        MetastoreOperations.LOCK_ENABLED
+            + " is false, but this metastore cannot commit safely without a lock, so two writers could"
+            + " erase each other's rows. Set that property to true, or upgrade the metastore to Hive 2.3.10, or 4.0 or later.");
   }
 }

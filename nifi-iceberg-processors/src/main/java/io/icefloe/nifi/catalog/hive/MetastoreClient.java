@@ -41,7 +41,7 @@ final class MetastoreClient implements Closeable {
   }
 
   /** Remembers what this metastore has shown that it can do. */
-  final ConditionalAlter conditionalAlter = new ConditionalAlter(this);
+  final ConditionalAlter conditionalAlter = new ConditionalAlter();
 
   private final MetastoreConnector connector;
 

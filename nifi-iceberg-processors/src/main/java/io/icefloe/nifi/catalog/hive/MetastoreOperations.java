@@ -142,18 +142,23 @@ final class MetastoreOperations extends PointerOperations {
       if (!from.location().equals(TableEntry.metadataLocation(entry))) {
         throw conflict();
       }
-      if (lock == null) {
-        metastore.conditionalAlter.requireSupport(entry);
-      } else {
+      if (lock != null) {
         lock.confirm();
       }
+      Table unchanged = new Table(entry);
+
       new TableEntry(entry, settings).pointAt(base, next, file);
       EnvironmentContext context = ConditionalAlter.expecting(from.location());
       sent = true;
       publish(
           from.location(),
           file,
-          client -> client.alter_table_with_environment_context(database, table, entry, context));
+          client -> {
+            if (lock == null) {
+              metastore.conditionalAlter.requireSupport(client, unchanged);
+            }
+            client.alter_table_with_environment_context(database, table, entry, context);
+          });
     } catch (TException e) {
       throw Fault.of(e);
     } catch (Error e) {

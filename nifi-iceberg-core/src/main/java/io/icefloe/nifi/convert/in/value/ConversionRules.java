@@ -39,12 +39,22 @@ public final class ConversionRules {
   /** The content's format, which decides what some values mean. */
   final ContentSyntax syntax;
 
+  /** Whether the content is the output of a scan, in which a variant is the text of its JSON. */
+  final boolean scanned;
+
   public ConversionRules(
       UnmatchedField unmatchedField,
       UnmatchedColumn unmatchedColumn,
       TimeConverters times,
       Consumer<String> warnings) {
-    this(unmatchedField, unmatchedColumn, times, warnings, ImmutableSet.of(), ContentSyntax.OTHER);
+    this(
+        unmatchedField,
+        unmatchedColumn,
+        times,
+        warnings,
+        ImmutableSet.of(),
+        ContentSyntax.OTHER,
+        false);
   }
 
   private ConversionRules(
@@ -53,9 +63,11 @@ public final class ConversionRules {
       TimeConverters times,
       Consumer<String> warnings,
       Set<Integer> expectedInEachRecord,
-      ContentSyntax syntax) {
+      ContentSyntax syntax,
+      boolean scanned) {
     this.expectedInEachRecord = expectedInEachRecord;
     this.syntax = syntax;
+    this.scanned = scanned;
     this.unmatchedField = unmatchedField;
     this.unmatchedColumn = unmatchedColumn;
     this.times = times;
@@ -63,11 +75,12 @@ public final class ConversionRules {
   }
 
   public ConversionRules expectingInEachRecord(Set<Integer> columnIds) {
-    return new ConversionRules(unmatchedField, unmatchedColumn, times, warnings, columnIds, syntax);
+    return new ConversionRules(
+        unmatchedField, unmatchedColumn, times, warnings, columnIds, syntax, scanned);
   }
 
-  public ConversionRules withSyntax(ContentSyntax content) {
+  public ConversionRules forContent(ContentSyntax content, boolean fromScan) {
     return new ConversionRules(
-        unmatchedField, unmatchedColumn, times, warnings, expectedInEachRecord, content);
+        unmatchedField, unmatchedColumn, times, warnings, expectedInEachRecord, content, fromScan);
   }
 }

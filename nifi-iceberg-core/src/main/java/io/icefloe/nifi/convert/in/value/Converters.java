@@ -60,7 +60,7 @@ final class Converters {
       case GEOSPATIAL:
         return ScalarConverters::toWkb;
       case VARIANT:
-        return new VariantConverter(rules.syntax, times);
+        return new VariantConverter(rules);
       case UNKNOWN:
         return ScalarConverters::toUnknown;
       case STRUCT:

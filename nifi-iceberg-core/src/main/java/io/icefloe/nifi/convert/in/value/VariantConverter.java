@@ -17,22 +17,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import javax.annotation.Nullable;
-import org.apache.commons.lang3.StringUtils;
 
 /**
  * Converts to variant. Nested values, numbers and booleans are stored as they are, and text is read
- * as JSON. The exception is a string in JSON content, which is already a JSON value: it stays a
- * string, unless it holds a whole object or array, as the output of a scan through a Record Writer
- * does.
+ * as JSON. The exception is a string in JSON content, which is already a JSON value and stays a
+ * string, unless a scan wrote it. What the text looks like never decides.
  */
 final class VariantConverter implements Converter {
   private final Format3 format3 = IcebergLibrary.INSTANCE.format3();
-  private final ContentSyntax syntax;
+  private final boolean fromJson;
+  private final boolean parsesText;
   private final TimeConverters times;
 
-  VariantConverter(ContentSyntax syntax, TimeConverters times) {
-    this.syntax = syntax;
-    this.times = times;
+  VariantConverter(ConversionRules rules) {
+    fromJson = rules.syntax == ContentSyntax.JSON;
+    parsesText = !fromJson || rules.scanned;
+    times = rules.times;
   }
 
   @Override
@@ -40,10 +40,11 @@ final class VariantConverter implements Converter {
     if (value instanceof EncodedVariant) {
       return checked((EncodedVariant) value);
     }
-    if (syntax != ContentSyntax.JSON && RawValues.isBlank(value)) {
+    if (parsesText && RawValues.isBlank(value)) {
       return null;
     }
-    Object plain = plain(value instanceof String ? parse((String) value) : value, 0);
+    Object plain =
+        plain(parsesText && value instanceof String ? JsonValues.read((String) value) : value, 0);
     try {
       return format3.toVariant(plain);
     } catch (IllegalArgumentException e) {
@@ -61,23 +62,16 @@ final class VariantConverter implements Converter {
     }
   }
 
-  private @Nullable Object parse(String text) {
-    if (syntax != ContentSyntax.JSON) {
-      return JsonValues.read(text);
-    }
-    try {
-      return StringUtils.startsWithAny(text, "{", "[") ? JsonValues.read(text) : text;
-    } catch (BadRecord justText) {
-      return text;
-    }
-  }
-
   /**
    * Brings the many forms that Record Readers give a value into those that {@link
    * Format3#toVariant} takes.
    */
   private @Nullable Object plain(@Nullable Object value, int depth) {
     RawValues.checkDepth(depth);
+    if (fromJson && value instanceof Double && ((Double) value).isInfinite()) {
+      throw new BadRecord(null, "a number is too large for a double");
+    }
+
     if (value == null
         || value instanceof Number
         || value instanceof Boolean

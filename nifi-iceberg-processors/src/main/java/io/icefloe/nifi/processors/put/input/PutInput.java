@@ -26,6 +26,7 @@ import io.icefloe.nifi.convert.in.value.TimeConverters;
 import io.icefloe.nifi.convert.in.value.TimeFormat;
 import io.icefloe.nifi.processors.put.PutSettings;
 import io.icefloe.nifi.processors.put.WriteMode;
+import io.icefloe.nifi.processors.support.Attributes;
 import io.icefloe.nifi.processors.support.PropertyValues;
 import io.icefloe.nifi.write.inference.SchemaInference;
 import io.icefloe.nifi.write.staging.RecordCounts;
@@ -215,6 +216,8 @@ public final class PutInput {
     boolean sparse = source.syntax() == ContentSyntax.JSON && source.schema().types() == null;
     Set<Integer> expected = upsert && sparse ? erasable(table, schema) : ImmutableSet.of();
 
+    boolean scanned = attributes.containsKey(Attributes.SCAN_ID);
+
     List<Object> identity =
         Arrays.asList(
             name,
@@ -222,12 +225,13 @@ public final class PutInput {
             schema.asStruct(),
             expected,
             source.syntax(),
+            scanned,
             key == null ? null : Arrays.asList(key.columns(), key.sequence()));
     ConversionRules rules =
         new ConversionRules(
                 unmatchedField, unmatchedColumn, times, text -> log.warn("{}: {}", name, text))
             .expectingInEachRecord(expected)
-            .withSyntax(source.syntax());
+            .forContent(source.syntax(), scanned);
     return converters
         .asMap()
         .computeIfAbsent(

@@ -144,7 +144,7 @@ class Format3IT {
     Path warehouse = Scratch.folder("variants");
     spark.sql("SET spark.sql.catalog.folder=org.apache.iceberg.spark.SparkCatalog");
     spark.sql("SET spark.sql.catalog.folder.type=hadoop");
-    spark.sql("SET spark.sql.catalog.folder.cache-enabled=false");
+    spark.sql("SET `spark.sql.catalog.folder.cache-enabled`=false");
     spark.sql("SET spark.sql.catalog.folder.warehouse=%s", warehouse);
     String columns =
         "(id bigint, note string, doc variant) TBLPROPERTIES ('format-version'='3', 'write.delete.mode'='merge-on-read', 'write.update.mode'='merge-on-read')";
@@ -155,8 +155,10 @@ class Format3IT {
         INSERT INTO folder.formats.theirs SELECT id, 'a', to_variant_object(named_struct('n', id, 'day', DATE '2024-03-01', 'x', array(1.50)))
           FROM range(%d, %d, 1, 1)""";
     spark.sql(insert, 0, 3);
+    // Spark's vectorized reader cannot read the shredded files that its writer makes.
+
     spark.sql(
-        "ALTER TABLE folder.formats.theirs SET TBLPROPERTIES ('write.parquet.shred-variants'='true')");
+        "ALTER TABLE folder.formats.theirs SET TBLPROPERTIES ('write.parquet.shred-variants'='true', 'read.parquet.vectorization.enabled'='false')");
     spark.sql(insert, 3, 6);
     spark.sql("DELETE FROM folder.formats.theirs WHERE id IN (1, 4)");
     spark.sql("UPDATE folder.formats.theirs SET note = 'b' WHERE id = 2");
