@@ -20,6 +20,8 @@
     <parquet.version>1.17.1</parquet.version>
     <avro.version>1.12.2</avro.version>
     <jackson.version>2.22.2</jackson.version>
+    <!-- A plain build runs what is particular to this release, and -Pfull the whole shared suite. -->
+    <tests.on.latest>**/latest/*Test,**/catalog/**/*Test,ArchitectureTest,ModelTest,SamePlanTest</tests.on.latest>
   </properties>
 
   <dependencies>
@@ -268,6 +270,9 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <excludedGroups>${excluded.tags},iceberg-1.1</excludedGroups>
+          <includes>
+            <include>${tests.on.latest}</include>
+          </includes>
           <forkCount>2</forkCount>
           <!-- Most tests end before the optimizing compiler would pay for itself. -->
           <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
@@ -275,4 +280,13 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>full</id>
+      <properties>
+        <tests.on.latest>**/*Test</tests.on.latest>
+      </properties>
+    </profile>
+  </profiles>
 </project>

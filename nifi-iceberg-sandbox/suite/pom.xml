@@ -210,6 +210,10 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- These tests spend much of their time waiting for servers. -->
+          <forkCount>2</forkCount>
+        </configuration>
         <executions>
           <execution>
             <goals>

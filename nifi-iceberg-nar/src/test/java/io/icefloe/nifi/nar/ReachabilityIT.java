@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -66,6 +67,7 @@ class ReachabilityIT {
   }
 
   @Test
+  @Tag("full")
   void everyExceptionIsStillNeeded() {
     assertThat(UNREACHABLE.keySet())
         .allSatisfy(
@@ -80,6 +82,7 @@ class ReachabilityIT {
 
   /** These are reached by a call, by a codec's class name, and by a class initializer. */
   @Test
+  @Tag("full")
   void noticesLibrariesThatAreLeftOut() throws IOException {
     Map<String, Archive> fewer = new TreeMap<>(jars);
     fewer.keySet().removeIf(jar -> jar.matches("(xz|lz4-java|dnsjava)-.*"));

@@ -14,7 +14,8 @@ import org.junit.jupiter.api.Test;
 
 class ReferenceTest {
   private static final Path PAGE = Path.of("../docs/properties.md");
-  private static final Path RELEASED = Path.of("src/test/resources/released-names.txt");
+  private static final Path RELEASED =
+      Path.of("../nifi-iceberg-processors/src/test/resources/released-names.txt");
 
   /** Only adds to the released names, so that regenerating cannot hide the loss of one. */
   @BeforeAll
