@@ -38,6 +38,7 @@
     <nifi.version>1.19.1</nifi.version>
     <iceberg.version>1.1.0</iceberg.version>
     <iceberg.latest.version>1.12.0</iceberg.latest.version>
+    <aws.version>2.59.7</aws.version>
     <hadoop.version>3.3.6</hadoop.version>
     <!-- The one client that talks to metastores 2.3, 3.1 and 4.0 alike. -->
     <hive.version>2.3.8</hive.version>
@@ -119,6 +120,12 @@
           <configuration>
             <excludedGroups>${excluded.tags}</excludedGroups>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <environmentVariables>
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+            </environmentVariables>
+            <systemPropertyVariables>
+              <aws.disableEc2Metadata>true</aws.disableEc2Metadata>
+            </systemPropertyVariables>
           </configuration>
         </plugin>
         <plugin>
@@ -127,6 +134,12 @@
           <configuration>
             <excludedGroups>${excluded.tags}</excludedGroups>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <environmentVariables>
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+            </environmentVariables>
+            <systemPropertyVariables>
+              <aws.disableEc2Metadata>true</aws.disableEc2Metadata>
+            </systemPropertyVariables>
           </configuration>
         </plugin>
         <plugin>

@@ -21,6 +21,7 @@
     <module>metastore</module>
     <module>record-nar</module>
     <module>nifi</module>
+    <module>s3</module>
     <module>suite</module>
   </modules>
 

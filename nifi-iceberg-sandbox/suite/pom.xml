@@ -76,6 +76,15 @@
     </dependency>
     <dependency>
       <groupId>io.icefloe</groupId>
+      <artifactId>nifi-iceberg-sandbox-s3</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.icefloe</groupId>
       <artifactId>nifi-iceberg-sandbox-metastore</artifactId>
       <version>${project.version}</version>
       <type>pom</type>

@@ -23,6 +23,8 @@ import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.avro.Avro;
+import org.apache.iceberg.aws.AwsProperties;
+import org.apache.iceberg.aws.s3.S3FileIO;
 import org.apache.iceberg.common.DynMethods;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.avro.DataWriter;
@@ -33,6 +35,8 @@ import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.orc.ORC;
 import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.util.SerializableSupplier;
+import software.amazon.awssdk.services.s3.S3Client;
 
 /**
  * Iceberg 1.1.0, with workarounds for what it lacks or gets wrong. A bundle on another release
@@ -160,5 +164,11 @@ public final class Iceberg11 implements IcebergLibrary {
   public void mergeManifests(Table table) {
     OperationSettings.start(table, OperationSettings.MERGE_EVERY_MANIFEST, Table::newRewrite)
         .commit();
+  }
+
+  @Override
+  public S3FileIO newS3FileIO(
+      SerializableSupplier<S3Client> client, Map<String, String> properties) {
+    return new MendedS3FileIO(client, new AwsProperties(properties));
   }
 }

@@ -15,10 +15,13 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.aws.s3.S3FileIO;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.FileAppender;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.util.SerializableSupplier;
+import software.amazon.awssdk.services.s3.S3Client;
 
 /**
  * Everything that depends on which release of Iceberg is on the class path. The rest of the code
@@ -72,6 +75,12 @@ public interface IcebergLibrary {
 
   /** Turns a row into what {@link #newAppender} takes for this format. */
   UnaryOperator<Record> rowsForAppender(FileFormat format, Schema schema);
+
+  /**
+   * Iceberg's own S3 storage, on a client that is asked for at its first use. Throws if a property
+   * has a value that Iceberg does not allow.
+   */
+  S3FileIO newS3FileIO(SerializableSupplier<S3Client> client, Map<String, String> properties);
 
   /** Whether the copy of a manifest has the right bounds for a partition field of type binary. */
   boolean copiesBinaryPartitions();

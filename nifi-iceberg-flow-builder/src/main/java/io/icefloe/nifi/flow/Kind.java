@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 public enum Kind {
   HIVE_CATALOG(Nar.ICEBERG, "io.icefloe.nifi.catalog.HiveCatalogService"),
   HADOOP_CATALOG(Nar.ICEBERG, "io.icefloe.nifi.catalog.HadoopCatalogService"),
+  S3_STORAGE(Nar.ICEBERG, "io.icefloe.nifi.catalog.S3StorageService"),
   SCAN_ICEBERG(Nar.ICEBERG, "io.icefloe.nifi.processors.ScanIceberg"),
   PUT_ICEBERG(Nar.ICEBERG, "io.icefloe.nifi.processors.PutIceberg"),
   LIST_ICEBERG_SPLITS(Nar.ICEBERG, "io.icefloe.nifi.processors.ListIcebergSplits"),

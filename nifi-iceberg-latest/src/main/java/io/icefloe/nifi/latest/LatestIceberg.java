@@ -1,5 +1,7 @@
 package io.icefloe.nifi.latest;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.icefloe.nifi.error.Fault;
@@ -32,6 +34,8 @@ import org.apache.iceberg.SingleValueParser;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.avro.Avro;
+import org.apache.iceberg.aws.s3.S3FileIO;
+import org.apache.iceberg.aws.s3.S3FileIOProperties;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.avro.DataWriter;
 import org.apache.iceberg.data.orc.GenericOrcWriter;
@@ -44,6 +48,8 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.JsonUtil;
+import org.apache.iceberg.util.SerializableSupplier;
+import software.amazon.awssdk.services.s3.S3Client;
 
 /** Current Iceberg. The default NAR has the package {@code iceberg11} in place of this one. */
 public final class LatestIceberg implements IcebergLibrary {
@@ -144,6 +150,24 @@ public final class LatestIceberg implements IcebergLibrary {
   public UnaryOperator<Record> rowsForAppender(FileFormat format, Schema schema) {
     return LeafMapper.of(
         schema, TypeKind.VARIANT, value -> VariantBytes.decode((EncodedVariant) value));
+  }
+
+  @Override
+  public S3FileIO newS3FileIO(
+      SerializableSupplier<S3Client> client, Map<String, String> properties) {
+    // The storage itself would parse its properties only at its first use.
+    requireNonNull(new S3FileIOProperties(properties));
+    // Without a second supplier, Iceberg sets up its own factory, which needs the SDKs of other
+    // services.
+    S3FileIO io =
+        new S3FileIO(
+            client,
+            () -> {
+              throw Fault.permanent(
+                  "S3's analytics accelerator is not bundled. Remove its property from the storage service.");
+            });
+    io.initialize(properties);
+    return io;
   }
 
   @Override

@@ -68,7 +68,7 @@ final class CallGraph {
   private final Map<String, Map<String, Step>> virtualCallsByType = new HashMap<>();
   private final Map<String, String> missing = new TreeMap<>();
 
-  /** No instance of an {@code unreachable} class is taken to exist, whatever the bytecode says. */
+  /** The code of an {@code unreachable} class is taken never to run, whatever the bytecode says. */
   CallGraph(ClassIndex index, Set<String> bundled, Reflection reflection, Set<String> unreachable) {
     this.index = index;
     this.bundled = bundled;
@@ -184,7 +184,7 @@ final class CallGraph {
     }
     MethodNode method = index.declared(declarer.get(), signature);
     if (!virtual || (method.access & (Opcodes.ACC_STATIC | Opcodes.ACC_PRIVATE)) != 0) {
-      if (!(method.name.equals("<init>") && unreachable.contains(owner))) {
+      if (!unreachable.contains(owner)) {
         initialize(declarer.get().name, step);
         reach(declarer.get(), method, step);
       }

@@ -116,7 +116,23 @@ class ReachabilityIT {
         "Needs the same. FileSystemCache refuses swebhdfs://.");
     classes.put(
         "org/apache/hadoop/fs/sftp/SFTPFileSystem", "Needs JSch. FileSystemCache refuses sftp://.");
-    if (!Archive.IS_LATEST) {
+    classes.put(
+        "org/apache/iceberg/aws/AwsClientFactories",
+        "Needs the SDKs of other services. S3FileIO is always given its clients.");
+    classes.put(
+        "software/amazon/awssdk/http/auth/aws/crt/internal/signer/DefaultAwsCrtV4aHttpSigner",
+        "Needs AWS's native library. It signs for multi-region access points, which are not supported.");
+    classes.put(
+        "software/amazon/awssdk/checksums/internal/ChecksumProvider",
+        "Needs the same for checksums that are never asked for, and looks for it before each use.");
+    if (Archive.IS_LATEST) {
+      classes.put(
+          "org/apache/iceberg/aws/s3/AnalyticsAcceleratorUtil",
+          "Needs AWS's analytics accelerator. LatestIceberg refuses it a client.");
+      classes.put(
+          "org/apache/iceberg/aws/s3/VendedCredentialsProvider",
+          "Its HTTP client probes for codecs. S3FileIO is never given a REST catalog's keys.");
+    } else {
       classes.put(
           "org/apache/iceberg/parquet/ParquetAvro$FixedDecimalConversion",
           "Needs Commons Math. It is for Avro records, and Parquet is always given Iceberg's.");

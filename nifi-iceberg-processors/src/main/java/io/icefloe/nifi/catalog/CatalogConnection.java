@@ -1,25 +1,37 @@
 package io.icefloe.nifi.catalog;
 
+import io.icefloe.nifi.catalog.s3.S3Store;
 import io.icefloe.nifi.catalog.storage.DoAsFileIO;
 import io.icefloe.nifi.catalog.storage.HadoopUser;
+import io.icefloe.nifi.catalog.storage.RoutingFileIO;
 import java.io.Closeable;
 import java.io.IOException;
+import javax.annotation.Nullable;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.io.CloseableGroup;
+import org.apache.iceberg.io.FileIO;
 
 /** Everything that one enabled service holds: its settings, its user and its connections. */
 final class CatalogConnection implements Closeable {
   private final Configuration conf;
   private final HadoopUser user;
-  private final DoAsFileIO storage;
+  private final DoAsFileIO hadoop;
+  private final @Nullable S3Store s3;
+  private final FileIO io;
   private final CloseableGroup owned = new CloseableGroup();
 
-  CatalogConnection(Configuration conf, HadoopUser user) {
+  /** Takes over {@code s3}, the store of the Storage Service if one is set. */
+  CatalogConnection(Configuration conf, HadoopUser user, @Nullable S3Store s3) {
     this.conf = conf;
     this.user = user;
-    this.storage = new DoAsFileIO(conf, user);
+    this.hadoop = new DoAsFileIO(conf, user);
+    this.s3 = s3;
+    this.io = s3 == null ? hadoop : new RoutingFileIO(hadoop, s3);
     owned.setSuppressCloseFailure(true);
-    own(storage::release);
+    own(hadoop::release);
+    if (s3 != null) {
+      own(s3::release);
+    }
   }
 
   Configuration conf() {
@@ -30,8 +42,18 @@ final class CatalogConnection implements Closeable {
     return user;
   }
 
-  DoAsFileIO storage() {
-    return storage;
+  DoAsFileIO hadoop() {
+    return hadoop;
+  }
+
+  @Nullable
+  S3Store s3() {
+    return s3;
+  }
+
+  /** The storage of the catalog's tables, wherever they are. */
+  FileIO io() {
+    return io;
   }
 
   /** Registers a resource to be closed with this connection, before the user is logged out. */

@@ -7,7 +7,6 @@ import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.verify.Checklist;
 import java.io.IOException;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -57,19 +56,15 @@ public abstract class CatalogService extends AbstractControllerService
 
   @Override
   protected Collection<ValidationResult> customValidate(ValidationContext context) {
-    try {
-      configuration(context, context.getProperties().keySet());
-      return Collections.emptyList();
-    } catch (RuntimeException e) {
-      String why = String.valueOf(Fault.of(e).getMessage());
-      return Collections.singleton(
-          new ValidationResult.Builder()
-              .subject("Configuration")
-              .explanation(
-                  HadoopSettings.censor(context, context.getProperties().keySet()).apply(why))
-              .valid(false)
-              .build());
-    }
+    return HadoopSettings.validate(
+        context, () -> configuration(context, context.getProperties().keySet()));
+  }
+
+  private static CatalogConnection connect(PropertyContext context, Configuration conf) {
+    StorageService storage =
+        context.getProperty(HadoopSettings.STORAGE).asControllerService(StorageService.class);
+    return new CatalogConnection(
+        conf, HadoopSettings.user(context, conf), storage == null ? null : storage.open());
   }
 
   private Configuration configuration(PropertyContext context, Collection<PropertyDescriptor> all) {
@@ -82,7 +77,7 @@ public abstract class CatalogService extends AbstractControllerService
   public void enable(ConfigurationContext context) {
     try {
       Configuration conf = configuration(context, context.getProperties().keySet());
-      CatalogConnection opened = new CatalogConnection(conf, HadoopSettings.user(context, conf));
+      CatalogConnection opened = connect(context, conf);
       connection = opened;
       catalog = open(opened);
     } catch (RuntimeException | LinkageError e) {
@@ -121,7 +116,7 @@ public abstract class CatalogService extends AbstractControllerService
     try {
       Configuration conf = configuration(context, context.getProperties().keySet());
       ConnectionChecks.shortenTimeouts(conf);
-      trial = new CatalogConnection(conf, HadoopSettings.user(context, conf));
+      trial = connect(context, conf);
     } catch (RuntimeException | LinkageError e) {
       checklist.fail("Configuration", e);
       return checklist.results();

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.catalog;
 
+import io.icefloe.nifi.catalog.s3.S3Store;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.verify.Checklist;
 import java.io.FileNotFoundException;
@@ -41,9 +42,13 @@ final class ConnectionChecks {
   }
 
   static String warehouse(CatalogConnection connection, String location) throws IOException {
+    S3Store s3 = connection.s3();
+    if (s3 != null && S3Store.serves(location)) {
+      return s3.checkFolder(location);
+    }
     Path path = new Path(location);
     try {
-      if (!connection.storage().fileSystem(path).getFileStatus(path).isDirectory()) {
+      if (!connection.hadoop().fileSystem(path).getFileStatus(path).isDirectory()) {
         throw Fault.permanent("the warehouse " + location + " is a file. Name a folder.");
       }
       return "The folder " + location + " exists.";

@@ -62,12 +62,15 @@ public class HadoopCatalogService extends CatalogService {
     if (warehouse == null) {
       throw Fault.permanent("there is no warehouse. Set Warehouse Path to a folder.");
     }
-    conf.set(WAREHOUSE_KEY, Warehouses.location(warehouse, conf));
+    String location = Warehouses.location(warehouse, conf);
+    Warehouses.requireAtomicRename(location);
+    conf.set(WAREHOUSE_KEY, location);
   }
 
   @Override
   FolderCatalog open(CatalogConnection connection) {
-    return new FolderCatalog(connection.storage(), connection.conf().getRaw(WAREHOUSE_KEY));
+    return new FolderCatalog(
+        connection.hadoop(), connection.io(), connection.conf().getRaw(WAREHOUSE_KEY));
   }
 
   @Override

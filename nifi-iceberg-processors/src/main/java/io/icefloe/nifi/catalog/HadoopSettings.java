@@ -7,12 +7,15 @@ import io.icefloe.nifi.catalog.storage.UnsharedSockets;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.LocalFiles;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.components.Validator;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.kerberos.KerberosUserService;
@@ -56,8 +59,16 @@ final class HadoopSettings {
                   + " environment, else the user that runs NiFi.")
           .build();
 
+  static final PropertyDescriptor STORAGE =
+      new PropertyDescriptor.Builder()
+          .name("storage-service")
+          .displayName("Storage Service")
+          .description("Reaches the files that are on S3. HDFS and local files need none.")
+          .identifiesControllerService(StorageService.class)
+          .build();
+
   static final List<PropertyDescriptor> PROPERTIES =
-      ImmutableList.of(SITE_FILES, NAMESERVICE, NAMENODES, KERBEROS, USER_NAME);
+      ImmutableList.of(STORAGE, SITE_FILES, NAMESERVICE, NAMENODES, KERBEROS, USER_NAME);
 
   private static final String AUTHENTICATION = "hadoop.security.authentication";
   private static final Configuration DEFAULTS = defaults();
@@ -96,6 +107,22 @@ final class HadoopSettings {
       }
       return censored;
     };
+  }
+
+  /** Reports what {@code check} throws as the reason why a service is invalid. */
+  static Collection<ValidationResult> validate(ValidationContext context, Runnable check) {
+    try {
+      check.run();
+      return Collections.emptyList();
+    } catch (RuntimeException e) {
+      String why = String.valueOf(Fault.of(e).getMessage());
+      return Collections.singleton(
+          new ValidationResult.Builder()
+              .subject("Configuration")
+              .explanation(censor(context, context.getProperties().keySet()).apply(why))
+              .valid(false)
+              .build());
+    }
   }
 
   /** Hadoop's defaults, but none of the site files that it would find on the class path. */

@@ -77,9 +77,7 @@ public class HiveCatalogService extends CatalogService {
   MetastoreCatalog open(CatalogConnection connection) {
     MetastoreCatalog catalog =
         new MetastoreCatalog(
-            new MetastoreSettings(connection.conf()),
-            connection.hadoopUser(),
-            connection.storage());
+            new MetastoreSettings(connection.conf()), connection.hadoopUser(), connection.io());
     connection.own(catalog);
     return catalog;
   }

@@ -1,15 +1,34 @@
 package io.icefloe.nifi.catalog;
 
+import io.icefloe.nifi.catalog.s3.S3Store;
 import io.icefloe.nifi.error.Fault;
 import java.io.File;
 import java.net.URI;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /** Turns a warehouse as typed into the location that tables will record. */
 final class Warehouses {
+  /** The object stores whose Hadoop drivers rename by copying, or over an existing file. */
+  private static final Pattern OBJECT_STORES =
+      Pattern.compile("(?i)(s3[an]?|gs|oss|cosn?|obs|wasbs?|swift):");
+
   private Warehouses() {}
+
+  /** Throws if two writers could both rename a file to one name there, and one commit be lost. */
+  static void requireAtomicRename(String location) {
+    Matcher scheme = OBJECT_STORES.matcher(location);
+    if (scheme.lookingAt()) {
+      throw Fault.permanent(
+          "this catalog commits by renaming a file, which "
+              + scheme.group()
+              + "// storage cannot do atomically, so one writer could erase another's rows. Use HiveCatalogService for tables there.");
+    }
+  }
 
   static String location(String typed, Configuration conf) {
     Path path;
@@ -22,6 +41,9 @@ final class Warehouses {
     if (uri.getScheme() != null) {
       if (!path.isUriPathAbsolute() && uri.getAuthority() == null) {
         throw notAFolder();
+      }
+      if (S3Store.serves(typed) && StringUtils.contains(uri.getAuthority(), '@')) {
+        throw Fault.permanent("the warehouse has keys in it. Set them on an S3StorageService.");
       }
       if ("file".equals(uri.getScheme()) && uri.getAuthority() != null) {
         throw Fault.permanent("a local warehouse starts with three slashes: file:///data/tables.");

@@ -99,13 +99,19 @@ class HadoopCatalogServiceTest {
         .contains("SUCCESSFUL Namespaces: Found 1: sales.");
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"s3a", "nosuch"})
-  void verifyNamesASchemeWithoutADriver(String scheme) {
-    var properties = Map.of("warehouse-path", scheme + "://bucket/tables");
+  @Test
+  void verifyNamesASchemeWithoutADriver() {
+    var properties = Map.of("warehouse-path", "nosuch://bucket/tables");
 
     assertThat(services.verify(new HadoopCatalogService(), properties).get(0))
-        .startsWith("FAILED Warehouse: there is no driver for " + scheme + "://");
+        .startsWith("FAILED Warehouse: there is no driver for nosuch://");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"s3://bucket/tables", "S3A://bucket/tables", "gs://bucket/tables"})
+  void aStoreThatCannotRenameAtomicallyIsRefused(String warehouse) {
+    assertThat(services.problems(new HadoopCatalogService(), Map.of("warehouse-path", warehouse)))
+        .contains("cannot do atomically", "HiveCatalogService");
   }
 
   @Test

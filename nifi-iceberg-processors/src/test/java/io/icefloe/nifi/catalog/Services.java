@@ -7,8 +7,11 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.nifi.components.ConfigVerificationResult;
+import org.apache.nifi.controller.ControllerService;
+import org.apache.nifi.controller.VerifiableControllerService;
 import org.apache.nifi.util.MockConfigurationContext;
 import org.apache.nifi.util.MockProcessContext;
+import org.apache.nifi.util.MockVariableRegistry;
 import org.apache.nifi.util.NoOpProcessor;
 import org.apache.nifi.util.TestRunner;
 import org.apache.nifi.util.TestRunners;
@@ -18,9 +21,9 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 /** Runs catalog services without a processor, and disables them after each test. */
 public final class Services implements AfterEachCallback {
   private final TestRunner runner = TestRunners.newTestRunner(NoOpProcessor.class);
-  private final List<CatalogService> added = new ArrayList<>();
+  private final List<ControllerService> added = new ArrayList<>();
 
-  public <S extends CatalogService> S add(S service, Map<String, String> properties) {
+  public <S extends ControllerService> S add(S service, Map<String, String> properties) {
     Runners.add(runner, "catalog-" + added.size(), service);
     properties.forEach((name, value) -> runner.setProperty(service, name, value));
     added.add(service);
@@ -41,7 +44,7 @@ public final class Services implements AfterEachCallback {
   }
 
   /** What the canvas would show on the service's warning sign. */
-  public String problems(CatalogService service, Map<String, String> properties) {
+  public String problems(ControllerService service, Map<String, String> properties) {
     var context = new MockProcessContext(add(service, properties));
     properties.forEach(context::setProperty);
     return context.validate().stream()
@@ -51,13 +54,19 @@ public final class Services implements AfterEachCallback {
   }
 
   /** Each step as "OUTCOME name: explanation". */
-  public List<String> verify(CatalogService service, Map<String, String> properties) {
+  public <S extends ControllerService & VerifiableControllerService> List<String> verify(
+      S service, Map<String, String> properties) {
     var values =
         properties.entrySet().stream()
             .collect(
                 Collectors.toMap(
                     entry -> service.getPropertyDescriptor(entry.getKey()), Map.Entry::getValue));
-    var context = new MockConfigurationContext(values, null);
+    var context =
+        new MockConfigurationContext(
+            service,
+            values,
+            runner.getProcessContext().getControllerServiceLookup(),
+            new MockVariableRegistry());
     return service.verify(context, runner.getLogger(), Map.of()).stream()
         .map(Services::describe)
         .toList();

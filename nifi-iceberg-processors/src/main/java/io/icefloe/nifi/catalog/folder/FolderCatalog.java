@@ -20,6 +20,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.hadoop.HadoopCatalog;
+import org.apache.iceberg.io.FileIO;
 
 /**
  * Iceberg's {@link HadoopCatalog}, with the same folder layout, on one service's storage. It checks
@@ -35,9 +36,12 @@ public final class FolderCatalog extends HadoopCatalog {
   private static final int LONGEST_NAME = 255;
 
   private final DoAsFileIO storage;
+  private final FileIO io;
 
-  public FolderCatalog(DoAsFileIO storage, String warehouse) {
+  /** The warehouse is on {@code storage}. Tables get {@code io}, which may reach further. */
+  public FolderCatalog(DoAsFileIO storage, FileIO io, String warehouse) {
     this.storage = storage;
+    this.io = io;
     setConf(storage.fileSystem(new Path(warehouse)).getConf());
     initialize("hadoop", ImmutableMap.of(CatalogProperties.WAREHOUSE_LOCATION, warehouse));
   }
@@ -46,7 +50,7 @@ public final class FolderCatalog extends HadoopCatalog {
   protected TableOperations newTableOps(TableIdentifier table) {
     checkFolderNames(table.namespace().levels());
     checkFolderNames(table.name());
-    return new FolderOperations(storage, defaultWarehouseLocation(table));
+    return new FolderOperations(storage, io, defaultWarehouseLocation(table));
   }
 
   @Override

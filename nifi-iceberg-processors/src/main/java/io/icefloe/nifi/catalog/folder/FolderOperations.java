@@ -15,6 +15,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.io.FileIO;
 
 /**
  * Commits by renaming a metadata file to the next version's name.
@@ -29,8 +30,8 @@ final class FolderOperations extends PointerOperations {
   private final FileSystem fs;
   private final VersionFiles versions;
 
-  FolderOperations(DoAsFileIO storage, String location) {
-    super(storage);
+  FolderOperations(DoAsFileIO storage, FileIO io, String location) {
+    super(io);
     this.folder = new Path(location, "metadata");
     this.fs = storage.fileSystem(folder);
     this.versions = new VersionFiles(fs, folder);

@@ -84,8 +84,7 @@ final class FileSystemCache implements Closeable {
         || cause instanceof ClassNotFoundException) {
       return Fault.permanent(
           String.format(
-              "there is no driver for %s:// storage (%s). This bundle reads and writes hdfs:// and"
-                  + " local files; keep the table there.",
+              "there is no driver for %s:// storage (%s). This bundle reads and writes hdfs:// and local files, and S3 if the catalog service has a Storage Service.",
               root.getScheme(), cause.getMessage()),
           e);
     }

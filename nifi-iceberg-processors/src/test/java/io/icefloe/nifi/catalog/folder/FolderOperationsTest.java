@@ -106,7 +106,7 @@ class FolderOperationsTest {
   private FolderCatalog catalog(Class<?> disk) {
     DoAsFileIO storage = new DoAsFileIO(disk(disk), HadoopUser.simple("etl"));
     opened.add(storage);
-    return new FolderCatalog(storage, folder.toString());
+    return new FolderCatalog(storage, storage, folder.toString());
   }
 
   private Table create(Map<String, String> properties) {

@@ -37,6 +37,8 @@ public final class ServerJvm implements AutoCloseable {
     this.folder = folder.toAbsolutePath();
     this.classPath = classPath;
     this.mainClass = mainClass;
+    // The AWS SDK would otherwise look for keys at an address beyond loopback.
+    options.add("-Daws.disableEc2Metadata=true");
     // Outside the benchmark, starting quickly matters more than peak speed.
     if (!Boolean.getBoolean("sandbox.peak")) {
       Collections.addAll(options, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
@@ -79,12 +81,13 @@ public final class ServerJvm implements AutoCloseable {
     command.addAll(arguments);
     try {
       Files.createDirectories(folder);
-      process =
+      ProcessBuilder builder =
           new ProcessBuilder(command)
               .directory(folder.toFile())
               .redirectErrorStream(true)
-              .redirectOutput(Redirect.appendTo(log().toFile()))
-              .start();
+              .redirectOutput(Redirect.appendTo(log().toFile()));
+      builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
+      process = builder.start();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

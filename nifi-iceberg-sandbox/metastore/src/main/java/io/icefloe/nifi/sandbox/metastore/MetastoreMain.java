@@ -50,6 +50,7 @@ public final class MetastoreMain {
   public static void main(String[] args) throws Exception {
     SETTINGS.forEach(System.getProperties()::putIfAbsent);
     Configuration conf = MetastoreConf.newMetastoreConf();
+    conf.set("fs.s3.impl", BucketFolders.class.getName());
     if (!Files.exists(Path.of(DATABASE))) {
       TxnDbUtil.prepDb(conf);
     }

@@ -50,7 +50,8 @@ public final class Steps implements AutoCloseable {
                 .set("warehouse-path", warehouse.toString()));
   }
 
-  private Steps(Sandbox sandbox, Function<Flow, Service> catalogService) throws IOException {
+  /** The same, on the catalog service that a function adds to the flow. */
+  public Steps(Sandbox sandbox, Function<Flow, Service> catalogService) throws IOException {
     this.sandbox = sandbox;
     this.folder = Files.createTempDirectory(sandbox.folder(), "steps-");
     this.flow = new Flow(folder.getFileName().toString());

@@ -1,0 +1,167 @@
+package io.icefloe.nifi.catalog.s3;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import io.icefloe.nifi.catalog.storage.DoAsFileIO;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.io.Storage;
+import io.icefloe.nifi.table.IcebergLibrary;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import javax.annotation.Nullable;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.aws.s3.S3FileIO;
+import org.apache.iceberg.io.CloseableGroup;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.FileInfo;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.io.SupportsBulkOperations;
+import org.apache.iceberg.io.SupportsPrefixOperations;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+
+/**
+ * One catalog service's S3 storage. Iceberg's {@link S3FileIO} does the work. This class makes its
+ * failures as certain and as telling as those of HDFS: see {@link S3Input} and {@link S3Output}.
+ */
+public final class S3Store implements FileIO, SupportsPrefixOperations, SupportsBulkOperations {
+  private static final long serialVersionUID = 1L;
+
+  private final transient S3Settings settings;
+  private final transient CloseableGroup owned = new CloseableGroup();
+  private final S3FileIO files;
+  private transient @Nullable S3Client client;
+  private boolean released;
+
+  /** Connects to nothing until a file is used. */
+  public S3Store(S3Settings settings) {
+    this.settings = settings;
+    try {
+      files = IcebergLibrary.INSTANCE.newS3FileIO(this::client, settings.properties());
+    } catch (IllegalArgumentException | NullPointerException e) {
+      // Iceberg reports a missing encryption key with a NullPointerException.
+      throw Fault.permanent(
+          "Iceberg does not allow a dynamic property (" + Fault.describe(e) + ").", e);
+    }
+    owned.setSuppressCloseFailure(true);
+  }
+
+  public static boolean serves(String location) {
+    return StringUtils.equalsAnyIgnoreCase(
+            StringUtils.substringBefore(location, "://"), "s3", "s3a", "s3n")
+        && location.contains("://");
+  }
+
+  private synchronized S3Client client() {
+    if (released) {
+      throw DoAsFileIO.disabled();
+    }
+    if (client == null) {
+      client = settings.connect(owned);
+    }
+    return client;
+  }
+
+  /** Iceberg keeps the client, and after its release would fail in words that look permanent. */
+  private S3FileIO files() {
+    client();
+    return files;
+  }
+
+  @Override
+  public InputFile newInputFile(String location) {
+    return new S3Input(files().newInputFile(location));
+  }
+
+  @Override
+  public InputFile newInputFile(String location, long length) {
+    return length > 0
+        ? new S3Input(files().newInputFile(location, length))
+        : newInputFile(location);
+  }
+
+  @Override
+  public OutputFile newOutputFile(String location) {
+    return new S3Output(files().newOutputFile(location));
+  }
+
+  @Override
+  public void deleteFile(String location) {
+    files().deleteFile(location);
+  }
+
+  @Override
+  public void deleteFiles(Iterable<String> locations) {
+    files().deleteFiles(locations);
+  }
+
+  /** Leaves out the empty objects by which other programs mark folders. */
+  @Override
+  public Iterable<FileInfo> listPrefix(String prefix) {
+    return Iterables.filter(files().listPrefix(prefix), file -> !file.location().endsWith("/"));
+  }
+
+  @Override
+  public void deletePrefix(String prefix) {
+    List<String> all =
+        ImmutableList.copyOf(Iterables.transform(listPrefix(prefix), FileInfo::location));
+    if (!Storage.deleteInBulk(this, all)) {
+      all.forEach(this::deleteFile);
+    }
+  }
+
+  /** A step of Verify, which needs no bucket. */
+  public String checkKeys() {
+    try {
+      return "The store accepts the keys, and shows them "
+          + client().listBuckets().buckets().size()
+          + " of its buckets.";
+    } catch (S3Exception e) {
+      if (!"AccessDenied".equals(S3Errors.code(e))) {
+        throw e;
+      }
+      return "The store answers, but the keys may not list its buckets. Verify the catalog service, which tries its warehouse.";
+    }
+  }
+
+  /** A step of Verify, which lists one object. */
+  public String checkFolder(String location) {
+    String bucket = StringUtils.substringBefore(StringUtils.substringAfter(location, "://"), "/");
+    String folder = StringUtils.strip(StringUtils.substringAfter(location, "://" + bucket), "/");
+    boolean empty =
+        client()
+            .listObjectsV2(
+                request ->
+                    request
+                        .bucket(bucket)
+                        .prefix(folder.isEmpty() ? null : folder + "/")
+                        .maxKeys(1))
+            .contents()
+            .isEmpty();
+    return "The bucket "
+        + bucket
+        + " can be listed, and has "
+        + (empty ? "nothing yet" : "objects")
+        + " under "
+        + location
+        + ".";
+  }
+
+  /** Does nothing: all tables share this object, and only its owner may {@link #release} it. */
+  @Override
+  public void close() {}
+
+  public void release() {
+    synchronized (this) {
+      released = true;
+    }
+    files.close();
+    try {
+      owned.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
