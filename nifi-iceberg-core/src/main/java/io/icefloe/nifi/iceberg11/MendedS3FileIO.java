@@ -1,12 +1,9 @@
 package io.icefloe.nifi.iceberg11;
 
-import com.google.common.collect.Iterables;
 import io.icefloe.nifi.error.Fault;
-import io.icefloe.nifi.table.IcebergLibrary;
 import java.io.IOException;
 import java.io.InputStream;
 import org.apache.commons.io.input.ProxyInputStream;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.aws.AwsProperties;
 import org.apache.iceberg.aws.s3.S3FileIO;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
@@ -23,10 +20,9 @@ import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 
 /**
- * Iceberg 1.1.0's S3 storage, without three faults that later releases have mended. It downloads
- * the whole rest of an object when a stream is closed or moved; it keeps the name of every upload's
- * temporary file in memory until the JVM exits; and it cuts a key at a question mark or hash sign,
- * so that it would read, overwrite or delete another object.
+ * Iceberg 1.1.0's S3 storage, without two faults that later releases have mended. It downloads the
+ * whole rest of an object when a stream is closed or moved, and it keeps the name of every upload's
+ * temporary file in memory until the JVM exits.
  */
 final class MendedS3FileIO extends S3FileIO {
   private static final long serialVersionUID = 1L;
@@ -38,28 +34,6 @@ final class MendedS3FileIO extends S3FileIO {
     super(() -> new AbortingClient(client.get()), properties);
     this.client = client;
     this.properties = properties;
-  }
-
-  private static String checked(String location) {
-    if (StringUtils.containsAny(location, '?', '#')) {
-      throw Fault.permanent(
-          "Iceberg 1.1 cannot reach "
-              + location
-              + ", which has ? or # in its key. Rename it, or "
-              + IcebergLibrary.USE_LATEST_NAR
-              + ".");
-    }
-    return location;
-  }
-
-  @Override
-  public InputFile newInputFile(String location) {
-    return super.newInputFile(checked(location));
-  }
-
-  @Override
-  public InputFile newInputFile(String location, long length) {
-    return super.newInputFile(checked(location), length);
   }
 
   @Override
@@ -75,7 +49,7 @@ final class MendedS3FileIO extends S3FileIO {
 
       @Override
       public PositionOutputStream createOrOverwrite() {
-        return new S3Upload(client.get(), checked(location), properties);
+        return new S3Upload(client.get(), location, properties);
       }
 
       @Override
@@ -88,16 +62,6 @@ final class MendedS3FileIO extends S3FileIO {
         return newInputFile(location);
       }
     };
-  }
-
-  @Override
-  public void deleteFile(String location) {
-    super.deleteFile(checked(location));
-  }
-
-  @Override
-  public void deleteFiles(Iterable<String> locations) {
-    super.deleteFiles(Iterables.transform(locations, MendedS3FileIO::checked));
   }
 
   /** Drops the connection of a download that is closed before its end. */

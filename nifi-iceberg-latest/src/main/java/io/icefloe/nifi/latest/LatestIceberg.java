@@ -1,7 +1,5 @@
 package io.icefloe.nifi.latest;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.icefloe.nifi.error.Fault;
@@ -155,16 +153,17 @@ public final class LatestIceberg implements IcebergLibrary {
   @Override
   public S3FileIO newS3FileIO(
       SerializableSupplier<S3Client> client, Map<String, String> properties) {
-    // The storage itself would parse its properties only at its first use.
-    requireNonNull(new S3FileIOProperties(properties));
-    // Without a second supplier, Iceberg sets up its own factory, which needs the SDKs of other
-    // services.
+    // This parses the properties now, which the storage would do only at its first use.
+    if (new S3FileIOProperties(properties).isS3AnalyticsAcceleratorEnabled()) {
+      throw Fault.permanent("S3's analytics accelerator is not bundled. Remove its property.");
+    }
+    // Only the accelerator asks for the second client. Without a supplier for it, Iceberg would set
+    // up its own factory, which needs the SDKs of other services.
     S3FileIO io =
         new S3FileIO(
             client,
             () -> {
-              throw Fault.permanent(
-                  "S3's analytics accelerator is not bundled. Remove its property from the storage service.");
+              throw new UnsupportedOperationException("There is no asynchronous client");
             });
     io.initialize(properties);
     return io;

@@ -128,7 +128,7 @@ class ReachabilityIT {
     if (Archive.IS_LATEST) {
       classes.put(
           "org/apache/iceberg/aws/s3/AnalyticsAcceleratorUtil",
-          "Needs AWS's analytics accelerator. LatestIceberg refuses it a client.");
+          "Needs AWS's analytics accelerator. LatestIceberg refuses its property.");
       classes.put(
           "org/apache/iceberg/aws/s3/VendedCredentialsProvider",
           "Its HTTP client probes for codecs. S3FileIO is never given a REST catalog's keys.");

@@ -70,37 +70,47 @@ public final class S3Store implements FileIO, SupportsPrefixOperations, Supports
     return files;
   }
 
+  /** Iceberg cuts a key at either sign, and would then read, overwrite or delete another object. */
+  private static String checked(String location) {
+    if (StringUtils.containsAny(location, '?', '#')) {
+      throw Fault.permanent(
+          "Iceberg cannot reach " + location + ", which has ? or # in its key. Rename or move it.");
+    }
+    return location;
+  }
+
   @Override
   public InputFile newInputFile(String location) {
-    return new S3Input(files().newInputFile(location));
+    return new S3Input(files().newInputFile(checked(location)));
   }
 
   @Override
   public InputFile newInputFile(String location, long length) {
     return length > 0
-        ? new S3Input(files().newInputFile(location, length))
+        ? new S3Input(files().newInputFile(checked(location), length))
         : newInputFile(location);
   }
 
   @Override
   public OutputFile newOutputFile(String location) {
-    return new S3Output(files().newOutputFile(location));
+    return new S3Output(files().newOutputFile(checked(location)));
   }
 
   @Override
   public void deleteFile(String location) {
-    files().deleteFile(location);
+    files().deleteFile(checked(location));
   }
 
   @Override
   public void deleteFiles(Iterable<String> locations) {
-    files().deleteFiles(locations);
+    files().deleteFiles(Iterables.transform(locations, S3Store::checked));
   }
 
   /** Leaves out the empty objects by which other programs mark folders. */
   @Override
   public Iterable<FileInfo> listPrefix(String prefix) {
-    return Iterables.filter(files().listPrefix(prefix), file -> !file.location().endsWith("/"));
+    return Iterables.filter(
+        files().listPrefix(checked(prefix)), file -> !file.location().endsWith("/"));
   }
 
   @Override

@@ -17,6 +17,7 @@ import io.icefloe.nifi.sandbox.Components;
 import io.icefloe.nifi.sandbox.Definition;
 import io.icefloe.nifi.sandbox.Inbox;
 import io.icefloe.nifi.sandbox.Rows;
+import io.icefloe.nifi.sandbox.S3Server;
 import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.Scratch;
 import io.icefloe.nifi.sandbox.Tables;
@@ -153,6 +154,34 @@ abstract class PlatformChecks {
         .map(DataFile::format)
         .containsOnly(format);
     Rows.requireSame("end", rows(500, ROWS, "a"), Rows.of(new Warehouse(folder).load("end")));
+  }
+
+  @Test
+  void rowsPassThroughS3() throws IOException {
+    Table source = create("by_s3.source", rows(0, ROWS, "a"));
+    Table target = create("by_s3.target", List.of());
+    TableIdentifier middle = TableIdentifier.of("on_s3", "middle");
+    try (S3Server s3 = new S3Server(sandbox.folder().resolve("s3")).start()) {
+      Flow flow = new Flow("S3");
+      Service hive =
+          sandbox
+              .metastore()
+              .catalogService(flow)
+              .set("warehouse-location", S3Server.BUCKET)
+              .set("storage-service", s3.storageService(flow));
+
+      run(
+          flow,
+          onTable(flow, "Scan", SCAN_ICEBERG, hive, name(source), Cell.at(0, 0)),
+          onTable(flow, "Put", PUT_ICEBERG, hive, middle, Cell.at(0, 1))
+              .set("create-table", "true"),
+          onTable(flow, "Scan again", SCAN_ICEBERG, hive, middle, Cell.at(0, 2)),
+          onTable(flow, LAST, PUT_ICEBERG, hive, name(target), Cell.at(0, 3)));
+    }
+
+    assertThat(catalog.loadNamespaceMetadata(middle.namespace()))
+        .containsEntry("location", "s3://lake/on_s3.db");
+    Rows.requireSame("target", rows(0, ROWS, "a"), Rows.of(target));
   }
 
   @Test
