@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.apache.commons.lang3.StringUtils;
 
 /**
@@ -14,6 +15,8 @@ import org.apache.commons.lang3.StringUtils;
  * relationship.
  */
 public final class Group {
+  private static final String WAITS_FOR_A_SERVICE = ".*(disabled|Enabling).*";
+
   private final NiFi nifi;
   private final Rest rest;
   private final String id;
@@ -27,16 +30,22 @@ public final class Group {
   /** Enables the services, and fails with NiFi's reasons if any component is invalid. */
   public Group enable() {
     String services = "/flow/process-groups/" + id + "/controller-services";
-    requireValid(services);
-    rest.put(services, Map.of("id", id, "state", "ENABLED"));
+    // A service that refers to another becomes valid only once that one is enabled.
     nifi.await(
         "the services are enabled",
-        () -> components(services).stream().allMatch(s -> has(s, "state", "ENABLED")));
+        () -> {
+          requireValid(services, error -> !error.matches(WAITS_FOR_A_SERVICE));
+          if (components(services).stream()
+              .anyMatch(s -> has(s, "state", "DISABLED") && has(s, "validationStatus", "VALID"))) {
+            rest.put(services, Map.of("id", id, "state", "ENABLED"));
+          }
+          return components(services).stream().allMatch(s -> has(s, "state", "ENABLED"));
+        });
     // NiFi validates processors in the background, so their verdict lags the services' state.
     nifi.await(
         "the processors have seen their services",
-        () -> errors(processors()).stream().noneMatch(e -> e.matches(".*(disabled|Enabling).*")));
-    requireValid(processors());
+        () -> errors(processors()).stream().noneMatch(e -> e.matches(WAITS_FOR_A_SERVICE)));
+    requireValid(processors(), error -> true);
     return this;
   }
 
@@ -74,7 +83,7 @@ public final class Group {
             processor.get("revision"),
             "component",
             Map.of("id", processorId, "config", config)));
-    requireValid(processors());
+    requireValid(processors(), error -> true);
   }
 
   /**
@@ -228,11 +237,11 @@ public final class Group {
     return texts;
   }
 
-  private void requireValid(String path) {
+  private void requireValid(String path, Predicate<String> counts) {
     nifi.await(
         "the flow is validated",
         () -> components(path).stream().noneMatch(c -> has(c, "validationStatus", "VALIDATING")));
-    List<String> errors = errors(path);
+    List<String> errors = errors(path).stream().filter(counts).toList();
     if (!errors.isEmpty()) {
       throw new IllegalStateException(String.join("\n", errors));
     }
