@@ -1,6 +1,6 @@
 package io.icefloe.nifi.sandbox.catalog;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.icefloe.nifi.sandbox.formats.Steps.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -86,10 +86,6 @@ class S3IT {
         .add(step, Kind.PUT_ICEBERG)
         .set("record-reader", reader)
         .set("create-table", "true");
-  }
-
-  private static byte[] json(String text) {
-    return text.replace('\'', '"').getBytes(UTF_8);
   }
 
   private static Table table(String name) {

@@ -1,5 +1,7 @@
 package io.icefloe.nifi.sandbox.formats;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.icefloe.nifi.flow.Cell;
 import io.icefloe.nifi.flow.Flow;
 import io.icefloe.nifi.flow.Kind;
@@ -56,6 +58,11 @@ public final class Steps implements AutoCloseable {
     this.folder = Files.createTempDirectory(sandbox.folder(), "steps-");
     this.flow = new Flow(folder.getFileName().toString());
     this.catalog = catalogService.apply(flow);
+  }
+
+  /** Content from JSON that is written with single quotes. */
+  public static byte[] json(String text) {
+    return text.replace('\'', '"').getBytes(UTF_8);
   }
 
   public Service service(Kind kind) {

@@ -1,6 +1,6 @@
 package io.icefloe.nifi.sandbox.spark;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.icefloe.nifi.sandbox.formats.Steps.json;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -69,10 +69,6 @@ class Format3IT {
 
   private static Processor put(Steps steps, String step, Service reader) throws IOException {
     return steps.add(step, Kind.PUT_ICEBERG).set("record-reader", reader);
-  }
-
-  private static byte[] json(String text) {
-    return text.replace('\'', '"').getBytes(UTF_8);
   }
 
   /** Each row as "id note row-id sequence-number". */
