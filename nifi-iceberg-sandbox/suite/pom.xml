@@ -255,30 +255,6 @@
           </exclusions>
         </dependency>
       </dependencies>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-failsafe-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>latest-nar</id>
-                <goals>
-                  <goal>integration-test</goal>
-                  <goal>verify</goal>
-                </goals>
-                <configuration>
-                  <groups>each-nar</groups>
-                  <reportsDirectory>${project.build.directory}/failsafe-reports-latest</reportsDirectory>
-                  <summaryFile>${project.build.directory}/failsafe-reports-latest/failsafe-summary.xml</summaryFile>
-                  <systemPropertyVariables>
-                    <sandbox.nar>LATEST</sandbox.nar>
-                  </systemPropertyVariables>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
     </profile>
     <profile>
       <id>full</id>
@@ -338,6 +314,30 @@
           </exclusions>
         </dependency>
       </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>latest-nar</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <groups>each-nar</groups>
+                  <reportsDirectory>${project.build.directory}/failsafe-reports-latest</reportsDirectory>
+                  <summaryFile>${project.build.directory}/failsafe-reports-latest/failsafe-summary.xml</summaryFile>
+                  <systemPropertyVariables>
+                    <sandbox.nar>LATEST</sandbox.nar>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>runtimes</id>
