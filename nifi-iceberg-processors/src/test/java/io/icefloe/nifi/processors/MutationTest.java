@@ -57,6 +57,7 @@ import org.apache.iceberg.expressions.Expressions;
 import org.apache.nifi.util.MockFlowFile;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -70,6 +71,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * what must hold is that no row goes missing unnoticed. Nothing may hang or be retried.
  */
 @Timeout(300)
+@Tag("full")
 class MutationTest {
   private final Mutations mutations = new Mutations(15);
 

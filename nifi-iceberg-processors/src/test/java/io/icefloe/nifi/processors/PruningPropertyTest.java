@@ -32,6 +32,7 @@ import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,6 +42,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Pruning is only an optimisation. Each filter, upsert and overwrite gives on a partitioned table
  * with odd statistics what it gives on a twin that has no partitions or statistics to prune by.
  */
+@Tag("full")
 class PruningPropertyTest {
   private static final String INTS =
       "-2147483648|-2147483647|-1001|-1|0|5|999|1000|2147483000|2147483647";

@@ -26,11 +26,13 @@ import org.apache.iceberg.io.InputFile;
 import org.apache.nifi.json.JsonTreeReader;
 import org.apache.nifi.util.TestRunner;
 import org.apache.nifi.util.TestRunners;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** PutIceberg on a table on S3, with an outage at every step. */
+@Tag("full")
 class S3OutagesTest {
   @TempDir Path folder;
 
