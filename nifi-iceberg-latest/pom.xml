@@ -21,7 +21,7 @@
     <avro.version>1.12.2</avro.version>
     <jackson.version>2.22.2</jackson.version>
     <!-- A plain build runs what is particular to this release, and -Pfull the whole shared suite. -->
-    <tests.on.latest>**/latest/*Test,**/catalog/**/*Test,ArchitectureTest,ModelTest,SamePlanTest</tests.on.latest>
+    <tests.on.latest>**/latest/*Test,**/catalog/**/*Test,ArchitectureTest,ModelTest,ReferenceTest,SamePlanTest</tests.on.latest>
   </properties>
 
   <dependencies>
@@ -134,7 +134,42 @@
       <version>2.20.0</version>
     </dependency>
 
+    <!-- For Glue. Iceberg cannot read its settings without two constants of KMS. -->
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>glue</artifactId>
+      <version>${aws.version}</version>
+      <exclusions>
+        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
+        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>kms</artifactId>
+      <version>${aws.version}</version>
+      <exclusions>
+        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>netty-nio-client</artifactId></exclusion>
+        <exclusion><groupId>software.amazon.awssdk</groupId><artifactId>apache5-client</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+
     <!-- NiFi and the parent NAR supply these. -->
+    <dependency>
+      <groupId>org.apache.nifi</groupId>
+      <artifactId>nifi-dbcp-service-api</artifactId>
+      <version>${nifi.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.nifi</groupId>
+      <artifactId>nifi-ssl-context-service-api</artifactId>
+      <version>${nifi.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.apache.nifi</groupId>
       <artifactId>nifi-api</artifactId>
@@ -199,6 +234,12 @@
       <version>${slf4j.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.icefloe</groupId>
+      <artifactId>nifi-iceberg-sandbox-rest</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Iceberg's HiveSchemaUtil, against which HiveColumns is tested, needs it for nested types. -->
     <dependency>
       <groupId>org.apache.hive</groupId>
@@ -230,6 +271,11 @@
       </resource>
       <resource>
         <directory>../nifi-iceberg-processors/src/main/resources</directory>
+        <!-- This module's own lists add its catalogs to these. -->
+        <excludes>
+          <exclude>META-INF/services/*.ControllerService</exclude>
+          <exclude>META-INF/services/*.ErrorRules</exclude>
+        </excludes>
       </resource>
     </resources>
     <testResources>

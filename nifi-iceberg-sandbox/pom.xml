@@ -21,6 +21,7 @@
     <module>metastore</module>
     <module>record-nar</module>
     <module>nifi</module>
+    <module>rest</module>
     <module>s3</module>
     <module>suite</module>
   </modules>
@@ -64,6 +65,7 @@
       <id>full</id>
       <modules>
         <module>debezium</module>
+        <module>flink</module>
         <module>hdfs</module>
         <module>jdbc-nar</module>
         <module>kms</module>
@@ -77,6 +79,18 @@
         <module>hdfs</module>
         <module>nifi2</module>
         <module>zookeeper</module>
+      </modules>
+    </profile>
+    <profile>
+      <id>alluxio</id>
+      <modules>
+        <module>alluxio</module>
+      </modules>
+    </profile>
+    <profile>
+      <id>hive</id>
+      <modules>
+        <module>hive</module>
       </modules>
     </profile>
   </profiles>

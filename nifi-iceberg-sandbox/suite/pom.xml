@@ -85,6 +85,15 @@
     </dependency>
     <dependency>
       <groupId>io.icefloe</groupId>
+      <artifactId>nifi-iceberg-sandbox-rest</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.icefloe</groupId>
       <artifactId>nifi-iceberg-sandbox-metastore</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
@@ -270,6 +279,15 @@
         </dependency>
         <dependency>
           <groupId>io.icefloe</groupId>
+          <artifactId>nifi-iceberg-sandbox-flink</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.icefloe</groupId>
           <artifactId>nifi-iceberg-sandbox-hdfs</artifactId>
           <version>${project.version}</version>
           <type>pom</type>
@@ -363,6 +381,34 @@
         <dependency>
           <groupId>io.icefloe</groupId>
           <artifactId>nifi-iceberg-sandbox-zookeeper</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>alluxio</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.icefloe</groupId>
+          <artifactId>nifi-iceberg-sandbox-alluxio</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <exclusions>
+            <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>hive</id>
+      <dependencies>
+        <dependency>
+          <groupId>io.icefloe</groupId>
+          <artifactId>nifi-iceberg-sandbox-hive</artifactId>
           <version>${project.version}</version>
           <type>pom</type>
           <exclusions>

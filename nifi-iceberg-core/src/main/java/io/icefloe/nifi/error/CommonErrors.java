@@ -26,7 +26,7 @@ final class CommonErrors implements ErrorRules {
         ErrorRule.temporary(
             "ServiceUnavailableException|ServiceFailureException|SocketException|SocketTimeoutException|ConnectException|ConnectTimeoutException",
             "Connection reset|Broken pipe",
-            "the metastore or storage did not answer (%s). Check that it is up and that NiFi can reach it."),
+            "the catalog or storage did not answer (%s). Check that it is up and that NiFi can reach it."),
         ErrorRule.temporary(
             "InterruptedException|InterruptedIOException|ClosedByInterruptException",
             "Filesystem closed",

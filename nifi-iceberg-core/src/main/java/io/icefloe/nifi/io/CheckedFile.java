@@ -34,9 +34,11 @@ public final class CheckedFile implements InputFile {
    */
   private static final String CHECK_LENGTHS = "nifi.check-file-lengths";
 
-  private final InputFile file;
+  /** Up to this length, one request for all of a file is quicker than several for its parts. */
+  private static final long SMALL = 1 << 20;
 
   private final long listedLength;
+  private InputFile file;
   private @Nullable Exception storageFailure;
 
   public CheckedFile(FileIO io, String location, long listedLength) {
@@ -122,6 +124,32 @@ public final class CheckedFile implements InputFile {
       requireListedLength(content.length);
       return content;
     } catch (IOException e) {
+      throw explain(e);
+    }
+  }
+
+  /** Whether a file is small, and on storage where each request takes time. */
+  public static boolean isWorthFetching(String location, long listedLength) {
+    return listedLength > 0
+        && listedLength <= SMALL
+        && location.contains("://")
+        && !location.startsWith("file:");
+  }
+
+  /**
+   * Reads the file into memory if that {@link #isWorthFetching is worth it}. One whose length is
+   * not the listed one is left to the reader, which reports it.
+   */
+  public void fetch() {
+    if (file instanceof InMemoryFile || !isWorthFetching(location(), listedLength)) {
+      return;
+    }
+    try (InputStream in = newStream()) {
+      byte[] content = ByteStreams.toByteArray(ByteStreams.limit(in, listedLength + 1));
+      if (content.length == listedLength) {
+        file = new InMemoryFile(location(), content);
+      }
+    } catch (IOException | RuntimeException e) {
       throw explain(e);
     }
   }

@@ -70,7 +70,8 @@ public final class Manifests {
   private static <T> CloseableIterable<T> readAhead(
       List<ManifestFile> manifests, Function<ManifestFile, Iterable<T>> entries) {
     return Concatenation.of(
-        ReadAhead.of(manifests, manifest -> entries.apply(manifest).iterator()),
+        ReadAhead.of(
+            manifests, ManifestFile::length, manifest -> entries.apply(manifest).iterator()),
         fetched -> CloseableIterable.withNoopClose(() -> fetched));
   }
 

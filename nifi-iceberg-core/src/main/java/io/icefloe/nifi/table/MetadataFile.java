@@ -39,11 +39,7 @@ public final class MetadataFile {
 
   public static MetadataFile read(InputFile file) {
     try (InputStream in = open(file)) {
-      JsonNode json = JsonUtil.mapper().readTree(in);
-      Preconditions.checkArgument(json.isObject(), "it is not a JSON object");
-      refuseEncryption(json);
-      fillInMainBranch(json);
-      return IcebergLibrary.INSTANCE.parseMetadata(file.location(), (ObjectNode) json);
+      return parse(file.location(), JsonUtil.mapper().readTree(in));
     } catch (JsonProcessingException
         | ZipException
         | EOFException
@@ -59,6 +55,14 @@ public final class MetadataFile {
     } catch (IOException e) {
       throw new UncheckedIOException("Failed to read " + file.location(), e);
     }
+  }
+
+  /** Parses the content of a metadata file, wherever it has come from. May change the JSON. */
+  public static MetadataFile parse(String location, JsonNode json) {
+    Preconditions.checkArgument(json.isObject(), "it is not a JSON object");
+    refuseEncryption(json);
+    fillInMainBranch(json);
+    return IcebergLibrary.INSTANCE.parseMetadata(location, (ObjectNode) json);
   }
 
   private static void refuseEncryption(JsonNode json) {

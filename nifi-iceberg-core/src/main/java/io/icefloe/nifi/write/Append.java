@@ -25,6 +25,7 @@ public final class Append implements DataFileOperation {
       @Override
       protected void apply(Table base, BatchSummary summary) {
         if (!files().isEmpty()) {
+          requireNoNewlyRequiredColumn(base);
           AppendFiles append = BinaryPartitions.mergingWhereSafe(base, Table::newAppend);
           files().forEach(append::appendFile);
           summary.commit(base, append);

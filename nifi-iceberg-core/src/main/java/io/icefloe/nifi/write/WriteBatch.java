@@ -7,8 +7,11 @@ import io.icefloe.nifi.commit.IdempotentCommitter;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.error.Fault;
 import javax.annotation.Nullable;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types.NestedField;
 
 /**
  * Rows on their way into one snapshot. Closing a batch deletes the files that it wrote, unless they
@@ -17,14 +20,14 @@ import org.apache.iceberg.exceptions.CommitStateUnknownException;
 public abstract class WriteBatch implements AutoCloseable {
   protected final Table table;
   private final Committer tableCommitter;
-  private final int schemaId;
+  private final Schema schema;
   protected final int specId;
   private boolean mayBeCommitted;
 
   protected WriteBatch(Table table) {
     this.table = table;
     this.tableCommitter = new Committer(table);
-    this.schemaId = table.schema().schemaId();
+    this.schema = table.schema();
     this.specId = table.spec().specId();
   }
 
@@ -73,9 +76,19 @@ public abstract class WriteBatch implements AutoCloseable {
 
   /** Replacing rows under an outdated schema would drop the values of a column added since. */
   protected final void requireSameShape(Table base) {
-    if (base.schema().schemaId() != schemaId || base.spec().specId() != specId) {
+    if (base.schema().schemaId() != schema.schemaId() || base.spec().specId() != specId) {
       throw Fault.temporary(
           "its columns or partitioning changed during the write, which will start again.");
+    }
+  }
+
+  /** Rows that were checked under an outdated schema may hold a null that is no longer allowed. */
+  protected final void requireNoNewlyRequiredColumn(Table base) {
+    for (NestedField now : TypeUtil.indexById(base.schema().asStruct()).values()) {
+      NestedField then = schema.findField(now.fieldId());
+      if (now.isRequired() && (then == null || then.isOptional())) {
+        requireSameShape(base);
+      }
     }
   }
 }

@@ -9,6 +9,7 @@ import io.icefloe.nifi.error.Fault;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -26,6 +27,7 @@ class ReadAheadTest {
             ImmutableList.copyOf(
                 ReadAhead.of(
                     files,
+                    file -> 0,
                     file -> {
                       firstTwo.countDown();
                       Uninterruptibles.awaitUninterruptibly(firstTwo);
@@ -43,6 +45,7 @@ class ReadAheadTest {
             () ->
                 ReadAhead.of(
                         files,
+                        file -> 0,
                         file -> {
                           if (file == 3) {
                             throw damage;
@@ -52,5 +55,21 @@ class ReadAheadTest {
                     .forEach(read::add))
         .isSameAs(damage);
     assertThat(read).containsExactly(0, 1, 2);
+  }
+
+  @Test
+  void largeFilesAreReadOnlyWhenTheirTurnIsNear() {
+    AtomicInteger begun = new AtomicInteger();
+    for (int file :
+        ReadAhead.of(
+            files,
+            each -> 8 << 20,
+            each -> {
+              begun.incrementAndGet();
+              return each;
+            })) {
+      assertThat(begun).hasValueLessThanOrEqualTo(file + 2);
+    }
+    assertThat(begun).hasValue(files.size());
   }
 }

@@ -5,14 +5,19 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.IcebergGenerics;
@@ -23,11 +28,11 @@ import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Tables in a temporary folder, made and read by Iceberg's own code rather than ours. */
-public final class Warehouse implements AfterEachCallback {
+public class Warehouse implements AfterEachCallback {
   public static final String NAMESPACE = "sales";
 
   private final Path folder;
-  private final HadoopCatalog catalog;
+  private final Catalog catalog;
 
   /** In a folder of its own, which goes after the test if this is a registered extension. */
   public Warehouse() {
@@ -35,10 +40,30 @@ public final class Warehouse implements AfterEachCallback {
   }
 
   public Warehouse(Path folder) {
+    this(folder, hadoopCatalog(folder));
+  }
+
+  /** For tables that are elsewhere. The folder is then only a place for the test's own files. */
+  protected Warehouse(Path folder, Catalog catalog) {
     this.folder = folder;
+    this.catalog = catalog;
+  }
+
+  private static Catalog hadoopCatalog(Path folder) {
     Configuration conf = new Configuration(false);
     LocalFiles.install(conf);
-    this.catalog = new HadoopCatalog(conf, folder.toString());
+    return new HadoopCatalog(conf, folder.toString());
+  }
+
+  /** Makes every file look a week old. */
+  public void age() {
+    try (Stream<Path> files = Files.walk(folder)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(7))));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static Path newFolder() {
@@ -58,7 +83,7 @@ public final class Warehouse implements AfterEachCallback {
     return folder;
   }
 
-  public HadoopCatalog catalog() {
+  public Catalog catalog() {
     return catalog;
   }
 

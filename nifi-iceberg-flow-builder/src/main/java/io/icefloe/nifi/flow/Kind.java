@@ -6,6 +6,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 public enum Kind {
   HIVE_CATALOG(Nar.ICEBERG, "io.icefloe.nifi.catalog.HiveCatalogService"),
   HADOOP_CATALOG(Nar.ICEBERG, "io.icefloe.nifi.catalog.HadoopCatalogService"),
+  REST_CATALOG(Nar.ICEBERG, "io.icefloe.nifi.catalog.RestCatalogService"),
+  JDBC_CATALOG(Nar.ICEBERG, "io.icefloe.nifi.catalog.JdbcCatalogService"),
+  GLUE_CATALOG(Nar.ICEBERG, "io.icefloe.nifi.catalog.GlueCatalogService"),
   S3_STORAGE(Nar.ICEBERG, "io.icefloe.nifi.catalog.S3StorageService"),
   SCAN_ICEBERG(Nar.ICEBERG, "io.icefloe.nifi.processors.ScanIceberg"),
   PUT_ICEBERG(Nar.ICEBERG, "io.icefloe.nifi.processors.PutIceberg"),

@@ -24,8 +24,8 @@ class PackagingIT {
   }
 
   @Test
-  void isUnder90Megabytes() throws IOException {
-    assertThat(Files.size(Archive.NAR)).isLessThan(90_000_000);
+  void staysWithinItsSize() throws IOException {
+    assertThat(Files.size(Archive.NAR)).isLessThan(Archive.IS_LATEST ? 110_000_000 : 90_000_000);
   }
 
   @Test

@@ -1,11 +1,14 @@
 package io.icefloe.nifi.catalog;
 
 import io.icefloe.nifi.catalog.s3.S3Store;
+import io.icefloe.nifi.catalog.storage.AdditionalLibraries;
 import io.icefloe.nifi.catalog.storage.DoAsFileIO;
 import io.icefloe.nifi.catalog.storage.HadoopUser;
 import io.icefloe.nifi.catalog.storage.RoutingFileIO;
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.URL;
+import java.util.List;
 import javax.annotation.Nullable;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.io.CloseableGroup;
@@ -15,22 +18,25 @@ import org.apache.iceberg.io.FileIO;
 final class CatalogConnection implements Closeable {
   private final Configuration conf;
   private final HadoopUser user;
+  private final Closeable libraries;
   private final DoAsFileIO hadoop;
   private final @Nullable S3Store s3;
   private final FileIO io;
   private final CloseableGroup owned = new CloseableGroup();
 
   /** Takes over {@code s3}, the store of the Storage Service if one is set. */
-  CatalogConnection(Configuration conf, HadoopUser user, @Nullable S3Store s3) {
+  CatalogConnection(
+      Configuration conf, List<URL> libraries, HadoopUser user, @Nullable S3Store s3) {
     this.conf = conf;
     this.user = user;
+    this.libraries = AdditionalLibraries.install(libraries, conf);
     this.hadoop = new DoAsFileIO(conf, user);
     this.s3 = s3;
     this.io = s3 == null ? hadoop : new RoutingFileIO(hadoop, s3);
     owned.setSuppressCloseFailure(true);
-    own(hadoop::release);
+    owned.addCloseable((Closeable) hadoop::release);
     if (s3 != null) {
-      own(s3::release);
+      owned.addCloseable((Closeable) s3::release);
     }
   }
 
@@ -57,13 +63,15 @@ final class CatalogConnection implements Closeable {
   }
 
   /** Registers a resource to be closed with this connection, before the user is logged out. */
-  void own(Closeable resource) {
+  <T extends Closeable> T own(T resource) {
     owned.addCloseable(resource);
+    return resource;
   }
 
   @Override
   public void close() throws IOException {
     owned.addCloseable(user);
+    owned.addCloseable(libraries);
     owned.close();
   }
 }

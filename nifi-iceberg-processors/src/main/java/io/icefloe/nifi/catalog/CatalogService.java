@@ -2,6 +2,7 @@ package io.icefloe.nifi.catalog;
 
 import com.google.common.base.Throwables;
 import io.icefloe.nifi.api.IcebergCatalogService;
+import io.icefloe.nifi.catalog.s3.S3Store;
 import io.icefloe.nifi.catalog.storage.DoAsFileIO;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.verify.Checklist;
@@ -41,35 +42,56 @@ public abstract class CatalogService extends AbstractControllerService
 
   CatalogService() {}
 
-  /** Adds this service's own properties to {@code conf}, and throws a fault if they are wrong. */
-  abstract void configure(PropertyContext context, Configuration conf);
+  /**
+   * Throws a fault if this service's own properties are wrong, and adds those for Hadoop to {@code
+   * conf}.
+   */
+  abstract void configure(
+      PropertyContext context, Collection<PropertyDescriptor> all, Configuration conf);
 
-  abstract Catalog open(CatalogConnection connection);
+  /** Makes no network call. */
+  abstract Catalog open(ConfigurationContext context, CatalogConnection connection);
 
-  /** Adds this service's Verify steps, which run after the login has succeeded. */
-  abstract void check(CatalogConnection connection, Checklist checklist);
+  /** Adds this service's Verify steps. */
+  abstract void check(
+      ConfigurationContext context, CatalogConnection connection, Checklist checklist);
+
+  /** Whether this kind of catalog can hand out the keys for its tables' storage. */
+  boolean vendsKeys() {
+    return false;
+  }
 
   @Override
   protected PropertyDescriptor getSupportedDynamicPropertyDescriptor(String name) {
-    return HadoopSettings.dynamic(name);
+    return ServiceProperties.dynamic("Hadoop, Hive or Iceberg", name);
   }
 
   @Override
   protected Collection<ValidationResult> customValidate(ValidationContext context) {
-    return HadoopSettings.validate(
-        context, () -> configuration(context, context.getProperties().keySet()));
+    return ServiceProperties.validate(
+        context,
+        () -> {
+          configuration(context, context.getProperties().keySet());
+          HadoopSettings.libraries(context);
+        });
   }
 
-  private static CatalogConnection connect(PropertyContext context, Configuration conf) {
+  private CatalogConnection connect(PropertyContext context, Configuration conf) {
     StorageService storage =
         context.getProperty(HadoopSettings.STORAGE).asControllerService(StorageService.class);
+    S3Store s3 = storage == null ? null : storage.open();
+    if (s3 != null && s3.takesVendedKeys() && !vendsKeys()) {
+      s3.release();
+      throw Fault.permanent(
+          "the Storage Service takes its keys from the catalog, but only a RestCatalogService hands any out. Change its Authentication Strategy.");
+    }
     return new CatalogConnection(
-        conf, HadoopSettings.user(context, conf), storage == null ? null : storage.open());
+        conf, HadoopSettings.libraries(context), HadoopSettings.user(context, conf), s3);
   }
 
   private Configuration configuration(PropertyContext context, Collection<PropertyDescriptor> all) {
     Configuration conf = HadoopSettings.configuration(context, all);
-    configure(context, conf);
+    configure(context, all, conf);
     return conf;
   }
 
@@ -79,10 +101,10 @@ public abstract class CatalogService extends AbstractControllerService
       Configuration conf = configuration(context, context.getProperties().keySet());
       CatalogConnection opened = connect(context, conf);
       connection = opened;
-      catalog = open(opened);
+      catalog = open(context, opened);
     } catch (RuntimeException | LinkageError e) {
       UnaryOperator<String> censor =
-          HadoopSettings.censor(context, context.getProperties().keySet());
+          ServiceProperties.censor(context, context.getProperties().keySet());
       LOG.info("Could not enable {}: {}", this, censor.apply(Throwables.getStackTraceAsString(e)));
       throw new NotEnabled(censor.apply(String.valueOf(Fault.of(e).getMessage())));
     }
@@ -111,7 +133,7 @@ public abstract class CatalogService extends AbstractControllerService
   public List<ConfigVerificationResult> verify(
       ConfigurationContext context, ComponentLog log, Map<String, String> variables) {
     Checklist checklist =
-        new Checklist(HadoopSettings.censor(context, context.getProperties().keySet()));
+        new Checklist(ServiceProperties.censor(context, context.getProperties().keySet()));
     CatalogConnection trial;
     try {
       Configuration conf = configuration(context, context.getProperties().keySet());
@@ -122,9 +144,7 @@ public abstract class CatalogService extends AbstractControllerService
       return checklist.results();
     }
     try (CatalogConnection open = trial) {
-      if (ConnectionChecks.login(open, checklist)) {
-        check(open, checklist);
-      }
+      check(context, open, checklist);
     } catch (IOException | RuntimeException e) {
       checklist.fail("Connections", e);
     }

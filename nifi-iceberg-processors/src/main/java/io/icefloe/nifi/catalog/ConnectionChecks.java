@@ -11,7 +11,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.iceberg.catalog.Namespace;
 
-/** The steps of Verify that both services have. None of them changes anything. */
+/** The steps of Verify that several catalog services have. None of them changes anything. */
 final class ConnectionChecks {
   private static final int NAMESPACES_SHOWN = 20;
   static final int TIMEOUT_MILLIS = 10_000;

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.catalog.folder.FolderCatalog;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.verify.Checklist;
+import java.util.Collection;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.nifi.annotation.behavior.DynamicProperty;
@@ -12,6 +13,7 @@ import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
+import org.apache.nifi.controller.ConfigurationContext;
 
 /** Tables in a folder. */
 @Tags({
@@ -36,7 +38,7 @@ import org.apache.nifi.context.PropertyContext;
     description = "Overrides the site files.")
 public class HadoopCatalogService extends CatalogService {
   public static final PropertyDescriptor WAREHOUSE =
-      HadoopSettings.text("warehouse-path", "Warehouse Path")
+      ServiceProperties.text("warehouse-path", "Warehouse Path")
           .description(
               "The folder that holds the tables, such as /data/tables or"
                   + " hdfs://mycluster/warehouse. The first table creates it.")
@@ -57,8 +59,8 @@ public class HadoopCatalogService extends CatalogService {
   }
 
   @Override
-  void configure(PropertyContext context, Configuration conf) {
-    String warehouse = HadoopSettings.value(context, WAREHOUSE);
+  void configure(PropertyContext context, Collection<PropertyDescriptor> all, Configuration conf) {
+    String warehouse = ServiceProperties.value(context, WAREHOUSE);
     if (warehouse == null) {
       throw Fault.permanent("there is no warehouse. Set Warehouse Path to a folder.");
     }
@@ -68,17 +70,21 @@ public class HadoopCatalogService extends CatalogService {
   }
 
   @Override
-  FolderCatalog open(CatalogConnection connection) {
+  FolderCatalog open(ConfigurationContext context, CatalogConnection connection) {
     return new FolderCatalog(
         connection.hadoop(), connection.io(), connection.conf().getRaw(WAREHOUSE_KEY));
   }
 
   @Override
-  void check(CatalogConnection connection, Checklist checklist) {
+  void check(ConfigurationContext context, CatalogConnection connection, Checklist checklist) {
+    if (!ConnectionChecks.login(connection, checklist)) {
+      return;
+    }
     String warehouse = connection.conf().getRaw(WAREHOUSE_KEY);
     if (checklist.step("Warehouse", () -> ConnectionChecks.warehouse(connection, warehouse))) {
       checklist.step(
-          "Namespaces", () -> ConnectionChecks.namespaces(open(connection).listNamespaces()));
+          "Namespaces",
+          () -> ConnectionChecks.namespaces(open(context, connection).listNamespaces()));
     } else {
       checklist.skip("Namespaces", "They are folders in the warehouse.");
     }

@@ -1,27 +1,28 @@
 package io.icefloe.nifi.catalog;
 
+import static io.icefloe.nifi.catalog.ServiceProperties.text;
+import static io.icefloe.nifi.catalog.ServiceProperties.value;
+
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.catalog.storage.AdditionalLibraries;
 import io.icefloe.nifi.catalog.storage.HadoopUser;
 import io.icefloe.nifi.catalog.storage.UnsharedSockets;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.LocalFiles;
+import java.net.URL;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
-import java.util.function.UnaryOperator;
-import javax.annotation.Nullable;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.nifi.components.PropertyDescriptor;
-import org.apache.nifi.components.ValidationContext;
-import org.apache.nifi.components.ValidationResult;
-import org.apache.nifi.components.Validator;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.kerberos.KerberosUserService;
-import org.apache.nifi.processor.util.StandardValidators;
 
-/** The properties that both services share, and the Hadoop configuration and user they make. */
+/**
+ * The properties that the Hive and Hadoop catalog services share, and the Hadoop configuration and
+ * user they make. The other catalog services have only the Storage Service, and the defaults of the
+ * rest.
+ */
 final class HadoopSettings {
   static final PropertyDescriptor SITE_FILES =
       text("hadoop-config-resources", "Hadoop Configuration Resources")
@@ -67,63 +68,19 @@ final class HadoopSettings {
           .identifiesControllerService(StorageService.class)
           .build();
 
+  static final PropertyDescriptor LIBRARIES =
+      text("additional-libraries", "Additional Libraries")
+          .description(
+              "Jars, or folders of them, with a Hadoop file system such as Alluxio's or Ozone's, separated by commas. They must be at these paths on every node.")
+          .build();
+
   static final List<PropertyDescriptor> PROPERTIES =
-      ImmutableList.of(STORAGE, SITE_FILES, NAMESERVICE, NAMENODES, KERBEROS, USER_NAME);
+      ImmutableList.of(STORAGE, SITE_FILES, NAMESERVICE, NAMENODES, KERBEROS, USER_NAME, LIBRARIES);
 
   private static final String AUTHENTICATION = "hadoop.security.authentication";
   private static final Configuration DEFAULTS = defaults();
 
   private HadoopSettings() {}
-
-  static PropertyDescriptor.Builder text(String name, String displayName) {
-    return new PropertyDescriptor.Builder()
-        .name(name)
-        .displayName(displayName)
-        .addValidator(StandardValidators.NON_BLANK_VALIDATOR);
-  }
-
-  static PropertyDescriptor dynamic(String name) {
-    return new PropertyDescriptor.Builder()
-        .name(name)
-        .description("The Hadoop or Hive setting " + name)
-        .addValidator(Validator.VALID)
-        .dynamic(true)
-        .build();
-  }
-
-  /** The trimmed value, or null when there is none. */
-  static @Nullable String value(PropertyContext context, PropertyDescriptor property) {
-    return StringUtils.trimToNull(context.getProperty(property).getValue());
-  }
-
-  /** Blanks out the sensitive values, which a library may quote when it cannot use one. */
-  static UnaryOperator<String> censor(PropertyContext context, Collection<PropertyDescriptor> all) {
-    return text -> {
-      String censored = text;
-      for (PropertyDescriptor property : all) {
-        if (property.isSensitive()) {
-          censored = StringUtils.replace(censored, value(context, property), "********");
-        }
-      }
-      return censored;
-    };
-  }
-
-  /** Reports what {@code check} throws as the reason why a service is invalid. */
-  static Collection<ValidationResult> validate(ValidationContext context, Runnable check) {
-    try {
-      check.run();
-      return Collections.emptyList();
-    } catch (RuntimeException e) {
-      String why = String.valueOf(Fault.of(e).getMessage());
-      return Collections.singleton(
-          new ValidationResult.Builder()
-              .subject("Configuration")
-              .explanation(censor(context, context.getProperties().keySet()).apply(why))
-              .valid(false)
-              .build());
-    }
-  }
 
   /** Hadoop's defaults, but none of the site files that it would find on the class path. */
   private static Configuration defaults() {
@@ -210,5 +167,10 @@ final class HadoopSettings {
         name != null
             ? name
             : System.getenv().getOrDefault("HADOOP_USER_NAME", System.getProperty("user.name")));
+  }
+
+  /** The jars of Additional Libraries. Throws a fault if one cannot be found. */
+  static List<URL> libraries(PropertyContext context) {
+    return AdditionalLibraries.find(Strings.nullToEmpty(value(context, LIBRARIES)));
   }
 }

@@ -6,6 +6,7 @@ import io.icefloe.nifi.catalog.hive.MetastoreCatalog;
 import io.icefloe.nifi.catalog.hive.MetastoreConnector;
 import io.icefloe.nifi.catalog.hive.MetastoreSettings;
 import io.icefloe.nifi.verify.Checklist;
+import java.util.Collection;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.catalog.Namespace;
@@ -15,6 +16,7 @@ import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
+import org.apache.nifi.controller.ConfigurationContext;
 
 /** Tables in a Hive metastore. */
 @Tags({"iceberg", "lakehouse", "catalog", "hive", "metastore", "hms", "thrift", "hdfs", "kerberos"})
@@ -29,14 +31,14 @@ import org.apache.nifi.context.PropertyContext;
     description = "Overrides the site files.")
 public class HiveCatalogService extends CatalogService {
   public static final PropertyDescriptor METASTORE =
-      HadoopSettings.text("hive-metastore-uri", "Hive Metastore URI")
+      ServiceProperties.text("hive-metastore-uri", "Hive Metastore URI")
           .description(
               "Such as thrift://host:9083; separate several with commas. Unset: hive.metastore.uris"
                   + " from the site files.")
           .build();
 
   public static final PropertyDescriptor WAREHOUSE =
-      HadoopSettings.text("warehouse-location", "Default Warehouse Location")
+      ServiceProperties.text("warehouse-location", "Default Warehouse Location")
           .description(
               "Where new namespaces go, such as hdfs://mycluster/warehouse. A new table goes in its"
                   + " namespace's folder. Unset: hive.metastore.warehouse.dir from the site files,"
@@ -55,13 +57,13 @@ public class HiveCatalogService extends CatalogService {
   }
 
   @Override
-  void configure(PropertyContext context, Configuration conf) {
+  void configure(PropertyContext context, Collection<PropertyDescriptor> all, Configuration conf) {
     MetastoreSettings.resolveAliases(conf);
-    String uris = HadoopSettings.value(context, METASTORE);
+    String uris = ServiceProperties.value(context, METASTORE);
     if (uris != null) {
       conf.set(MetastoreSettings.URIS, uris);
     }
-    String warehouse = HadoopSettings.value(context, WAREHOUSE);
+    String warehouse = ServiceProperties.value(context, WAREHOUSE);
     if (warehouse != null) {
       conf.set(MetastoreSettings.WAREHOUSE, Warehouses.location(warehouse, conf));
     }
@@ -74,7 +76,7 @@ public class HiveCatalogService extends CatalogService {
   }
 
   @Override
-  MetastoreCatalog open(CatalogConnection connection) {
+  MetastoreCatalog open(ConfigurationContext context, CatalogConnection connection) {
     MetastoreCatalog catalog =
         new MetastoreCatalog(
             new MetastoreSettings(connection.conf()), connection.hadoopUser(), connection.io());
@@ -83,7 +85,10 @@ public class HiveCatalogService extends CatalogService {
   }
 
   @Override
-  void check(CatalogConnection connection, Checklist checklist) {
+  void check(ConfigurationContext context, CatalogConnection connection, Checklist checklist) {
+    if (!ConnectionChecks.login(connection, checklist)) {
+      return;
+    }
     Configuration conf = connection.conf();
     int timeout = new MetastoreSettings(conf).timeoutMillis();
     conf.set(MetastoreSettings.TIMEOUT, Math.min(timeout, ConnectionChecks.TIMEOUT_MILLIS) + "ms");
@@ -104,7 +109,7 @@ public class HiveCatalogService extends CatalogService {
       checklist.skip("Namespaces", "No metastore answered.");
       return;
     }
-    MetastoreCatalog catalog = open(connection);
+    MetastoreCatalog catalog = open(context, connection);
     checklist.step(
         "Warehouse", () -> ConnectionChecks.warehouse(connection, warehouse(conf, catalog)));
     checklist.step("Namespaces", () -> ConnectionChecks.namespaces(catalog.listNamespaces()));

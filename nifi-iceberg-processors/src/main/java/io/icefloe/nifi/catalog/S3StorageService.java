@@ -18,7 +18,6 @@ import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
-import org.apache.nifi.components.Validator;
 import org.apache.nifi.controller.AbstractControllerService;
 import org.apache.nifi.controller.ConfigurationContext;
 import org.apache.nifi.controller.VerifiableControllerService;
@@ -45,18 +44,13 @@ public class S3StorageService extends AbstractControllerService
 
   @Override
   protected PropertyDescriptor getSupportedDynamicPropertyDescriptor(String name) {
-    return new PropertyDescriptor.Builder()
-        .name(name)
-        .description("The Iceberg setting " + name)
-        .addValidator(Validator.VALID)
-        .dynamic(true)
-        .build();
+    return ServiceProperties.dynamic("Iceberg", name);
   }
 
   @Override
   protected Collection<ValidationResult> customValidate(ValidationContext context) {
     Collection<PropertyDescriptor> all = context.getProperties().keySet();
-    return HadoopSettings.validate(
+    return ServiceProperties.validate(
         context, () -> new S3Store(S3Properties.settings(context, all)).release());
   }
 
@@ -83,7 +77,12 @@ public class S3StorageService extends AbstractControllerService
   public List<ConfigVerificationResult> verify(
       ConfigurationContext context, ComponentLog log, Map<String, String> variables) {
     Collection<PropertyDescriptor> all = context.getProperties().keySet();
-    Checklist checklist = new Checklist(HadoopSettings.censor(context, all));
+    Checklist checklist = new Checklist(ServiceProperties.censor(context, all));
+    if (S3Properties.authentication(context) == S3Properties.Authentication.FROM_CATALOG) {
+      checklist.skip(
+          "Endpoint and keys", "The keys come with each table. Verify the RestCatalogService.");
+      return checklist.results();
+    }
     checklist.step(
         "Endpoint and keys",
         () -> {

@@ -26,7 +26,7 @@ final class Warehouses {
       throw Fault.permanent(
           "this catalog commits by renaming a file, which "
               + scheme.group()
-              + "// storage cannot do atomically, so one writer could erase another's rows. Use HiveCatalogService for tables there.");
+              + "// storage cannot do atomically, so one writer could erase another's rows. Use another catalog service, such as HiveCatalogService, for tables there.");
     }
   }
 

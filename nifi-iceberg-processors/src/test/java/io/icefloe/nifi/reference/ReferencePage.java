@@ -14,7 +14,7 @@ import org.apache.nifi.expression.ExpressionLanguageScope;
 /** Writes docs/properties.md. */
 final class ReferencePage {
   static final String COMMAND =
-      "mvn -q test -Dquick -Dregenerate -Dtest=ReferenceTest -pl nifi-iceberg-processors -am";
+      "mvn -q test -Dquick -Dregenerate -Dtest=ReferenceTest -pl nifi-iceberg-latest -am";
 
   private final StringBuilder page = new StringBuilder();
 
@@ -40,6 +40,13 @@ final class ReferencePage {
             .formatted(
                 components.stream().map(ReferencePage::link).collect(joining(", ")), COMMAND));
     components.forEach(writer::section);
+    return writer.page.toString();
+  }
+
+  /** What the page says of one component. */
+  static String sectionOf(Component component) {
+    ReferencePage writer = new ReferencePage();
+    writer.section(component);
     return writer.page.toString();
   }
 

@@ -1,8 +1,11 @@
 package io.icefloe.nifi.reference;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.collect.Sets;
+import io.icefloe.nifi.table.IcebergLibrary;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,10 +20,16 @@ class ReferenceTest {
   private static final Path RELEASED =
       Path.of("../nifi-iceberg-processors/src/test/resources/released-names.txt");
 
+  /** Only the latest NAR has every component, so the page and the list are made from that. */
+  private static final boolean HAS_ALL = IcebergLibrary.INSTANCE.hasFormat3();
+
+  private static final String ONLY_IN_LATEST = "(Rest|Jdbc|Glue)CatalogService .*";
+
   /** Only adds to the released names, so that regenerating cannot hide the loss of one. */
   @BeforeAll
   static void regenerateIfAsked() throws IOException {
     if (Boolean.getBoolean("regenerate")) {
+      assumeTrue(HAS_ALL);
       Files.writeString(PAGE, ReferencePage.of(Component.all()));
       Files.write(RELEASED, new TreeSet<>(Sets.union(released(), names())));
     }
@@ -28,9 +37,12 @@ class ReferenceTest {
 
   @Test
   void referenceDescribesTheComponentsAsTheyAre() {
-    assertThat(PAGE)
-        .as("Run %s", ReferencePage.COMMAND)
-        .hasContent(ReferencePage.of(Component.all()));
+    var page = assertThat(PAGE).as("Run %s", ReferencePage.COMMAND).content(UTF_8);
+    if (HAS_ALL) {
+      page.isEqualTo(ReferencePage.of(Component.all()));
+    } else {
+      page.contains(Component.all().stream().map(ReferencePage::sectionOf).toList());
+    }
   }
 
   @Test
@@ -45,7 +57,9 @@ class ReferenceTest {
   }
 
   private static Set<String> released() throws IOException {
-    return new TreeSet<>(Files.readAllLines(RELEASED));
+    return Sets.filter(
+        new TreeSet<>(Files.readAllLines(RELEASED)),
+        name -> HAS_ALL || !name.matches(ONLY_IN_LATEST));
   }
 
   private static Set<String> names() {

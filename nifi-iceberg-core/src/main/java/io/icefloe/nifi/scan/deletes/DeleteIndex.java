@@ -82,6 +82,7 @@ public final class DeleteIndex {
     Iterator<List<IndexedDelete>> fetched =
         ReadAhead.of(
                 unread,
+                ManifestFile::length,
                 manifest -> read(table, manifest, Specs.of(table, manifest.partitionSpecId())))
             .iterator();
     Map<String, List<IndexedDelete>> next = new LinkedHashMap<>();

@@ -8,6 +8,7 @@ import io.icefloe.nifi.convert.out.AvroFormat;
 import io.icefloe.nifi.convert.out.EncodedRow;
 import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.io.ReadAhead;
 import io.icefloe.nifi.parquet.read.VectorizedReader;
 import io.icefloe.nifi.parquet.read.VectorizedRows;
 import io.icefloe.nifi.scan.changelog.ChangelogReader;
@@ -25,6 +26,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
@@ -96,16 +98,22 @@ public final class SplitCopier implements Closeable {
             metadata.rows(scan.table, scan.snapshot.findIn(scan.table), projection, scan.filter),
             scan.request.table);
       }
-      for (ScanTask task : split.tasks()) {
+      for (Iterator<ScanTask> tasks = fetchedAhead(split.tasks());
+          copy.remaining > 0 && tasks.hasNext(); ) {
         limiter.throwIfStopped();
-        if (copy.remaining > 0) {
-          copy.copyTask(task);
-        }
+        copy.copyTask(tasks.next());
       }
       outputs.finish();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** The next small files are downloaded while one is being copied. */
+  private Iterator<ScanTask> fetchedAhead(List<ScanTask> tasks) {
+    return tasks.stream().anyMatch(task -> task.bytesToFetch() > 0)
+        ? ReadAhead.of(tasks, ScanTask::bytesToFetch, task -> task.fetch(scan.table)).iterator()
+        : tasks.iterator();
   }
 
   /**

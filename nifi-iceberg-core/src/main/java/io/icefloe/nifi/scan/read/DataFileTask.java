@@ -11,6 +11,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Ordering;
 import com.google.common.primitives.Longs;
 import io.icefloe.nifi.filter.pruning.TrustedStats;
+import io.icefloe.nifi.io.CheckedFile;
 import io.icefloe.nifi.scan.deletes.DeleteFileJson;
 import io.icefloe.nifi.scan.plan.PlannedFile;
 import io.icefloe.nifi.table.Specs;
@@ -46,6 +47,7 @@ public final class DataFileTask implements ScanTask {
   private final long[] offsets;
   private final List<DeleteFile> deletes;
   private final Set<Integer> fieldsWithValues;
+  private final @Nullable CheckedFile fetched;
 
   private DataFileTask(
       DataFile file,
@@ -65,9 +67,14 @@ public final class DataFileTask implements ScanTask {
     this.offsets = trusted(file.splitOffsets(), fileSize);
     this.deletes = deletes;
     this.fieldsWithValues = FIELD_SETS.intern(TrustedStats.fieldsWithValues(file));
+    this.fetched = null;
   }
 
   private DataFileTask(DataFileTask whole, long start, long end) {
+    this(whole, start, end, null);
+  }
+
+  private DataFileTask(DataFileTask whole, long start, long end, @Nullable CheckedFile fetched) {
     this.path = whole.path;
     this.format = whole.format;
     this.fileSize = whole.fileSize;
@@ -80,6 +87,7 @@ public final class DataFileTask implements ScanTask {
     this.offsets = whole.offsets;
     this.deletes = whole.deletes;
     this.fieldsWithValues = whole.fieldsWithValues;
+    this.fetched = fetched;
   }
 
   private DataFileTask(JsonNode json, Table table) {
@@ -97,6 +105,7 @@ public final class DataFileTask implements ScanTask {
     this.offsets = NO_OFFSETS;
     this.deletes = DeleteFileJson.read(json.required("deletes"));
     this.fieldsWithValues = ImmutableSet.of();
+    this.fetched = null;
   }
 
   /** The whole of a planned file. */
@@ -184,6 +193,22 @@ public final class DataFileTask implements ScanTask {
   @Override
   public List<DataFileTask> files() {
     return ImmutableList.of(this);
+  }
+
+  @Override
+  public long bytesToFetch() {
+    return CheckedFile.isWorthFetching(path, fileSize) ? fileSize : 0;
+  }
+
+  @Override
+  public DataFileTask fetch(Table table) {
+    CheckedFile file = open(table);
+    file.fetch();
+    return new DataFileTask(this, start, start + length, file);
+  }
+
+  CheckedFile open(Table table) {
+    return fetched != null ? fetched : CheckedFile.listedIn(table, path, fileSize);
   }
 
   public String path() {

@@ -153,6 +153,7 @@ public final class FileRows {
   }
 
   private RowCursor open() {
+    file.fetch();
     try {
       switch (format) {
         case PARQUET:

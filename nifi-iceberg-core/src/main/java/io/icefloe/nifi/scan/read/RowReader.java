@@ -1,7 +1,6 @@
 package io.icefloe.nifi.scan.read;
 
 import io.icefloe.nifi.filter.RowFilter;
-import io.icefloe.nifi.io.CheckedFile;
 import io.icefloe.nifi.io.Closing;
 import io.icefloe.nifi.scan.deletes.DeleteCache;
 import io.icefloe.nifi.scan.deletes.RowDeletes;
@@ -116,12 +115,7 @@ public final class RowReader implements Closeable {
   /** A task's rows as they are stored, deleted ones too, for this or the vectorized reader. */
   public FileRows stored(DataFileTask task, Schema schema) {
     long end = task.start() + task.length();
-    return new FileRows(
-            CheckedFile.listedIn(table, task.path(), task.fileSize()),
-            task.format(),
-            task.recordCount(),
-            schema,
-            resolver)
+    return new FileRows(task.open(table), task.format(), task.recordCount(), schema, resolver)
         .constants(task.partition().constants(schema))
         .inheriting(RowLineage.inherited(task))
         .expectedFields(task.fieldsWithValues())

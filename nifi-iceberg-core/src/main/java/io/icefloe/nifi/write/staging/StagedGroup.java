@@ -4,10 +4,13 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.CheckedFile;
+import io.icefloe.nifi.io.ReadAhead;
 import io.icefloe.nifi.io.Storage;
 import io.icefloe.nifi.write.staging.GroupFlags.Kind;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -136,24 +139,28 @@ public final class StagedGroup {
    *     Counting is then left to that FlowFile, because it takes a listing of the whole group.
    */
   public @Nullable List<FragmentRecord> allFragments(boolean moreToCome) {
-    List<String> shard = folder.recordsInShardOf(fragmentId);
-    boolean indexMissing = !fragmentId.declared && !mayBeComplete(shard);
+    boolean wholeGroup = fragmentId.declared && !moreToCome;
+    List<String> listed = wholeGroup ? folder.records() : folder.recordsInShardOf(fragmentId);
+    boolean indexMissing =
+        fragmentId.declared
+            ? moreToCome || distinctIndexes(listed) < fragmentId.count
+            : !mayBeComplete(listed);
     // The flags are listed after the records. Whoever ends a group raises a flag before deleting
     // records, so if that is why an index is missing, this listing shows the flag.
     flags = folder.flags();
     refuseIfDiscarded();
-    List<String> own = new ArrayList<>(shard);
+    List<String> own = new ArrayList<>(listed);
     own.removeIf(record -> GroupFolder.indexOf(record) != fragmentId.index);
     if (own.size() > 1) {
       // Two tasks staged this index at once, and at least one of them sees both records here. This
       // call throws if their content differs.
       onePerIndex(own);
     }
-    if (fragmentId.declared ? moreToCome : indexMissing && !flags.has(Kind.SPARSE)) {
-      knownIncomplete = indexMissing && !endedWithoutSnapshot();
+    if (indexMissing && !flags.has(Kind.SPARSE)) {
+      knownIncomplete = !endedWithoutSnapshot();
       return null;
     }
-    List<String> records = folder.records();
+    List<String> records = wholeGroup ? listed : folder.records();
     if (distinctIndexes(records) < fragmentId.count) {
       return null;
     }
@@ -166,9 +173,9 @@ public final class StagedGroup {
   }
 
   /**
-   * Whether {@link #allFragments} found an index missing and then no flag that explains it. In that
-   * case no task can have completed the group without seeing this fragment, and the caller need not
-   * list the flags again.
+   * Whether {@link #allFragments} found an index missing, or still in the queue, and then no flag
+   * that explains it. In that case no task can have completed the group without seeing this
+   * fragment, and the caller need not list the flags again.
    */
   public boolean isKnownIncomplete() {
     return knownIncomplete;
@@ -177,7 +184,7 @@ public final class StagedGroup {
   /** Protects the fragments' files from being discarded, then checks that all are as written. */
   public void beginCommit(List<FragmentRecord> fragments) {
     folder.raise(Kind.COMMITTING);
-    fragments.forEach(this::requireIntact);
+    ReadAhead.forEach(fragments, fragment -> fragment.payload().length, this::requireIntact);
   }
 
   /** Ends a complete group that had nothing to commit, and deletes its fragments. */
@@ -253,8 +260,11 @@ public final class StagedGroup {
 
   private List<FragmentRecord> read(List<String> records) {
     List<FragmentRecord> fragments = new ArrayList<>();
+    Iterator<Optional<FragmentRecord>> fetched =
+        ReadAhead.of(records, record -> 0, record -> Optional.ofNullable(folder.read(record)))
+            .iterator();
     for (String record : records) {
-      FragmentRecord fragment = folder.read(record);
+      FragmentRecord fragment = fetched.next().orElse(null);
       if (fragment != null && !hasSameSettings(record)) {
         throw Fault.permanent(
             fragmentId.declared

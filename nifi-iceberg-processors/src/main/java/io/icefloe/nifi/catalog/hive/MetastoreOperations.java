@@ -13,9 +13,6 @@ import io.icefloe.nifi.table.MetadataFile;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
-import java.util.UUID;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import javax.annotation.Nullable;
 import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
@@ -44,7 +41,6 @@ import org.apache.thrift.TException;
  */
 final class MetastoreOperations extends PointerOperations {
   static final String LOCK_ENABLED = "engine.hive.lock-enabled";
-  private static final Pattern VERSION = Pattern.compile("/(\\d{1,9})-[^/]*$");
 
   private final MetastoreClient metastore;
   private final MetastoreSettings settings;
@@ -99,15 +95,6 @@ final class MetastoreOperations extends PointerOperations {
   private boolean takesLock(TableMetadata metadata) {
     return metadata.propertyAsBoolean(
         LOCK_ENABLED, settings.conf.getBoolean("iceberg." + LOCK_ENABLED, true));
-  }
-
-  @Override
-  protected String newFileLocation(@Nullable MetadataPointer from, TableMetadata next) {
-    Matcher previous = VERSION.matcher(from == null ? "" : from.location());
-    int version = previous.find() ? Integer.parseInt(previous.group(1)) + 1 : 0;
-    return temp(next)
-        .metadataFileLocation(
-            String.format(Locale.ROOT, "%05d-%s%s", version, UUID.randomUUID(), extension(next)));
   }
 
   @Override

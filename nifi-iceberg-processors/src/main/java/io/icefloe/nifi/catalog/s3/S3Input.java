@@ -43,7 +43,7 @@ final class S3Input implements InputFile {
    * Runs a call that sends a HEAD request. The reply to one has no body, so an expired token looks
    * like a refused key, and a missing bucket like a missing file. A GET tells them apart.
    */
-  <T> T explained(Supplier<T> head) {
+  private <T> T explained(Supplier<T> head) {
     try {
       return head.get();
     } catch (S3Exception bare) {

@@ -30,9 +30,13 @@ final class S3Output implements OutputFile {
     return new S3Input(file.toInputFile());
   }
 
+  /**
+   * Does not spend a request on asking whether the object exists, since every new file has a UUID
+   * in its name.
+   */
   @Override
   public PositionOutputStream create() {
-    return new Upload(new S3Input(file.toInputFile()).explained(file::create));
+    return createOrOverwrite();
   }
 
   @Override

@@ -1,24 +1,25 @@
 package io.icefloe.nifi.catalog.s3;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
-import io.icefloe.nifi.catalog.storage.DoAsFileIO;
+import com.google.common.collect.Maps;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.Storage;
 import io.icefloe.nifi.table.IcebergLibrary;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.List;
-import javax.annotation.Nullable;
+import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.aws.s3.S3FileIO;
-import org.apache.iceberg.io.CloseableGroup;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.SupportsBulkOperations;
 import org.apache.iceberg.io.SupportsPrefixOperations;
+import org.apache.iceberg.util.SerializableSupplier;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
@@ -30,22 +31,56 @@ public final class S3Store implements FileIO, SupportsPrefixOperations, Supports
   private static final long serialVersionUID = 1L;
 
   private final transient S3Settings settings;
-  private final transient CloseableGroup owned = new CloseableGroup();
+  private final transient AwsClients aws;
+  private final SerializableSupplier<S3Client> client;
   private final S3FileIO files;
-  private transient @Nullable S3Client client;
-  private boolean released;
 
   /** Connects to nothing until a file is used. */
   public S3Store(S3Settings settings) {
+    this(settings, new AwsClients(settings), ImmutableMap.of(), client -> client);
+  }
+
+  private S3Store(
+      S3Settings settings,
+      AwsClients aws,
+      Map<String, String> config,
+      UnaryOperator<S3Client> signing) {
     this.settings = settings;
+    this.aws = aws;
+    S3Address address = settings.address.completedBy(config);
+    this.client = () -> signing.apply(aws.s3(address));
+    Map<String, String> properties =
+        new HashMap<>(
+            Maps.filterKeys(
+                config, key -> StringUtils.startsWithAny(key, "s3.sse.", "s3.acl", "s3.write.")));
+    properties.putAll(settings.properties);
     try {
-      files = IcebergLibrary.INSTANCE.newS3FileIO(this::client, settings.properties());
+      files = IcebergLibrary.INSTANCE.newS3FileIO(client, properties);
     } catch (IllegalArgumentException | NullPointerException e) {
       // Iceberg reports a missing encryption key with a NullPointerException.
       throw Fault.permanent(
           "Iceberg does not allow a dynamic property (" + Fault.describe(e) + ").", e);
     }
-    owned.setSuppressCloseFailure(true);
+  }
+
+  /** Whether files can be reached only through {@link #forTable}. */
+  public boolean takesVendedKeys() {
+    return settings.vended;
+  }
+
+  /**
+   * The store of one table of a REST catalog. It shares this one's connections, and needs no
+   * release.
+   *
+   * @param config what the catalog has sent with the table. The Storage Service's own settings win.
+   * @param signing gives a client the table's keys
+   */
+  public S3Store forTable(Map<String, String> config, UnaryOperator<S3Client> signing) {
+    return new S3Store(settings, aws, config, signing);
+  }
+
+  public AwsClients aws() {
+    return aws;
   }
 
   public static boolean serves(String location) {
@@ -54,19 +89,9 @@ public final class S3Store implements FileIO, SupportsPrefixOperations, Supports
         && location.contains("://");
   }
 
-  private synchronized S3Client client() {
-    if (released) {
-      throw DoAsFileIO.disabled();
-    }
-    if (client == null) {
-      client = settings.connect(owned);
-    }
-    return client;
-  }
-
   /** Iceberg keeps the client, and after its release would fail in words that look permanent. */
   private S3FileIO files() {
-    client();
+    aws.requireOpen();
     return files;
   }
 
@@ -126,7 +151,7 @@ public final class S3Store implements FileIO, SupportsPrefixOperations, Supports
   public String checkKeys() {
     try {
       return "The store accepts the keys, and shows them "
-          + client().listBuckets().buckets().size()
+          + client.get().listBuckets().buckets().size()
           + " of its buckets.";
     } catch (S3Exception e) {
       if (!"AccessDenied".equals(S3Errors.code(e))) {
@@ -141,7 +166,8 @@ public final class S3Store implements FileIO, SupportsPrefixOperations, Supports
     String bucket = StringUtils.substringBefore(StringUtils.substringAfter(location, "://"), "/");
     String folder = StringUtils.strip(StringUtils.substringAfter(location, "://" + bucket), "/");
     boolean empty =
-        client()
+        client
+            .get()
             .listObjectsV2(
                 request ->
                     request
@@ -164,14 +190,7 @@ public final class S3Store implements FileIO, SupportsPrefixOperations, Supports
   public void close() {}
 
   public void release() {
-    synchronized (this) {
-      released = true;
-    }
     files.close();
-    try {
-      owned.close();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    aws.close();
   }
 }

@@ -8,6 +8,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;
 import java.net.UnknownHostException;
+import java.security.PrivilegedExceptionAction;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
@@ -48,7 +49,21 @@ final class FileSystemCache implements Closeable {
 
   <T> T doAs(Path path, Call<T> call) throws IOException {
     FileSystem fs = of(path);
-    return fs instanceof LocalFiles ? call.on(fs) : user.act(() -> call.on(fs));
+    return fs instanceof LocalFiles ? call.on(fs) : act(() -> call.on(fs));
+  }
+
+  /**
+   * Drivers from Additional Libraries look for their own parts through the thread's class loader.
+   */
+  private <T> T act(PrivilegedExceptionAction<T> action) throws IOException {
+    Thread thread = Thread.currentThread();
+    ClassLoader before = thread.getContextClassLoader();
+    thread.setContextClassLoader(conf.getClassLoader());
+    try {
+      return user.act(action);
+    } finally {
+      thread.setContextClassLoader(before);
+    }
   }
 
   /** The scheme and authority of {@code path}, which may leave out the default ones. */
@@ -72,9 +87,15 @@ final class FileSystemCache implements Closeable {
       throw explain(root, new UnsupportedFileSystemException("its client library is not bundled"));
     }
     try {
-      return user.act(() -> FileSystem.newInstance(root, conf));
+      return act(() -> FileSystem.newInstance(root, conf));
     } catch (IOException | RuntimeException e) {
       throw explain(root, e);
+    } catch (LinkageError e) {
+      throw Fault.permanent(
+          String.format(
+              "the driver for %s:// storage lacks a class or does not suit this Java (%s). Check the jars in Additional Libraries.",
+              root.getScheme(), Fault.describe(e)),
+          e);
     }
   }
 
@@ -84,7 +105,7 @@ final class FileSystemCache implements Closeable {
         || cause instanceof ClassNotFoundException) {
       return Fault.permanent(
           String.format(
-              "there is no driver for %s:// storage (%s). This bundle reads and writes hdfs:// and local files, and S3 if the catalog service has a Storage Service.",
+              "there is no driver for %s:// storage (%s). This bundle reads and writes hdfs:// and local files, S3 if the catalog service has a Storage Service, and other storage whose driver is in its Additional Libraries.",
               root.getScheme(), cause.getMessage()),
           e);
     }

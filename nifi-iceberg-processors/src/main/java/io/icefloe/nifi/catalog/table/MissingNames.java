@@ -37,6 +37,10 @@ public final class MissingNames {
             + hint);
   }
 
+  public static NoSuchTableException missingTable() {
+    return noSuchTable("the table does not exist. Check Namespace and Table Name.");
+  }
+
   public static NoSuchTableException missingTable(NoSuchNamespaceException namespace) {
     return noSuchTable("the table does not exist, because " + namespace.getMessage());
   }

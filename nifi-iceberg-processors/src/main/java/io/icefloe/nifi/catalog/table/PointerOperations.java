@@ -9,8 +9,12 @@ import io.icefloe.nifi.table.MetadataFile;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.annotation.Nullable;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadata.MetadataLogEntry;
@@ -32,6 +36,8 @@ import org.apache.iceberg.io.LocationProvider;
  */
 public abstract class PointerOperations implements TableOperations {
 
+  private static final Pattern VERSION = Pattern.compile("/(\\d{1,9})-[^/]*$");
+
   private final FileIO io;
   private @Nullable MetadataPointer pointer;
   private @Nullable MetadataFile loaded;
@@ -45,7 +51,13 @@ public abstract class PointerOperations implements TableOperations {
   protected abstract @Nullable MetadataPointer locate();
 
   /** Where to write {@code next}, under a name that nobody else will use. */
-  protected abstract String newFileLocation(@Nullable MetadataPointer from, TableMetadata next);
+  protected String newFileLocation(@Nullable MetadataPointer from, TableMetadata next) {
+    Matcher previous = VERSION.matcher(from == null ? "" : from.location());
+    int version = previous.find() ? Integer.parseInt(previous.group(1)) + 1 : 0;
+    return temp(next)
+        .metadataFileLocation(
+            String.format(Locale.ROOT, "%05d-%s%s", version, UUID.randomUUID(), extension(next)));
+  }
 
   /**
    * Atomically moves the pointer from {@code from} to {@code file}, with the three outcomes that
@@ -59,7 +71,7 @@ public abstract class PointerOperations implements TableOperations {
       String file);
 
   /** Throws if this kind of catalog must not make this change. */
-  protected abstract void checkCommit(@Nullable TableMetadata base, TableMetadata next);
+  protected void checkCommit(@Nullable TableMetadata base, TableMetadata next) {}
 
   @Override
   public final synchronized @Nullable TableMetadata current() {

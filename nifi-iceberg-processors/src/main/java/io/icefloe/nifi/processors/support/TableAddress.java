@@ -19,15 +19,15 @@ public final class TableAddress {
   public static final PropertyDescriptor CATALOG =
       property("catalog-service", "Catalog Service")
           .description(
-              "The catalog that holds the table: a HiveCatalogService for a Hive metastore, or a"
-                  + " HadoopCatalogService for tables in a folder.")
+              "The catalog that holds the table: a HiveCatalogService for a Hive metastore, or a HadoopCatalogService for tables in a folder. The latest NAR also has services for REST, JDBC and Glue catalogs.")
           .identifiesControllerService(IcebergCatalogService.class)
           .required(true)
           .build();
 
   public static final PropertyDescriptor NAMESPACE =
       expression("catalog-namespace", "Namespace")
-          .description("The table's namespace, which Hive calls its database.")
+          .description(
+              "The table's namespace, which Hive and Glue call its database. Dots separate the levels of a nested one.")
           .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .required(true)
           .build();

@@ -9,10 +9,13 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
@@ -26,15 +29,21 @@ import org.apache.commons.lang3.StringUtils;
  * As much of S3 as it takes to fail on demand, with one bucket. It checks no signature; the
  * sandbox's tests use a real server.
  */
-final class FakeS3 implements AutoCloseable {
-  static final String BUCKET = "s3://lake/";
+public final class FakeS3 implements AutoCloseable {
+  public static final String BUCKET = "s3://lake/";
 
-  final NavigableMap<String, byte[]> objects = new ConcurrentSkipListMap<>();
-  final List<HttpExchange> requests = new CopyOnWriteArrayList<>();
+  public final NavigableMap<String, byte[]> objects = new ConcurrentSkipListMap<>();
+  public final List<HttpExchange> requests = new CopyOnWriteArrayList<>();
   final AtomicLong bytesSent = new AtomicLong();
 
   /** Each download breaks after this many bytes. */
   volatile int cutAfter = Integer.MAX_VALUE;
+
+  /** These requests are carried out, and then their connection is dropped. */
+  public volatile Predicate<HttpExchange> loseReply = request -> false;
+
+  /** A listing gives the other objects a time long ago. */
+  private final Set<String> young = ConcurrentHashMap.newKeySet();
 
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final HttpServer server;
@@ -42,7 +51,7 @@ final class FakeS3 implements AutoCloseable {
 
   private record Refusal(Predicate<HttpExchange> when, int status, String code) {}
 
-  FakeS3() throws IOException {
+  public FakeS3() throws IOException {
     server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext("/", this::serve);
     server.setExecutor(threads);
@@ -50,7 +59,7 @@ final class FakeS3 implements AutoCloseable {
   }
 
   /** The properties of a storage service for this server, which tries each request once. */
-  Map<String, String> properties() {
+  public Map<String, String> properties() {
     return new HashMap<>(
         Map.of(
             "s3-endpoint", "http://127.0.0.1:" + server.getAddress().getPort(),
@@ -60,12 +69,22 @@ final class FakeS3 implements AutoCloseable {
             "s3.retry.num-retries", "0"));
   }
 
-  void refuse(Predicate<HttpExchange> when, int status, String code) {
+  public void refuse(Predicate<HttpExchange> when, int status, String code) {
     refusal = new Refusal(when, status, code);
   }
 
-  void recover() {
+  public void recover() {
     refuse(request -> false, 0, "");
+  }
+
+  public void put(String key, byte[] content) {
+    young.add(key);
+    objects.put(key, content);
+  }
+
+  /** Makes every object look old. */
+  public void age() {
+    young.clear();
   }
 
   private void serve(HttpExchange request) throws IOException {
@@ -88,7 +107,7 @@ final class FakeS3 implements AutoCloseable {
     } else if (path.equals("/")) {
       reply(request, 200, "<Result><Buckets><Bucket><Name>lake</Name></Bucket></Buckets></Result>");
     } else if (method.equals("PUT")) {
-      objects.put(
+      put(
           key,
           body.replaceAll("(\r\n)?\\p{XDigit}+;chunk-signature=\\w+\r\n(\r\n\\z)?", "")
               .getBytes(ISO_8859_1));
@@ -121,8 +140,11 @@ final class FakeS3 implements AutoCloseable {
         .forEach(
             (key, content) ->
                 xml.append(
-                    "<Contents><Key>%s</Key><Size>%d</Size><LastModified>2024-03-01T00:00:00Z</LastModified></Contents>"
-                        .formatted(key, content.length)));
+                    "<Contents><Key>%s</Key><Size>%d</Size><LastModified>%s</LastModified></Contents>"
+                        .formatted(
+                            key,
+                            content.length,
+                            young.contains(key) ? Instant.now() : "2024-03-01T00:00:00Z")));
     reply(request, 200, xml + "</ListBucketResult>");
   }
 
@@ -139,6 +161,7 @@ final class FakeS3 implements AutoCloseable {
       error(request, 416, "InvalidRange");
       return;
     }
+    request.getResponseHeaders().set("Connection", "close");
     request.sendResponseHeaders(206, content.length - from);
     OutputStream out = request.getResponseBody();
     int end = from + Math.min(cutAfter, content.length - from);
@@ -151,7 +174,7 @@ final class FakeS3 implements AutoCloseable {
     out.close();
   }
 
-  private static void error(HttpExchange request, int status, String code) throws IOException {
+  private void error(HttpExchange request, int status, String code) throws IOException {
     boolean bare = request.getRequestMethod().equals("HEAD");
     reply(
         request,
@@ -159,7 +182,11 @@ final class FakeS3 implements AutoCloseable {
         bare ? "" : "<Error><Code>%s</Code><Message>Refused</Message></Error>".formatted(code));
   }
 
-  private static void reply(HttpExchange request, int status, String body) throws IOException {
+  private void reply(HttpExchange request, int status, String body) throws IOException {
+    if (loseReply.test(request)) {
+      request.close();
+      return;
+    }
     byte[] bytes = body.getBytes(UTF_8);
     // A connection that is kept would make each reply wait for a delayed acknowledgement.
     request.getResponseHeaders().set("Connection", "close");

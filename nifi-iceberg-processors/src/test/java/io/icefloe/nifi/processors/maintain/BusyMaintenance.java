@@ -3,7 +3,7 @@ package io.icefloe.nifi.processors.maintain;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefloe.nifi.processors.testing.MaintainFlow;
-import java.nio.file.Path;
+import io.icefloe.nifi.testing.Warehouse;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,8 +24,8 @@ public final class BusyMaintenance {
 
   private final MaintainFlow flow;
 
-  public BusyMaintenance(Path folder) {
-    flow = new MaintainFlow(folder);
+  public BusyMaintenance(Warehouse warehouse) {
+    flow = new MaintainFlow(warehouse);
     // More snapshots than one step commits, so that the one the write is reading stays.
     flow.set(
         "min-input-files",

@@ -26,37 +26,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PutFaultsTest {
   @TempDir Path folder;
 
-  /** A way to write, with the rows that it leaves in a table of "1,eu,old" and "2,us,old". */
-  enum Way {
-    APPEND("1,eu,old 2,us,old", "write-mode", "APPEND"),
-    OVERWRITE_TABLE("", "write-mode", "OVERWRITE"),
-    OVERWRITE_FILTER(
-        "2,us,old",
-        "write-mode",
-        "OVERWRITE",
-        "overwrite-scope",
-        "FILTER",
-        "overwrite-filter",
-        "region = 'eu'"),
-    EQUALITY_DELETES,
-    POSITION_DELETES,
-    REWRITE;
-
-    final List<String> rows = new ArrayList<>(List.of("1,eu,new", "3,eu,new"));
-    final String[] properties;
-
-    Way(String kept, String... properties) {
-      rows.addAll(kept.isEmpty() ? List.of() : List.of(kept.split(" ")));
-      this.properties = properties;
-    }
-
-    Way() {
-      rows.add("2,us,old");
-      properties =
-          new String[] {"write-mode", "UPSERT", "key-columns", "id", "upsert-strategy", name()};
-    }
-  }
-
   @ParameterizedTest
   @CsvSource({"APPEND,QUEUE,true", "POSITION_DELETES,QUEUE,false"})
   void faultAtAnyStepLosesAndDoublesNothing(Way way, String batchBy, boolean crash) {
@@ -203,6 +172,28 @@ class PutFaultsTest {
 
     assertThat(flow.rows())
         .containsExactlyInAnyOrder("1,eu,new,null", "2,us,old,null", "8,us,rival,y");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"QUEUE", "FRAGMENTS"})
+  void nullIsNotCommittedToAColumnThatIsMadeRequiredMeanwhile(String batchBy) {
+    PutFlow flow = start(Way.APPEND, batchBy);
+    reset(flow);
+    new FaultInjectingCatalog(flow.runner)
+        .before(
+            FaultInjectingCatalog.COMMIT,
+            () ->
+                flow.table()
+                    .updateSchema()
+                    .allowIncompatibleChanges()
+                    .requireColumn("note")
+                    .commit());
+    flow.set("file-format", "PARQUET").fragment("g", 0, 2, json("3,eu,null"));
+    flow.fragment("g", 1, 2, json("4,eu,new"));
+    flow.run();
+    flow.run();
+    assertThat(flow.errors()).singleElement().asString().contains("note");
+    assertThat(flow.rows()).doesNotContain("3,eu,null");
   }
 
   @ParameterizedTest

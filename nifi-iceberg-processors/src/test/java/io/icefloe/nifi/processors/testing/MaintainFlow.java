@@ -17,9 +17,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -49,7 +46,11 @@ public final class MaintainFlow extends OrdersFlow<MaintainFlow> {
   public final FaultInjectingCatalog faults;
 
   public MaintainFlow(Path folder) {
-    super(MaintainIceberg.class, folder);
+    this(new Warehouse(folder));
+  }
+
+  public MaintainFlow(Warehouse warehouse) {
+    super(MaintainIceberg.class, warehouse);
     faults = new FaultInjectingCatalog(runner);
   }
 
@@ -173,15 +174,8 @@ public final class MaintainFlow extends OrdersFlow<MaintainFlow> {
     return files;
   }
 
-  /** Makes every file of the table look a week old. */
   public void age() {
-    try {
-      for (Path file : files("")) {
-        Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(7))));
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    warehouse.age();
   }
 
   public Path plant(String relativePath) throws IOException {

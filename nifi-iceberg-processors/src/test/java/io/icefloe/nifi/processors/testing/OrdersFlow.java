@@ -26,8 +26,8 @@ public abstract class OrdersFlow<F extends OrdersFlow<F>> {
   public final Warehouse warehouse;
   public final TestRunner runner;
 
-  OrdersFlow(Class<? extends Processor> type, Path folder) {
-    warehouse = new Warehouse(folder);
+  OrdersFlow(Class<? extends Processor> type, Warehouse warehouse) {
+    this.warehouse = warehouse;
     runner = TestRunners.newTestRunner(type);
     Runners.register(runner, warehouse);
     runner.setProperty("table-name", "orders");

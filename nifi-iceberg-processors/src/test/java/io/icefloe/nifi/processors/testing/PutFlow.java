@@ -38,7 +38,11 @@ public final class PutFlow extends OrdersFlow<PutFlow> {
       PartitionSpec.builderFor(ORDERS).bucket("id", 2).build();
 
   public PutFlow(Path folder) {
-    super(PutIceberg.class, folder);
+    this(new Warehouse(folder));
+  }
+
+  public PutFlow(Warehouse warehouse) {
+    super(PutIceberg.class, warehouse);
     Runners.enable(runner, "record-reader", new JsonTreeReader());
     set("time-zone", "UTC");
   }

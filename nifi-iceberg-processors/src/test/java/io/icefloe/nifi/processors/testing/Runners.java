@@ -2,6 +2,7 @@ package io.icefloe.nifi.processors.testing;
 
 import io.icefloe.nifi.catalog.HadoopCatalogService;
 import io.icefloe.nifi.testing.Warehouse;
+import java.util.Map;
 import org.apache.nifi.controller.ControllerService;
 import org.apache.nifi.reporting.InitializationException;
 import org.apache.nifi.util.TestRunner;
@@ -28,12 +29,25 @@ public final class Runners {
     runner.setProperty(property, property);
   }
 
-  /** Points the runner's processor at the warehouse and its namespace. */
-  public static HadoopCatalogService register(TestRunner runner, Warehouse warehouse) {
-    HadoopCatalogService service = new HadoopCatalogService();
-    add(runner, SERVICE_ID, service);
-    runner.setProperty(service, HadoopCatalogService.WAREHOUSE, warehouse.folder().toString());
+  /** Adds and enables a service with these properties. */
+  public static <S extends ControllerService> S enable(
+      TestRunner runner, String id, S service, Map<String, String> properties) {
+    add(runner, id, service);
+    properties.forEach((name, value) -> runner.setProperty(service, name, value));
     runner.enableControllerService(service);
+    return service;
+  }
+
+  /** Points the runner's processor at the warehouse and its namespace. */
+  public static ControllerService register(TestRunner runner, Warehouse warehouse) {
+    ControllerService service =
+        warehouse instanceof ServedWarehouse served
+            ? served.enable(runner)
+            : enable(
+                runner,
+                SERVICE_ID,
+                new HadoopCatalogService(),
+                Map.of("warehouse-path", warehouse.folder().toString()));
     runner.setProperty("catalog-service", SERVICE_ID);
     // FetchIcebergSplit learns its table from the split.
     if (runner.getProcessor().getPropertyDescriptors().stream()

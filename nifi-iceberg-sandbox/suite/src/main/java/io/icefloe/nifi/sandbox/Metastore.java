@@ -14,7 +14,7 @@ import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.hive.HiveCatalog;
 
 /** A real Hive metastore, with its database and warehouse in one folder. */
-public final class Metastore implements AutoCloseable {
+public final class Metastore implements Lake {
   private final int port = Loopback.freePort();
   private final String warehouse;
   private final ServerJvm jvm;
@@ -53,6 +53,7 @@ public final class Metastore implements AutoCloseable {
   }
 
   /** Returns once it answers. After {@link #kill}, it comes back with the same port and tables. */
+  @Override
   public Metastore start() {
     jvm.start().awaitPort(port);
     return this;
@@ -66,6 +67,7 @@ public final class Metastore implements AutoCloseable {
     return port;
   }
 
+  @Override
   public String uri() {
     return "thrift://" + Loopback.HOST + ":" + port;
   }
@@ -74,14 +76,14 @@ public final class Metastore implements AutoCloseable {
     return warehouse;
   }
 
-  /** Adds the catalog service for this metastore to a flow. */
+  @Override
   public Service catalogService(Flow flow) {
     return flow.service("Hive metastore", Kind.HIVE_CATALOG)
         .set("hive-metastore-uri", uri())
         .set("warehouse-location", warehouse);
   }
 
-  /** Iceberg's own client, to make and judge tables without the bundle's code. */
+  @Override
   public HiveCatalog catalog() {
     return catalog(Map.of());
   }

@@ -10,10 +10,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.iceberg.hadoop.HadoopFileIO;
+import java.util.Map;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.InputFile;
 
 /** A real S3 server with one bucket, which checks signatures and keeps its objects in a folder. */
 public final class S3Server implements AutoCloseable {
@@ -64,19 +65,24 @@ public final class S3Server implements AutoCloseable {
         .setSensitive("s3-secret-access-key", SECRET);
   }
 
-  /** Reads the server's own disk, so that what was stored can be judged without any S3 client. */
-  public FileIO disk() {
-    return new HadoopFileIO(new Configuration()) {
-      @Override
-      public InputFile newInputFile(String location) {
-        return super.newInputFile(location.replace("s3:/", "file:" + objects));
-      }
+  /** The settings that make one of Iceberg's catalogs use {@link BucketDisk}. */
+  public Map<String, String> diskSettings() {
+    return BucketDisk.settings(objects);
+  }
 
-      @Override
-      public InputFile newInputFile(String location, long length) {
-        return newInputFile(location);
-      }
-    };
+  /** The table of a metadata file, read from the server's disk. */
+  public Table table(String metadata) {
+    FileIO disk = new BucketDisk();
+    disk.initialize(diskSettings());
+    return new BaseTable(new StaticTableOperations(metadata, disk), metadata);
+  }
+
+  Path buckets() {
+    return objects;
+  }
+
+  public int port() {
+    return port;
   }
 
   @Override

@@ -12,8 +12,8 @@ import java.nio.file.Path;
 import java.time.ZoneId;
 import org.apache.iceberg.catalog.TableIdentifier;
 
-/** A NiFi and a metastore for it to use, with their files in one folder. */
-public record Sandbox(Path folder, NiFi nifi, Metastore metastore) implements AutoCloseable {
+/** A NiFi and a catalog for it to use, with their files in one folder. */
+public record Sandbox(Path folder, NiFi nifi, Lake lake) implements AutoCloseable {
   /** Boots both at once. If either fails, neither is left running. */
   public static Sandbox start(Path folder, Platform platform) throws IOException {
     return start(folder, platform, ZoneId.systemDefault());
@@ -21,17 +21,26 @@ public record Sandbox(Path folder, NiFi nifi, Metastore metastore) implements Au
 
   /** The same, with NiFi's JVM in the given time zone. */
   public static Sandbox start(Path folder, Platform platform, ZoneId zone) throws IOException {
-    Metastore metastore = new Metastore(folder.resolve("metastore"));
-    Sandbox sandbox = new Sandbox(folder, new NiFi(folder.resolve("nifi"), platform), metastore);
+    return start(folder, platform, zone, new Metastore(folder.resolve("metastore")));
+  }
+
+  /** The same, with another catalog than a metastore. */
+  public static Sandbox start(Path folder, Platform platform, ZoneId zone, Lake lake)
+      throws IOException {
+    Sandbox sandbox = new Sandbox(folder, new NiFi(folder.resolve("nifi"), platform), lake);
     try {
       sandbox.nifi.inZone(zone).launch();
-      metastore.start();
+      lake.start();
       sandbox.nifi.awaitReady();
       return sandbox;
     } catch (RuntimeException e) {
       sandbox.close();
       throw e;
     }
+  }
+
+  public Metastore metastore() {
+    return (Metastore) lake;
   }
 
   /** Adds a processor that works on a table, with a queue for its failures beside it. */
@@ -48,7 +57,7 @@ public record Sandbox(Path folder, NiFi nifi, Metastore metastore) implements Au
 
   @Override
   public void close() {
-    try (metastore) {
+    try (lake) {
       nifi.close();
     }
   }

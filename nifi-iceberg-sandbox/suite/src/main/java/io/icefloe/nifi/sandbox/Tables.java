@@ -12,6 +12,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
@@ -40,7 +41,7 @@ public final class Tables {
   }
 
   /** How many snapshots a table has, which is none while it does not exist. */
-  public static int snapshots(HiveCatalog catalog, TableIdentifier name) {
+  public static int snapshots(Catalog catalog, TableIdentifier name) {
     return catalog.tableExists(name) ? Iterables.size(catalog.loadTable(name).snapshots()) : 0;
   }
 

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.sandbox.launcher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.File;
 import java.io.IOException;
@@ -106,8 +107,26 @@ public final class ServerJvm implements AutoCloseable {
         });
   }
 
+  /**
+   * For a program that ends by itself. Returns all that it has printed, or fails with the end of
+   * that.
+   */
+  public List<String> run() throws IOException {
+    Files.deleteIfExists(log());
+    start();
+    Wait.until(mainClass + " has ended; see " + log(), () -> !isAlive());
+    if (requireNonNull(process).exitValue() != 0) {
+      throw new IllegalStateException(mainClass + " failed. " + log() + " ends:\n" + tail());
+    }
+    return Files.readAllLines(log(), UTF_8);
+  }
+
   public void awaitPort(int port) {
     await(mainClass + " listens on port " + port, () -> Loopback.accepts(port));
+  }
+
+  public boolean hasPrinted(String text) {
+    return printed().contains(text);
   }
 
   public synchronized boolean isAlive() {
@@ -129,9 +148,13 @@ public final class ServerJvm implements AutoCloseable {
   }
 
   private String tail() {
+    String text = printed();
+    return text.substring(Math.max(0, text.length() - LOG_TAIL_CHARS));
+  }
+
+  private String printed() {
     try {
-      String text = new String(Files.readAllBytes(log()), UTF_8);
-      return text.substring(Math.max(0, text.length() - LOG_TAIL_CHARS));
+      return new String(Files.readAllBytes(log()), UTF_8);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -2,6 +2,9 @@ package io.icefloe.nifi.sandbox.demo;
 
 import io.icefloe.nifi.jobs.script.Job;
 import io.icefloe.nifi.jobs.script.Refused;
+import io.icefloe.nifi.sandbox.Lake;
+import io.icefloe.nifi.sandbox.Metastore;
+import io.icefloe.nifi.sandbox.RestLake;
 import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.Scratch;
 import io.icefloe.nifi.sandbox.nifi.Nar;
@@ -9,6 +12,7 @@ import io.icefloe.nifi.sandbox.nifi.Platform;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -16,12 +20,13 @@ import java.util.List;
 public final class Demo {
   private static final String USAGE =
       """
-      Usage: ./demo [--latest] [--keep] [FILE.csv | JOB.json]
+      Usage: ./demo [--latest] [--s3] [--keep] [FILE.csv | JOB.json]
         Starts a Hive metastore and NiFi, loads, upserts and copies TPC-H orders, loads nested
         JSON, and checks every row.
         FILE.csv  load this file instead, and scan it back
         JOB.json  convert this job script instead, and run it on made-up tables of the same names
         --latest  run the NAR on current Iceberg, in place of the default one
+        --s3      use a REST catalog and an S3 server, with the latest NAR. Not for a job script
         --keep    stay up afterwards, and print the address of NiFi's canvas""";
 
   private Demo() {}
@@ -33,8 +38,10 @@ public final class Demo {
   static int run(List<String> args, PrintStream out) throws IOException {
     List<String> files = new ArrayList<>(args);
     boolean keep = files.remove("--keep");
-    Nar nar = files.remove("--latest") ? Nar.LATEST : Nar.UNDER_TEST;
-    if (files.size() > 1 || files.stream().anyMatch(file -> file.startsWith("-"))) {
+    boolean s3 = files.remove("--s3");
+    Nar nar = files.remove("--latest") || s3 ? Nar.LATEST : Nar.UNDER_TEST;
+    if (files.size() > 1
+        || files.stream().anyMatch(file -> file.startsWith("-") || (s3 && isJob(file)))) {
       out.println(USAGE);
       return files.equals(List.of("--help")) ? 0 : 2;
     }
@@ -51,8 +58,13 @@ public final class Demo {
     Path folder = Scratch.folder("demo");
     console.say("Tables and logs go to " + folder);
     console.begin(
-        "Starting a Hive metastore and NiFi" + (nar == Nar.LATEST ? " with the latest NAR" : ""));
-    try (Sandbox sandbox = Sandbox.start(folder, Platform.DEFAULT.withNars(nar))) {
+        (s3
+                ? "Starting an S3 server, a REST catalog and NiFi"
+                : "Starting a Hive metastore and NiFi")
+            + (nar == Nar.LATEST ? " with the latest NAR" : ""));
+    Lake lake = s3 ? new RestLake(folder) : new Metastore(folder.resolve("metastore"));
+    try (Sandbox sandbox =
+        Sandbox.start(folder, Platform.DEFAULT.withNars(nar), ZoneId.systemDefault(), lake)) {
       console.end();
       boolean passed = play(scenario, sandbox, console);
       if (keep) {
@@ -69,8 +81,11 @@ public final class Demo {
   }
 
   private static Scenario scenarioFor(Path file) throws IOException, Refused {
-    boolean job = file.toString().matches("(?i).*\\.json[c5]?");
-    return job ? new JobDemo(Job.read(file)) : new FileDemo(CsvFile.read(file));
+    return isJob(file.toString()) ? new JobDemo(Job.read(file)) : new FileDemo(CsvFile.read(file));
+  }
+
+  private static boolean isJob(String file) {
+    return file.matches("(?i).*\\.json[c5]?");
   }
 
   private static boolean play(Scenario scenario, Sandbox sandbox, Console console)
@@ -91,7 +106,7 @@ public final class Demo {
 
   private static void stayUp(Sandbox sandbox, Console console) {
     console.say("\nCanvas:    " + sandbox.nifi().address() + "/nifi");
-    console.say("Metastore: " + sandbox.metastore().uri());
+    console.say("Catalog:   " + sandbox.lake().uri());
     console.say("Press Ctrl-C to stop.");
     Runtime.getRuntime().addShutdownHook(new Thread(sandbox::close));
     sandbox.nifi().awaitExit();

@@ -20,8 +20,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.hive.HiveCatalog;
 
 /** Loads the user's CSV file into a table, and scans the table back into a CSV file. */
 final class FileDemo implements Scenario {
@@ -38,8 +38,8 @@ final class FileDemo implements Scenario {
   public void play(Sandbox sandbox, Console console) throws IOException {
     console.begin("Uploading and starting the flow");
     Columns columns = Columns.of(file);
-    HiveCatalog catalog = sandbox.metastore().catalog();
-    catalog.createNamespace(TABLE.namespace());
+    Catalog catalog = sandbox.lake().catalog();
+    sandbox.lake().createNamespace(TABLE.namespace());
     Table table = catalog.createTable(TABLE, columns.schema());
     Inbox inbox = Inbox.create(sandbox.folder().resolve("inbox"));
     Path outbox = sandbox.folder().resolve("outbox");
@@ -64,7 +64,7 @@ final class FileDemo implements Scenario {
 
   private static Flow flow(Sandbox sandbox, Inbox inbox, Path outbox) {
     Flow flow = new Flow("Your file");
-    Service catalog = sandbox.metastore().catalogService(flow);
+    Service catalog = sandbox.lake().catalogService(flow);
     Service writer = flow.service("CSV out", Kind.CSV_WRITER).set("CSV Format", "rfc-4180");
     Processor load =
         onTable(flow, "Load the file", PUT_ICEBERG, catalog, TABLE, Cell.at(0, 1))

@@ -25,8 +25,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.hive.HiveCatalog;
 
 /** Loads a JSON document for each order's shipment into a table that PutIceberg creates. */
 final class NestedJsonDemo implements Scenario {
@@ -85,7 +85,7 @@ final class NestedJsonDemo implements Scenario {
     group.await("the load is committed", () -> group.queued(LOAD, "success") >= 1);
     console.end();
 
-    HiveCatalog catalog = sandbox.metastore().catalog();
+    Catalog catalog = sandbox.lake().catalog();
     Table table = catalog.loadTable(SHIPMENTS);
     List<List<Object>> rows = Rows.of(table);
     Rows.requireSame(SHIPMENTS.toString(), shipments.stream().map(Shipment::values).toList(), rows);
@@ -115,7 +115,7 @@ final class NestedJsonDemo implements Scenario {
 
   private static Flow flow(Sandbox sandbox, Inbox inbox) {
     Flow flow = new Flow("Nested JSON");
-    Service catalog = sandbox.metastore().catalogService(flow);
+    Service catalog = sandbox.lake().catalogService(flow);
     Processor load =
         Sandbox.onTable(flow, LOAD, Kind.PUT_ICEBERG, catalog, SHIPMENTS, Cell.at(0, 1))
             .set("record-reader", flow.service("Shipments JSON", Kind.JSON_READER))

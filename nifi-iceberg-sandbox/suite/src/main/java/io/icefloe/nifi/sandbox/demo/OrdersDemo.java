@@ -18,8 +18,8 @@ import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.List;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.hive.HiveCatalog;
 
 /** Loads TPC-H orders and upserts changes. After each, the large open ones replace a copy. */
 final class OrdersDemo implements Scenario {
@@ -42,8 +42,8 @@ final class OrdersDemo implements Scenario {
     console.end();
 
     console.begin("Uploading and starting the flow");
-    HiveCatalog catalog = sandbox.metastore().catalog();
-    catalog.createNamespace(ORDERS.namespace());
+    Catalog catalog = sandbox.lake().catalog();
+    sandbox.lake().createNamespace(ORDERS.namespace());
     Inbox loads = Inbox.create(sandbox.folder().resolve("inbox/orders"));
     Inbox upserts = Inbox.create(sandbox.folder().resolve("inbox/changes"));
     Group group = sandbox.nifi().upload(flow(sandbox, loads, upserts)).enable().start();
@@ -75,7 +75,7 @@ final class OrdersDemo implements Scenario {
 
   private static Flow flow(Sandbox sandbox, Inbox loads, Inbox upserts) {
     Flow flow = new Flow("TPC-H orders");
-    Service catalog = sandbox.metastore().catalogService(flow);
+    Service catalog = sandbox.lake().catalogService(flow);
     Service typed =
         Inbox.reader(flow, "Orders CSV")
             .set("schema-access-strategy", "schema-text-property")
@@ -118,7 +118,7 @@ final class OrdersDemo implements Scenario {
   }
 
   private static void check(
-      HiveCatalog catalog, TableIdentifier name, Collection<Order> expected, Console console) {
+      Catalog catalog, TableIdentifier name, Collection<Order> expected, Console console) {
     Table table = catalog.loadTable(name);
     List<List<Object>> rows = Rows.of(table);
     Rows.requireSame(name.toString(), values(expected), rows);

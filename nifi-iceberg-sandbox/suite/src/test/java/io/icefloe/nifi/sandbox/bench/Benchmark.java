@@ -42,6 +42,12 @@ public final class Benchmark {
       if (options.cases().contains("upsert")) {
         new UpsertCase(bench).run();
       }
+      if (options.cases().contains("latency")) {
+        bench.spark.close();
+        try (LatencyCase latency = new LatencyCase(bench)) {
+          latency.run();
+        }
+      }
       if (options.cases().contains("cluster")) {
         bench.spark.close();
         new ClusterCase(bench, workload(options, "wide", 10)).run();
@@ -51,7 +57,7 @@ public final class Benchmark {
 
   private static void run(Bench bench, String table) throws Exception {
     List<String> names = new ArrayList<>(bench.options.cases());
-    names.removeAll(List.of("upsert", "cluster"));
+    names.removeAll(List.of("upsert", "latency", "cluster"));
     if (names.isEmpty()) {
       return;
     }

@@ -26,7 +26,7 @@ class BenchmarkIT {
   @Test
   void contendersComeToTheSameRowsInEveryCaseWithoutServers() throws Exception {
     List<String> cases = new ArrayList<>(Options.CASES);
-    cases.removeAll(List.of("cluster"));
+    cases.removeAll(List.of("latency", "cluster"));
     ByteArrayOutputStream report = new ByteArrayOutputStream();
 
     Benchmark.run(

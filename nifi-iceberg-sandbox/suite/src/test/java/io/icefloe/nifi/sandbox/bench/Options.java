@@ -32,6 +32,7 @@ record Options(
           "tenfold",
           "heap",
           "upsert",
+          "latency",
           "cluster");
   static final List<String> TABLES = List.of("lineitem", "wide");
   static final String USAGE =

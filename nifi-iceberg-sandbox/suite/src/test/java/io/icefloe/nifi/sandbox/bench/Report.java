@@ -58,6 +58,10 @@ final class Report {
     ratios.add("%-36s %s".formatted(title, figure));
   }
 
+  static String verdict(String target, boolean met) {
+    return target + (met ? " met" : " MISSED");
+  }
+
   void finish() {
     out.printf("%n%-36s %-24s %7s %7s  %s%n", "Case", "Ratio", "CPU", "Wall", "Target");
     ratios.forEach(out::println);
@@ -108,10 +112,6 @@ final class Report {
                   ratio(over, under, Meter.Reading::wall),
                   verdict));
       return this;
-    }
-
-    private static String verdict(String target, boolean met) {
-      return target + (met ? " met" : " MISSED");
     }
   }
 }

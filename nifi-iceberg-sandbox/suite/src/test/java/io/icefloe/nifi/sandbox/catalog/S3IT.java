@@ -1,10 +1,10 @@
 package io.icefloe.nifi.sandbox.catalog;
 
+import static io.icefloe.nifi.sandbox.catalog.EveryMode.put;
 import static io.icefloe.nifi.sandbox.formats.Steps.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.icefloe.nifi.flow.Cell;
 import io.icefloe.nifi.flow.Flow;
 import io.icefloe.nifi.flow.Kind;
@@ -27,8 +27,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
-import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.AfterAll;
@@ -81,85 +79,24 @@ class S3IT {
         flow, s3.storageService(flow).set("s3.multipart.part-size-bytes", "" + (5 << 20)));
   }
 
-  private static Processor put(Steps steps, String step, Service reader) throws IOException {
-    return steps
-        .add(step, Kind.PUT_ICEBERG)
-        .set("record-reader", reader)
-        .set("create-table", "true");
-  }
-
   private static Table table(String name) {
     String metadata =
         Hive.call(sandbox.metastore(), client -> client.get_table(NAMESPACE, name))
             .getParameters()
             .get("metadata_location");
     assertThat(metadata).startsWith(S3Server.BUCKET);
-    return new BaseTable(new StaticTableOperations(metadata, s3.disk()), name);
+    return s3.table(metadata);
   }
 
   private static List<String> rows(String name) {
-    return Rows.of(table(name)).stream().map(Object::toString).sorted().toList();
+    return EveryMode.rows(table(name));
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"parquet", "orc", "avro"})
   void everyModeWritesAndEveryOperationMaintains(String format) throws IOException {
     try (Steps steps = new Steps(sandbox, S3IT::catalog)) {
-      Service reader = steps.service(Kind.JSON_READER);
-      put(steps, "append", reader).set("table-property.write.format.default", format);
-      List<String> strategies = List.of("EQUALITY_DELETES", "POSITION_DELETES", "REWRITE");
-      for (String strategy : strategies) {
-        put(steps, strategy, reader)
-            .set("write-mode", "UPSERT")
-            .set("key-columns", "id")
-            .set("upsert-strategy", strategy);
-      }
-      put(steps, "overwrite", reader)
-          .set("write-mode", "OVERWRITE")
-          .set("overwrite-scope", "FILTER")
-          .set("overwrite-filter", "id = 4");
-      steps
-          .add("routine", Kind.MAINTAIN_ICEBERG)
-          .set("min-input-files", "2")
-          .set("max-snapshot-age", "0 sec")
-          .set("min-snapshots", "1");
-      steps
-          .add("orphans", Kind.MAINTAIN_ICEBERG)
-          .set("operation", "REMOVE_ORPHANS")
-          .set("dry-run", "true")
-          .set("orphan-min-age", "0 sec");
-      steps
-          .add("scan", Kind.SCAN_ICEBERG)
-          .set("filter", "id < 3")
-          .set("record-writer", steps.service(Kind.JSON_WRITER));
-      steps.start();
-
-      steps.run(
-          "append",
-          format,
-          json(
-              LongStream.range(0, 5)
-                  .mapToObj("{'id':%d,'ship':{'to':['a']}}"::formatted)
-                  .collect(Collectors.joining())));
-      for (String strategy : strategies) {
-        steps.run(
-            strategy,
-            format,
-            json("{'id':%d,'ship':{'to':['u']}}".formatted(strategies.indexOf(strategy))));
-      }
-      steps.run("overwrite", format, json("{'id':4,'ship':{'to':['o']}}"));
-      List<String> expected =
-          List.of(
-              "[0, {to=[u]}]", "[1, {to=[u]}]", "[2, {to=[u]}]", "[3, {to=[a]}]", "[4, {to=[o]}]");
-      assertThat(rows(format)).isEqualTo(expected);
-
-      steps.trigger("routine", format);
-      assertThat(rows(format)).isEqualTo(expected);
-      assertThat(table(format).snapshots()).hasSize(1);
-      ObjectMapper mapper = new ObjectMapper();
-      assertThat(mapper.readTree(steps.trigger("orphans", format)).findValue("paths")).isEmpty();
-      assertThat(mapper.readTree(steps.trigger("scan", format)).findValuesAsText("id"))
-          .containsExactlyInAnyOrder("0", "1", "2");
+      EveryMode.run(steps, format, () -> table(format));
     }
   }
 

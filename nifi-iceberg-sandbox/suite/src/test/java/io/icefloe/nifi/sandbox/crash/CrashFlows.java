@@ -35,7 +35,7 @@ final class CrashFlows {
     sources = Inbox.create(sandbox.folder().resolve("inbox/sources"));
     Flow flow = new Flow("Crash");
     // The lock of a killed writer is taken over after this long. Hive's default is five minutes.
-    Service catalog = sandbox.metastore().catalogService(flow).set("hive.txn.timeout", "10s");
+    Service catalog = sandbox.lake().catalogService(flow).set("hive.txn.timeout", "10s");
     Service reader = Inbox.reader(flow, "CSV");
     Processor append = onTable(flow, "Append", PUT_ICEBERG, catalog, BY_FILENAME, Cell.at(0, 1));
     Processor upsert =
@@ -68,7 +68,7 @@ final class CrashFlows {
     // Short, so that the scan is still under way while fragments are being staged.
     flow.connect(scan, "success", overwrite).backPressureAt(3);
     for (TableIdentifier table : List.of(SOURCE, COPY)) {
-      sandbox.metastore().catalog().createTable(table, Round.SCHEMA);
+      sandbox.lake().catalog().createTable(table, Round.SCHEMA);
     }
     group = sandbox.nifi().upload(flow).enable().start();
   }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.TreeMultiset;
+import io.icefloe.nifi.sandbox.RestLake;
 import io.icefloe.nifi.sandbox.Rows;
 import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.Scratch;
@@ -14,22 +15,28 @@ import io.icefloe.nifi.sandbox.launcher.Wait;
 import io.icefloe.nifi.sandbox.nifi.Nar;
 import io.icefloe.nifi.sandbox.nifi.Platform;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.hive.HiveCatalog;
 import org.apache.thrift.TException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Kills the real NiFi while it writes, as often as {@code -Dkills} says. */
+/**
+ * Kills the real NiFi while it writes, as often as {@code -Dkills} says. With {@code -Drest}, the
+ * tables are behind a REST catalog and on S3.
+ */
 @Tag("full")
 @Tag(Nar.EACH)
 class CrashIT {
@@ -40,16 +47,32 @@ class CrashIT {
   private final Random random = new Random(Long.getLong("seed", 1));
   private final Multiset<String> tally = TreeMultiset.create();
   private Sandbox sandbox;
-  private HiveCatalog catalog;
-  private MetastoreWatch watch;
+  private Catalog catalog;
+  private CommitWatch watch;
   private CrashFlows flows;
 
   @BeforeEach
   void start() throws IOException, TException {
-    sandbox = Sandbox.start(Scratch.folder("crash"), Platform.DEFAULT);
-    catalog = sandbox.metastore().catalog();
-    catalog.createNamespace(Namespace.of(Round.NAMESPACE));
-    watch = new MetastoreWatch(sandbox.metastore());
+    Path folder = Scratch.folder("crash");
+    boolean rest = Boolean.getBoolean("rest");
+    sandbox =
+        rest
+            ? Sandbox.start(
+                folder,
+                Platform.DEFAULT.withNars(Nar.LATEST),
+                ZoneId.systemDefault(),
+                new RestLake(folder))
+            : Sandbox.start(folder, Platform.DEFAULT);
+    catalog = sandbox.lake().catalog();
+    sandbox.lake().createNamespace(Namespace.of(Round.NAMESPACE));
+    watch =
+        rest
+            ? table ->
+                ((HasTableOperations) catalog.loadTable(table))
+                    .operations()
+                    .current()
+                    .metadataFileLocation()
+            : new MetastoreWatch(sandbox.metastore());
     flows = new CrashFlows(sandbox);
   }
 

@@ -7,8 +7,9 @@ import io.icefloe.nifi.flow.Flow;
 import io.icefloe.nifi.flow.Kind;
 import io.icefloe.nifi.flow.Processor;
 import io.icefloe.nifi.flow.Service;
+import io.icefloe.nifi.sandbox.FolderLake;
 import io.icefloe.nifi.sandbox.Inbox;
-import io.icefloe.nifi.sandbox.Metastore;
+import io.icefloe.nifi.sandbox.Lake;
 import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.nifi.Group;
 import java.io.IOException;
@@ -25,7 +26,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
  * output. A file's name is that of the table to work on.
  */
 public final class Steps implements AutoCloseable {
-  private static final String NAMESPACE = "formats";
+  public static final String NAMESPACE = "formats";
 
   private final Sandbox sandbox;
   private final Path folder;
@@ -35,21 +36,17 @@ public final class Steps implements AutoCloseable {
   private Group group;
 
   public Steps(Sandbox sandbox) throws IOException {
-    this(sandbox, sandbox.metastore());
+    this(sandbox, sandbox.lake());
   }
 
-  /** The same, on another metastore than the sandbox's own. */
-  public Steps(Sandbox sandbox, Metastore metastore) throws IOException {
-    this(sandbox, metastore::catalogService);
+  /** The same, on another catalog than the sandbox's own. */
+  public Steps(Sandbox sandbox, Lake lake) throws IOException {
+    this(sandbox, lake::catalogService);
   }
 
   /** The same, on tables in a folder. */
   public Steps(Sandbox sandbox, Path warehouse) throws IOException {
-    this(
-        sandbox,
-        flow ->
-            flow.service("Folder", Kind.HADOOP_CATALOG)
-                .set("warehouse-path", warehouse.toString()));
+    this(sandbox, new FolderLake(warehouse.toString()));
   }
 
   /** The same, on the catalog service that a function adds to the flow. */
@@ -128,7 +125,7 @@ public final class Steps implements AutoCloseable {
 
   /** The table as Iceberg's own catalog loads it. */
   Table table(String table) {
-    return sandbox.metastore().catalog().loadTable(name(table));
+    return sandbox.lake().catalog().loadTable(name(table));
   }
 
   private static TableIdentifier name(String table) {

@@ -54,7 +54,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Puts every component of the built NAR to work in a NiFi on the JDK in {@code sandbox.jdk}. */
+/** Puts every component of the built NAR to work in a NiFi on the JDK in {@code sandbox.home}. */
 @Tag("runtimes")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class PlatformChecks {
@@ -83,7 +83,7 @@ abstract class PlatformChecks {
 
   @BeforeAll
   void boot() throws IOException {
-    Platform platform = platform(Path.of(System.getProperty("sandbox.jdk")));
+    Platform platform = platform(Path.of(System.getProperty("sandbox.home")));
     sandbox = Sandbox.start(Scratch.folder(getClass().getSimpleName()), platform);
     catalog = sandbox.metastore().catalog();
   }

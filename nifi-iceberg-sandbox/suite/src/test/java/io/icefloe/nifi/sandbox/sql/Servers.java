@@ -1,21 +1,17 @@
 package io.icefloe.nifi.sandbox.sql;
 
-import io.icefloe.nifi.flow.Extension;
 import io.icefloe.nifi.flow.Flow;
 import io.icefloe.nifi.flow.Service;
 import io.icefloe.nifi.sandbox.Postgres;
+import io.icefloe.nifi.sandbox.PostgresNar;
 import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.Tables;
-import io.icefloe.nifi.sandbox.launcher.Checkout;
 import io.icefloe.nifi.sandbox.nifi.Group;
-import io.icefloe.nifi.sandbox.nifi.Platform;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -23,32 +19,14 @@ import org.apache.iceberg.hive.HiveCatalog;
 
 /** A NiFi that is not on UTC, with a metastore and a PostgreSQL. Several threads may use it. */
 final class Servers implements AutoCloseable {
-  private static final Extension CONNECTIONS =
-      new Extension(
-          "io.icefloe.nifi.sandbox.jdbc.PostgresConnections",
-          "io.icefloe",
-          "nifi-iceberg-sandbox-jdbc-nar",
-          "0.1.0-SNAPSHOT");
-
   private final AtomicInteger names = new AtomicInteger();
   private final Postgres postgres;
   private final Sandbox sandbox;
   private final HiveCatalog catalog;
 
   Servers(Path folder) throws IOException {
-    Path nars = Checkout.target("jdbc-nar");
-    if (!Files.isDirectory(nars)) {
-      throw new IllegalStateException(nars + " is missing. Build with -Pfull.");
-    }
-    Map<String, String> settings =
-        Map.of(
-            "nifi.nar.library.directory.jdbc",
-            nars.toString(),
-            "nifi.bored.yield.duration",
-            "50 millis");
     postgres = Postgres.start(folder.resolve("postgres"));
-    sandbox =
-        Sandbox.start(folder, Platform.DEFAULT.withSettings(settings), ZoneId.of("Asia/Shanghai"));
+    sandbox = Sandbox.start(folder, PostgresNar.platform(), ZoneId.of("Asia/Shanghai"));
     catalog = sandbox.metastore().catalog();
   }
 
@@ -69,10 +47,7 @@ final class Servers implements AutoCloseable {
 
   /** Adds the connection service to a flow. The options are the end of the JDBC URL. */
   Service connections(Flow flow, String options) {
-    return flow.service("PostgreSQL", CONNECTIONS)
-        .set("url", postgres.url() + options)
-        .set("user", Postgres.USER)
-        .setSensitive("password", postgres.password());
+    return PostgresNar.connections(flow, postgres, options);
   }
 
   Group start(Flow flow) {

@@ -1,0 +1,233 @@
+package io.icefloe.nifi.processors;
+
+import static io.icefloe.nifi.processors.testing.PutFlow.BY_REGION;
+import static io.icefloe.nifi.processors.testing.PutFlow.FLAT;
+import static io.icefloe.nifi.processors.testing.PutFlow.json;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.icefloe.nifi.processors.maintain.BusyMaintenance;
+import io.icefloe.nifi.processors.testing.LineageModel;
+import io.icefloe.nifi.processors.testing.PutFlow;
+import io.icefloe.nifi.testing.Warehouse;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.expressions.NamedReference;
+import org.apache.iceberg.expressions.Term;
+import org.apache.iceberg.types.Types;
+import org.apache.nifi.util.MockFlowFile;
+
+/**
+ * Random writes, replays, table changes and maintenance, after each of which the table must equal a
+ * map. In format 3, each row must also keep its lineage.
+ */
+public final class TableModel {
+  private static final List<String> REGIONS = List.of("eu", "us", "cn", "null");
+  private static final int KEYS = 20;
+
+  private record Sent(MockFlowFile flowFile, PutFlow flow, long snapshotId) {}
+
+  private final Warehouse warehouse;
+
+  private final Map<Integer, String> model = new TreeMap<>();
+  private final List<Sent> sent = new ArrayList<>();
+  private final LineageModel lineage = new LineageModel();
+  private BusyMaintenance maintenance;
+  private Random random;
+  private PutFlow upserts;
+  private PutFlow overwrites;
+  private boolean keyDecidesPartition;
+  private boolean hasExtra;
+  private int serial;
+
+  public TableModel(Warehouse warehouse) {
+    this.warehouse = warehouse;
+  }
+
+  /**
+   * {@code versions} is the format version or, as in "2 then 3", the ones before and after an
+   * upgrade half way.
+   */
+  public void play(String strategy, String format, String versions, int steps) {
+    long seed = Long.getLong("seed", (strategy + format + versions + steps).hashCode());
+    random = new Random(seed);
+    keyDecidesPartition = strategy.equals("EQUALITY_DELETES");
+    upserts =
+        new PutFlow(warehouse)
+            .set("write-mode", "UPSERT", "key-columns", "id", "change-format", "FIELD")
+            .set("upsert-strategy", strategy, "file-format", format);
+    overwrites = new PutFlow(warehouse).set("write-mode", "OVERWRITE", "file-format", format);
+    // Equality deletes survive a change of spec only if they can be written without a partition.
+    upserts.create(keyDecidesPartition ? FLAT : BY_REGION, versions.charAt(0) - '0');
+
+    maintenance = new BusyMaintenance(warehouse);
+
+    for (int step = 0; step < steps; step++) {
+      if (step == steps / 2 && versions.contains("then")) {
+        upserts.table().updateProperties().set("format-version", "3").commit();
+      }
+      String action = act();
+      assertThat(upserts.rows())
+          .as("seed %d, step %d: %s", seed, step, action)
+          .containsExactlyInAnyOrderElementsOf(model.values());
+      boolean keepsIds = action.startsWith("upsert") && !keyDecidesPartition;
+      lineage.check(
+          upserts.table(), keepsIds, "seed %d, step %d: %s".formatted(seed, step, action));
+    }
+  }
+
+  private String act() {
+    int dice = random.nextInt(20);
+    if (dice < 10) {
+      return oftenBesideMaintenance(this::upsert);
+    } else if (dice < 14) {
+      return oftenBesideMaintenance(this::overwrite);
+    } else if (dice < 17) {
+      return replay();
+    }
+    return dice < 19 ? changeSpec() : changeSchema();
+  }
+
+  private String oftenBesideMaintenance(Supplier<String> write) {
+    return random.nextInt(3) == 0
+        ? maintenance.beside(pick(BusyMaintenance.OPERATIONS), write)
+        : write.get();
+  }
+
+  private String upsert() {
+    List<List<String>> flowFiles = new ArrayList<>();
+    for (int count = 1 + random.nextInt(3); count > 0; count--) {
+      List<String> changes = new ArrayList<>();
+      for (int size = random.nextInt(8); size > 0; size--) {
+        int id = random.nextInt(KEYS);
+        if (random.nextInt(4) == 0) {
+          model.remove(id);
+          changes.add("DELETE " + id);
+        } else {
+          model.put(id, row(id, pick(REGIONS)));
+          changes.add(pick(List.of("INSERT ", "UPDATE ")) + model.get(id));
+        }
+      }
+      flowFiles.add(changes);
+    }
+    return "upsert " + send(upserts, flowFiles, random.nextBoolean());
+  }
+
+  private String overwrite() {
+    int low = random.nextInt(KEYS);
+    String region = pick(REGIONS.subList(0, 3));
+    String scope = pick(List.of("TABLE", "FILTER", "FILTER", "PARTITIONS"));
+    boolean byRegion = scope.equals("PARTITIONS") || random.nextBoolean();
+    if (scope.equals("PARTITIONS") && !isOnlyPartitionedByRegion()) {
+      scope = "FILTER";
+    }
+    String filter = byRegion ? "region = '" + region + "'" : "id >= " + low;
+    boolean all = scope.equals("TABLE");
+    model
+        .entrySet()
+        .removeIf(e -> all || (byRegion ? e.getValue().contains(region) : e.getKey() >= low));
+    List<List<String>> flowFiles = List.of(new ArrayList<>(), new ArrayList<>());
+    // Only keys that are free, so that the table stays a map; the last is free of the upserts.
+    for (int id : List.of(low, low + 1, low + 2, KEYS + 5 + serial)) {
+      if (model.putIfAbsent(id, row(id, region)) == null) {
+        pick(flowFiles).add(model.get(id));
+      }
+    }
+    overwrites.set("overwrite-scope", scope, "overwrite-filter", filter);
+    return "overwrite " + scope + " " + filter + " " + send(overwrites, flowFiles, true);
+  }
+
+  private String replay() {
+    // A batch is remembered only for as long as its snapshot is.
+    Table table = upserts.table();
+    sent.removeIf(earlier -> table.snapshot(earlier.snapshotId()) == null);
+    if (sent.isEmpty()) {
+      return "nothing";
+    }
+    Sent earlier = pick(sent);
+    MockFlowFile flowFile = earlier.flowFile();
+    PutFlow flow = earlier.flow();
+    boolean grouped = flowFile.getAttribute("fragment.identifier") != null;
+    flow.set("batch-by", grouped ? "FRAGMENTS" : "QUEUE").runner.enqueue(flowFile);
+    flow.run();
+    flow.runner.assertAllFlowFilesTransferred("success", 1);
+    return "replay " + flowFile.getContent();
+  }
+
+  private String changeSpec() {
+    Table table = upserts.table();
+    Term term =
+        keyDecidesPartition || random.nextBoolean()
+            ? Expressions.bucket("id", 3)
+            : Expressions.ref("region");
+    String transform = term instanceof NamedReference<?> ? "identity" : "bucket[3]";
+    var present =
+        table.spec().fields().stream().filter(f -> transform.equals("" + f.transform())).findAny();
+    if (present.isPresent()) {
+      table.updateSpec().removeField(present.get().name()).commit();
+    } else {
+      table.updateSpec().addField("part" + serial++, term).commit();
+    }
+    return "spec " + upserts.table().spec();
+  }
+
+  private String changeSchema() {
+    if (hasExtra) {
+      upserts.table().updateSchema().deleteColumn("extra").commit();
+      model.replaceAll((id, row) -> row.substring(0, row.lastIndexOf(',')));
+    } else {
+      upserts.table().updateSchema().addColumn("extra", Types.StringType.get()).commit();
+      model.replaceAll((id, row) -> row + ",null");
+    }
+    hasExtra = !hasExtra;
+    return "schema " + upserts.table().schema();
+  }
+
+  private String send(PutFlow flow, List<List<String>> flowFiles, boolean grouped) {
+    flow.set("batch-by", grouped ? "FRAGMENTS" : "QUEUE");
+    List<Integer> order = new ArrayList<>(IntStream.range(0, flowFiles.size()).boxed().toList());
+    String group = "group" + serial++;
+    if (grouped) {
+      Collections.shuffle(order, random);
+    }
+    for (int index : order) {
+      String content = json(flowFiles.get(index).toArray(String[]::new));
+      if (grouped) {
+        flow.fragment(group, index, order.size(), content);
+      } else {
+        flow.runner.enqueue(content);
+      }
+    }
+    flow.run();
+    assertThat(flow.errors()).isEmpty();
+    flow.runner.assertQueueEmpty();
+    // A batch without records has no snapshot to remember it by.
+    String snapshotId = flow.out("success").get(0).getAttribute("iceberg.snapshot.id");
+    if (snapshotId != null) {
+      Stream.concat(flow.out("success").stream(), flow.out("staged").stream())
+          .forEach(flowFile -> sent.add(new Sent(flowFile, flow, Long.parseLong(snapshotId))));
+    }
+    return flowFiles + (grouped ? " as a group" : "");
+  }
+
+  private boolean isOnlyPartitionedByRegion() {
+    Table table = upserts.table();
+    return table.specs().size() == 1 && table.spec().isPartitioned();
+  }
+
+  private String row(int id, String region) {
+    return id + "," + region + ",n" + serial++ + (hasExtra ? ",x" + serial : "");
+  }
+
+  private <T> T pick(List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+}
