@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -129,9 +130,12 @@ class ReachabilityIT {
       classes.put(
           "org/apache/iceberg/aws/s3/AnalyticsAcceleratorUtil",
           "Needs AWS's analytics accelerator. LatestIceberg refuses its property.");
-      classes.put(
-          "org/apache/iceberg/aws/s3/VendedCredentialsProvider",
-          "Its HTTP client probes for codecs. S3FileIO is never given a REST catalog's keys.");
+      for (String codecs : List.of("Brotli", "CommonsCompress")) {
+        classes.put(
+            "org/apache/hc/client5/http/entity/compress/" + codecs + "CodecFactory",
+            "Needs Brotli and others. The HTTP client asks only for the encodings whose library it finds.");
+      }
+
     } else {
       classes.put(
           "org/apache/iceberg/parquet/ParquetAvro$FixedDecimalConversion",
