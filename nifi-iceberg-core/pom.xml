@@ -252,7 +252,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
           <!-- Most tests end before the optimizing compiler would pay for itself. -->
           <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
         </configuration>

@@ -324,7 +324,7 @@
           <includes>
             <include>${tests.on.latest}</include>
           </includes>
-          <forkCount>2</forkCount>
+          <forkCount>3</forkCount>
           <!-- Most tests end before the optimizing compiler would pay for itself. -->
           <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
         </configuration>

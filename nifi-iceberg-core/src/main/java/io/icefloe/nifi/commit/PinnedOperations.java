@@ -31,7 +31,8 @@ final class PinnedOperations implements TableOperations {
     this.name = name;
     this.current = base;
     this.checkingIo =
-        new ManifestCheckingIO(new BaseTable(new FrozenOperations(this.real.io(), base), name));
+        new ManifestCheckingIO(
+            new BaseTable(new FrozenOperations(new ManifestListCache(this.real.io()), base), name));
   }
 
   /**

@@ -3,12 +3,9 @@ package io.icefloe.nifi.table;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
-import io.icefloe.nifi.io.InMemoryFile;
-import io.icefloe.nifi.io.Storage;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.apache.commons.io.FilenameUtils;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -53,13 +50,7 @@ public final class ManifestCheckingIO implements FileIO {
   @Override
   public InputFile newInputFile(String path) {
     ManifestFile manifest = manifests.get().get(path);
-    if (manifest != null) {
-      return Manifests.verified(base, manifest);
-    }
-    // Iceberg would spend a second request on asking for a manifest list's length.
-    return FilenameUtils.getName(path).startsWith("snap-")
-        ? new InMemoryFile(path, Storage.read(io, path))
-        : io.newInputFile(path);
+    return manifest == null ? io.newInputFile(path) : Manifests.verified(base, manifest);
   }
 
   /**

@@ -24,6 +24,7 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.InputFile;
@@ -88,6 +89,12 @@ public final class Manifests {
   public static List<DataFile> unlisted(Table table, String path, long length, int specId) {
     ManifestFile manifest = ManifestObjects.unlistedManifest(path, length, specId);
     return ImmutableList.copyOf(Iterables.transform(data(table, manifest), ManifestEntry::file));
+  }
+
+  /** The schema that the table had when a manifest was written. */
+  public static Schema schema(Table table, String path, long length) {
+    return SchemaParser.fromJson(
+        new ManifestAvro(CheckedFile.listedIn(table, path, length)).header("schema"));
   }
 
   /** Visits the path and size of each data or delete file that is live in a manifest. */

@@ -1,9 +1,9 @@
 package io.icefloe.nifi.write;
 
 import io.icefloe.nifi.convert.ChangeSink;
-import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.io.Closing;
+import io.icefloe.nifi.io.ReadAhead;
 import io.icefloe.nifi.scan.read.DataFileTask;
 import io.icefloe.nifi.scan.read.RowReader;
 import io.icefloe.nifi.write.files.TableWriter;
@@ -12,10 +12,8 @@ import io.icefloe.nifi.write.staging.Payload;
 import io.icefloe.nifi.write.staging.StagedFiles;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.types.Types.NestedField;
 
 /** A batch of new data files: those that it writes, and those of staged fragments. */
 public abstract class FileBatch extends WriteBatch {
@@ -49,9 +47,10 @@ public abstract class FileBatch extends WriteBatch {
 
   @Override
   protected final void finish() {
-    for (Payload payload : staged) {
-      for (DataFile file : StagedFiles.read(table, payload)) {
-        refuseNullsInRequiredColumns(file);
+    for (List<DataFile> fragment :
+        ReadAhead.of(
+            staged, Payload::length, payload -> StagedFiles.readForCommit(table, payload))) {
+      for (DataFile file : fragment) {
         if (file.specId() == specId) {
           files.add(file);
         } else {
@@ -65,19 +64,6 @@ public abstract class FileBatch extends WriteBatch {
   @Override
   protected void deleteFiles() {
     writer.abort();
-  }
-
-  /** A column may have been made required since the file was staged. */
-  private void refuseNullsInRequiredColumns(DataFile file) {
-    Map<Integer, Long> nulls = file.nullValueCounts();
-    for (NestedField column : table.schema().columns()) {
-      if (column.isRequired() && nulls != null && nulls.getOrDefault(column.fieldId(), 0L) > 0) {
-        throw Fault.permanent(
-            "the column "
-                + column.name()
-                + " was made required after a fragment with a null in it was staged, so the group was not committed. Run the source again.");
-      }
-    }
   }
 
   /**

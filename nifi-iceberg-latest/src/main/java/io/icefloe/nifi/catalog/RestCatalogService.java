@@ -2,7 +2,6 @@ package io.icefloe.nifi.catalog;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import io.icefloe.nifi.catalog.rest.ClientCredentials;
 import io.icefloe.nifi.catalog.rest.HttpClients;
 import io.icefloe.nifi.catalog.rest.RemoteCatalog;
@@ -15,13 +14,16 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
+import javax.annotation.Nullable;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.behavior.SupportsSensitiveDynamicProperties;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
@@ -121,41 +123,52 @@ public class RestCatalogService extends CatalogService {
                 "" + ConnectionChecks.TIMEOUT_MILLIS,
                 "rest.client.max-retries",
                 "1"));
-    boolean listed =
-        checklist.step(
-                "Catalog, sign-in and warehouse",
-                () -> {
-                  catalog.connected();
-                  return "The catalog answers.";
-                })
-            && checklist.step(
-                "Namespaces", () -> ConnectionChecks.namespaces(catalog.listNamespaces()));
-    if (listed) {
-      checklist.step("Storage", () -> checkStorage(catalog));
+    AtomicReference<TableIdentifier> table = new AtomicReference<>();
+    if (checklist.step(
+        "Catalog, sign-in and warehouse",
+        () -> {
+          catalog.connected();
+          return "The catalog answers.";
+        })) {
+      checklist.step(
+          "Namespaces",
+          () -> {
+            table.set(anyTable(catalog));
+            return ConnectionChecks.namespaces(catalog.listNamespaces());
+          });
+    }
+    TableIdentifier found = table.get();
+    if (found == null) {
+      checklist.skip("Storage", "It is tried on one of the catalog's tables, and none was found.");
     } else {
-      checklist.skip("Storage", "It is tried on one of the catalog's tables.");
+      checklist.step("Storage", () -> checkStorage(catalog, found));
     }
   }
 
   /**
    * Only a table shows where the catalog keeps files, and only for a table does it hand out keys.
    */
-  private static String checkStorage(LazyCatalog<RemoteCatalog> catalog) {
+  private static String checkStorage(Catalog catalog, TableIdentifier name) {
+    Table table = catalog.loadTable(name);
+    String metadata = ((HasTableOperations) table).operations().current().metadataFileLocation();
+    table.io().newInputFile(metadata).getLength();
+    return "The files of " + name + " can be read.";
+  }
+
+  private static @Nullable TableIdentifier anyTable(LazyCatalog<RemoteCatalog> catalog) {
     Deque<Namespace> waiting = new ArrayDeque<>(catalog.listNamespaces());
     for (int searched = 0; searched < NAMESPACES_SEARCHED && !waiting.isEmpty(); searched++) {
       Namespace namespace = waiting.remove();
-      TableIdentifier name = Iterables.getFirst(catalog.listTables(namespace), null);
-      if (name != null) {
-        Table table = catalog.loadTable(name);
-        table
-            .io()
-            .newInputFile(
-                ((HasTableOperations) table).operations().current().metadataFileLocation())
-            .getLength();
-        return "The files of " + name + " can be read.";
+      try {
+        List<TableIdentifier> tables = catalog.listTables(namespace);
+        if (!tables.isEmpty()) {
+          return tables.get(0);
+        }
+        waiting.addAll(catalog.listNamespaces(namespace));
+      } catch (ForbiddenException anotherUsers) {
+        // A user often sees the names of namespaces whose tables are not theirs.
       }
-      waiting.addAll(catalog.listNamespaces(namespace));
     }
-    return "It was not tried, because no table was found to try it on.";
+    return null;
   }
 }

@@ -18,7 +18,7 @@ import org.apache.iceberg.io.FileIO;
 final class CatalogConnection implements Closeable {
   private final Configuration conf;
   private final HadoopUser user;
-  private final Closeable libraries;
+
   private final DoAsFileIO hadoop;
   private final @Nullable S3Store s3;
   private final FileIO io;
@@ -29,7 +29,7 @@ final class CatalogConnection implements Closeable {
       Configuration conf, List<URL> libraries, HadoopUser user, @Nullable S3Store s3) {
     this.conf = conf;
     this.user = user;
-    this.libraries = AdditionalLibraries.install(libraries, conf);
+    AdditionalLibraries.install(libraries, conf);
     this.hadoop = new DoAsFileIO(conf, user);
     this.s3 = s3;
     this.io = s3 == null ? hadoop : new RoutingFileIO(hadoop, s3);
@@ -71,7 +71,7 @@ final class CatalogConnection implements Closeable {
   @Override
   public void close() throws IOException {
     owned.addCloseable(user);
-    owned.addCloseable(libraries);
+
     owned.close();
   }
 }

@@ -3,11 +3,14 @@ package io.icefloe.nifi.catalog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icefloe.nifi.catalog.storage.AdditionalLibraries;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.spi.ToolProvider;
 import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.conf.Configuration;
@@ -67,6 +70,21 @@ class AdditionalLibrariesTest {
     assertThat(
             services.verify(new HadoopCatalogService(), Map.of("warehouse-path", warehouse)).get(0))
         .contains("no driver for vendor://", "Additional Libraries");
+  }
+
+  @Test
+  void jarsAreLoadedOnceUntilTheyChange() throws IOException {
+    Path jar = libraries().resolve("vendor.JAR");
+    Supplier<ClassLoader> install =
+        () -> {
+          Configuration conf = new Configuration();
+          AdditionalLibraries.install(AdditionalLibraries.find(jar.toString()), conf);
+          return conf.getClassLoader();
+        };
+    ClassLoader first = install.get();
+    assertThat(install.get()).isSameAs(first);
+    Files.setLastModifiedTime(jar, FileTime.fromMillis(0));
+    assertThat(install.get()).isNotSameAs(first);
   }
 
   @Test

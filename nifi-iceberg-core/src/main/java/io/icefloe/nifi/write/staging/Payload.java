@@ -26,6 +26,10 @@ public final class Payload {
     this.specId = specId;
   }
 
+  public long length() {
+    return length;
+  }
+
   CheckedFile open(FileIO io) {
     return new CheckedFile(io, path, length);
   }

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Strings;
 import com.google.common.reflect.AbstractInvocationHandler;
 import com.google.common.reflect.Reflection;
+import io.icefloe.nifi.catalog.s3.QuotedTokens;
 import io.icefloe.nifi.catalog.storage.DoAsFileIO;
 import io.icefloe.nifi.error.Fault;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Set;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.exceptions.BadRequestException;
@@ -28,6 +30,12 @@ import org.apache.iceberg.rest.responses.ErrorResponseParser;
 final class AuthenticatedCalls extends AbstractInvocationHandler {
   /** The status by which Iceberg's protocol says that a token has expired. */
   private static final int AUTHENTICATION_TIMEOUT = 419;
+
+  /**
+   * The statuses for a request that is too large, invalid or not supported, as a commit is by a
+   * catalog that is read-only. Iceberg would report them like a lost connection.
+   */
+  private static final Set<Integer> NEVER_SERVED = Set.of(405, 406, 413, 422, 501);
 
   private final RESTClient client;
   private final RestAuthentication authentication;
@@ -93,7 +101,7 @@ final class AuthenticatedCalls extends AbstractInvocationHandler {
      */
     @Override
     public ErrorResponse parseResponse(int status, String body) {
-      String censored = authentication.censor(clients.censor(body));
+      String censored = QuotedTokens.censor(authentication.censor(clients.censor(body)));
       ErrorResponse.Builder error = ErrorResponse.builder().responseCode(status);
       try {
         ErrorResponse parsed = ErrorResponseParser.fromJson(censored);
@@ -116,9 +124,9 @@ final class AuthenticatedCalls extends AbstractInvocationHandler {
         throw Fault.temporary(
             "the server answers 404, and not as an Iceberg REST catalog. Check Catalog URI: it ends before /v1, as in https://example.com/api/catalog.");
       }
-      if (error.code() == 422
+      if (NEVER_SERVED.contains(error.code())
           || (error.code() == 400 && "IllegalArgumentException".equals(error.type()))) {
-        throw new BadRequestException("%s", error.message());
+        throw new BadRequestException("status %d: %s", error.code(), error.message());
       }
       icebergs.accept(error);
     }

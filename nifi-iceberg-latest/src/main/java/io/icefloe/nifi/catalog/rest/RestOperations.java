@@ -1,11 +1,13 @@
 package io.icefloe.nifi.catalog.rest;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.icefloe.nifi.catalog.table.MissingNames;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.FrozenOperations;
 import io.icefloe.nifi.table.MetadataFile;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +39,13 @@ import org.apache.iceberg.rest.requests.UpdateTableRequest;
  * nulls to a column that was just made required. These require all that the protocol can name.
  */
 final class RestOperations implements TableOperations {
+  /**
+   * Iceberg's client repeats a throttled request after at least this pause, and does not say so. A
+   * gateway may have passed the first copy on, so a refusal that comes later than this may not be
+   * the catalog's last word.
+   */
+  private static final Duration PAUSE_BEFORE_REPEAT = Duration.ofSeconds(1);
+
   private final RESTClient client;
   private final String path;
   private final FileIO io;
@@ -117,26 +126,42 @@ final class RestOperations implements TableOperations {
   }
 
   private void send(TableMetadata base, TableMetadata next) {
+    List<UpdateRequirement> required = requirements(base, next);
+    Stopwatch sinceSent = Stopwatch.createStarted();
     TableReply reply;
     try {
       reply =
           client.post(
               path,
-              new UpdateTableRequest(requirements(base, next), next.changes()),
+              new UpdateTableRequest(required, next.changes()),
               TableReply.class,
               Map.of(),
               ErrorHandlers.tableCommitHandler());
-    } catch (BadRequestException refused) {
+    } catch (RuntimeException e) {
+      if (sinceSent.elapsed().compareTo(PAUSE_BEFORE_REPEAT) >= 0 && mayStillHold(required)) {
+        throw new CommitStateUnknownException(e);
+      }
       // Changes that suited the base can be invalid on a newer version, as after an upgrade of the
       // format.
-      throw hasMovedOn(base)
-          ? new CommitFailedException(refused, "The table changed after it was read")
-          : refused;
+      throw e instanceof BadRequestException && hasMovedOn(base)
+          ? new CommitFailedException(e, "The table changed after it was read")
+          : e;
     }
     try {
       accept(reply);
     } catch (RuntimeException e) {
       throw new CommitStateUnknownException(e);
+    }
+  }
+
+  /** Whether the catalog could yet apply a request with these requirements. */
+  private boolean mayStillHold(List<UpdateRequirement> required) {
+    try {
+      TableMetadata now = refresh();
+      required.forEach(requirement -> requirement.validate(now));
+      return true;
+    } catch (RuntimeException e) {
+      return !(e instanceof CommitFailedException);
     }
   }
 

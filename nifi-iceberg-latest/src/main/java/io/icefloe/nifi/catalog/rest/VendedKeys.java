@@ -46,7 +46,15 @@ final class VendedKeys {
         NumberUtils.toLong(
             current.config(location).get("s3.session-token-expires-at-ms"), Long.MAX_VALUE);
     if (Instant.now().plus(MARGIN).toEpochMilli() > expiry) {
-      renew();
+      try {
+        renew();
+      } catch (RuntimeException e) {
+        // While the keys last, an outage of the catalog need not stop the work.
+        if (Instant.now().toEpochMilli() >= expiry) {
+          throw e;
+        }
+        renewed = Instant.now();
+      }
     }
     Map<String, String> config = current.config(location);
     String id = config.get("s3.access-key-id");

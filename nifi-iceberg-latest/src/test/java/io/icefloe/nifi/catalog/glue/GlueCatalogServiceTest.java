@@ -2,8 +2,11 @@ package io.icefloe.nifi.catalog.glue;
 
 import static io.icefloe.nifi.processors.testing.PutFlow.json;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import com.google.common.base.Throwables;
 import io.icefloe.nifi.catalog.GlueCatalogService;
+import io.icefloe.nifi.catalog.Orders;
 import io.icefloe.nifi.catalog.S3StorageService;
 import io.icefloe.nifi.catalog.Services;
 import io.icefloe.nifi.catalog.glue.FakeGlue.Reply;
@@ -22,6 +25,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.rest.RESTUtil;
 import org.apache.nifi.controller.ControllerService;
@@ -149,6 +153,24 @@ class GlueCatalogServiceTest {
     enableStorage(services.runner());
     assertThat(services.verify(new GlueCatalogService(), properties()).get(0))
         .contains("FAILED Glue", words);
+  }
+
+  @Test
+  void sessionTokenThatARefusalQuotesIsBlankedOut() {
+    glue.around =
+        (action, proper) ->
+            new Reply(
+                400,
+                "{\"__type\":\"InvalidSignatureException\",\"message\":\"Expected host:glue\\nx-amz-security-token:the/role+token=\\nx-amz-target:Glue\"}");
+    Catalog catalog =
+        flow.runner.getControllerService(Runners.SERVICE_ID, GlueCatalogService.class).catalog();
+    assertThat(
+            Throwables.getStackTraceAsString(catchThrowable(() -> catalog.loadTable(Orders.NAME))))
+        .contains("x-amz-security-token:***")
+        .doesNotContain("role+token");
+    assertThat(flow.refuse(json("2,eu,new")))
+        .contains("Glue refused the keys")
+        .doesNotContain("role+token");
   }
 
   @Test

@@ -66,7 +66,7 @@ class RequestCountsTest {
       flow.runner.enqueue(json(id + ",us,a"));
       // A catalog other than REST adds three: to read the metadata, to write it, and to delete the
       // oldest.
-      assertThat(requestsOf(() -> trigger(flow))).hasSizeBetween(3, 10 - 3);
+      assertThat(requestsOf(() -> trigger(flow))).hasSizeBetween(3, 10 - 5);
       flow.runner.assertAllFlowFilesTransferred("success", 2);
     }
     flow.run();
@@ -75,7 +75,7 @@ class RequestCountsTest {
   @ParameterizedTest
   @CsvSource({"APPEND, false", "APPEND, true", "UPSERT, false"})
   void stagedFragmentTakesAtMostEight(String mode, boolean declared) {
-    PutFlow flow = new PutFlow(lake).set("write-mode", mode);
+    PutFlow flow = new PutFlow(lake).set("write-mode", mode, "batch-by", "FRAGMENTS");
     if (declared) {
       flow.set("group-id", "run", "group-size", "12");
     } else if (mode.equals("UPSERT")) {

@@ -209,10 +209,10 @@ class RestCatalogServiceTest {
   @Test
   void verifyTriesTheStorageOfATable() {
     assertThat(verify())
-        .allMatch(step -> step.startsWith("SUCCESSFUL"))
+        .noneMatch(step -> step.startsWith("FAILED"))
         .last()
         .asString()
-        .contains("not tried");
+        .contains("SKIPPED Storage", "none was found");
     appender();
     assertThat(verify()).last().asString().contains("SUCCESSFUL", "sales.orders can be read");
     lake.s3.refuse(request -> true, 403, "AccessDenied");
@@ -236,7 +236,9 @@ class RestCatalogServiceTest {
   void verifyNamesAWrongPathAndAMissingPermission() {
     String uri = lake.properties.get("catalog-uri");
     assertThat(verify("catalog-uri", uri.toUpperCase(Locale.ROOT) + "/v1/"))
-        .allMatch(step -> step.startsWith("SUCCESSFUL"));
+        .first()
+        .asString()
+        .startsWith("SUCCESSFUL Catalog");
     assertThat(verify("catalog-uri", uri + "/api", "rest-authentication", "NONE").get(0))
         .contains("Check Catalog URI");
     lake.rest.around =
@@ -289,7 +291,9 @@ class RestCatalogServiceTest {
         Map.of());
 
     assertThat(verify("ssl-context-service", "tls"))
-        .allMatch(step -> step.startsWith("SUCCESSFUL"));
+        .first()
+        .asString()
+        .startsWith("SUCCESSFUL Catalog");
     assertThat(verify("rest-authentication", "NONE").get(0))
         .contains("FAILED", "SSL Context Service");
     assertThat(verify().get(0)).contains("FAILED", "SSL Context Service");

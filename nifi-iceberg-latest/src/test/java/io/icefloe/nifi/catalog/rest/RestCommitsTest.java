@@ -68,8 +68,36 @@ class RestCommitsTest {
     assertThat(flow.rows()).containsExactlyInAnyOrder("1,eu,old", "2,eu,new");
   }
 
+  @Test
+  void refusalOfARepeatedCommitKeepsTheFilesThatTheFirstCopyNeeds() {
+    PutFlow flow = appender();
+    List<Supplier<Reply>> delayed = new CopyOnWriteArrayList<>();
+    lake.rest.around =
+        (request, proper) ->
+            request.isCommit() && delayed.add(proper)
+                ? Reply.error(delayed.size() == 1 ? 429 : 403, "Gateway", "No")
+                : proper.get();
+    flow.runner.enqueue(json("2,eu,new"));
+    flow.run();
+    lake.mend();
+
+    assertThat(delayed).hasSize(2);
+    assertThat(delayed.get(0).get().status()).isEqualTo(200);
+    flow.run();
+
+    assertThat(flow.errors()).isEmpty();
+    assertThat(flow.rows()).containsExactlyInAnyOrder("1,eu,old", "2,eu,new");
+  }
+
   @ParameterizedTest
-  @CsvSource({"403, denied access", "400, refused a request", "422, refused a request"})
+  @CsvSource({
+    "403, denied access",
+    "400, refused a request",
+    "405, refused a request",
+    "413, refused a request",
+    "422, refused a request",
+    "501, refused a request"
+  })
   void refusedCommitFailsAndLeavesNoFile(int status, String words) {
     PutFlow flow = appender();
     Set<String> before = Set.copyOf(lake.s3.objects.keySet());

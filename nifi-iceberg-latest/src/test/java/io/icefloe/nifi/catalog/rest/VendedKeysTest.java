@@ -13,6 +13,7 @@ import io.icefloe.nifi.processors.ScanIceberg;
 import io.icefloe.nifi.processors.testing.MaintainFlow;
 import io.icefloe.nifi.processors.testing.PutFlow;
 import io.icefloe.nifi.processors.testing.Runners;
+import io.icefloe.nifi.sandbox.rest.RestServer.Reply;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -91,6 +92,15 @@ class VendedKeysTest {
     lake.vend("second");
     Storage.write(io, FakeS3.BUCKET + "a", new byte[1]);
     assertThat(lake.s3.requests).map(VendedKeysTest::keyId).containsExactly("second");
+  }
+
+  @Test
+  void keysThatStillLastAreSentWhileTheCatalogIsDown() {
+    lake.rest.vended = () -> Map.of("s3", lake.keys("first", Duration.ofSeconds(50)));
+    FileIO io = storageOfATable();
+    lake.rest.around = (request, proper) -> Reply.error(500, "Outage", "Down");
+    Storage.write(io, FakeS3.BUCKET + "a", new byte[1]);
+    assertThat(lake.s3.requests).map(VendedKeysTest::keyId).containsExactly("first");
   }
 
   @Test

@@ -92,10 +92,12 @@ public final class AwsClients {
             .credentialsProvider(keys)
             .overrideConfiguration(
                 config ->
-                    config.retryStrategy(
-                        AwsRetryStrategy.standardRetryStrategy().toBuilder()
-                            .maxAttempts(settings.retries + 1)
-                            .build()))
+                    config
+                        .addExecutionInterceptor(new QuotedTokens())
+                        .retryStrategy(
+                            AwsRetryStrategy.standardRetryStrategy().toBuilder()
+                                .maxAttempts(settings.retries + 1)
+                                .build()))
             .build();
     owned.addCloseable(client);
     return client;

@@ -22,9 +22,18 @@ public final class S3Errors implements ErrorRules {
             codes("RequestTimeTooSkewed|RequestExpired"),
             "",
             "this node's clock is too far from the store's (%s). Set it right."),
+        ErrorRule.permanent(
+            codes("Status501"),
+            "",
+            "the store lacks a feature that the request needs (%s). Check the storage service's dynamic properties, such as those for encryption."),
+        ErrorRule.temporary(
+            codes("\\w*Quota\\w*|XMinioStorageFull"),
+            "",
+            "the store or the bucket is full (%s). The work is tried again."),
+        // The copy or completion of an upload can fail in the body of a reply with status 200.
         ErrorRule.temporary(
             codes(
-                "SlowDown|Throttling|RequestTimeout|OperationAborted|BadDigest|IncompleteBody|Status(408|429|5\\d\\d)"),
+                "SlowDown|\\w*Throttl\\w*|TooManyRequests\\w*|RequestLimitExceeded|RequestTimeout|InternalError|OperationAborted|NoSuchUpload|BadDigest|IncompleteBody|Status(408|429|5\\d\\d)"),
             "",
             "the store is busy or failing (%s). The work is tried again."),
         ErrorRule.permanent(

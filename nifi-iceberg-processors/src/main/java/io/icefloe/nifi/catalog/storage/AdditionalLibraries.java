@@ -1,8 +1,9 @@
 package io.icefloe.nifi.catalog.storage;
 
+import static java.util.stream.Collectors.toList;
+
 import com.google.common.base.Splitter;
 import io.icefloe.nifi.error.Fault;
-import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
 import java.net.URL;
@@ -11,8 +12,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.StringUtils;
@@ -30,6 +33,13 @@ import org.slf4j.LoggerFactory;
  */
 public final class AdditionalLibraries {
   private static final Logger LOG = LoggerFactory.getLogger(AdditionalLibraries.class);
+
+  /**
+   * One class loader for each list of jars, until a jar changes. Drivers start threads and register
+   * hooks that keep their loader alive, so a new one for each Verify would use up the JVM's room
+   * for classes.
+   */
+  private static final Map<List<String>, ClassLoader> LOADERS = new ConcurrentHashMap<>();
 
   private AdditionalLibraries() {}
 
@@ -63,22 +73,24 @@ public final class AdditionalLibraries {
     return jars;
   }
 
-  /**
-   * Makes {@code conf} load classes from the jars, and know the schemes that they announce. Closing
-   * the result lets go of the jars.
-   */
-  public static Closeable install(List<URL> jars, Configuration conf) {
+  /** Makes {@code conf} load classes from the jars, and know the schemes that they announce. */
+  public static void install(List<URL> jars, Configuration conf) {
     if (jars.isEmpty()) {
-      return () -> {};
+      return;
     }
     fillHadoopsOwnList();
-    URLClassLoader loader = new URLClassLoader(jars.toArray(new URL[0]), conf.getClassLoader());
+    ClassLoader loader =
+        LOADERS.computeIfAbsent(
+            jars.stream()
+                .map(jar -> jar + " " + FileUtils.toFile(jar).lastModified())
+                .collect(toList()),
+            version -> new URLClassLoader(jars.toArray(new URL[0]), conf.getClassLoader()));
     conf.setClassLoader(loader);
     Iterator<FileSystem> announced = ServiceLoader.load(FileSystem.class, loader).iterator();
     while (true) {
       try {
         if (!announced.hasNext()) {
-          return loader;
+          return;
         }
         FileSystem driver = announced.next();
         if (loader.equals(driver.getClass().getClassLoader())) {
@@ -93,8 +105,7 @@ public final class AdditionalLibraries {
 
   /**
    * Hadoop fills one list of drivers for all services, from the class loader of the first thread
-   * that asks. If that were these jars' loader, other services would see them, even after it is
-   * closed.
+   * that asks. If that were these jars' loader, other services would see them.
    */
   private static void fillHadoopsOwnList() {
     try {
