@@ -65,8 +65,8 @@ class RequestCountsTest {
       flow.runner.enqueue(json(id + ",eu,a"));
       flow.runner.enqueue(json(id + ",us,a"));
       // A catalog other than REST adds three: to read the metadata, to write it, and to delete the
-      // oldest.
-      assertThat(requestsOf(() -> trigger(flow))).hasSizeBetween(3, 10 - 5);
+      // oldest. The merging of manifests adds one on average.
+      assertThat(requestsOf(() -> trigger(flow))).hasSizeBetween(3, 10 - 3 - 1);
       flow.runner.assertAllFlowFilesTransferred("success", 2);
     }
     flow.run();

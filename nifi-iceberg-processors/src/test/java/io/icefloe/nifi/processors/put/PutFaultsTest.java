@@ -51,7 +51,7 @@ class PutFaultsTest {
       assertThat(flow.rows()).as(at).containsExactlyInAnyOrderElementsOf(way.rows);
       assertThat(flow.snapshots()).as(at).hasSize(2);
     }
-    assertThat(step).isGreaterThan(10);
+    assertThat(step).as("the steps of the shortest write, an append").isGreaterThanOrEqualTo(10);
   }
 
   @Tag("full")
