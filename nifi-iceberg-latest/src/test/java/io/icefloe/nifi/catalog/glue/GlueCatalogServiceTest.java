@@ -156,6 +156,18 @@ class GlueCatalogServiceTest {
   }
 
   @Test
+  void metadataFileIsFetchedOnceForEachVersion() {
+    Catalog catalog =
+        flow.runner.getControllerService(Runners.SERVICE_ID, GlueCatalogService.class).catalog();
+    assertThat(catalog.loadTable(Orders.NAME).snapshots()).hasSize(1);
+    s3.requests.clear();
+    assertThat(catalog.loadTable(Orders.NAME).snapshots()).hasSize(1);
+    assertThat(s3.requests).isEmpty();
+    flow.put("2,eu,new");
+    assertThat(catalog.loadTable(Orders.NAME).snapshots()).hasSize(2);
+  }
+
+  @Test
   void sessionTokenThatARefusalQuotesIsBlankedOut() {
     glue.around =
         (action, proper) ->

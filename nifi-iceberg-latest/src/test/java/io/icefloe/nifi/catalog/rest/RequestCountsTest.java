@@ -86,7 +86,7 @@ class RequestCountsTest {
     flow.runner.run(1, false, true);
     for (int index = 1; index < 11; index++) {
       flow.fragment("run", index, 12, json(index + ",eu,a"));
-      // A catalog other than REST adds one to read the metadata.
+      // One is left for the listing of another shard, when the fragment fills its own.
       assertThat(requestsOf(() -> trigger(flow))).hasSizeBetween(2, 8 - 1);
       flow.runner.assertAllFlowFilesTransferred("staged", 1);
     }

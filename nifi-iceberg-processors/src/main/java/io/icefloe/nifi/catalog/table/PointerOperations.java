@@ -105,7 +105,7 @@ public abstract class PointerOperations implements TableOperations {
   }
 
   private void load(MetadataPointer latest) {
-    MetadataFile file = MetadataFile.read(io.newInputFile(latest.location()));
+    MetadataFile file = RecentMetadata.read(io, latest.location());
     String known = loaded == null ? null : loaded.metadata().uuid();
     if (known != null && !Objects.equals(known, file.metadata().uuid())) {
       throw Fault.temporary("the table was dropped and created again while it was in use.");
