@@ -134,6 +134,13 @@
       <version>2.20.0</version>
     </dependency>
 
+    <!-- Iceberg's REST client runs on this version of it, and RepeatDetector compiles against it. -->
+    <dependency>
+      <groupId>org.apache.httpcomponents.client5</groupId>
+      <artifactId>httpclient5</artifactId>
+      <version>5.6.4</version>
+    </dependency>
+
     <!-- For Glue. Iceberg cannot read its settings without two constants of KMS. -->
     <dependency>
       <groupId>software.amazon.awssdk</groupId>

@@ -99,6 +99,7 @@ public final class StagedChanges implements PayloadWriter, ChangeSink {
         if (change.get(width, Boolean.class)) {
           sink.delete(row, ordinal);
         } else {
+          StagedNulls.refuse(row, schema);
           sink.put(row, ordinal);
         }
       }

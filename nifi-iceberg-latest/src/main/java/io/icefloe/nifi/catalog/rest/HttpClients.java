@@ -46,11 +46,12 @@ public final class HttpClients {
       BEING_OPENED.set(tls);
     }
     try {
-      return HTTPClient.builder(settings)
-          .uri(settings.get(CatalogProperties.URI))
-          .withHeaders(RESTUtil.configHeaders(settings))
-          .withAuthSession(authentication)
-          .build();
+      return RepeatDetector.watch(
+          HTTPClient.builder(settings)
+              .uri(settings.get(CatalogProperties.URI))
+              .withHeaders(RESTUtil.configHeaders(settings))
+              .withAuthSession(authentication)
+              .build());
     } finally {
       BEING_OPENED.remove();
     }

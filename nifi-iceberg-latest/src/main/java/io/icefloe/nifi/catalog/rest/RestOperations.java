@@ -1,13 +1,11 @@
 package io.icefloe.nifi.catalog.rest;
 
-import com.google.common.base.Stopwatch;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.icefloe.nifi.catalog.table.MissingNames;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.FrozenOperations;
 import io.icefloe.nifi.table.MetadataFile;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -39,12 +37,7 @@ import org.apache.iceberg.rest.requests.UpdateTableRequest;
  * nulls to a column that was just made required. These require all that the protocol can name.
  */
 final class RestOperations implements TableOperations {
-  /**
-   * Iceberg's client repeats a throttled request after at least this pause, and does not say so. A
-   * gateway may have passed the first copy on, so a refusal that comes later than this may not be
-   * the catalog's last word.
-   */
-  private static final Duration PAUSE_BEFORE_REPEAT = Duration.ofSeconds(1);
+  private static final String CHECK_HISTORY = "nifi.check-history";
 
   private final RESTClient client;
   private final String path;
@@ -102,6 +95,7 @@ final class RestOperations implements TableOperations {
       return;
     }
     loaded.checkWritable();
+    requireHistory(base);
     boolean expires =
         next.changes().stream().anyMatch(MetadataUpdate.RemoveSnapshots.class::isInstance);
     // No requirement notices a new tag or a changed property. Looking once more leaves another
@@ -116,6 +110,17 @@ final class RestOperations implements TableOperations {
     }
   }
 
+  /** Nessie marks its tables with this property, and shows only their current snapshot. */
+  private static void requireHistory(TableMetadata base) {
+    if (base.properties().containsKey("nessie.catalog.content-id")
+        && base.propertyAsBoolean(CHECK_HISTORY, true)) {
+      throw Fault.permanent(
+          "the catalog is Nessie, which hides a table's earlier snapshots. A FlowFile that is tried again after a crash or a lost reply is recognised by those, so its rows could be written twice. To accept that, set the table property "
+              + CHECK_HISTORY
+              + " to false.");
+    }
+  }
+
   /** Its failure is a fault, which tells the committer that nothing has been applied. */
   private boolean hasMovedOn(TableMetadata base) {
     try {
@@ -127,7 +132,7 @@ final class RestOperations implements TableOperations {
 
   private void send(TableMetadata base, TableMetadata next) {
     List<UpdateRequirement> required = requirements(base, next);
-    Stopwatch sinceSent = Stopwatch.createStarted();
+    RepeatDetector.reset();
     TableReply reply;
     try {
       reply =
@@ -138,7 +143,7 @@ final class RestOperations implements TableOperations {
               Map.of(),
               ErrorHandlers.tableCommitHandler());
     } catch (RuntimeException e) {
-      if (sinceSent.elapsed().compareTo(PAUSE_BEFORE_REPEAT) >= 0 && mayStillHold(required)) {
+      if (RepeatDetector.hasRepeated() && mayStillHold(required)) {
         throw new CommitStateUnknownException(e);
       }
       // Changes that suited the base can be invalid on a newer version, as after an upgrade of the

@@ -1,9 +1,12 @@
 package io.icefloe.nifi.catalog.rest;
 
+import com.google.common.util.concurrent.UncheckedExecutionException;
 import io.icefloe.nifi.error.Fault;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.annotation.Nullable;
@@ -24,36 +27,45 @@ import software.amazon.awssdk.services.s3.model.S3Request;
  * before they expire, and when the store refuses them, so that work of any length can go on.
  */
 final class VendedKeys {
-  private static final Duration MARGIN = Duration.ofMinutes(1);
+  /** This is longer than a request to the catalog may hang. */
+  private static final Duration MARGIN = Duration.ofMinutes(4);
 
   /**
-   * Keys are kept at least this long, so that a store that denies access does not flood the
+   * The pause between renewals while the keys last. A catalog may hand out the same ones again, or
+   * be down.
+   */
+  private static final Duration EARLY_PAUSE = Duration.ofSeconds(20);
+
+  /**
+   * The pause between other renewals, so that a store that denies access does not flood the
    * catalog.
    */
-  private static final Duration LEAST_LIFE = Duration.ofSeconds(1);
+  private static final Duration LEAST_PAUSE = Duration.ofSeconds(1);
 
   private final Supplier<TableReply> load;
-  private TableReply current;
-  private Instant renewed = Instant.MIN;
+  private final Lock renewing = new ReentrantLock();
+  private volatile TableReply current;
+  private Instant lastTry = Instant.MIN;
+  private @Nullable RuntimeException lastFailure;
 
   VendedKeys(TableReply first, Supplier<TableReply> load) {
     this.current = first.onlyConfig();
     this.load = load;
   }
 
-  private synchronized AwsCredentials keys(String location) {
+  private AwsCredentials keys(String location) {
     long expiry =
         NumberUtils.toLong(
             current.config(location).get("s3.session-token-expires-at-ms"), Long.MAX_VALUE);
-    if (Instant.now().plus(MARGIN).toEpochMilli() > expiry) {
+    long left = expiry - Instant.now().toEpochMilli();
+    if (left <= 0) {
+      renewOrThrow();
+    } else if (left < MARGIN.toMillis() && renewing.tryLock()) {
+      // While the keys last, other threads go on with them, and a failure stops nothing.
       try {
-        renew();
-      } catch (RuntimeException e) {
-        // While the keys last, an outage of the catalog need not stop the work.
-        if (Instant.now().toEpochMilli() >= expiry) {
-          throw e;
-        }
-        renewed = Instant.now();
+        tryToRenew(EARLY_PAUSE);
+      } finally {
+        renewing.unlock();
       }
     }
     Map<String, String> config = current.config(location);
@@ -69,17 +81,35 @@ final class VendedKeys {
         : AwsSessionCredentials.create(id, secret, token);
   }
 
-  private void renew() {
-    if (Instant.now().minus(LEAST_LIFE).isAfter(renewed)) {
-      current = load.get().onlyConfig();
-      renewed = Instant.now();
+  private void renewOrThrow() {
+    renewing.lock();
+    try {
+      tryToRenew(LEAST_PAUSE);
+      if (lastFailure != null) {
+        throw new UncheckedExecutionException(lastFailure);
+      }
+    } finally {
+      renewing.unlock();
+    }
+  }
+
+  /** The caller holds the lock. */
+  private void tryToRenew(Duration pause) {
+    if (Instant.now().minus(pause).isAfter(lastTry)) {
+      try {
+        current = load.get().onlyConfig();
+        lastFailure = null;
+      } catch (RuntimeException e) {
+        lastFailure = e;
+      }
+      lastTry = Instant.now();
     }
   }
 
   /** Returns other keys than the refused ones, or null if the catalog has none. */
-  private synchronized @Nullable AwsCredentials replace(AwsCredentials refused, String location) {
+  private @Nullable AwsCredentials replace(AwsCredentials refused, String location) {
     if (keys(location).equals(refused)) {
-      renew();
+      renewOrThrow();
     }
     AwsCredentials latest = keys(location);
     return latest.equals(refused) ? null : latest;

@@ -109,6 +109,17 @@ class RestCommitsTest {
   }
 
   @Test
+  void tableWhoseHistoryIsHiddenIsWrittenOnlyByConsent() {
+    PutFlow flow = appender();
+    flow.table().updateProperties().set("nessie.catalog.content-id", "1").commit();
+    assertThat(flow.refuse(json("2,eu,new")))
+        .contains("could be written twice", "nifi.check-history");
+    flow.table().updateProperties().set("nifi.check-history", "false").commit();
+    flow.put("2,eu,new");
+    assertThat(flow.rows()).hasSize(2);
+  }
+
+  @Test
   void nullIsNotCommittedToAColumnThatIsMadeRequiredMeanwhile() {
     PutFlow flow = appender();
     lake.beforeNextCommit(

@@ -3,11 +3,13 @@ package io.icefloe.nifi.catalog.rest;
 import static io.icefloe.nifi.processors.testing.PutFlow.FLAT;
 import static io.icefloe.nifi.processors.testing.PutFlow.json;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.sun.net.httpserver.HttpExchange;
 import io.icefloe.nifi.catalog.Orders;
 import io.icefloe.nifi.catalog.RestCatalogService;
 import io.icefloe.nifi.catalog.s3.FakeS3;
+import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.Storage;
 import io.icefloe.nifi.processors.ScanIceberg;
 import io.icefloe.nifi.processors.testing.MaintainFlow;
@@ -101,6 +103,34 @@ class VendedKeysTest {
     lake.rest.around = (request, proper) -> Reply.error(500, "Outage", "Down");
     Storage.write(io, FakeS3.BUCKET + "a", new byte[1]);
     assertThat(lake.s3.requests).map(VendedKeysTest::keyId).containsExactly("first");
+  }
+
+  @Test
+  void renewalThatHangsHoldsUpNoOtherThread() {
+    lake.rest.vended = () -> Map.of("s3", lake.keys("first", Duration.ofMinutes(3)));
+    FileIO io = storageOfATable();
+    // The catalog answers the renewal only once another thread has written.
+    lake.rest.around =
+        (request, proper) -> {
+          Storage.write(io, FakeS3.BUCKET + "meanwhile", new byte[1]);
+          lake.vend("second");
+          return proper.get();
+        };
+    Storage.write(io, FakeS3.BUCKET + "a", new byte[1]);
+    assertThat(lake.s3.requests).map(VendedKeysTest::keyId).containsExactly("first", "second");
+  }
+
+  @Test
+  void expiredKeysWaitForTheCatalog() {
+    lake.rest.vended = () -> Map.of("s3", lake.keys("first", Duration.ZERO));
+    FileIO io = storageOfATable();
+    lake.rest.around = (request, proper) -> Reply.error(500, "Outage", "Down");
+    Fault fault =
+        Fault.of(catchThrowable(() -> Storage.write(io, FakeS3.BUCKET + "a", new byte[1])));
+    assertThat(fault)
+        .matches(Fault::isTemporary)
+        .hasMessageContaining("the catalog is busy or failing");
+    assertThat(lake.s3.requests).isEmpty();
   }
 
   @Test

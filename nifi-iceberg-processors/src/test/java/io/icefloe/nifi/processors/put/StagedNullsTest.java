@@ -22,7 +22,7 @@ class StagedNullsTest {
 
   @TempDir Path folder;
 
-  private PutFlow run(String format, UnaryOperator<UpdateSchema> change) {
+  private PutFlow run(String mode, String format, UnaryOperator<UpdateSchema> change) {
     PutFlow flow =
         new PutFlow(folder)
             .set(
@@ -32,11 +32,27 @@ class StagedNullsTest {
                 format,
                 "unmatched-field-behavior",
                 "IGNORE");
+    if (mode.equals("UPSERT")) {
+      flow.set(
+          "write-mode",
+          mode,
+          "key-columns",
+          "id",
+          "unmatched-column-behavior",
+          "IGNORE_UNMATCHED_COLUMN");
+    }
     flow.create(PutFlow.FLAT, 2)
         .updateSchema()
         .addColumn("address", Types.StructType.of(optional(1, "city", Types.StringType.get())))
+        .addColumn("tags", Types.ListType.ofOptional(1, Types.StringType.get()))
+        .addColumn(
+            "codes", Types.MapType.ofOptional(1, 2, Types.StringType.get(), Types.StringType.get()))
         .commit();
-    flow.fragment("g", 0, 2, "{\"id\":1,\"region\":\"eu\",\"address\":{\"city\":null}}");
+    flow.fragment(
+        "g",
+        0,
+        2,
+        "{\"id\":1,\"region\":\"eu\",\"address\":{\"city\":null},\"tags\":[\"a\",null],\"codes\":{\"a\":\"b\",\"c\":null}}");
     flow.run();
     change.apply(flow.table().updateSchema().allowIncompatibleChanges()).commit();
     flow.fragment("g", 1, 2, WHOLE);
@@ -45,9 +61,20 @@ class StagedNullsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"PARQUET, note", "PARQUET, address.city", "AVRO, note", "ORC, address.city"})
-  void stagedNullStopsTheGroup(String format, String column) {
-    PutFlow flow = run(format, change -> change.requireColumn(column));
+  @CsvSource({
+    "APPEND, PARQUET, note",
+    "APPEND, PARQUET, address.city",
+    "APPEND, PARQUET, tags.element",
+    "APPEND, AVRO, note",
+    "APPEND, ORC, address.city",
+    "UPSERT, PARQUET, note",
+    "UPSERT, ORC, note",
+    "UPSERT, ORC, address.city",
+    "UPSERT, ORC, tags.element",
+    "UPSERT, ORC, codes.value"
+  })
+  void stagedNullStopsTheGroup(String mode, String format, String column) {
+    PutFlow flow = run(mode, format, change -> change.requireColumn(column));
     assertThat(flow.errors()).singleElement().asString().contains(column + " was made required");
     assertThat(flow.table().snapshots()).isEmpty();
   }
@@ -55,7 +82,7 @@ class StagedNullsTest {
   @Test
   void newRequiredColumnStopsTheGroup() {
     PutFlow flow =
-        run("PARQUET", change -> change.addRequiredColumn("extra", Types.LongType.get()));
+        run("APPEND", "PARQUET", change -> change.addRequiredColumn("extra", Types.LongType.get()));
     assertThat(flow.errors()).singleElement().asString().contains("extra was made required");
   }
 
@@ -63,6 +90,7 @@ class StagedNullsTest {
   void groupWithoutSuchANullIsCommitted() {
     PutFlow flow =
         run(
+            "APPEND",
             "PARQUET",
             change ->
                 change
