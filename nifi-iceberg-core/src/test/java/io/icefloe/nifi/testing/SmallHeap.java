@@ -10,15 +10,25 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
-/** Runs a class's {@code main} in a JVM of its own, to show that a job fits in a 512 MB heap. */
+/**
+ * Runs a class's {@code main} in a JVM of its own, to show that a job fits in a small heap, by
+ * default of 512 MB.
+ */
 public final class SmallHeap {
   private SmallHeap() {}
 
   /** Returns what the class printed. Fails if it throws, runs out of memory or hangs. */
   public static String run(Class<?> main, String... args) throws IOException, InterruptedException {
+    return run(512, main, args);
+  }
+
+  public static String run(int megabytes, Class<?> main, String... args)
+      throws IOException, InterruptedException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("-Xmx512m", "-XX:+ExitOnOutOfMemoryError", "-XX:+UseSerialGC", "-ea"));
+    command.addAll(
+        List.of(
+            "-Xmx" + megabytes + "m", "-XX:+ExitOnOutOfMemoryError", "-XX:+UseSerialGC", "-ea"));
     command.addAll(List.of("-cp", System.getProperty("java.class.path")));
     command.addAll(List.of(SmallHeap.class.getName(), main.getName()));
     command.addAll(List.of(args));
