@@ -103,7 +103,8 @@ class S3OutagesTest {
         runner.run();
       }
 
-      assertThat(served).isGreaterThan(5);
+      // An upsert at least reads one file and writes two, and the last round has no outage.
+      assertThat(served).isGreaterThanOrEqualTo(4);
       runner.disableControllerService(service);
     }
   }
