@@ -34,10 +34,6 @@ public final class RestErrors implements ErrorRules {
             "",
             "the catalog refused a request (%s). Check Warehouse Location, and that the catalog allows such a table or change."),
         ErrorRule.temporary(
-            "ServiceUnavailableException|ServiceFailureException",
-            "",
-            "the catalog is busy or failing (%s). The work is tried again."),
-        ErrorRule.temporary(
             "SSLHandshakeException|SSLPeerUnverifiedException",
             "",
             "no TLS connection could be made (%s). The server's certificate must name its host and be trusted: by the SSL Context Service for a REST catalog, or else by NiFi's Java."));

@@ -184,7 +184,7 @@ class RestCatalogServiceTest {
   @CsvSource({
     "404, <html>No backend</html>, Catalog URI",
     "200, <html>Sign in</html>, no proper answer",
-    "503, '', busy or failing",
+    "503, '', did not answer",
     "429, '', no proper answer"
   })
   void gatewayThatAnswersForTheCatalogIsWaitedOut(int status, String body, String words) {

@@ -127,9 +127,7 @@ class VendedKeysTest {
     lake.rest.around = (request, proper) -> Reply.error(500, "Outage", "Down");
     Fault fault =
         Fault.of(catchThrowable(() -> Storage.write(io, FakeS3.BUCKET + "a", new byte[1])));
-    assertThat(fault)
-        .matches(Fault::isTemporary)
-        .hasMessageContaining("the catalog is busy or failing");
+    assertThat(fault).matches(Fault::isTemporary).hasMessageContaining("did not answer");
     assertThat(lake.s3.requests).isEmpty();
   }
 
