@@ -2,10 +2,10 @@ package io.icefloe.nifi.sandbox;
 
 import com.google.common.collect.Streams;
 import io.icefloe.nifi.sandbox.launcher.Checkout;
+import io.icefloe.nifi.sandbox.nifi.Nar;
 import io.icefloe.nifi.sandbox.nifi.NiFi;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -17,13 +17,17 @@ public final class Components {
   private Components() {}
 
   public static List<String> declared() throws IOException {
-    Path services =
-        Checkout.root().resolve("nifi-iceberg-processors/src/main/resources/META-INF/services");
-    List<String> names = new ArrayList<>();
-    for (Class<?> kind : List.of(Processor.class, ControllerService.class)) {
-      names.addAll(Files.readAllLines(services.resolve(kind.getName())));
-    }
+    String services =
+        Nar.UNDER_TEST == Nar.LATEST ? "nifi-iceberg-latest" : "nifi-iceberg-processors";
+    List<String> names = new ArrayList<>(listed("nifi-iceberg-processors", Processor.class));
+    names.addAll(listed(services, ControllerService.class));
     return names;
+  }
+
+  private static List<String> listed(String module, Class<?> kind) throws IOException {
+    return Files.readAllLines(
+        Checkout.root()
+            .resolve(module + "/src/main/resources/META-INF/services/" + kind.getName()));
   }
 
   /** What the canvas lists. NiFi leaves out a component that it cannot load. */
