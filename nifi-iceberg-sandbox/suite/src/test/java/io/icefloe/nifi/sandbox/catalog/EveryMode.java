@@ -27,16 +27,7 @@ final class EveryMode {
     Service reader = steps.service(Kind.JSON_READER);
     put(steps, "append", reader).set("table-property.write.format.default", format);
     List<String> strategies = List.of("EQUALITY_DELETES", "POSITION_DELETES", "REWRITE");
-    for (String strategy : strategies) {
-      put(steps, strategy, reader)
-          .set("write-mode", "UPSERT")
-          .set("key-columns", "id")
-          .set("upsert-strategy", strategy);
-    }
-    put(steps, "overwrite", reader)
-        .set("write-mode", "OVERWRITE")
-        .set("overwrite-scope", "FILTER")
-        .set("overwrite-filter", "id = 4");
+    steps.addReplacingWrites(reader, strategies).forEach(put -> put.set("create-table", "true"));
     steps
         .add("routine", Kind.MAINTAIN_ICEBERG)
         .set("min-input-files", "2")

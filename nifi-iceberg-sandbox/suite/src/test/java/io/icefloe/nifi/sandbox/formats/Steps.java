@@ -15,7 +15,9 @@ import io.icefloe.nifi.sandbox.nifi.Group;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.iceberg.Table;
@@ -140,5 +142,25 @@ public final class Steps implements AutoCloseable {
   @Override
   public void close() {
     group.stop();
+  }
+
+  /** Adds an upsert by id for each strategy, under its name, and an "overwrite" of the id 4. */
+  public List<Processor> addReplacingWrites(Service reader, List<String> strategies)
+      throws IOException {
+    List<Processor> added = new ArrayList<>();
+    for (String strategy : strategies) {
+      added.add(
+          add(strategy, Kind.PUT_ICEBERG)
+              .set("write-mode", "UPSERT")
+              .set("key-columns", "id")
+              .set("upsert-strategy", strategy));
+    }
+    added.add(
+        add("overwrite", Kind.PUT_ICEBERG)
+            .set("write-mode", "OVERWRITE")
+            .set("overwrite-scope", "FILTER")
+            .set("overwrite-filter", "id = 4"));
+    added.forEach(put -> put.set("record-reader", reader));
+    return added;
   }
 }

@@ -92,16 +92,7 @@ class Format3IT {
           .set("create-table", "true")
           .set("table-property.format-version", "3")
           .set("table-property.write.format.default", format);
-      for (String strategy : List.of("AUTO", "REWRITE", "EQUALITY_DELETES")) {
-        put(steps, strategy, reader)
-            .set("write-mode", "UPSERT")
-            .set("key-columns", "id")
-            .set("upsert-strategy", strategy);
-      }
-      put(steps, "overwrite", reader)
-          .set("write-mode", "OVERWRITE")
-          .set("overwrite-scope", "FILTER")
-          .set("overwrite-filter", "id = 4");
+      steps.addReplacingWrites(reader, List.of("AUTO", "REWRITE", "EQUALITY_DELETES"));
       steps
           .add("compact", Kind.MAINTAIN_ICEBERG)
           .set("operation", "COMPACT")
