@@ -42,6 +42,16 @@ public interface ChangeSink {
    */
   void put(Record row, @Nullable Long ordinal);
 
+  /** Offers a row from a fast path, and returns false if the sink rejects it as a bad record. */
+  default boolean tryPut(PackedRow row) {
+    try {
+      put(row, null);
+      return true;
+    } catch (BadRecord rejected) {
+      return false;
+    }
+  }
+
   /**
    * Takes a row to delete. Only its key and sequence columns are set, so any other may be null.
    *

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.error.Fault;
-import io.icefloe.nifi.parquet.ParquetUuidRows;
 import io.icefloe.nifi.table.Format3;
 import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.table.MetadataFile;

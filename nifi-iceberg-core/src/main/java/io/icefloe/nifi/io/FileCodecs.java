@@ -32,8 +32,12 @@ public final class FileCodecs {
     return format == FileFormat.PARQUET ? PARQUET : format == FileFormat.ORC ? ORC : AVRO;
   }
 
+  public static boolean isReadable(CompressionCodecName codec) {
+    return PARQUET.contains(name(codec));
+  }
+
   public static void requireReadable(InputFile file, CompressionCodecName codec) {
-    if (!PARQUET.contains(name(codec))) {
+    if (!isReadable(codec)) {
       throw unreadable(file, name(codec));
     }
   }

@@ -9,6 +9,9 @@ import org.apache.parquet.hadoop.ParquetFileReader;
 
 /** Opens Parquet files without Hadoop, and with their pages' checksums checked. */
 public final class ParquetFiles {
+  /** The key of the footer entry in which Iceberg's writers keep the Iceberg schema. */
+  public static final String SCHEMA_KEY = "iceberg.schema";
+
   private ParquetFiles() {}
 
   public static ParquetFileReader open(InputFile file) throws IOException {

@@ -8,7 +8,7 @@ import com.google.common.collect.Lists;
 import com.google.common.primitives.Bytes;
 import io.icefloe.nifi.convert.out.TypeMapping;
 import io.icefloe.nifi.parquet.read.BothPaths;
-import io.icefloe.nifi.parquet.write.FlatAppender;
+import io.icefloe.nifi.parquet.write.ParquetAppender;
 import io.icefloe.nifi.processors.testing.PutFlow;
 import io.icefloe.nifi.processors.testing.ScanFlow;
 import io.icefloe.nifi.scan.read.DataFileTask;
@@ -131,7 +131,7 @@ class Format3TypesTest extends Format3Orders {
   void theFastPathsServeFlatTables() throws IOException {
     Table table = put.warehouse.create("orders", FLAT, PutFlow.FLAT, V3);
     List<Record> rows = new RandomRows(4).rows(FLAT, 700);
-    assertThat(FlatAppender.serves(FLAT, Map.of())).isTrue();
+    assertThat(ParquetAppender.serves(FLAT, Map.of())).isTrue();
     maintain.append(rows);
     assertThat(Warehouse.rows(table)).isEqualTo(rows);
     table

@@ -13,6 +13,7 @@ import io.icefloe.nifi.processors.scan.SplitFlowFiles;
 import io.icefloe.nifi.processors.support.Attributes;
 import io.icefloe.nifi.processors.support.Backoff;
 import io.icefloe.nifi.processors.support.FaultRouter;
+import io.icefloe.nifi.processors.support.IgnoredSettings;
 import io.icefloe.nifi.processors.support.TableAddress;
 import io.icefloe.nifi.processors.support.TableScheduler;
 import io.icefloe.nifi.scan.output.RateLimiter;
@@ -24,6 +25,7 @@ import io.icefloe.nifi.scan.state.SplitDescriptor;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -39,6 +41,8 @@ import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.annotation.lifecycle.OnUnscheduled;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.AbstractProcessor;
@@ -85,12 +89,11 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
 
   private static final int MAX_DESCRIPTOR_MB = 32;
   private static final List<PropertyDescriptor> PROPERTIES =
-      ImmutableList.of(
-          TableAddress.CATALOG,
-          OutputProperties.WRITER,
-          OutputProperties.TYPE_MAPPING,
-          OutputProperties.DATA_RATE,
-          OutputProperties.RECORD_RATE);
+      ImmutableList.<PropertyDescriptor>builder()
+          .add(TableAddress.CATALOG)
+          .addAll(OutputProperties.CONTENT)
+          .add(OutputProperties.DATA_RATE, OutputProperties.RECORD_RATE)
+          .build();
 
   private final Backoff backoff = new Backoff();
   private final TableScheduler scheduler = TableScheduler.shared(backoff);
@@ -108,6 +111,11 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
   }
 
   @Override
+  protected Collection<ValidationResult> customValidate(ValidationContext context) {
+    return OutputProperties.CSV.validate(context);
+  }
+
+  @Override
   public List<ConfigVerificationResult> verify(
       ProcessContext context, ComponentLog log, Map<String, String> attributes) {
     return new ScanVerifier(context, attributes).checkFetch().checkOutput(log).results();
@@ -118,6 +126,7 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
     limiter = OutputProperties.rateLimiter(context, this::isScheduled);
     backoff.clear();
     scans.clear();
+    IgnoredSettings.warn(IgnoredSettings.ofOutput(context), getLogger());
   }
 
   /** Ends the reads that are running, so that stopping does not wait for a whole split. */

@@ -9,6 +9,7 @@ import io.icefloe.nifi.processors.put.PutRun;
 import io.icefloe.nifi.processors.put.PutVerifier;
 import io.icefloe.nifi.processors.put.WriteMemory;
 import io.icefloe.nifi.processors.put.group.Grouping;
+import io.icefloe.nifi.processors.put.input.ContentProperties;
 import io.icefloe.nifi.processors.put.input.InputProperties;
 import io.icefloe.nifi.processors.put.queue.OrderedQueue;
 import io.icefloe.nifi.processors.support.Attributes;
@@ -72,7 +73,9 @@ import org.apache.nifi.processor.VerifiableProcessor;
   "hdfs",
   "parquet",
   "orc",
-  "avro"
+  "avro",
+  "csv",
+  "json"
 })
 @CapabilityDescription(
     "Appends, overwrites or upserts records in an Apache Iceberg table. Each batch of FlowFiles is"
@@ -196,6 +199,7 @@ public class PutIceberg extends AbstractSessionFactoryProcessor implements Verif
   protected Collection<ValidationResult> customValidate(ValidationContext context) {
     List<ValidationResult> problems = new ArrayList<>(InputProperties.validate(context));
     problems.addAll(Grouping.validate(context));
+    problems.addAll(ContentProperties.CSV.validate(context));
     return problems;
   }
 

@@ -2,6 +2,7 @@ package io.icefloe.nifi.processors;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import io.icefloe.nifi.processors.scan.OutputProperties;
 import io.icefloe.nifi.processors.scan.ScanAttributes;
 import io.icefloe.nifi.processors.scan.ScanProperties;
@@ -14,6 +15,7 @@ import io.icefloe.nifi.scan.output.SplitCopier;
 import io.icefloe.nifi.scan.plan.BoundScan;
 import io.icefloe.nifi.scan.plan.ScanPlan;
 import io.icefloe.nifi.scan.plan.Split;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -27,6 +29,8 @@ import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
@@ -110,10 +114,16 @@ public class ScanIceberg extends AbstractScanProcessor {
   private static final List<PropertyDescriptor> PROPERTIES =
       ImmutableList.<PropertyDescriptor>builder()
           .addAll(ScanProperties.TABLE)
-          .add(OutputProperties.WRITER, OutputProperties.TYPE_MAPPING)
+          .addAll(OutputProperties.CONTENT)
           .addAll(ScanProperties.PLAN)
           .addAll(OutputProperties.SPEED)
           .build();
+
+  @Override
+  protected Collection<ValidationResult> customValidate(ValidationContext context) {
+    return ImmutableList.copyOf(
+        Iterables.concat(super.customValidate(context), OutputProperties.CSV.validate(context)));
+  }
 
   @Override
   protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {

@@ -74,6 +74,7 @@ public final class FieldEncoding {
       case "time-micros":
       case "io.debezium.time.MicroTime":
         return counted(TimeType.get(), EpochUnit.EPOCH_MICROS::time);
+      case "time-nanos":
       case "io.debezium.time.NanoTime":
         return counted(TimeType.get(), EpochUnit.EPOCH_NANOS::time);
       case "local-timestamp-millis":

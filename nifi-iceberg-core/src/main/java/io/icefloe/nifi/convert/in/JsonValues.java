@@ -72,7 +72,9 @@ public final class JsonValues {
     byte[] bytes = RawValues.bytes(value);
     List<?> list = RawValues.list(value);
     Map<?, ?> map = RawValues.map(value);
-    if (value == null || value instanceof Number || value instanceof Boolean) {
+    if (value instanceof JsonNumber) {
+      out.writeNumber(value.toString());
+    } else if (value == null || value instanceof Number || value instanceof Boolean) {
       out.writeObject(value);
     } else if (bytes != null) {
       out.writeBinary(bytes);

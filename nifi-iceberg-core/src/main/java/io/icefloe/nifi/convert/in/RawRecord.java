@@ -13,9 +13,13 @@ import org.apache.nifi.serialization.record.Record;
  * one value for each field of its {@link RawSchema}.
  */
 public final class RawRecord {
+  /** Stands in the array of values for a field that the record leaves out. */
+  public static final Object LEFT_OUT = new Object();
+
   private final RawSchema rawSchema;
   private final Object[] values;
   private final @Nullable Map<String, Object> given;
+  private @Nullable int[] order;
 
   public RawRecord(RawSchema rawSchema, Object[] values) {
     this(rawSchema, values, null);
@@ -49,6 +53,15 @@ public final class RawRecord {
     return null;
   }
 
+  /**
+   * Notes the positions of the fields in the order in which they came, or null if that is the
+   * schema's order. An object that is stored as a map or as text keeps that order.
+   */
+  public RawRecord inOrder(@Nullable int[] positions) {
+    order = positions;
+    return this;
+  }
+
   public RawSchema rawSchema() {
     return rawSchema;
   }
@@ -61,14 +74,16 @@ public final class RawRecord {
     return rawSchema.names().get(position);
   }
 
+  @SuppressWarnings("ReferenceEquality")
   public @Nullable Object get(int position) {
-    return values[position];
+    Object value = values[position];
+    return value == LEFT_OUT ? null : value;
   }
 
   /** The value of the field that {@link RawSchema#indexOf} finds, else null. */
   public @Nullable Object get(String name) {
     int position = rawSchema.indexOf(name);
-    return position < 0 ? null : values[position];
+    return position < 0 ? null : get(position);
   }
 
   public boolean has(String name) {
@@ -78,8 +93,8 @@ public final class RawRecord {
   /** Whether a field is null only because this record left it out. */
   public boolean isLeftOut(int position) {
     return values[position] == null
-        && given != null
-        && !rawSchema.isAmong(name(position), given.keySet());
+        ? given != null && !rawSchema.isAmong(name(position), given.keySet())
+        : get(position) == null;
   }
 
   /** Whether this record leaves out every one of these fields. */
@@ -94,7 +109,8 @@ public final class RawRecord {
 
   /** Projects the record to the fields at {@code positions}, which {@code narrower} names. */
   public RawRecord only(RawSchema narrower, int[] positions) {
-    return new RawRecord(narrower, Arrays.stream(positions).mapToObj(this::get).toArray(), given);
+    return new RawRecord(
+        narrower, Arrays.stream(positions).mapToObj(i -> values[i]).toArray(), given);
   }
 
   /** Returns a copy in which each field that has an entry in {@code encodings} is decoded. */
@@ -102,18 +118,20 @@ public final class RawRecord {
     Object[] decoded = values.clone();
     for (int i = 0; i < decoded.length; i++) {
       FieldEncoding encoding = encodings.get(name(i));
-      if (encoding != null) {
+      if (encoding != null && get(i) != null) {
         decoded[i] = encoding.decode(decoded[i]);
       }
     }
-    return new RawRecord(rawSchema, decoded, given);
+    return new RawRecord(rawSchema, decoded, given).inOrder(order);
   }
 
   Map<String, Object> toMap() {
     Map<String, Object> map = new LinkedHashMap<>();
-    for (int i = 0; i < values.length; i++) {
-      if (!isLeftOut(i)) {
-        map.put(name(i), values[i]);
+    int count = order == null ? values.length : order.length;
+    for (int i = 0; i < count; i++) {
+      int position = order == null ? i : order[i];
+      if (!isLeftOut(position)) {
+        map.put(name(position), values[position]);
       }
     }
     return map;

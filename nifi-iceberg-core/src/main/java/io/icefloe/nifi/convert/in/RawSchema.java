@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Multimap;
+import io.icefloe.nifi.convert.CsvDialect;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.Columns;
 import java.util.Collection;
@@ -22,6 +23,8 @@ import org.apache.iceberg.types.Types.StructType;
  * conversion plan is compiled once for each distinct schema.
  */
 public final class RawSchema {
+  private static final CharMatcher PADDING = CharMatcher.whitespace().or(CharMatcher.is('\uFEFF'));
+
   private final ImmutableList<String> names;
   private final ImmutableMap<String, String> patterns;
   private final ImmutableListMultimap<String, String> aliases;
@@ -47,7 +50,7 @@ public final class RawSchema {
 
   /** A field's name without the spaces or byte-order mark that a header may carry. */
   public static String clean(String name) {
-    return CharMatcher.whitespace().or(CharMatcher.is('\uFEFF')).trimFrom(name);
+    return PADDING.trimFrom(name);
   }
 
   /** The column for a field's name, or null if there is none. */
@@ -104,9 +107,8 @@ public final class RawSchema {
     if (at >= 0) {
       throw Fault.permanent(
           String.format(
-              "the records have the single field %s. Set the reader's Value Separator to %s",
-              RawValues.show(header),
-              header.charAt(at) == '\t' ? "\\t." : "\"" + header.charAt(at) + "\"."));
+              "the records have the single field %s. Set the reader's Value Separator to %s.",
+              RawValues.show(header), CsvDialect.show(header.charAt(at))));
     }
   }
 

@@ -63,11 +63,6 @@ public final class AvroFormat implements OutputFormat {
     return new AvroOutput(this, out, marker);
   }
 
-  @Override
-  public boolean cutsMicroseconds() {
-    return false;
-  }
-
   /** The fields that the output's columns come from, in the output's order. */
   public List<NestedField> sources() {
     return sources;

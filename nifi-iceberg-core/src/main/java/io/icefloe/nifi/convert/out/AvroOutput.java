@@ -1,6 +1,7 @@
 package io.icefloe.nifi.convert.out;
 
 import com.google.common.collect.ImmutableMap;
+import io.icefloe.nifi.convert.ContentFormat;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -60,7 +61,7 @@ public final class AvroOutput implements RowOutput {
 
   @Override
   public String mimeType() {
-    return "application/avro-binary";
+    return ContentFormat.AVRO.mimeType();
   }
 
   @Override

@@ -2,6 +2,8 @@ package io.icefloe.nifi.convert.out;
 
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import io.icefloe.nifi.table.types.TypeKind;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -23,6 +25,18 @@ import org.apache.iceberg.types.Types.StructType;
  * The type that a {@link TypeMapping} gives a column, with the conversion of the column's values.
  */
 final class MappedType {
+  /** The types that Record Writers neither round nor spell in a way of their own. */
+  private static final ImmutableSet<TypeKind> KEPT_BY_WRITERS =
+      Sets.immutableEnumSet(
+          TypeKind.BOOLEAN,
+          TypeKind.INTEGER,
+          TypeKind.LONG,
+          TypeKind.FLOAT,
+          TypeKind.DOUBLE,
+          TypeKind.STRING,
+          TypeKind.UUID,
+          TypeKind.UNKNOWN);
+
   private final Type type;
   private final @Nullable UnaryOperator<Object> conversion;
 
@@ -34,6 +48,11 @@ final class MappedType {
   static MappedType of(Type source, TypeMapping mapping) {
     if (mapping == TypeMapping.FLAT) {
       return flat(source);
+    }
+    if (mapping == TypeMapping.TEXT) {
+      return KEPT_BY_WRITERS.contains(TypeKind.of(source))
+          ? new MappedType(source, null)
+          : text(source);
     }
     return mapping == TypeMapping.TEXT_TIMES ? textTimes(source) : new MappedType(source, null);
   }

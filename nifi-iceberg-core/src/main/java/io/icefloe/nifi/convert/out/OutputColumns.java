@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.primitives.Ints;
+import io.icefloe.nifi.convert.PackedRow;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.BoundColumn;
 import java.util.ArrayList;
@@ -12,8 +13,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
@@ -148,6 +151,36 @@ public final class OutputColumns {
             withoutDefaults(type.asMapType().keyType()),
             withoutDefaults(type.asMapType().valueType()))
         : type;
+  }
+
+  /**
+   * Returns a function from a projected row to a row of {@link #schema}. A packed row stays packed
+   * unless the mapping changes a type. A null in a required column is a fault if {@code strict}.
+   */
+  public UnaryOperator<Record> rows(TypeMapping mapping, boolean strict) {
+    StructType struct = schema(mapping).asStruct();
+    GenericRecord template = GenericRecord.create(struct);
+    List<Function<Record, Object>> getters = getters(mapping);
+    int[] positions =
+        outputs.stream()
+            .mapToInt(output -> projection.columns().indexOf(output.path.get(0)))
+            .toArray();
+    boolean keepsTypes =
+        sources().stream()
+            .allMatch(source -> MappedType.of(source.type(), mapping).type().equals(source.type()));
+    return row -> {
+      if (keepsTypes && row instanceof PackedRow) {
+        return ((PackedRow) row).project(struct, positions);
+      }
+      Record mapped = template.copy();
+      for (int i = 0; i < positions.length; i++) {
+        mapped.set(i, getters.get(i).apply(row));
+        if (strict && mapped.get(i) == null && struct.fields().get(i).isRequired()) {
+          throw AvroEncoders.nullInRequired(struct.fields().get(i));
+        }
+      }
+      return mapped;
+    };
   }
 
   /** For each column of {@link #schema}, a function that gets its value from a projected row. */

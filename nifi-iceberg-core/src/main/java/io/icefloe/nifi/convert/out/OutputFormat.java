@@ -11,7 +11,19 @@ public interface OutputFormat {
   RowOutput open(OutputStream out, Map<String, String> attributes);
 
   /** Whether some column has microseconds that this format drops. */
-  boolean cutsMicroseconds();
+  default boolean cutsMicroseconds() {
+    return false;
+  }
+
+  /** Whether its outputs are faster with a {@code PackedRow} than with a generic one. */
+  default boolean takesPackedRows() {
+    return false;
+  }
+
+  /** How many outputs one thread may have open at once, given the heap that each takes. */
+  default int mostOpen() {
+    return 32;
+  }
 
   /** An Avro container file, which needs no time zone. */
   static OutputFormat avro(OutputColumns columns, TypeMapping mapping) {

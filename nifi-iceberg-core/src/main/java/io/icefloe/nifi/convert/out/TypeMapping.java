@@ -11,5 +11,8 @@ public enum TypeMapping implements Choice {
   @Means(
       "Integers become long; float and decimal become double; structs, lists, maps and variants"
           + " become JSON text; binary, fixed and geometries become Base64.")
-  FLAT
+  FLAT,
+  @Means(
+      "For a Record Writer. Dates, times, decimals, bytes and nested values become the text that the built-in CSV has, so that the writer changes none of them.")
+  TEXT
 }

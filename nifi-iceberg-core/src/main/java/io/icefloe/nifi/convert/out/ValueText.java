@@ -26,12 +26,12 @@ import org.apache.iceberg.util.ByteBuffers;
 /**
  * Values as text: ISO-8601 for times, Base64 for bytes, and JSON for variants and anything nested.
  */
-final class ValueText {
+public final class ValueText {
   private static final JsonFactory JSON = new JsonFactory();
 
   private ValueText() {}
 
-  static String of(Type type, Object value) {
+  public static String of(Type type, Object value) {
     switch (TypeKind.of(type)) {
       case TIME:
         return DateTimeFormatter.ISO_LOCAL_TIME.format((LocalTime) value);
@@ -62,7 +62,7 @@ final class ValueText {
     return text.toString();
   }
 
-  private static void write(Type type, @Nullable Object value, JsonGenerator json)
+  public static void write(Type type, @Nullable Object value, JsonGenerator json)
       throws IOException {
     if (value == null) {
       json.writeNull();

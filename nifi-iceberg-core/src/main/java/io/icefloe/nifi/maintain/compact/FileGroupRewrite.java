@@ -1,7 +1,7 @@
 package io.icefloe.nifi.maintain.compact;
 
 import com.google.common.collect.ImmutableList;
-import io.icefloe.nifi.io.Closing;
+import io.icefloe.nifi.parquet.read.VectorizedReader;
 import io.icefloe.nifi.scan.read.RowLineage;
 import io.icefloe.nifi.scan.read.RowPosition;
 import io.icefloe.nifi.scan.read.RowReader;
@@ -56,8 +56,9 @@ final class FileGroupRewrite {
   }
 
   private void copy(RowReader reader, int index) {
-    Closing.forEach(
-        reader.read(inputs.get(index).part),
+    VectorizedReader.forEach(
+        reader,
+        inputs.get(index).part,
         row -> {
           cancelCheck.run();
           writer.write(row, RowOrigins.tag(index, position(row)));

@@ -185,6 +185,34 @@ final class AvroColumnVector {
         : VectorValues.number(inline(packed));
   }
 
+  /**
+   * The first eight bytes of a value that is not null, lowest first. Those past its end may be any.
+   */
+  long wordIn(int row) {
+    long packed = rows[row];
+    return packed < 0 ? words.getLong(offset(packed) + marker) : inline(packed);
+  }
+
+  /**
+   * Appends the text or bytes in a row that is not null, without their length, and returns that.
+   */
+  int copyBytes(int row, AvroBuffer to) {
+    long packed = rows[row];
+    if (packed >= 0) {
+      long word = inline(packed);
+      int length = (int) (word & 0xFF) / 2;
+      to.appendWord(word >>> Byte.SIZE, length);
+      return length;
+    }
+    int start = offset(packed) + marker;
+    do {
+      start++;
+    } while (heap.array()[start - 1] < 0);
+    int length = offset(packed) + length(packed) - start;
+    to.append(heap.array(), start, length);
+    return length;
+  }
+
   /** A row's value in Iceberg's internal representation, which a filter's conditions take. */
   @Nullable
   Object stored(int row) {

@@ -95,7 +95,7 @@ final class ColumnBatch {
     return size;
   }
 
-  /** A column of row lineage. */
+  /** A column of row lineage, or the row's position. */
   private static final class InheritedColumn {
     private final AvroColumnVector vector;
     private final boolean stored;

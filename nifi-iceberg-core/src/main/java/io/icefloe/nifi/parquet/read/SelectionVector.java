@@ -60,6 +60,11 @@ final class SelectionVector {
     return count;
   }
 
+  /** The indexes of the selected rows, in the first so many places. */
+  int[] rows() {
+    return rows;
+  }
+
   int row(int index) {
     return rows[index];
   }

@@ -1,19 +1,25 @@
 package io.icefloe.nifi.parquet.read;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Sets;
 import io.icefloe.nifi.convert.out.AvroFormat;
 import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.io.Closing;
 import io.icefloe.nifi.parquet.FastPaths;
 import io.icefloe.nifi.scan.deletes.RowDeletes;
 import io.icefloe.nifi.scan.read.DataFileTask;
 import io.icefloe.nifi.scan.read.FileRows;
+import io.icefloe.nifi.scan.read.RowPosition;
 import io.icefloe.nifi.scan.read.RowReader;
 import io.icefloe.nifi.scan.read.StructMatch;
 import io.icefloe.nifi.scan.read.parquet.RowGroups;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
+import java.util.function.Supplier;
 import javax.annotation.Nullable;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
@@ -38,10 +44,34 @@ public final class VectorizedReader {
 
   /** Takes the projection and the deletes from {@code general}, which must have the same filter. */
   public VectorizedReader(RowFilter filter, RowReader general, OutputFormat format) {
+    // A file may hold a null in a required column. A Record Writer can write it, but Avro cannot.
+    this(filter, general, format instanceof AvroFormat);
+  }
+
+  private VectorizedReader(RowFilter filter, RowReader general, boolean refusesStrayNulls) {
     this.general = general;
     this.filter = filter;
-    // A file may hold a null in a required column. A Record Writer can write it, but Avro cannot.
-    this.refusesStrayNulls = format instanceof AvroFormat;
+    this.refusesStrayNulls = refusesStrayNulls;
+  }
+
+  /**
+   * Hands over the rows that {@code general.read(task)} would, as packed rows where it can. It is
+   * for rewrites and look-ups, whose readers have no filter.
+   */
+  public static void forEach(RowReader general, DataFileTask task, Consumer<Record> action) {
+    try (VectorizedRows rows =
+        new VectorizedReader(RowFilter.ALL, general, false).open(task, general::checkOpen)) {
+      if (rows == null) {
+        Closing.forEach(general.read(task), action);
+        return;
+      }
+      for (Supplier<Record> row = rows.packed(general.schemaWith(ImmutableSet.of()));
+          rows.next(); ) {
+        action.accept(row.get());
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /**
@@ -96,7 +126,8 @@ public final class VectorizedReader {
     ListMultimap<ColumnPath, ColumnChunkMetaData> chunks = file.chunks();
     for (int i = 0; i < schema.columns().size(); i++) {
       NestedField field = schema.columns().get(i);
-      NestedField decoded = refusesStrayNulls ? field : field.asOptional();
+      boolean isPosition = field.fieldId() == RowPosition.ID;
+      NestedField decoded = refusesStrayNulls && !isPosition ? field : field.asOptional();
       if (file.match().column(i) == StructMatch.NOT_STORED) {
         if (unstored.get(i) == null && decoded.isRequired()) {
           return null;
@@ -111,7 +142,8 @@ public final class VectorizedReader {
         }
         batch.add(stored);
       }
-      LongUnaryOperator inherited = read.inherited(field.fieldId());
+      LongUnaryOperator inherited =
+          isPosition ? LongUnaryOperator.identity() : read.inherited(field.fieldId());
       if (inherited != null) {
         batch.inherit(field.fieldId(), file.match().column(i) != StructMatch.NOT_STORED, inherited);
       }

@@ -7,16 +7,18 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.UUID;
 import javax.annotation.Nullable;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.ByteBuffers;
+import org.apache.iceberg.util.UUIDUtil;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.io.api.Binary;
 
 /** A column of text, bytes or decimals too wide for a long. */
-final class BytesColumn extends FlatColumn {
+final class BytesColumn extends ColumnEncoder {
   /** The length of every value in a fixed-length column, or 0 if values have a length prefix. */
   private final int fixed;
 
@@ -40,7 +42,7 @@ final class BytesColumn extends FlatColumn {
       Arrays.fill(bytes, (byte) (digits[0] >> Byte.SIZE));
       System.arraycopy(digits, 0, bytes, fixed - digits.length, digits.length);
     } else if (fixed > 0) {
-      bytes = (byte[]) value;
+      bytes = value instanceof UUID ? UUIDUtil.convert((UUID) value) : (byte[]) value;
       Preconditions.checkArgument(bytes.length == fixed, "%s has the wrong length", field.name());
     } else if (text) {
       bytes = ((CharSequence) value).toString().getBytes(StandardCharsets.UTF_8);
@@ -66,19 +68,16 @@ final class BytesColumn extends FlatColumn {
 
   private void put(byte[] bytes, int offset, int length) {
     if (fixed == 0) {
-      values.put(length, Integer.BYTES);
+      values.putSized(bytes, offset, length);
+    } else {
+      values.put(bytes, offset, length);
     }
-    values.put(bytes, offset, length);
     added();
   }
 
   private void added() {
     count++;
-    if (values.size >= pages.bytes) {
-      endPage();
-    } else {
-      endPageIfFull();
-    }
+    pages.someMayBeFull |= values.size >= pages.bytes;
   }
 
   @Override

@@ -18,7 +18,7 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.statistics.Statistics;
 
 /** A column of booleans, or of anything that Parquet stores in four or eight bytes. */
-final class NumberColumn extends FlatColumn {
+final class NumberColumn extends ColumnEncoder {
   private final TypeKind type;
   private final @Nullable TimestampCodec timestamps;
   private final int width;
@@ -48,10 +48,17 @@ final class NumberColumn extends FlatColumn {
 
   private void put(long number) {
     if (count == values.length) {
-      values = Arrays.copyOf(values, Math.min(2 * count, pages.rows));
+      grow();
     }
     values[count++] = number;
-    endPageIfFull();
+  }
+
+  /** A page is full when its array is, so that adding a value takes no second test. */
+  private void grow() {
+    pages.someMayBeFull |= count >= pages.values;
+    int most =
+        count < pages.rows ? pages.rows : count < pages.values ? pages.values : Integer.MAX_VALUE;
+    values = Arrays.copyOf(values, Math.min(2 * count, most));
   }
 
   private long number(Object value) {
@@ -129,6 +136,9 @@ final class NumberColumn extends FlatColumn {
       }
       note(statistics, least);
       note(statistics, most);
+    }
+    if (values.length > pages.values) {
+      values = new long[pages.values];
     }
   }
 

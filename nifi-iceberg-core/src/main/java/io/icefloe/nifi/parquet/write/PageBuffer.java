@@ -1,6 +1,5 @@
 package io.icefloe.nifi.parquet.write;
 
-import com.google.common.primitives.Ints;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -16,6 +15,7 @@ final class PageBuffer {
   private static final int GROUP = 8;
 
   byte[] bytes = new byte[64];
+  private ByteBuffer view = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   int size;
 
   /** Makes room for that many more bytes, and returns where they start. */
@@ -24,6 +24,7 @@ final class PageBuffer {
     size = Math.addExact(at, length);
     if (size > bytes.length) {
       bytes = Arrays.copyOf(bytes, Math.max(size, at + at / 2));
+      view = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     }
     return at;
   }
@@ -33,20 +34,31 @@ final class PageBuffer {
     System.arraycopy(source, offset, bytes, at, length);
   }
 
+  /** Appends bytes after their length, as the plain encoding has them. */
+  void putSized(byte[] source, int offset, int length) {
+    int at = claim(Integer.BYTES + length);
+    view.putInt(at, length);
+    System.arraycopy(source, offset, bytes, at + Integer.BYTES, length);
+  }
+
   /** Appends the low {@code width} bytes of a number. */
   void put(long value, int width) {
-    set(claim(width), value, width);
+    int at = claim(width);
+    if (width == Long.BYTES) {
+      view.putLong(at, value);
+    } else {
+      set(at, value, width);
+    }
   }
 
   /** Appends numbers of four or eight bytes each. */
   void put(long[] values, int count, int width) {
     int at = claim(count * width);
-    ByteBuffer view = ByteBuffer.wrap(bytes, at, count * width).order(ByteOrder.LITTLE_ENDIAN);
-    if (width == Long.BYTES) {
-      view.asLongBuffer().put(values, 0, count);
-    } else {
-      for (int i = 0; i < count; i++) {
-        view.putInt((int) values[i]);
+    for (int i = 0; i < count; i++) {
+      if (width == Long.BYTES) {
+        view.putLong(at + i * Long.BYTES, values[i]);
+      } else {
+        view.putInt(at + i * Integer.BYTES, (int) values[i]);
       }
     }
   }
@@ -58,7 +70,11 @@ final class PageBuffer {
   }
 
   int intAt(int at) {
-    return Ints.fromBytes(bytes[at + 3], bytes[at + 2], bytes[at + 1], bytes[at]);
+    return view.getInt(at);
+  }
+
+  long longAt(int at) {
+    return view.getLong(at);
   }
 
   void putRun(int value, int count, int bits) {

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.parquet.write;
 
 import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdCompressCtx;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Locale;
@@ -47,14 +48,14 @@ final class PageCompressors {
   }
 
   /**
-   * Compresses a page in one call. parquet-java opens a zstd stream for each page, which allocates
-   * megabytes however small the page is.
+   * Compresses a page in one call, with one context for the file. parquet-java opens a zstd stream
+   * for each page, which allocates megabytes however small the page is.
    */
   private static final class WholePageZstd implements BytesInputCompressor {
-    private final int level;
+    private final ZstdCompressCtx context = new ZstdCompressCtx();
 
     WholePageZstd(int level) {
-      this.level = level;
+      context.setLevel(level);
     }
 
     @Override
@@ -63,10 +64,10 @@ final class PageCompressors {
       ByteBuffer plain = page.toByteBuffer();
       byte[] packed = new byte[Math.toIntExact(Zstd.compressBound(plain.remaining()))];
       int from = plain.arrayOffset() + plain.position();
-      long length =
-          Zstd.compressByteArray(
-              packed, 0, packed.length, plain.array(), from, plain.remaining(), level);
-      return BytesInput.from(packed, 0, (int) length);
+      int length =
+          context.compressByteArray(
+              packed, 0, packed.length, plain.array(), from, plain.remaining());
+      return BytesInput.from(packed, 0, length);
     }
 
     @Override
@@ -75,6 +76,8 @@ final class PageCompressors {
     }
 
     @Override
-    public void release() {}
+    public void release() {
+      context.close();
+    }
   }
 }

@@ -26,7 +26,7 @@ import org.apache.iceberg.io.CloseableIterator;
  * open streams do not grow with the number of ranges.
  */
 final class RangeOutputs implements Closeable {
-  static final int MAX_OPEN = 32;
+
   private static final long SPILL_MEMORY = 16 << 20;
 
   private final int count;
@@ -43,7 +43,7 @@ final class RangeOutputs implements Closeable {
     this.format = format;
     this.sink = sink;
     this.limiter = limiter;
-    this.open = new Output[Math.min(count, MAX_OPEN)];
+    this.open = new Output[Math.min(count, format.mostOpen())];
   }
 
   void write(int range, Record row) throws IOException {

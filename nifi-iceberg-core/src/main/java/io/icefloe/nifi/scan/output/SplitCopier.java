@@ -188,7 +188,8 @@ public final class SplitCopier implements Closeable {
     }
 
     private void copyAsRecords(VectorizedRows found, String source) throws IOException {
-      Supplier<Record> row = found.record(projection);
+      Supplier<Record> row =
+          format.takesPackedRows() ? found.packed(projection) : found.record(projection);
       for (; remaining > 0 && found.next(); remaining--) {
         write(row.get(), source);
       }

@@ -143,12 +143,17 @@ public final class RowReader implements Closeable {
         CloseableIterable.filter(
             stored(task, schema).read(),
             row -> {
-              if (closed) {
-                throw new CancellationException("The reader is closed");
-              }
+              checkOpen();
               return chosen.test(row) && !deleted.test(row);
             });
     return CloseableIterable.transform(live, Projector.of(schema, projection));
+  }
+
+  /** Throws once the reader is closed. */
+  public void checkOpen() {
+    if (closed) {
+      throw new CancellationException("The reader is closed");
+    }
   }
 
   @Override

@@ -2,8 +2,7 @@ package io.icefloe.nifi.write.files;
 
 import io.icefloe.nifi.convert.RowSizes;
 import io.icefloe.nifi.parquet.FastPaths;
-import io.icefloe.nifi.parquet.ParquetUuidRows;
-import io.icefloe.nifi.parquet.write.FlatAppender;
+import io.icefloe.nifi.parquet.write.ParquetAppender;
 import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.table.SoundMetrics;
 import java.io.IOException;
@@ -16,8 +15,8 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.OutputFile;
 
 /**
- * Opens data or delete files of one schema and format. Flat Parquet schemas get a {@link
- * FlatAppender}, and everything else gets Iceberg's own writer.
+ * Opens data or delete files of one schema and format. Parquet files get a {@link ParquetAppender}
+ * if that serves them, and everything else gets Iceberg's own writer.
  */
 final class AppenderFactory {
   private final Schema schema;
@@ -60,18 +59,18 @@ final class AppenderFactory {
   OpenFile open(OutputFile file, long memory) {
     settings.checkCodec();
     Map<String, String> properties = buffers.within(memory);
-    boolean flat =
+    boolean direct =
         format() == FileFormat.PARQUET
             && FastPaths.areOn()
-            && FlatAppender.serves(schema, properties);
+            && ParquetAppender.serves(schema, properties);
     IcebergLibrary library = IcebergLibrary.INSTANCE;
     try {
       return new OpenFile(
           file.location(),
-          flat
-              ? new FlatAppender(file, schema, properties)
+          direct
+              ? new ParquetAppender(file, schema, properties)
               : library.newAppender(file, format(), schema, properties),
-          flat ? ParquetUuidRows.toBytes(schema) : library.rowsForAppender(format(), schema),
+          direct ? row -> row : library.rowsForAppender(format(), schema),
           metrics,
           settings.targetSize());
     } catch (IOException e) {

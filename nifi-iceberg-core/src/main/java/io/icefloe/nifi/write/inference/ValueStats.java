@@ -3,6 +3,7 @@ package io.icefloe.nifi.write.inference;
 import static io.icefloe.nifi.convert.in.FieldEncoding.MAX_PRECISION;
 import static io.icefloe.nifi.convert.in.value.NumberConverters.SURE_DOUBLE_DIGITS;
 
+import io.icefloe.nifi.convert.in.JsonNumber;
 import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.value.NumberConverters;
 import io.icefloe.nifi.convert.in.value.TimeConverters;
@@ -88,7 +89,7 @@ final class ValueStats {
     if (number.scale() <= 0) {
       bits = Math.max(bits, number.toBigInteger().bitLength());
     }
-    pastFloat = pastFloat || !NumberConverters.holds(number.floatValue(), number);
+    pastFloat = pastFloat || !NumberConverters.floatHolds(number);
     boolean floating = value instanceof Double || value instanceof Float;
     boolean surelyHeld = number.precision() <= SURE_DOUBLE_DIGITS && Math.abs(number.scale()) < 290;
     pastDouble =
@@ -156,7 +157,7 @@ final class ValueStats {
     if (value instanceof Number) {
       return NumberConverters.exact(value) == null
           ? Kind.TEXT
-          : value instanceof BigDecimal ? Kind.FRACTION : Kind.WHOLE;
+          : value instanceof BigDecimal || value instanceof JsonNumber ? Kind.FRACTION : Kind.WHOLE;
     }
     if (value instanceof UUID) {
       return Kind.UUID;

@@ -2,7 +2,7 @@ package io.icefloe.nifi.write.upsert;
 
 import com.google.common.base.Preconditions;
 import io.icefloe.nifi.filter.RowFilter;
-import io.icefloe.nifi.io.Closing;
+import io.icefloe.nifi.parquet.read.VectorizedReader;
 import io.icefloe.nifi.scan.read.RowLineage;
 import io.icefloe.nifi.scan.read.RowPosition;
 import io.icefloe.nifi.scan.read.RowReader;
@@ -31,8 +31,9 @@ final class CopyOnWrite extends LookedUpDeletes {
   void remove(Stored file, PrimitiveIterator.OfLong positions, FileChanges changes) {
     int width = schema.columns().size();
     nextRemoved = positions.nextLong();
-    Closing.forEach(
-        reader.read(file.part()),
+    VectorizedReader.forEach(
+        reader,
+        file.part(),
         row -> {
           if (row.get(width, Long.class) == nextRemoved) {
             nextRemoved = positions.hasNext() ? positions.nextLong() : NONE_LEFT;

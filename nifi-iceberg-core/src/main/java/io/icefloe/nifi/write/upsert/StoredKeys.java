@@ -6,7 +6,7 @@ import com.google.common.hash.Funnels;
 import com.google.common.primitives.Bytes;
 import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.filter.RowFilter;
-import io.icefloe.nifi.io.Closing;
+import io.icefloe.nifi.parquet.read.VectorizedReader;
 import io.icefloe.nifi.scan.read.RowLineage;
 import io.icefloe.nifi.scan.read.RowPosition;
 import io.icefloe.nifi.scan.read.RowReader;
@@ -88,8 +88,9 @@ final class StoredKeys {
     try (RowReader reader = RowReader.forRewrite(table, projection, RowFilter.ALL)) {
       for (int i = 0; i < files.size(); i++) {
         int file = i;
-        Closing.forEach(
-            reader.read(files.get(file).part()),
+        VectorizedReader.forEach(
+            reader,
+            files.get(file).part(),
             row -> {
               byte[] key = layout.key(row);
               if (wanted.mightContain(key)) {

@@ -20,12 +20,12 @@ import io.icefloe.nifi.processors.support.Attributes;
 import io.icefloe.nifi.write.WriteBatch;
 import io.icefloe.nifi.write.WriteOperation;
 import io.icefloe.nifi.write.staging.FragmentId;
-import io.icefloe.nifi.write.staging.RecordCounts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiPredicate;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
 import org.apache.nifi.flowfile.FlowFile;
@@ -88,6 +88,10 @@ final class BatchPut {
       }
     }
     List<PendingFlowFile> fresh = skipReplays(new ArrayList<>(distinct.values()));
+    if (reader.mayEvolveLate() && !fresh.isEmpty()) {
+      commitIfAllFit(fresh, flowFiles);
+      fresh = new ArrayList<>(PendingFlowFile.undecided(fresh));
+    }
     fresh.removeIf(pending -> !pending.tryStep(() -> reader.evolveSchema(pending, table)));
     bySignature(fresh).forEach(batch -> writeOneSnapshot(batch, flowFiles));
     if (!duplicates.isEmpty()) {
@@ -124,16 +128,51 @@ final class BatchPut {
   private Iterable<List<PendingFlowFile>> bySignature(List<PendingFlowFile> flowFiles) {
     Map<String, List<PendingFlowFile>> batches = new LinkedHashMap<>();
     for (PendingFlowFile pending : flowFiles) {
-      Map<String, String> attributes = pending.flowFile().getAttributes();
       pending.tryStep(
-          () -> {
-            // Evaluated here so that a missing attribute fails this FlowFile and not its batch.
-            settings.snapshotProperties(attributes);
-            String signature = settings.operation(table, attributes).signature();
-            batches.computeIfAbsent(signature, unused -> new ArrayList<>()).add(pending);
-          });
+          () ->
+              batches
+                  .computeIfAbsent(signature(pending), unused -> new ArrayList<>())
+                  .add(pending));
     }
     return batches.values();
+  }
+
+  private String signature(PendingFlowFile pending) {
+    Map<String, String> attributes = pending.flowFile().getAttributes();
+    // Evaluated here so that a missing attribute fails this FlowFile and not its batch.
+    settings.snapshotProperties(attributes);
+    return settings.operation(table, attributes).signature();
+  }
+
+  /**
+   * Writes and commits the FlowFiles without evolving the table, if every record fits it as it is.
+   * If anything at all goes wrong, they stay undecided and take the usual steps, which report it.
+   */
+  private void commitIfAllFit(List<PendingFlowFile> flowFiles, List<PendingFlowFile> all) {
+    try {
+      if (flowFiles.stream().map(this::signature).distinct().count() > 1) {
+        return;
+      }
+      WriteOperation operation =
+          settings.operation(table, flowFiles.get(0).flowFile().getAttributes());
+      try (WriteBatch batch = operation.begin(table, settings.options())) {
+        int written =
+            writeRows(
+                batch,
+                flowFiles,
+                (pending, sink) -> reader.readRowsIfTheyFit(pending, table, operation, sink));
+        if (written == flowFiles.size()) {
+          flowFiles.forEach(this::refuseIfOvertaken);
+          commitBatch(batch, flowFiles, all);
+        }
+      }
+    } catch (IdempotentCommitter.AlreadyCommitted e) {
+      skipReplays(flowFiles);
+    } catch (RuntimeException | Error e) {
+      if (Fault.of(e).isTemporary()) {
+        throw e;
+      }
+    }
   }
 
   /**
@@ -152,7 +191,7 @@ final class BatchPut {
             settings.operation(table, left.get(0).flowFile().getAttributes());
         int written;
         try (WriteBatch batch = operation.begin(table, settings.options())) {
-          written = writeRows(batch, operation, left);
+          written = writeRows(batch, left, (pending, sink) -> tryRead(pending, operation, sink));
           if (written == left.size()) {
             commitBatch(batch, left, all);
             return;
@@ -172,14 +211,16 @@ final class BatchPut {
   }
 
   /** Writes FlowFiles in order until one fails, and returns how many were written whole. */
-  private int writeRows(
-      WriteBatch batch, WriteOperation operation, List<PendingFlowFile> flowFiles) {
+  private static int writeRows(
+      WriteBatch batch,
+      List<PendingFlowFile> flowFiles,
+      BiPredicate<PendingFlowFile, ChangeSink> read) {
     Map<String, Integer> scanPlaces = new HashMap<>();
     for (int place = 0; place < flowFiles.size(); place++) {
       PendingFlowFile pending = flowFiles.get(place);
       String scan = pending.flowFile().getAttribute(Attributes.SCAN_ID);
       Integer scanPlace = scan == null ? null : scanPlaces.putIfAbsent(scan, place);
-      if (!tryRead(pending, operation, batch.sink(place, scanPlace == null ? place : scanPlace))) {
+      if (!read.test(pending, batch.sink(place, scanPlace == null ? place : scanPlace))) {
         return place;
       }
     }
@@ -189,13 +230,16 @@ final class BatchPut {
   private boolean tryRead(PendingFlowFile pending, WriteOperation operation, ChangeSink sink) {
     return pending.tryStep(
         () -> {
-          RecordCounts counts = reader.readRows(pending, table, operation, sink);
-          settings.invalidLimit().check(counts);
-          ScanNumber scan = settings.scanNumber(pending.flowFile());
-          if (scan != null && counts.records() > 0) {
-            committer.scans().refuseIfOvertaken(table, scan);
-          }
+          settings.invalidLimit().check(reader.readRows(pending, table, operation, sink));
+          refuseIfOvertaken(pending);
         });
+  }
+
+  private void refuseIfOvertaken(PendingFlowFile pending) {
+    ScanNumber scan = settings.scanNumber(pending.flowFile());
+    if (scan != null && pending.counts().records() > 0) {
+      committer.scans().refuseIfOvertaken(table, scan);
+    }
   }
 
   private void commitBatch(

@@ -61,6 +61,27 @@ public final class FlowFileReader {
     return pending.counts();
   }
 
+  /** Whether to try {@link #readRowsIfTheyFit} before {@link #evolveSchema}. */
+  public boolean mayEvolveLate() {
+    return input.mayEvolveLate();
+  }
+
+  /**
+   * As {@link #readRows}, but returns false at the first record that does not fit the table as it
+   * is. The caller then discards what the sink has, evolves the table and reads the FlowFile again.
+   */
+  public boolean readRowsIfTheyFit(
+      PendingFlowFile pending, Table table, WriteOperation operation, ChangeSink sink) {
+    discardReading(pending);
+    PutInput.Reading reading =
+        input.readIfItFits(
+            session, pending.flowFile(), table, operation.guard(sink, table, settings.options()));
+    if (reading != null) {
+      pending.setReading(reading);
+    }
+    return reading != null;
+  }
+
   /**
    * Marks a FlowFile as committed earlier. It is still read, because the crash that caused the
    * replay may also have lost its FlowFile of bad records. A permanent failure to read it is
@@ -94,6 +115,9 @@ public final class FlowFileReader {
   }
 
   private String hash(FlowFile flowFile, boolean rowsOnly) {
+    if (rowsOnly && input.readsParquet()) {
+      return ContentHash.ofParquetRows(() -> session.read(flowFile), flowFile.getSize()).toString();
+    }
     HashCode[] hash = new HashCode[1];
     session.read(
         flowFile, in -> hash[0] = rowsOnly ? ContentHash.ofRows(in) : ContentHash.ofBytes(in));

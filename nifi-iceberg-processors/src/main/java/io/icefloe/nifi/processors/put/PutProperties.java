@@ -10,6 +10,7 @@ import io.icefloe.nifi.commit.BatchSummary;
 import io.icefloe.nifi.commit.ScanOrder;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.processors.put.group.Grouping;
+import io.icefloe.nifi.processors.put.input.ContentProperties;
 import io.icefloe.nifi.processors.put.input.InputProperties;
 import io.icefloe.nifi.processors.support.Numerals;
 import io.icefloe.nifi.processors.support.PropertyValues;
@@ -177,6 +178,11 @@ public final class PutProperties {
           TableAddress.CATALOG,
           TableAddress.NAMESPACE,
           TableAddress.TABLE,
+          ContentProperties.FORMAT,
+          ContentProperties.CSV.separator,
+          ContentProperties.CSV.nullText,
+          ContentProperties.SKIP_LINES,
+          ContentProperties.CHARACTER_SET,
           InputProperties.READER,
           WriteMode.PROPERTY,
           OVERWRITE_SCOPE,

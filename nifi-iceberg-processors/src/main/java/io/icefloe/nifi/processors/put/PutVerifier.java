@@ -1,9 +1,11 @@
 package io.icefloe.nifi.processors.put;
 
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.convert.ContentFormat;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.processors.put.PutProperties.OverwriteScope;
+import io.icefloe.nifi.processors.put.input.ContentProperties;
 import io.icefloe.nifi.processors.put.input.InputProperties;
 import io.icefloe.nifi.processors.put.input.PutInput;
 import io.icefloe.nifi.processors.put.input.PutTables;
@@ -67,11 +69,13 @@ public final class PutVerifier {
         && context.getProperty(InputProperties.INVALID_WRITER).isSet()) {
       checklist.step("Invalid Record Writer", this::findInvalidSchema);
     }
-    if (!context.getProperty(InputProperties.READER).isSet()) {
+    ContentFormat format = ContentProperties.format(context);
+    if (format != null) {
       checklist.skip(
           "Content",
-          "No Record Reader is set, so each FlowFile must be an Avro file, as ScanIceberg writes by"
-              + " default. For CSV or JSON, set one.");
+          "Each FlowFile must be "
+              + format.getDisplayName()
+              + ". For another format, change Content Format or set a Record Reader.");
     }
     if (found != null) {
       checklist.step("Columns", () -> Wording.columns(found.schema()));

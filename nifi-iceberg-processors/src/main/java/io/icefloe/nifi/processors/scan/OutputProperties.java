@@ -1,13 +1,19 @@
 package io.icefloe.nifi.processors.scan;
 
 import static io.icefloe.nifi.processors.support.Descriptors.choice;
+import static io.icefloe.nifi.processors.support.Descriptors.flag;
 import static io.icefloe.nifi.processors.support.Descriptors.property;
 
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.convert.ContentFormat;
 import io.icefloe.nifi.convert.out.OutputColumns;
 import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.convert.out.TypeMapping;
+import io.icefloe.nifi.convert.out.text.CsvFormat;
+import io.icefloe.nifi.convert.out.text.JsonFormat;
+import io.icefloe.nifi.processors.support.CsvProperties;
 import io.icefloe.nifi.processors.support.PropertyValues;
+import io.icefloe.nifi.scan.output.ParquetFormat;
 import io.icefloe.nifi.scan.output.RateLimiter;
 import io.icefloe.nifi.scan.output.SplitCopier;
 import io.icefloe.nifi.scan.output.Throttle;
@@ -29,22 +35,40 @@ public final class OutputProperties {
       "For PutDatabaseRecord, or anything else that reads with AvroReader, set Type Mapping to Text"
           + " times; PostgreSQL then needs stringtype=unspecified in its JDBC URL.";
 
+  public static final PropertyDescriptor FORMAT =
+      choice("output-format", "Output Format", ContentFormat.AVRO)
+          .description(
+              "What the FlowFiles hold, unless Record Writer is set. Each format keeps every digit, and PutIceberg reads it back without loss. Avro is the fastest; before an AvroReader, see Type Mapping.")
+          .build();
+
+  public static final CsvProperties CSV = new CsvProperties(FORMAT);
+
+  public static final PropertyDescriptor FOR_SPREADSHEETS =
+      flag("csv-for-spreadsheets", "CSV for Spreadsheets")
+          .description(
+              "Adds a byte-order mark, so that Excel reads UTF-8, and an apostrophe before text that would run as a formula. That changes such text, so leave this off for files that programs read.")
+          .dependsOn(FORMAT, ContentFormat.CSV.name())
+          .build();
+
   public static final PropertyDescriptor WRITER =
       property("record-writer", "Record Writer")
           .description(
-              "Writes the rows, as JSON or CSV for example. Unset: an Avro file with its schema,"
-                  + " which is the fastest output and keeps microseconds. Before an AvroReader, see Type Mapping.")
+              "Writes a format that Output Format does not cover, such as XML. When set, it takes the place of Output Format, which is several times faster.")
           .identifiesControllerService(RecordSetWriterFactory.class)
           .build();
 
   public static final PropertyDescriptor TYPE_MAPPING =
       choice("type-mapping", "Type Mapping", TypeMapping.NATIVE)
           .description(
-              "How the table's types appear in the output. For CSV or JSON, choose Text times:"
-                  + " otherwise a Record Writer with no date format writes dates as numbers. NiFi's"
+              "How the table's types appear in the output. For a Record Writer of text, choose Text:"
+                  + " otherwise one with no date format writes dates as numbers. NiFi's"
                   + " AvroReader misreads native times and zoneless timestamps. "
                   + FOR_DATABASES)
           .build();
+
+  /** The properties that decide the content, in the order of the dialog. */
+  public static final List<PropertyDescriptor> CONTENT =
+      ImmutableList.of(FORMAT, CSV.separator, CSV.nullText, FOR_SPREADSHEETS, WRITER, TYPE_MAPPING);
 
   static final PropertyDescriptor THREADS =
       property("read-threads", "Read Threads")
@@ -96,10 +120,24 @@ public final class OutputProperties {
       PropertyContext context, OutputColumns columns, ZoneId zone, ComponentLog log) {
     TypeMapping mapping = mapping(context);
     PropertyValue writer = context.getProperty(WRITER);
-    return writer.isSet()
-        ? OutputFormat.records(
-            writer.asControllerService(RecordSetWriterFactory.class), log, columns, mapping, zone)
-        : OutputFormat.avro(columns, mapping);
+    if (writer.isSet()) {
+      return OutputFormat.records(
+          writer.asControllerService(RecordSetWriterFactory.class), log, columns, mapping, zone);
+    }
+    switch (PropertyValues.choice(context, FORMAT, ContentFormat.class)) {
+      case CSV:
+        return new CsvFormat(
+            columns,
+            mapping,
+            CSV.dialect(context),
+            context.getProperty(FOR_SPREADSHEETS).asBoolean());
+      case JSON:
+        return new JsonFormat(columns, mapping);
+      case PARQUET:
+        return new ParquetFormat(columns, mapping);
+      default:
+        return OutputFormat.avro(columns, mapping);
+    }
   }
 
   public static void warnOfLostDigits(SplitCopier copier, ComponentLog log) {

@@ -86,6 +86,7 @@ public final class ScanVerifier {
 
   /** A descriptor names its table, so a table is checked only if the attributes name one. */
   public ScanVerifier checkFetch() {
+    IgnoredSettings.check(IgnoredSettings.ofOutput(context), checklist);
     boolean answers =
         checklist.step(
             "Catalog",

@@ -12,7 +12,9 @@ import io.icefloe.nifi.processors.maintain.MaintenanceProperties;
 import io.icefloe.nifi.processors.put.PutProperties;
 import io.icefloe.nifi.processors.put.PutProperties.BatchBy;
 import io.icefloe.nifi.processors.put.WriteMode;
+import io.icefloe.nifi.processors.put.input.ContentProperties;
 import io.icefloe.nifi.processors.put.input.InputProperties;
+import io.icefloe.nifi.processors.scan.OutputProperties;
 import io.icefloe.nifi.processors.scan.ScanProperties;
 import io.icefloe.nifi.verify.Checklist;
 import java.util.ArrayList;
@@ -54,6 +56,7 @@ public final class IgnoredSettings {
         InputProperties.PARTITION_BY,
         InputProperties.SORT_BY);
     ignored.findOverruledInPut();
+    ignored.findOverruledFormat(ContentProperties.FORMAT, InputProperties.READER);
     ignored.findUnusedBindings(
         PutProperties.OVERWRITE_FILTER,
         InputProperties.TABLE_PROPERTY,
@@ -71,6 +74,13 @@ public final class IgnoredSettings {
         ScanProperties.AS_OF_TIME,
         ScanProperties.SPLIT_COUNT);
     ignored.findUnusedBindings(ScanProperties.FILTER);
+    ignored.found.addAll(ofOutput(context));
+    return ignored.found;
+  }
+
+  public static List<String> ofOutput(ProcessContext context) {
+    IgnoredSettings ignored = new IgnoredSettings(context);
+    ignored.findOverruledFormat(OutputProperties.FORMAT, OutputProperties.WRITER);
     return ignored.found;
   }
 
@@ -112,6 +122,17 @@ public final class IgnoredSettings {
                     + " leftover, reset it; the canvas shows it only while it applies.",
                 property.getDisplayName(), displayName(property, value(property)), needed));
       }
+    }
+  }
+
+  private void findOverruledFormat(PropertyDescriptor format, PropertyDescriptor service) {
+    if (context.getProperties().get(service) != null && isChanged(format)) {
+      found.add(
+          String.format(
+              "%s is %s, but is ignored because %s takes its place. Reset one of them.",
+              format.getDisplayName(),
+              displayName(format, value(format)),
+              service.getDisplayName()));
     }
   }
 

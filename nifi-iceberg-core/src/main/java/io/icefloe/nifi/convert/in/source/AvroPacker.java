@@ -6,7 +6,6 @@ import com.google.common.math.LongMath;
 import io.icefloe.nifi.convert.PackedRow;
 import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.io.AvroBlock;
-import io.icefloe.nifi.table.types.ColumnDefaults;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -33,20 +32,16 @@ import org.apache.iceberg.types.Types.TimestampType;
  * rejections.
  */
 final class AvroPacker {
-  private static final long MICROS_A_DAY = 86_400_000_000L;
-
-  /** The years 1 to 9999. */
-  private static final long FIRST_DAY = -719_162;
-
-  private static final long LAST_DAY = 2_932_896;
-  private static final int LONG_DIGITS = 18;
   private static final long UNFIT = PackedRow.NULL;
 
   private final StructType table;
   private final Step[] steps;
   private final long[] nulls;
 
-  private AvroPacker(StructType table, Step[] steps) {
+  private final Set<NestedField> absent;
+
+  private AvroPacker(StructType table, Step[] steps, Set<NestedField> absent) {
+    this.absent = absent;
     this.table = table;
     this.steps = steps;
     this.nulls = new long[table.fields().size()];
@@ -82,14 +77,12 @@ final class AvroPacker {
       }
       steps[field.pos()] = step;
     }
-    return absent.stream()
-            .allMatch(column -> column.isOptional() && !ColumnDefaults.FOR_WRITES.has(column))
-        ? Optional.of(new AvroPacker(table, steps))
-        : Optional.empty();
+    return Optional.of(new AvroPacker(table, steps, absent));
   }
 
-  boolean fillsEveryColumn() {
-    return steps.length == nulls.length;
+  /** The columns that have no field, and are null in every packed row. */
+  Set<NestedField> absent() {
+    return absent;
   }
 
   /**
@@ -167,24 +160,22 @@ final class AvroPacker {
     if (!(column instanceof DecimalType) || ((DecimalType) column).scale() != scale) {
       return null;
     }
-    long most = LongMath.pow(10, Math.min(((DecimalType) column).precision(), LONG_DIGITS)) - 1;
-    return new Step(Form.DECIMAL).sized(value).between(-most, most);
+    return new Step(Form.DECIMAL)
+        .sized(value)
+        .between(PackedRow.least(column), PackedRow.most(column));
   }
 
   private static @Nullable Step time(String type, Type column) {
-    long first = FIRST_DAY * MICROS_A_DAY;
-    long last = LAST_DAY * MICROS_A_DAY;
+    long first = PackedRow.least(column);
+    long last = PackedRow.most(column);
     switch (type + " to " + column) {
       case "int date to date":
-        return new Step(Form.WHOLE).between(FIRST_DAY, LAST_DAY);
       case "long time-micros to time":
-        return new Step(Form.WHOLE).between(0, MICROS_A_DAY - 1);
       case "long timestamp-micros to timestamptz":
       case "long local-timestamp-micros to timestamp":
-        return new Step(Form.WHOLE).between(first, last);
       case "long timestamp-nanos to timestamptz_ns":
       case "long local-timestamp-nanos to timestamp_ns":
-        return new Step(Form.WHOLE);
+        return new Step(Form.WHOLE).between(first, last);
       case "long timestamp-millis to timestamptz":
         // An older timestamp may need JdbcTimes to restore it.
         return new Step(Form.MILLIS).between(JdbcTimes.MODERN.toEpochMilli() * 1000, last);
@@ -254,7 +245,7 @@ final class AvroPacker {
           int length = fixedSize < 0 ? in.readInt() : fixedSize;
           int at = in.take(length);
           if (form == Form.DECIMAL) {
-            return bounded(unscaled(in.bytes(), at, length));
+            return bounded(PackedRow.unscaled(in.bytes(), at, length));
           }
           return form == Form.BYTES || Utf8.isWellFormed(in.bytes(), at, length)
               ? PackedRow.span(at, length)
@@ -264,20 +255,6 @@ final class AvroPacker {
 
     private long bounded(long value) {
       return value >= least && value <= most ? value : UNFIT;
-    }
-
-    private static long unscaled(byte[] bytes, int at, int length) {
-      if (length < 1 || length > 2 * Long.BYTES) {
-        return UNFIT;
-      }
-      long value = bytes[at];
-      for (int i = 1; i < length; i++) {
-        if (value << 8 >> 8 != value) {
-          return UNFIT;
-        }
-        value = (value << 8) | (bytes[at + i] & 0xFF);
-      }
-      return value;
     }
   }
 }

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableList;
-import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.convert.PackedRow;
 import io.icefloe.nifi.convert.in.RawRecord;
+import io.icefloe.nifi.convert.in.value.ConversionRules;
 import io.icefloe.nifi.convert.out.AvroFormat;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.AvroBlock;
@@ -22,7 +22,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import javax.annotation.Nullable;
 import org.apache.avro.Schema;
-import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.StructType;
 
@@ -80,19 +79,23 @@ final class AvroSource implements RecordSource {
   /** Stops at the end of the block, so that only {@link #next} need deal with a damaged file. */
   @Override
   @SuppressWarnings("ReferenceEquality")
-  public long passRows(StructType table, boolean mayLackColumns, ChangeSink sink) {
+  public long passRows(StructType table, ConversionRules rules, ChangeSink sink) {
     if (table != packedFor) {
       packedFor = table;
-      packer = compiled.packer(table).orElse(null);
+      packer =
+          compiled
+              .packer(table)
+              .filter(found -> found.absent().stream().allMatch(rules::mayLack))
+              .orElse(null);
     }
-    if (block == null || packer == null || !(mayLackColumns || packer.fillsEveryColumn())) {
+    if (block == null || packer == null) {
       return 0;
     }
     long before = number;
     for (; leftInBlock > 0; leftInBlock--, number++) {
       int start = block.position();
       PackedRow row = packer.read(block);
-      if (row == null || !takes(sink, row)) {
+      if (row == null || !sink.tryPut(row)) {
         block.rewind(start);
         break;
       }
@@ -102,30 +105,6 @@ final class AvroSource implements RecordSource {
 
   private static Fault withoutFields() {
     return Fault.permanent("the Avro file does not hold records with fields. Wrap its values.");
-  }
-
-  private static StructType parseIceberg(String schema) {
-    try {
-      return SchemaParser.fromJson(schema).asStruct();
-    } catch (IllegalArgumentException e) {
-      throw Fault.permanent(
-          "the Iceberg schema in the Avro file's header cannot be read ("
-              + Fault.describe(e)
-              + "). "
-              + (IcebergLibrary.INSTANCE.hasFormat3()
-                  ? "Send the file again."
-                  : "For the types of table format 3, " + IcebergLibrary.USE_LATEST_NAR + "."),
-          e);
-    }
-  }
-
-  private static boolean takes(ChangeSink sink, PackedRow row) {
-    try {
-      sink.put(row, null);
-      return true;
-    } catch (BadRecord rejected) {
-      return false;
-    }
   }
 
   @Override
@@ -161,7 +140,10 @@ final class AvroSource implements RecordSource {
       if (avro.getType() != Schema.Type.RECORD) {
         throw withoutFields();
       }
-      StructType original = icebergText.isEmpty() ? null : parseIceberg(icebergText);
+      StructType original =
+          icebergText.isEmpty()
+              ? null
+              : SourceSchema.parseIceberg(icebergText, "Avro file's header");
       if (original != null && original.fields().size() != avro.getFields().size()) {
         // A tool that changed the records has copied the header.
         original = null;

@@ -5,6 +5,7 @@ import io.icefloe.nifi.convert.in.EpochUnit;
 import io.icefloe.nifi.convert.in.FieldEncoding;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawSchema;
+import io.icefloe.nifi.convert.in.value.ConversionRules;
 import io.icefloe.nifi.table.types.TimestampCodec;
 import io.icefloe.nifi.table.types.TypeKind;
 import java.sql.Time;
@@ -155,8 +156,8 @@ public final class JdbcTimes implements RecordSource {
    * a JDBC time, or with a timestamp before {@link #MODERN}.
    */
   @Override
-  public long passRows(StructType table, boolean mayLackColumns, ChangeSink sink) {
-    return source.passRows(table, mayLackColumns, sink);
+  public long passRows(StructType table, ConversionRules rules, ChangeSink sink) {
+    return source.passRows(table, rules, sink);
   }
 
   @Override

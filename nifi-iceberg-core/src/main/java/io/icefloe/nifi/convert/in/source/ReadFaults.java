@@ -13,7 +13,7 @@ import org.apache.nifi.processor.exception.FlowFileAccessException;
 import org.apache.nifi.processor.exception.MissingFlowFileException;
 
 /** Turns a failure to read a FlowFile's content into a fault with a message for the user. */
-final class ReadFaults {
+public final class ReadFaults {
   /** Matches the Java class names, of exceptions or of values, in Record Readers' messages. */
   private static final Pattern JAVA_NAMES =
       Pattern.compile(
@@ -25,7 +25,7 @@ final class ReadFaults {
   static RuntimeException avro(Throwable thrown, long record) {
     if (thrown instanceof AvroContainer.NotAvro) {
       return Fault.permanent(
-          "the content is not an Avro container file. Set Record Reader to one that reads it.");
+          "the content is not an Avro container file. Set Content Format to the format that it has, or Record Reader to one that reads it.");
     }
     if (thrown instanceof AvroContainer.BlockTooLarge) {
       return Fault.permanent(
@@ -37,6 +37,21 @@ final class ReadFaults {
         thrown,
         String.format(
             "the Avro file is damaged%s (%s). Send it again.",
+            record == 0 ? "" : " at record " + record, detail));
+  }
+
+  public static RuntimeException parquet(Throwable thrown, long record) {
+    if (thrown instanceof StackOverflowError) {
+      return RawValues.tooDeep();
+    }
+    String detail =
+        StringUtils.contains(thrown.getMessage(), "is not a Parquet file")
+            ? "it ends before its footer"
+            : detail(thrown);
+    return classify(
+        thrown,
+        String.format(
+            "the Parquet file is damaged%s (%s). Send it again.",
             record == 0 ? "" : " at record " + record, detail));
   }
 

@@ -1,7 +1,9 @@
 package io.icefloe.nifi.convert.in.source;
 
 import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.convert.in.OriginalRecord;
 import io.icefloe.nifi.convert.in.RawRecord;
+import io.icefloe.nifi.convert.in.value.ConversionRules;
 import java.io.Closeable;
 import javax.annotation.Nullable;
 import org.apache.iceberg.types.Types.StructType;
@@ -22,6 +24,11 @@ public interface RecordSource extends Closeable {
    */
   default void check() {}
 
+  /** Where the record that {@link #next} last returned stands in text content, if that is known. */
+  default @Nullable OriginalRecord original() {
+    return null;
+  }
+
   /** For content without records, throws a fault if its header cannot be meant for this table. */
   default void checkLoneHeader(StructType table) {}
 
@@ -38,10 +45,9 @@ public interface RecordSource extends Closeable {
    * The fast path: passes records straight to the sink as rows of the table. It stops at the first
    * record that needs converting or is invalid, and leaves that record for {@link #next}.
    *
-   * @param mayLackColumns whether optional columns that have no field are silently null
    * @return how many were passed
    */
-  default long passRows(StructType table, boolean mayLackColumns, ChangeSink sink) {
+  default long passRows(StructType table, ConversionRules rules, ChangeSink sink) {
     return 0;
   }
 

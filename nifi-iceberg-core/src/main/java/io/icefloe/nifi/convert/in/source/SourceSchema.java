@@ -1,8 +1,11 @@
 package io.icefloe.nifi.convert.in.source;
 
 import io.icefloe.nifi.convert.in.RawSchema;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.table.IcebergLibrary;
 import javax.annotation.Nullable;
 import org.apache.avro.Schema;
+import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.types.Types.StructType;
 
 /** What a FlowFile's schema says about its records. */
@@ -15,7 +18,7 @@ public final class SourceSchema {
     TEXT,
     /** Given explicitly to a Record Reader. The records may have more fields than it declares. */
     DECLARED,
-    /** An Avro file's own, which every record follows. */
+    /** An Avro or Parquet file's own, which every record follows. */
     EMBEDDED,
     /** The schema of the Iceberg table that the records came from. */
     ICEBERG
@@ -34,11 +37,12 @@ public final class SourceSchema {
     this.avro = avro;
   }
 
-  static SourceSchema inferred(RawSchema rawSchema, Origin origin) {
+  public static SourceSchema inferred(RawSchema rawSchema, Origin origin) {
     return new SourceSchema(rawSchema, null, origin, null);
   }
 
-  static SourceSchema typed(RawSchema rawSchema, StructType types, Origin origin, Schema avro) {
+  public static SourceSchema typed(
+      RawSchema rawSchema, StructType types, Origin origin, @Nullable Schema avro) {
     return new SourceSchema(rawSchema, types, origin, avro);
   }
 
@@ -64,5 +68,22 @@ public final class SourceSchema {
   @Nullable
   String namespace() {
     return avro == null ? null : avro.getNamespace();
+  }
+
+  /** Parses the Iceberg schema that a scan or an Iceberg writer left in {@code place}. */
+  public static StructType parseIceberg(String json, String place) {
+    try {
+      return SchemaParser.fromJson(json).asStruct();
+    } catch (IllegalArgumentException e) {
+      throw Fault.permanent(
+          String.format(
+              "the Iceberg schema in the %s cannot be read (%s). %s.",
+              place,
+              Fault.describe(e),
+              IcebergLibrary.INSTANCE.hasFormat3()
+                  ? "Send the file again"
+                  : "For the types of table format 3, " + IcebergLibrary.USE_LATEST_NAR),
+          e);
+    }
   }
 }

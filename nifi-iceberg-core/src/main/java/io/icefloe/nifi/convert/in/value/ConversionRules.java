@@ -1,10 +1,15 @@
 package io.icefloe.nifi.convert.in.value;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.choice.Choice;
 import io.icefloe.nifi.convert.in.source.ContentSyntax;
+import io.icefloe.nifi.table.types.ColumnDefaults;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import javax.annotation.Nullable;
+import org.apache.iceberg.types.Types.NestedField;
 
 /** The user's choices about fields, columns and times that conversion follows. */
 public final class ConversionRules {
@@ -34,40 +39,21 @@ public final class ConversionRules {
   final Consumer<String> warnings;
 
   /** The ids of columns that count as unmatched in each record that leaves their field out. */
-  final Set<Integer> expectedInEachRecord;
+  Set<Integer> expectedInEachRecord = ImmutableSet.of();
 
   /** The content's format, which decides what some values mean. */
-  final ContentSyntax syntax;
+  ContentSyntax syntax = ContentSyntax.OTHER;
 
-  /** Whether the content is the output of a scan, in which a variant is the text of its JSON. */
-  final boolean scanned;
+  /** Whether a variant comes as the text of its JSON, as from a scan with a Record Writer. */
+  boolean variantsAsText;
+
+  boolean roundsFloats = true;
 
   public ConversionRules(
       UnmatchedField unmatchedField,
       UnmatchedColumn unmatchedColumn,
       TimeConverters times,
       Consumer<String> warnings) {
-    this(
-        unmatchedField,
-        unmatchedColumn,
-        times,
-        warnings,
-        ImmutableSet.of(),
-        ContentSyntax.OTHER,
-        false);
-  }
-
-  private ConversionRules(
-      UnmatchedField unmatchedField,
-      UnmatchedColumn unmatchedColumn,
-      TimeConverters times,
-      Consumer<String> warnings,
-      Set<Integer> expectedInEachRecord,
-      ContentSyntax syntax,
-      boolean scanned) {
-    this.expectedInEachRecord = expectedInEachRecord;
-    this.syntax = syntax;
-    this.scanned = scanned;
     this.unmatchedField = unmatchedField;
     this.unmatchedColumn = unmatchedColumn;
     this.times = times;
@@ -75,12 +61,65 @@ public final class ConversionRules {
   }
 
   public ConversionRules expectingInEachRecord(Set<Integer> columnIds) {
-    return new ConversionRules(
-        unmatchedField, unmatchedColumn, times, warnings, columnIds, syntax, scanned);
+    ConversionRules rules = copy();
+    rules.expectedInEachRecord = columnIds;
+    return rules;
   }
 
-  public ConversionRules forContent(ContentSyntax content, boolean fromScan) {
-    return new ConversionRules(
-        unmatchedField, unmatchedColumn, times, warnings, expectedInEachRecord, content, fromScan);
+  public ConversionRules forContent(ContentSyntax content, boolean hasVariantsAsText) {
+    ConversionRules rules = copy();
+    rules.syntax = content;
+    rules.variantsAsText = hasVariantsAsText;
+    return rules;
+  }
+
+  /** Rejects a number that a float column would round, since Evolve is to widen that column. */
+  public ConversionRules withoutRounding() {
+    ConversionRules rules = copy();
+    rules.roundsFloats = false;
+    return rules;
+  }
+
+  /** Whether a column that has no field is simply null, with neither a message nor a default. */
+  public boolean mayLack(NestedField column) {
+    return unmatchedColumn == UnmatchedColumn.IGNORE_UNMATCHED_COLUMN
+        && column.isOptional()
+        && !ColumnDefaults.FOR_WRITES.has(column);
+  }
+
+  public boolean ignoresUnmatchedFields() {
+    return unmatchedField == UnmatchedField.IGNORE;
+  }
+
+  /** Rules are equal if they convert alike, wherever their warnings go. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof ConversionRules
+        && choices().equals(((ConversionRules) other).choices());
+  }
+
+  @Override
+  public int hashCode() {
+    return choices().hashCode();
+  }
+
+  private List<Object> choices() {
+    return ImmutableList.of(
+        unmatchedField,
+        unmatchedColumn,
+        times,
+        expectedInEachRecord,
+        syntax,
+        variantsAsText,
+        roundsFloats);
+  }
+
+  private ConversionRules copy() {
+    ConversionRules copy = new ConversionRules(unmatchedField, unmatchedColumn, times, warnings);
+    copy.expectedInEachRecord = expectedInEachRecord;
+    copy.syntax = syntax;
+    copy.variantsAsText = variantsAsText;
+    copy.roundsFloats = roundsFloats;
+    return copy;
   }
 }

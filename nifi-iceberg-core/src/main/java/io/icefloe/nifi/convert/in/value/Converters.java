@@ -37,7 +37,7 @@ final class Converters {
       case LONG:
         return NumberConverters::toLong;
       case FLOAT:
-        return NumberConverters::toFloat;
+        return rules.roundsFloats ? NumberConverters::toFloat : NumberConverters::toUnroundedFloat;
       case DOUBLE:
         return NumberConverters::toDouble;
       case DECIMAL:

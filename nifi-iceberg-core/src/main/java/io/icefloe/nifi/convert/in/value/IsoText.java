@@ -33,6 +33,7 @@ public final class IsoText {
               + " ?(?<offset>Z|UTC|GMT|[+-]\\d\\d(?::?\\d\\d){0,2})?)?",
           Pattern.CASE_INSENSITIVE);
   private static final int NANO_DIGITS = 9;
+  private static final int DATE_LENGTH = "2024-03-01".length();
 
   private IsoText() {}
 
@@ -42,7 +43,7 @@ public final class IsoText {
    */
   public static @Nullable Temporal parse(String text) {
     try {
-      LocalDate plain = plainDate(text);
+      Temporal plain = plain(text);
       if (plain != null) {
         return plain;
       }
@@ -56,21 +57,72 @@ public final class IsoText {
     }
   }
 
-  /** Parses yyyy-MM-dd, the most common form, without the cost of a regular expression. */
-  private static @Nullable LocalDate plainDate(String text) {
-    if (text.length() != 10 || text.charAt(4) != '-' || text.charAt(7) != '-') {
+  /**
+   * Parses the forms that programs write, such as 2024-03-01 and 2024-03-01T10:00:00.5Z, without
+   * the cost of a regular expression. Returns null for any other.
+   */
+  private static @Nullable Temporal plain(String text) {
+    int year = digits(text, 0, 4);
+    int month = digitsAfter('-', text, 4);
+    int day = digitsAfter('-', text, 7);
+    if ((year | month | day) < 0) {
       return null;
     }
-    int digits = 0;
-    for (int i = 0; i < text.length(); i++) {
-      char digit = text.charAt(i);
-      if (digit >= '0' && digit <= '9') {
-        digits = digits * 10 + (digit - '0');
-      } else if (i != 4 && i != 7) {
-        return null;
+    if (text.length() == DATE_LENGTH) {
+      return LocalDate.of(year, month, day);
+    }
+    int hour = digitsAfter(text.charAt(DATE_LENGTH) == ' ' ? ' ' : 'T', text, DATE_LENGTH);
+    int minute = digitsAfter(':', text, DATE_LENGTH + 3);
+    int second = digitsAfter(':', text, DATE_LENGTH + 6);
+    if ((hour | minute | second) < 0) {
+      return null;
+    }
+    int at = DATE_LENGTH + 9;
+    int nanos = 0;
+    if (text.startsWith(".", at) && digits(text, at + 1, 1) >= 0) {
+      int unit = 100_000_000;
+      for (at++; unit > 0 && digits(text, at, 1) >= 0; at++, unit /= 10) {
+        nanos += unit * (text.charAt(at) - '0');
       }
     }
-    return LocalDate.of(digits / 10_000, digits / 100 % 100, digits % 100);
+    LocalDateTime local = LocalDateTime.of(year, month, day, hour, minute, second, nanos);
+    if (at == text.length()) {
+      return local;
+    }
+    ZoneOffset offset = plainOffset(text, at);
+    return offset == null ? null : local.atOffset(offset);
+  }
+
+  /** Reads the end of a text as Z, +05 or +05:30. */
+  private static @Nullable ZoneOffset plainOffset(String text, int at) {
+    int length = text.length() - at;
+    if (length == 1) {
+      return text.charAt(at) == 'Z' ? ZoneOffset.UTC : null;
+    }
+    int sign = text.charAt(at) == '-' ? -1 : 1;
+    int hours = digitsAfter(sign < 0 ? '-' : '+', text, at);
+    int minutes = length == 3 ? 0 : digitsAfter(':', text, at + 3);
+    return (hours | minutes) < 0 || length > 6
+        ? null
+        : ZoneOffset.ofHoursMinutes(sign * hours, sign * minutes);
+  }
+
+  /** The two digits that follow a mark, or -1. */
+  private static int digitsAfter(char mark, String text, int at) {
+    return at < text.length() && text.charAt(at) == mark ? digits(text, at + 1, 2) : -1;
+  }
+
+  /** The number that so many digits spell, or -1. */
+  private static int digits(String text, int from, int count) {
+    int number = 0;
+    for (int i = from; i < from + count; i++) {
+      int digit = i < text.length() ? text.charAt(i) - '0' : -1;
+      if (digit < 0 || digit > 9) {
+        return -1;
+      }
+      number = number * 10 + digit;
+    }
+    return number;
   }
 
   private static Temporal dateTime(Matcher parts) {

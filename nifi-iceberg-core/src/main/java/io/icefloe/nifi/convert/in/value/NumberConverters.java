@@ -1,8 +1,11 @@
 package io.icefloe.nifi.convert.in.value;
 
+import com.fasterxml.jackson.core.io.NumberInput;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import com.google.common.base.CharMatcher;
 import com.google.common.primitives.Longs;
+import io.icefloe.nifi.convert.PackedRow;
+import io.icefloe.nifi.convert.in.JsonNumber;
 import io.icefloe.nifi.convert.in.RawValues;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -23,7 +26,7 @@ public final class NumberConverters {
   public static final int SURE_DOUBLE_DIGITS = 15;
 
   private static final int SURE_FLOAT_DIGITS = 6;
-  private static final int SURE_LONG_DIGITS = 18;
+  private static final int LONGEST_DOUBLE = "-1.2345678901234567E-308".length();
   private static final double[] POWERS_OF_TEN =
       DoubleStream.iterate(1, power -> power * 10).limit(SURE_DOUBLE_DIGITS + 1).toArray();
 
@@ -81,6 +84,19 @@ public final class NumberConverters {
     return RawValues.isBlank(value) ? null : (float) floating(value, true);
   }
 
+  /** As {@link #toFloat}, but rejects a number for which Evolve would widen the column. */
+  static @Nullable Object toUnroundedFloat(Object value) {
+    BigDecimal number = exact(value);
+    if (number != null && !floatHolds(number.stripTrailingZeros())) {
+      throw RawValues.reject(value, "has more digits than a float holds");
+    }
+    return toFloat(value);
+  }
+
+  public static boolean floatHolds(BigDecimal number) {
+    return holds(number.floatValue(), number);
+  }
+
   /**
    * Returns a value as an exact decimal; for a float or double, its shortest decimal form. Returns
    * null if it is not a finite number, or exceeds {@link #MAX_DIGITS}.
@@ -95,6 +111,8 @@ public final class NumberConverters {
       number = parse(NumberOutput.toString((Double) value, true));
     } else if (value instanceof Float) {
       number = parse(NumberOutput.toString((Float) value, true));
+    } else if (value instanceof JsonNumber) {
+      number = parse(value.toString());
     } else if (value instanceof Number) {
       number = BigDecimal.valueOf(((Number) value).longValue());
     } else {
@@ -136,7 +154,7 @@ public final class NumberConverters {
     if (value instanceof Integer || value instanceof Long) {
       return ((Number) value).longValue();
     }
-    if (value instanceof String && ((String) value).length() <= SURE_LONG_DIGITS) {
+    if (value instanceof String && ((String) value).length() <= PackedRow.LONG_DIGITS) {
       Long plain = Longs.tryParse((String) value);
       if (plain != null) {
         return plain;
@@ -174,11 +192,16 @@ public final class NumberConverters {
 
   private static double floating(Object value, boolean single) {
     String type = single ? "a float" : "a double";
+    boolean isText = value instanceof String || value instanceof JsonNumber;
+    Double printed = isText ? printedAs(value.toString(), single) : null;
+    if (printed != null) {
+      return printed;
+    }
     BigDecimal number = exact(value);
     if (number == null) {
       return special(value, type);
     }
-    boolean spelled = value instanceof String || value instanceof Double;
+    boolean spelled = isText || value instanceof Double;
     // Parse the original text if there is one, because a BigDecimal would lose the sign of -0.0.
     String text = spelled ? StringUtils.strip(value.toString()) : number.toString();
     if (!CharMatcher.ascii().matchesAllOf(text)) {
@@ -194,6 +217,27 @@ public final class NumberConverters {
       throw RawValues.reject(value, "has more digits than " + type + " holds");
     }
     return result;
+  }
+
+  /**
+   * Returns the float or double whose shortest form is this very text, as programs print it, or
+   * else null. Such text has lost no digit, which spares the slow checks.
+   */
+  private static @Nullable Double printedAs(String text, boolean single) {
+    if (text.length() > LONGEST_DOUBLE || text.indexOf('.') < 0) {
+      return null;
+    }
+    try {
+      double number =
+          single ? NumberInput.parseFloat(text, true) : NumberInput.parseDouble(text, true);
+      String shortest =
+          single
+              ? NumberOutput.toString((float) number, true)
+              : NumberOutput.toString(number, true);
+      return shortest.equals(text) ? number : null;
+    } catch (NumberFormatException e) {
+      return null;
+    }
   }
 
   /**

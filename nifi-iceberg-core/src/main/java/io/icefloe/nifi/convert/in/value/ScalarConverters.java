@@ -7,6 +7,7 @@ import com.google.common.collect.Lists;
 import com.google.common.io.BaseEncoding;
 import com.google.common.primitives.Bytes;
 import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.convert.RowPacker;
 import io.icefloe.nifi.convert.in.JsonValues;
 import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.Undecodable;
@@ -172,13 +173,8 @@ final class ScalarConverters {
    * silently get a question mark instead.
    */
   private static String wellFormed(String text) {
-    for (int i = 0; i < text.length(); i++) {
-      if (Character.isSurrogate(text.charAt(i))) {
-        if (!UTF_8.newEncoder().canEncode(text)) {
-          throw RawValues.reject(text, "holds half of a Unicode surrogate pair");
-        }
-        break;
-      }
+    if (!RowPacker.isWellFormed(text)) {
+      throw RawValues.reject(text, "holds half of a Unicode surrogate pair");
     }
     return text;
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
 import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.convert.in.JsonNumber;
 import io.icefloe.nifi.convert.in.JsonValues;
 import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.source.ContentSyntax;
@@ -21,7 +22,7 @@ import javax.annotation.Nullable;
 /**
  * Converts to variant. Nested values, numbers and booleans are stored as they are, and text is read
  * as JSON. The exception is a string in JSON content, which is already a JSON value and stays a
- * string, unless a scan wrote it. What the text looks like never decides.
+ * string, unless a scan wrote it through a Record Writer. What the text looks like never decides.
  */
 final class VariantConverter implements Converter {
   private final Format3 format3 = IcebergLibrary.INSTANCE.format3();
@@ -31,7 +32,7 @@ final class VariantConverter implements Converter {
 
   VariantConverter(ConversionRules rules) {
     fromJson = rules.syntax == ContentSyntax.JSON;
-    parsesText = !fromJson || rules.scanned;
+    parsesText = !fromJson || rules.variantsAsText;
     times = rules.times;
   }
 
@@ -72,6 +73,9 @@ final class VariantConverter implements Converter {
       throw new BadRecord(null, "a number is too large for a double");
     }
 
+    if (value instanceof JsonNumber) {
+      return JsonValues.read(value.toString());
+    }
     if (value == null
         || value instanceof Number
         || value instanceof Boolean

@@ -1,10 +1,8 @@
 package io.icefloe.nifi.scan.read.parquet;
 
-import com.google.common.collect.Lists;
 import io.icefloe.nifi.scan.read.FileRows;
 import io.icefloe.nifi.scan.read.RowCursor;
 import java.io.IOException;
-import java.util.List;
 import javax.annotation.Nullable;
 import org.apache.iceberg.data.Record;
 import org.apache.parquet.column.page.PageReadStore;
@@ -15,8 +13,8 @@ import org.apache.parquet.column.page.PageReadStore;
  */
 public final class ParquetCursor implements RowCursor {
   private final RowGroups groups;
-  private final ParquetReaders.Reader rows;
-  private final List<LeafColumn> leaves;
+  private final LeafColumns.Reader rows;
+  private final LeafColumns leaves;
   private long nextPosition;
   private long groupEnd;
 
@@ -25,7 +23,7 @@ public final class ParquetCursor implements RowCursor {
     this.groups = groups;
     this.rows = readers.row(read.schema().asStruct(), groups.match());
     this.leaves = readers.leaves();
-    groups.select(Lists.transform(leaves, LeafColumn::descriptor));
+    groups.select(leaves.descriptors());
   }
 
   public static RowCursor open(FileRows read) throws IOException {
@@ -41,12 +39,12 @@ public final class ParquetCursor implements RowCursor {
   @Override
   public @Nullable Record next() throws IOException {
     if (nextPosition == groupEnd) {
-      leaves.forEach(LeafColumn::requireUsedUp);
+      leaves.requireUsedUp();
       PageReadStore pages = groups.next();
       if (pages == null) {
         return null;
       }
-      leaves.forEach(leaf -> leaf.start(pages));
+      leaves.start(pages);
       nextPosition = groups.firstPosition();
       groupEnd = nextPosition + pages.getRowCount();
     }

@@ -8,6 +8,8 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.time.DateTimeException;
+import java.time.Instant;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
@@ -15,6 +17,7 @@ import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
@@ -84,6 +87,26 @@ public final class ParquetValues {
             : own.getLogicalTypeAnnotation().equals(logical));
   }
 
+  /** The type that holds a column's values as they are stored, whatever they stand for. */
+  public static Type physicalType(PrimitiveType stored) {
+    switch (stored.getPrimitiveTypeName()) {
+      case BOOLEAN:
+        return Types.BooleanType.get();
+      case INT32:
+        return Types.IntegerType.get();
+      case INT64:
+        return Types.LongType.get();
+      case FLOAT:
+        return Types.FloatType.get();
+      case DOUBLE:
+        return Types.DoubleType.get();
+      case FIXED_LEN_BYTE_ARRAY:
+        return Types.FixedType.ofLength(stored.getTypeLength());
+      default:
+        return Types.BinaryType.get();
+    }
+  }
+
   /** Whether a whole-number column is plain, or is annotated as a signed integer. */
   public static boolean isSigned(@Nullable LogicalTypeAnnotation logical) {
     return logical == null
@@ -114,10 +137,16 @@ public final class ParquetValues {
     return TimeUnit.DAYS.toMicros(value.getInt() - JULIAN_DAY_OF_1970) + micros;
   }
 
+  /** The same, with its nanoseconds. */
+  public static Instant int96Instant(ByteBuffer value) {
+    long nanosOfDay = value.order(ByteOrder.LITTLE_ENDIAN).getLong();
+    return Instant.ofEpochSecond(
+        TimeUnit.DAYS.toSeconds(value.getInt() - JULIAN_DAY_OF_1970), nanosOfDay);
+  }
+
   private static Object int96(TimestampCodec type, ByteBuffer value) {
-    long nanosOfDay = value.duplicate().order(ByteOrder.LITTLE_ENDIAN).getLong();
-    long seconds = Math.floorDiv(int96Micros(value), 1_000_000L);
-    return StoredValues.timestamp(type, seconds, (int) Math.floorMod(nanosOfDay, 1_000_000_000L));
+    Instant instant = int96Instant(value);
+    return StoredValues.timestamp(type, instant.getEpochSecond(), instant.getNano());
   }
 
   private static @Nullable UnaryOperator<Object> number(

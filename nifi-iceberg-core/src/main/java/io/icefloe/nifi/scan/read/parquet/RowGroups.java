@@ -79,7 +79,7 @@ public final class RowGroups implements Closeable {
     return reader.getFileMetaData().getSchema();
   }
 
-  FileColumns columns() {
+  public FileColumns columns() {
     return columns;
   }
 

@@ -16,7 +16,7 @@ import io.icefloe.nifi.convert.in.change.RawChangeSink;
 import io.icefloe.nifi.convert.in.value.ConversionRules;
 import io.icefloe.nifi.convert.in.value.TimeConverters;
 import io.icefloe.nifi.convert.in.value.TimeFormat;
-import io.icefloe.nifi.parquet.write.FlatAppender;
+import io.icefloe.nifi.parquet.write.ParquetAppender;
 import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.testing.RandomRows;
 import java.io.ByteArrayInputStream;
@@ -167,7 +167,7 @@ class AvroPackerTest {
   private static List<Record> stored(List<Record> rows, Schema table, Path file)
       throws IOException {
     Map<String, String> zstd = Map.of("write.parquet.compression-codec", "zstd");
-    try (FlatAppender appender = new FlatAppender(localOutput(file.toFile()), table, zstd)) {
+    try (ParquetAppender appender = new ParquetAppender(localOutput(file.toFile()), table, zstd)) {
       appender.addAll(rows);
     }
     try (CloseableIterable<Record> stored =

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.processors.put.group;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ImmutableList;
@@ -16,6 +17,7 @@ import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.processors.put.FlowFileReader;
 import io.icefloe.nifi.processors.put.PendingFlowFile;
 import io.icefloe.nifi.processors.put.PutSettings;
+import io.icefloe.nifi.processors.put.WriteMode;
 import io.icefloe.nifi.processors.put.queue.WaitingFlowFiles;
 import io.icefloe.nifi.write.WriteBatch;
 import io.icefloe.nifi.write.WriteOperation;
@@ -29,6 +31,7 @@ import io.icefloe.nifi.write.staging.StagedGroup;
 import io.icefloe.nifi.write.staging.StagingArea;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
 import org.apache.nifi.flowfile.FlowFile;
@@ -94,7 +97,11 @@ public final class FragmentPut {
     try {
       Map<String, String> summary = settings.snapshotProperties(flowFile.getAttributes());
       guard.checkBeforeStaging(table, flowFile, fragmentId, waiting);
-      reader.evolveSchema(pending, table);
+      // Only an append is the same operation whatever columns the table gains.
+      boolean evolvesLate = reader.mayEvolveLate() && settings.mode() == WriteMode.APPEND;
+      if (!evolvesLate) {
+        reader.evolveSchema(pending, table);
+      }
       WriteOperation operation = settings.operation(table, flowFile.getAttributes());
       // The change ordinals of two changelog scans cannot be compared, so all FlowFiles of a
       // group that Group ID and Group Size define must be from the same scan.
@@ -107,7 +114,9 @@ public final class FragmentPut {
       scan.forEach(number -> committer.scans().refuseIfOvertaken(table, number));
       FragmentRecord staged = group.checkAndFindStaged(reader.contentHash(pending));
       FragmentRecord own =
-          staged == null ? stageRows(group, operation) : requireSameRows(staged, operation);
+          staged == null
+              ? stage(group, operation, evolvesLate)
+              : requireSameRows(staged, operation);
       if (commitIfComplete(group, own, operation, summary)) {
         return;
       }
@@ -133,17 +142,37 @@ public final class FragmentPut {
   }
 
   /** Writes the fragment's payload, and then the record that makes it count as staged. */
-  private FragmentRecord stageRows(StagedGroup group, WriteOperation operation) {
+  private FragmentRecord stage(StagedGroup group, WriteOperation operation, boolean evolvesLate) {
+    Payload payload = null;
+    if (evolvesLate) {
+      payload =
+          write(
+              group, operation, sink -> reader.readRowsIfTheyFit(pending, table, operation, sink));
+      if (payload == null) {
+        reader.evolveSchema(pending, table);
+      }
+    }
+    if (payload == null) {
+      payload = requireNonNull(write(group, operation, sink -> readAll(group, operation, sink)));
+    }
+    FlowFile flowFile = pending.flowFile();
+    FragmentOrigin origin =
+        new FragmentOrigin(
+            reader.contentHash(pending),
+            QueryAttributes.page(flowFile),
+            flowFile.getLastQueueDate(),
+            flowFile.getQueueDateIndex());
+    return group.add(origin, payload, pending.counts());
+  }
+
+  /** Returns null, and leaves no file, if {@code read} gives up. */
+  private @Nullable Payload write(
+      StagedGroup group, WriteOperation operation, Predicate<ChangeSink> read) {
     PayloadWriter writer = operation.stage(table, settings.options(), group.newPayloadPath());
     Payload payload = null;
     try {
-      RecordCounts counts = reader.readRows(pending, table, operation, writer.sink());
-      if (counts.invalid() > 0) {
-        settings
-            .invalidLimit()
-            .checkSoFar(counts.plus(new RecordCounts(0, group.invalidInOthers(), null)));
-      }
-      payload = writer.finish();
+      payload = read.test(writer.sink()) ? writer.finish() : null;
+      return payload;
     } catch (Fault fault) {
       if (fault.getCause() instanceof BadRecord) {
         group.reject();
@@ -154,14 +183,16 @@ public final class FragmentPut {
         writer.abort();
       }
     }
-    FlowFile flowFile = pending.flowFile();
-    FragmentOrigin origin =
-        new FragmentOrigin(
-            reader.contentHash(pending),
-            QueryAttributes.page(flowFile),
-            flowFile.getLastQueueDate(),
-            flowFile.getQueueDateIndex());
-    return group.add(origin, payload, pending.counts());
+  }
+
+  private boolean readAll(StagedGroup group, WriteOperation operation, ChangeSink sink) {
+    RecordCounts counts = reader.readRows(pending, table, operation, sink);
+    if (counts.invalid() > 0) {
+      settings
+          .invalidLimit()
+          .checkSoFar(counts.plus(new RecordCounts(0, group.invalidInOthers(), null)));
+    }
+    return true;
   }
 
   /**

@@ -35,9 +35,7 @@ public final class InputProperties {
   public static final PropertyDescriptor READER =
       property("record-reader", "Record Reader")
           .description(
-              "Reads the content: a CSVReader or JsonTreeReader, for example. Unset: the content must"
-                  + " be an Avro file with its schema, as ScanIceberg writes by default. That is the"
-                  + " fastest input, and keeps microseconds.")
+              "Reads content that Content Format does not cover, such as XML, or Avro from a schema registry. When set, it takes the place of Content Format, which is several times faster and keeps every digit.")
           .identifiesControllerService(RecordReaderFactory.class)
           .build();
 
@@ -139,7 +137,7 @@ public final class InputProperties {
       property("invalid-record-writer", "Invalid Record Writer")
           .description(
               "Writes the bad records that go to invalid, with the fields record (as JSON text),"
-                  + " record_number, column and reason. Unset: JSON Lines.")
+                  + " record_number, column and reason, and for CSV and JSON in Content Format also line_number and original_bytes (in Base64). Unset: JSON Lines.")
           .identifiesControllerService(RecordSetWriterFactory.class)
           .build();
 

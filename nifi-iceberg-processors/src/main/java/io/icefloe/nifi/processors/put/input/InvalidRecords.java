@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.JsonValues;
+import io.icefloe.nifi.convert.in.OriginalRecord;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.processors.support.Attributes;
@@ -12,6 +13,7 @@ import io.icefloe.nifi.write.staging.RecordCounts;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -45,6 +47,18 @@ final class InvalidRecords {
               new RecordField(COLUMN, RecordFieldType.STRING.getDataType()),
               new RecordField(REASON, RecordFieldType.STRING.getDataType())));
 
+  private static final String LINE = "line_number";
+  private static final String BYTES = "original_bytes";
+
+  /** For built-in CSV and JSON. The bytes are in Base64, which every Record Writer keeps. */
+  private static final RecordSchema WITH_ORIGINAL =
+      new SimpleRecordSchema(
+          ImmutableList.<RecordField>builder()
+              .addAll(SCHEMA.getFields())
+              .add(new RecordField(LINE, RecordFieldType.LONG.getDataType()))
+              .add(new RecordField(BYTES, RecordFieldType.STRING.getDataType()))
+              .build());
+
   private final ProcessSession session;
   private final FlowFile parent;
   private final @Nullable RecordSetWriterFactory factory;
@@ -70,9 +84,10 @@ final class InvalidRecords {
    * Counts a bad record. This is separate from {@link #write} so that the limit can be checked in
    * between, and the record that exceeds it is not written.
    */
-  void count(long number, BadRecord bad) {
+  void count(long number, @Nullable OriginalRecord original, BadRecord bad) {
     if (count++ == 0) {
-      firstReason = "record " + number + (bad.column() == null ? ": " : ", ") + bad.getMessage();
+      String place = original == null ? "record " + number : "line " + original.line();
+      firstReason = place + (bad.column() == null ? ": " : ", ") + bad.getMessage();
     }
   }
 
@@ -80,18 +95,23 @@ final class InvalidRecords {
     return new RecordCounts(goodRecords, count, firstReason);
   }
 
-  void write(RawRecord record, long number, BadRecord bad) {
+  void write(RawRecord record, long number, @Nullable OriginalRecord original, BadRecord bad) {
     Map<String, Object> entry = new LinkedHashMap<>();
     entry.put(RECORD, factory == null ? record : JsonValues.write(record));
     entry.put(NUMBER, number);
     entry.put(COLUMN, bad.column());
     entry.put(REASON, bad.reason());
+    if (original != null) {
+      entry.put(LINE, original.line());
+      entry.put(BYTES, Base64.getEncoder().encodeToString(original.bytes()));
+    }
+    RecordSchema schema = original == null ? SCHEMA : WITH_ORIGINAL;
     try {
-      OutputStream stream = out == null ? open() : out;
+      OutputStream stream = out == null ? open(schema) : out;
       if (writer == null) {
         stream.write((JsonValues.write(entry) + "\n").getBytes(UTF_8));
       } else {
-        writer.write(new MapRecord(SCHEMA, entry));
+        writer.write(new MapRecord(schema, entry));
       }
 
     } catch (IOException | SchemaNotFoundException e) {
@@ -131,14 +151,14 @@ final class InvalidRecords {
     }
   }
 
-  private OutputStream open() throws IOException, SchemaNotFoundException {
+  private OutputStream open(RecordSchema schema) throws IOException, SchemaNotFoundException {
     child = session.create(parent);
     OutputStream stream = new BufferedOutputStream(session.write(child));
     out = stream;
     if (factory != null) {
       Map<String, String> variables = parent.getAttributes();
       RecordSetWriter opened =
-          factory.createWriter(log, factory.getSchema(variables, SCHEMA), stream, variables);
+          factory.createWriter(log, factory.getSchema(variables, schema), stream, variables);
       writer = opened;
       opened.beginRecordSet();
     }

@@ -8,8 +8,10 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.convert.ContentFormat;
 import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.convert.SizeLimits;
+import io.icefloe.nifi.convert.in.OriginalRecord;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.change.ChangeConverter;
 import io.icefloe.nifi.convert.in.change.ChangeDecoder;
@@ -18,12 +20,12 @@ import io.icefloe.nifi.convert.in.change.RawChangeSink;
 import io.icefloe.nifi.convert.in.source.ContentSyntax;
 import io.icefloe.nifi.convert.in.source.JdbcTimes;
 import io.icefloe.nifi.convert.in.source.RecordSource;
-import io.icefloe.nifi.convert.in.source.RecordSources;
 import io.icefloe.nifi.convert.in.value.ConversionRules;
 import io.icefloe.nifi.convert.in.value.ConversionRules.UnmatchedColumn;
 import io.icefloe.nifi.convert.in.value.ConversionRules.UnmatchedField;
 import io.icefloe.nifi.convert.in.value.TimeConverters;
 import io.icefloe.nifi.convert.in.value.TimeFormat;
+import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.processors.put.PutSettings;
 import io.icefloe.nifi.processors.put.WriteMode;
 import io.icefloe.nifi.processors.support.Attributes;
@@ -42,13 +44,13 @@ import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
-import org.apache.nifi.serialization.RecordReaderFactory;
 import org.apache.nifi.serialization.RecordSetWriterFactory;
 
 /**
@@ -59,7 +61,7 @@ public final class PutInput {
   private final ProcessContext context;
   private final PutSettings settings;
   private final ComponentLog log;
-  private final RecordSources sources;
+  private final ContentSources sources;
   private final boolean upsert;
   private final ChangeFormat format;
   private final String operationField;
@@ -76,12 +78,7 @@ public final class PutInput {
     this.context = context;
     this.settings = settings;
     this.log = log;
-    sources =
-        new RecordSources(
-            context
-                .getProperty(InputProperties.READER)
-                .asControllerService(RecordReaderFactory.class),
-            log);
+    sources = new ContentSources(context, log);
     upsert = settings.mode() == WriteMode.UPSERT;
     format =
         upsert
@@ -118,38 +115,83 @@ public final class PutInput {
    *
    * @throws Fault if the content is unreadable, or has more bad records than the count allows
    */
-  public Reading read(
-      ProcessSession session, FlowFile flowFile, Table table, ChangeSink unlimited) {
+  public Reading read(ProcessSession session, FlowFile flowFile, Table table, ChangeSink sink) {
+    return read(session, flowFile, table, sink, false);
+  }
+
+  public boolean readsParquet() {
+    return ContentProperties.format(context) == ContentFormat.PARQUET;
+  }
+
+  /**
+   * Whether Evolve may wait until {@link #readIfItFits} has met a record that does not fit. For CSV
+   * and JSON that saves a whole pass in the usual case, where the table needs no change. A change
+   * event may declare a column that it has no value for, which no conversion would notice.
+   */
+  public boolean mayEvolveLate() {
+    return unmatchedField == UnmatchedField.EVOLVE
+        && sources.isText()
+        && !format.isEnvelope(operationField);
+  }
+
+  /**
+   * As {@link #read}, for a table that has not been evolved for this FlowFile. Returns null at the
+   * first record that does not fit, for whatever reason. The sink may then have some of the rows.
+   */
+  public @Nullable Reading readIfItFits(
+      ProcessSession session, FlowFile flowFile, Table table, ChangeSink sink) {
+    try {
+      return read(session, flowFile, table, sink, true);
+    } catch (BadRecord misfit) {
+      return null;
+    } catch (Fault fault) {
+      if (fault.isTemporary()) {
+        throw fault;
+      }
+      return null;
+    }
+  }
+
+  private Reading read(
+      ProcessSession session,
+      FlowFile flowFile,
+      Table table,
+      ChangeSink unlimited,
+      boolean mustFit) {
     Schema schema = table.schema();
-    ChangeSink sink =
-        new SizeLimits(
-            unlimited,
-            schema.asStruct(),
-            upsert ? settings.key(schema, flowFile.getAttributes()) : null);
+    StructType struct = schema.asStruct();
+    RowKey key = upsert ? settings.key(schema, flowFile.getAttributes()) : null;
+    ChangeSink sink = new SizeLimits(unlimited, struct, key);
+    Set<Integer> erasable = upsert ? erasable(table, schema) : ImmutableSet.of();
     InvalidRecords invalid = new InvalidRecords(session, flowFile, invalidWriter, log);
     long records = 0;
     try {
-      try (RecordSource source = source(session, flowFile, schema.asStruct())) {
-        RawChangeSink changes =
-            converter(table, schema, flowFile.getAttributes(), source).into(sink);
+      try (RecordSource source =
+          source(session, flowFile, struct, judgesRecordsTogether(struct, erasable))) {
+        ConversionRules usual = rules(table.name(), erasable, flowFile.getAttributes(), source);
+        ConversionRules rules = mustFit ? usual.withoutRounding() : usual;
+        RawChangeSink changes = converter(table.name(), struct, key, rules).into(sink);
         ChangeDecoder decoder =
-            format.decoder(operationField, source.schema(), schema.asStruct(), times(source));
+            format.decoder(operationField, source.schema(), struct, times(source));
         RawRecord first = source.next();
         if (first == null) {
-          source.checkLoneHeader(schema.asStruct());
+          source.checkLoneHeader(struct);
         }
         for (RawRecord record = first; record != null; record = source.next()) {
           try {
             source.check();
             records += decoder.decode(record, changes) ? 1 : 0;
           } catch (BadRecord bad) {
-            invalid.count(source.number(), bad);
+            if (mustFit) {
+              throw bad;
+            }
+            OriginalRecord original = source.original();
+            invalid.count(source.number(), original, bad);
             settings.invalidLimit().checkSoFar(invalid.counts(records));
-            invalid.write(record, source.number(), bad);
+            invalid.write(record, source.number(), original, bad);
           }
           if (!upsert) {
-            boolean silent = unmatchedColumn == UnmatchedColumn.IGNORE_UNMATCHED_COLUMN;
-            records += source.passRows(schema.asStruct(), silent, sink);
+            records += source.passRows(struct, rules, sink);
           }
         }
       }
@@ -160,6 +202,24 @@ public final class PutInput {
     }
   }
 
+  /**
+   * Whether some column counts as unmatched only if no record at all has its field, and that is to
+   * be reported. The columns in {@code expectedInEachRecord} need no look at the other records.
+   */
+  private boolean judgesRecordsTogether(StructType table, Set<Integer> expectedInEachRecord) {
+    return unmatchedColumn != UnmatchedColumn.IGNORE_UNMATCHED_COLUMN
+        && hasOthers(table, expectedInEachRecord);
+  }
+
+  private static boolean hasOthers(Type type, Set<Integer> ids) {
+    return type.isNestedType()
+        && type.asNestedType().fields().stream()
+            .anyMatch(
+                field ->
+                    (type.isStructType() && !ids.contains(field.fieldId()))
+                        || hasOthers(field.type(), ids));
+  }
+
   /** Reads the FlowFile for the columns that it needs, beside those of {@code table}. */
   SchemaInference inferSchema(ProcessSession session, FlowFile flowFile, StructType table) {
     // Even with no Change Format, a changelog's fields must not become columns of a replica.
@@ -167,7 +227,7 @@ public final class PutInput {
         upsert && format == ChangeFormat.NONE
             ? ChangeFormat.FIELD.consumed(InputProperties.OPERATION_FIELD.getDefaultValue())
             : format.consumed(operationField);
-    try (RecordSource source = source(session, flowFile, table)) {
+    try (RecordSource source = source(session, flowFile, table, false)) {
       TimeConverters times = times(source);
       ChangeDecoder decoder =
           format.decoder(
@@ -195,50 +255,44 @@ public final class PutInput {
     return ImmutableSet.copyOf(Splitter.on(',').trimResults().omitEmptyStrings().split(names));
   }
 
-  private RecordSource source(ProcessSession session, FlowFile flowFile, StructType table) {
-    Map<String, String> attributes = flowFile.getAttributes();
-    RecordSource source =
-        sources.open(() -> session.read(flowFile), flowFile.getSize(), attributes);
-    return JdbcTimes.restore(source, attributes, table, textTimes.zone());
+  private RecordSource source(
+      ProcessSession session, FlowFile flowFile, StructType table, boolean allNamesFirst) {
+    RecordSource source = sources.open(session, flowFile, table, allNamesFirst);
+    return JdbcTimes.restore(source, flowFile.getAttributes(), table, textTimes.zone());
   }
 
   private TimeConverters times(RecordSource source) {
     return source.countsInUtc() ? utcTimes : textTimes;
   }
 
-  private ChangeConverter converter(
-      Table table, Schema schema, Map<String, String> attributes, RecordSource source) {
-    String name = table.name();
-    TimeConverters times = times(source);
-    RowKey key = upsert ? settings.key(schema, attributes) : null;
+  private ConversionRules rules(
+      String table, Set<Integer> erasable, Map<String, String> attributes, RecordSource source) {
     // A schema inferred from JSON has the fields of all records together. Each record is therefore
     // checked for missing fields, which an upsert would write as null over the stored values.
     boolean sparse = source.syntax() == ContentSyntax.JSON && source.schema().types() == null;
-    Set<Integer> expected = upsert && sparse ? erasable(table, schema) : ImmutableSet.of();
+    // A scan's built-in JSON has a variant's own value, where a Record Writer has its text.
+    boolean variantsAsText =
+        attributes.containsKey(Attributes.SCAN_ID)
+            && !ContentFormat.JSON.mimeType().equals(attributes.get("mime.type"));
+    return new ConversionRules(
+            unmatchedField, unmatchedColumn, times(source), text -> log.warn("{}: {}", table, text))
+        .expectingInEachRecord(sparse ? erasable : ImmutableSet.of())
+        .forContent(source.syntax(), variantsAsText);
+  }
 
-    boolean scanned = attributes.containsKey(Attributes.SCAN_ID);
-
+  private ChangeConverter converter(
+      String table, StructType struct, @Nullable RowKey key, ConversionRules rules) {
     List<Object> identity =
         Arrays.asList(
-            name,
-            times,
-            schema.asStruct(),
-            expected,
-            source.syntax(),
-            scanned,
+            table,
+            struct,
+            rules,
             key == null ? null : Arrays.asList(key.columns(), key.sequence()));
-    ConversionRules rules =
-        new ConversionRules(
-                unmatchedField, unmatchedColumn, times, text -> log.warn("{}: {}", name, text))
-            .expectingInEachRecord(expected)
-            .forContent(source.syntax(), scanned);
     return converters
         .asMap()
         .computeIfAbsent(
             identity,
-            unused ->
-                new ChangeConverter(
-                    schema.asStruct(), key, format.consumed(operationField), rules));
+            unused -> new ChangeConverter(struct, key, format.consumed(operationField), rules));
   }
 
   /**

@@ -13,6 +13,7 @@ import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.Schema;
@@ -47,8 +48,12 @@ final class Baseline {
   private Baseline() {}
 
   static RecordSchema recordSchema(Schema schema) {
+    return recordSchema(schema.asStruct());
+  }
+
+  private static RecordSchema recordSchema(Types.StructType struct) {
     return new SimpleRecordSchema(
-        schema.columns().stream().map(c -> new RecordField(c.name(), dataType(c.type()))).toList());
+        struct.fields().stream().map(c -> new RecordField(c.name(), dataType(c.type()))).toList());
   }
 
   static Path scan(
@@ -106,12 +111,40 @@ final class Baseline {
     if (type instanceof Types.DecimalType decimal) {
       return RecordFieldType.DECIMAL.getDecimalDataType(decimal.precision(), decimal.scale());
     }
+    if (type.isNestedType()) {
+      return switch (type.typeId()) {
+        case STRUCT -> RecordFieldType.RECORD.getRecordDataType(recordSchema(type.asStructType()));
+        case LIST ->
+            RecordFieldType.ARRAY.getArrayDataType(dataType(type.asListType().elementType()));
+        default -> RecordFieldType.MAP.getMapDataType(dataType(type.asMapType().valueType()));
+      };
+    }
     String name = type.typeId() == Type.TypeID.INTEGER ? "INT" : type.typeId().name();
     return RecordFieldType.valueOf(name).getDataType();
   }
 
   private static UnaryOperator<Object> toNifi(Type type) {
     return switch (type.typeId()) {
+      case STRUCT -> {
+        RecordSchema schema = recordSchema(type.asStructType());
+        List<String> names = schema.getFieldNames();
+        List<UnaryOperator<Object>> fields = members(type, Baseline::toNifi);
+        yield value -> {
+          Map<String, Object> values = Maps.newHashMapWithExpectedSize(fields.size());
+          for (int i = 0; i < fields.size(); i++) {
+            values.put(names.get(i), fields.get(i).apply(((Record) value).get(i)));
+          }
+          return new MapRecord(schema, values);
+        };
+      }
+      case LIST -> {
+        UnaryOperator<Object> element = members(type, Baseline::toNifi).get(0);
+        yield value -> {
+          Object[] elements = ((List<?>) value).toArray();
+          Arrays.setAll(elements, i -> element.apply(elements[i]));
+          return elements;
+        };
+      }
       case DATE -> value -> java.sql.Date.valueOf((LocalDate) value);
       case TIMESTAMP -> value -> java.sql.Timestamp.from(((OffsetDateTime) value).toInstant());
       default -> value -> value;
@@ -120,10 +153,43 @@ final class Baseline {
 
   private static UnaryOperator<Object> toIceberg(Type type) {
     return switch (type.typeId()) {
+      case STRUCT -> {
+        GenericRecord empty = GenericRecord.create(type.asStructType());
+        List<Types.NestedField> columns = type.asStructType().fields();
+        List<UnaryOperator<Object>> fields = members(type, Baseline::toIceberg);
+        yield value -> {
+          Record struct = empty.copy();
+          for (int i = 0; i < fields.size(); i++) {
+            struct.set(i, fields.get(i).apply(((MapRecord) value).getValue(columns.get(i).name())));
+          }
+          return struct;
+        };
+      }
+      case LIST -> {
+        UnaryOperator<Object> element = members(type, Baseline::toIceberg).get(0);
+        yield value -> {
+          List<Object> elements = Arrays.asList((Object[]) value);
+          elements.replaceAll(element);
+          return elements;
+        };
+      }
       case DATE -> value -> ((java.sql.Date) value).toLocalDate();
       case TIMESTAMP -> value -> ((java.sql.Timestamp) value).toInstant().atOffset(ZoneOffset.UTC);
       case DECIMAL -> value -> ((BigDecimal) value).setScale(((Types.DecimalType) type).scale());
       default -> value -> value;
     };
+  }
+
+  /**
+   * The converters of a nested type's fields, which pass nulls on. The workloads' maps hold
+   * strings, and need none.
+   */
+  private static List<UnaryOperator<Object>> members(
+      Type type, Function<Type, UnaryOperator<Object>> converters) {
+    return type.asNestedType().fields().stream()
+        .map(field -> converters.apply(field.type()))
+        .<UnaryOperator<Object>>map(
+            converter -> value -> value == null ? null : converter.apply(value))
+        .toList();
   }
 }

@@ -2,6 +2,7 @@ package io.icefloe.nifi.sandbox.bench;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import io.icefloe.nifi.processors.MaintainIceberg;
 import io.icefloe.nifi.processors.PutIceberg;
 import io.icefloe.nifi.processors.ScanIceberg;
 import io.icefloe.nifi.sandbox.Scratch;
@@ -79,6 +80,10 @@ final class Bench implements AutoCloseable {
 
   Rig writer(Table table, Path lap) {
     return rig(PutIceberg.class, table, lap);
+  }
+
+  Rig maintainer(Table table, Path lap) {
+    return rig(MaintainIceberg.class, table, lap);
   }
 
   private Rig rig(Class<? extends Processor> type, Table table, Path lap) {

@@ -14,6 +14,7 @@ public final class Benchmark {
 
   private static final int LINEITEM_ROWS = 300_000;
   private static final int WIDE_ROWS = 60_000;
+  private static final int EVENT_ROWS = 100_000;
 
   private Benchmark() {}
 
@@ -39,8 +40,15 @@ public final class Benchmark {
         }
         run(bench, table);
       }
+      if (options.warmUp() > 0) {
+        runEvents(bench.rehearsal());
+      }
+      runEvents(bench);
       if (options.cases().contains("upsert")) {
         new UpsertCase(bench).run();
+      }
+      if (options.cases().contains("compact")) {
+        new CompactionCase(bench).run();
       }
       if (options.cases().contains("latency")) {
         bench.spark.close();
@@ -57,7 +65,7 @@ public final class Benchmark {
 
   private static void run(Bench bench, String table) throws Exception {
     List<String> names = new ArrayList<>(bench.options.cases());
-    names.removeAll(List.of("upsert", "latency", "cluster"));
+    names.removeAll(Options.OWN_TABLES);
     if (names.isEmpty()) {
       return;
     }
@@ -68,10 +76,28 @@ public final class Benchmark {
     }
   }
 
+  private static void runEvents(Bench bench) throws Exception {
+    if (bench.options.cases().contains("nested")) {
+      Workload events = Workload.events(bench.options.scaled(EVENT_ROWS));
+      Table source = fill(bench, events);
+      new PutCases(bench, events, source).nestedJson("nested, put from JSON");
+      new ScanCases(bench, events, source).nestedAvro("nested, scan to Avro");
+    }
+    if (bench.options.cases().contains("debezium")) {
+      new DebeziumCase(bench).run();
+    }
+  }
+
   private static void run(String name, ScanCases scan, PutCases put) throws Exception {
     String title = name + ", " + scan.workload().name();
     switch (name) {
       case "scan" -> scan.builtInAvro(title);
+      case "scan-csv" -> scan.builtIn(title, Format.CSV);
+      case "scan-json" -> scan.builtIn(title, Format.JSON);
+      case "scan-parquet" -> scan.builtIn(title, Format.PARQUET);
+      case "load-csv" -> put.builtInText(title, Format.CSV);
+      case "load-json" -> put.builtInText(title, Format.JSON);
+      case "load-parquet" -> put.builtInParquet(title);
       case "scan-writer" -> scan.recordWriter(title);
       case "scan-deletes" -> scan.equalityDeletes(title);
       case "scan-key" -> scan.splitKey(title);

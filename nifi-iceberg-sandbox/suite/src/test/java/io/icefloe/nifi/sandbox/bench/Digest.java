@@ -12,6 +12,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import javax.annotation.Nullable;
 import org.apache.avro.Schema;
@@ -19,12 +21,40 @@ import org.apache.avro.file.DataFileStream;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.util.ByteBuffers;
 
 /** Rows in any order. A contender that only reads has a count and no hash. */
 record Digest(long rows, @Nullable Long hash) {
   boolean agreesWith(Digest other) {
     return rows == other.rows && (hash == null || hash.equals(other.hash));
+  }
+
+  /** Reads with Iceberg's own reader, which applies delete files. */
+  static Digest ofTable(Table table) throws IOException {
+    table.refresh();
+    org.apache.iceberg.Schema schema = table.schema();
+    long count = 0;
+    long sum = 0;
+    try (CloseableIterable<Record> rows = IcebergGenerics.read(table).reuseContainers().build()) {
+      for (Record row : rows) {
+        count++;
+        sum += hash(row, schema);
+      }
+    }
+    return new Digest(count, sum);
+  }
+
+  /** Where rows are deleted by position, Iceberg's reader adds that as a further column. */
+  static long hash(Record row, org.apache.iceberg.Schema schema) {
+    long hash = 0;
+    for (int i = 0; i < schema.columns().size(); i++) {
+      hash = new SplittableRandom(hash + Objects.hashCode(row.get(i))).nextLong();
+    }
+    return hash;
   }
 
   /** Reads with Avro's own reader; decimals and timestamps count by value, not by encoding. */
@@ -75,7 +105,13 @@ record Digest(long rows, @Nullable Long hash) {
   }
 
   private static long hash(@Nullable Object value, String logicalType) {
-    if (value instanceof Long number) {
+    if (value instanceof GenericRecord struct) {
+      return struct.getSchema().getFields().stream()
+          .mapToLong(f -> hash(struct.get(f.pos()), logicalType(f.schema())))
+          .reduce(1, (a, b) -> 31 * a + b);
+    } else if (value instanceof List<?> list) {
+      return list.stream().mapToLong(element -> hash(element, "")).reduce(1, (a, b) -> 31 * a + b);
+    } else if (value instanceof Long number) {
       return logicalType.equals("timestamp-millis") ? number * 1000 : number;
     } else if (value instanceof ByteBuffer decimal) {
       return new BigInteger(ByteBuffers.toByteArray(decimal)).hashCode();

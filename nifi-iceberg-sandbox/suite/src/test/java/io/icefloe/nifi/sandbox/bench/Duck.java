@@ -50,8 +50,15 @@ final class Duck implements AutoCloseable {
 
   /** Returns the new file as a relation. */
   String copy(String relation, Path to) throws SQLException {
-    run("COPY (FROM %s) TO %s (FORMAT parquet, COMPRESSION zstd)".formatted(relation, quote(to)));
-    return parquet(List.of(to.toString()));
+    return parquet(List.of(copy(relation, Format.PARQUET, to).toString()));
+  }
+
+  Path copy(String relation, Format format, Path to) throws SQLException {
+    run(
+        "COPY (FROM %s) TO %s (FORMAT %s%s)"
+            .formatted(
+                relation, quote(to), format, format == Format.PARQUET ? ", COMPRESSION zstd" : ""));
+    return to;
   }
 
   Path export(Table table, Format format, Path to) throws IOException, SQLException {
@@ -73,12 +80,24 @@ final class Duck implements AutoCloseable {
 
   /** What {@link #export} wrote, as a relation. */
   static String text(Path file, Format format, Schema schema) {
+    return relation(List.of(file), format, schema, "NULL");
+  }
+
+  static String relation(List<Path> files, Format format, Schema schema, String csvNull) {
+    if (format == Format.PARQUET) {
+      return parquet(files.stream().map(Path::toString).toList());
+    }
     String columns =
         schema.columns().stream()
             .map(column -> column.name() + ": " + quote(column.type()))
             .collect(Collectors.joining(", "));
-    String options = format == Format.CSV ? ", header = true, nullstr = 'NULL'" : "";
-    return "read_%s(%s, columns = {%s}%s)".formatted(format, quote(file), columns, options);
+    String options = format == Format.CSV ? ", header = true, nullstr = " + quote(csvNull) : "";
+    return "read_%s([%s], columns = {%s}%s)"
+        .formatted(
+            format,
+            files.stream().map(Duck::quote).collect(Collectors.joining(", ")),
+            columns,
+            options);
   }
 
   List<String> row(String query) throws SQLException {

@@ -15,11 +15,14 @@ import org.apache.nifi.util.NoOpProcessor;
 import org.apache.nifi.util.TestRunner;
 import org.apache.nifi.util.TestRunners;
 
-/** NiFi's record services, set up alike for both contenders. */
+/**
+ * The formats of content, and NiFi's record services for them, set up alike for both contenders.
+ */
 enum Format {
   AVRO,
   JSON,
-  CSV;
+  CSV,
+  PARQUET;
 
   static final Service<AvroRecordSetWriter> AVRO_WRITER =
       new Service<>(AvroRecordSetWriter::new, Map.of());
@@ -54,6 +57,9 @@ enum Format {
       case AVRO -> new Service<>(AvroReader::new, Map.of());
       case JSON -> new Service<>(JsonTreeReader::new, text);
       case CSV -> new Service<>(CSVReader::new, text);
+      case PARQUET ->
+          throw new IllegalArgumentException(
+              "NiFi's Parquet reader is not among the test libraries");
     };
   }
 

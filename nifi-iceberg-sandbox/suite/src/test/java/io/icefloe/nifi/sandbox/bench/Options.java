@@ -19,6 +19,9 @@ record Options(
   static final List<String> CASES =
       List.of(
           "scan",
+          "scan-csv",
+          "scan-json",
+          "scan-parquet",
           "scan-writer",
           "scan-deletes",
           "scan-key",
@@ -28,12 +31,22 @@ record Options(
           "put-json",
           "put-csv",
           "put-small",
+          "load-csv",
+          "load-json",
+          "load-parquet",
           "copy",
           "tenfold",
           "heap",
+          "nested",
+          "debezium",
           "upsert",
+          "compact",
           "latency",
           "cluster");
+
+  /** The cases that bring tables of their own. */
+  static final List<String> OWN_TABLES = CASES.subList(CASES.indexOf("nested"), CASES.size());
+
   static final List<String> TABLES = List.of("lineitem", "wide");
   static final String USAGE =
       """

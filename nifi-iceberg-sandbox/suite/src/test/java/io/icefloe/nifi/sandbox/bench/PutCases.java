@@ -17,6 +17,7 @@ import org.apache.nifi.serialization.RecordReaderFactory;
 record PutCases(Bench bench, Workload workload, Table table) {
   private static final int SMALL_FLOWFILES = 200;
   private static final int SMALL_ROWS = 100;
+  private static final String EVOLVING = "with Evolve";
   private static final String AS_TEXT = "bundle, as text";
 
   void builtInAvro(String title) throws Exception {
@@ -53,6 +54,46 @@ record PutCases(Bench bench, Workload workload, Table table) {
         .add(title, race.run())
         .beatsBaseline(format == Format.CSV ? 1 : 1.25)
         .beside(AS_TEXT, Race.DUCKDB, Race.SPARK);
+  }
+
+  /** The input is the same as for NiFi's readers. */
+  void builtInText(String title, Format format) throws Exception {
+    List<Path> input = List.of(bench.duck.export(table, format, bench.folder.resolve("input")));
+    ScanCases.Setup builtIn = rig -> rig.set("content-format", format).set("csv-null", "NULL");
+    Race race =
+        toSource()
+            .add(Race.OURS, ours(input, builtIn))
+            .add(
+                EVOLVING,
+                ours(
+                    input,
+                    rig ->
+                        builtIn
+                            .apply(rig)
+                            .set("create-table", true)
+                            .set("unmatched-field-behavior", "EVOLVE")))
+            .add(Race.DUCKDB, duck(Duck.text(input.get(0), format, table.schema())));
+    bench.report.add(title, race.run()).within(1.5, Race.DUCKDB).within(EVOLVING, 1.3, Race.OURS);
+  }
+
+  void builtInParquet(String title) throws Exception {
+    Path input = bench.folder.resolve("input");
+    String file = bench.duck.copy(Duck.files(table), input);
+    Race race =
+        toSource()
+            .add(Race.OURS, ours(List.of(input), rig -> rig.set("content-format", Format.PARQUET)))
+            .add(Race.DUCKDB, duck(file));
+    bench.report.add(title, race.run()).within(1, Race.DUCKDB);
+  }
+
+  void nestedJson(String title) throws Exception {
+    List<Path> input =
+        List.of(bench.duck.export(table, Format.JSON, bench.folder.resolve("input")));
+    Race race =
+        toSource()
+            .add(Race.BASELINE, baseline(input, Format.JSON))
+            .add(Race.OURS, ours(input, rig -> rig.set("content-format", Format.JSON)));
+    bench.report.add(title, race.run()).beatsBaseline(3);
   }
 
   void smallFlowFiles(String title) throws Exception {
@@ -146,8 +187,7 @@ record PutCases(Bench bench, Workload workload, Table table) {
 
   private Race.Contender into(Filler filler) {
     return lap -> {
-      Table target = bench.tables.like(table);
-      target.updateProperties().set("write.data.path", lap.resolve("data").toString()).commit();
+      Table target = Tables.writingTo(lap, bench.tables.like(table));
       Work work = filler.prepare(target, lap);
       return () -> {
         work.run();

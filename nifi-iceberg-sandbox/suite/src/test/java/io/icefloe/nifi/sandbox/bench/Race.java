@@ -19,7 +19,7 @@ final class Race {
   static final String BASELINE = "baseline";
   static final String DUCKDB = "DuckDB";
   static final String SPARK = "Spark";
-  static final String NIFI = "NiFi and servers";
+  static final String NIFI = "NiFi";
 
   private final Options options;
   private final Path scratch;
@@ -31,6 +31,10 @@ final class Race {
     this.options = options;
     this.scratch = scratch;
     this.afterLap = afterLap;
+  }
+
+  static boolean runsInChild(String name) {
+    return name.startsWith(SPARK) || name.startsWith(NIFI);
   }
 
   Race add(String name, Contender contender) {
@@ -76,7 +80,7 @@ final class Race {
   private Meter.Reading lap(String name, boolean check) throws Exception {
     Path folder = Files.createTempDirectory(scratch, "lap");
     Job job = contenders.get(name).prepare(folder);
-    Meter meter = new Meter(name.equals(SPARK) || name.equals(NIFI));
+    Meter meter = new Meter(runsInChild(name));
     Callable<Digest> output = job.run();
     Meter.Reading reading = meter.stop();
     finish(name, output, check, folder);

@@ -35,9 +35,7 @@ final class Report {
                 name,
                 time.cpu(),
                 time.wall(),
-                List.of(Race.SPARK, Race.DUCKDB, Race.NIFI).contains(name)
-                    ? ""
-                    : Math.round(time.heap())));
+                Race.runsInChild(name) || name.equals(Race.DUCKDB) ? "" : Math.round(time.heap())));
     races.put(title, medians);
     return new Result(title, medians);
   }
@@ -78,13 +76,25 @@ final class Report {
     }
 
     Result beatsBaseline(double target) {
-      double ratio = ratio(Race.BASELINE, Race.OURS, Meter.Reading::cpu);
-      return line(Race.BASELINE, Race.OURS, verdict(">= " + target, ratio >= target));
+      return beats(Race.OURS, target, Race.BASELINE);
+    }
+
+    /** Shows nothing if the other did not run, as with Spark under --no-spark. */
+    Result beats(String contender, double target, String other) {
+      if (!medians.containsKey(other)) {
+        return this;
+      }
+      double ratio = ratio(other, contender, Meter.Reading::cpu);
+      return line(other, contender, verdict(">= " + target, ratio >= target));
     }
 
     Result within(double target, String other) {
-      double ratio = ratio(Race.OURS, other, Meter.Reading::cpu);
-      return line(Race.OURS, other, verdict("<= " + target, ratio <= target));
+      return within(Race.OURS, target, other);
+    }
+
+    Result within(String contender, double target, String other) {
+      double ratio = ratio(contender, other, Meter.Reading::cpu);
+      return line(contender, other, verdict("<= " + target, ratio <= target));
     }
 
     Result soonerThan(String other, double target) {

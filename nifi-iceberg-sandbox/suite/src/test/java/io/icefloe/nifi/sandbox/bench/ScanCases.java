@@ -9,7 +9,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 
-/** The races of ScanIceberg on one table. Every contender that writes, writes plain Avro. */
+/** The races of ScanIceberg on one table. Every contender that writes Avro, writes it plain. */
 record ScanCases(Bench bench, Workload workload, Table table) {
   private static final int DELETE_FILES = 200;
   private static final int RANGES = 8;
@@ -31,6 +31,34 @@ record ScanCases(Bench bench, Workload workload, Table table) {
         .beatsBaseline(6)
         .within(3, Race.DUCKDB)
         .beside(Race.SPARK);
+  }
+
+  /** DuckDB judges both outputs, which it reads with the table's types. */
+  void builtIn(String title, Format format) throws Exception {
+    String files = Duck.files(table);
+    Scan ours = scan(table, rig -> rig.set("output-format", format));
+    Scan duck = lap -> () -> List.of(bench.duck.copy(files, format, lap.resolve("rows")));
+    Race race =
+        bench
+            .race()
+            .expect(bench.stored(table).call())
+            .add(Race.OURS, written(ours, format))
+            .add(Race.DUCKDB, written(duck, format));
+    bench.report.add(title, race.run()).within(1.5, Race.DUCKDB);
+  }
+
+  void nestedAvro(String title) throws Exception {
+    bench.report.add(title, againstBaseline(table, rig -> rig).run()).beatsBaseline(4);
+  }
+
+  private Race.Contender written(Scan scan, Format format) {
+    return lap -> {
+      Callable<List<Path>> job = scan.prepare(lap);
+      return () -> {
+        List<Path> files = job.call();
+        return () -> bench.duck.digest(Duck.relation(files, format, table.schema(), ""));
+      };
+    };
   }
 
   void recordWriter(String title) throws Exception {

@@ -38,6 +38,19 @@ final class SparkRival implements AutoCloseable {
     return () -> engine.sql("INSERT INTO %s SELECT * FROM %s", name(to), name(from));
   }
 
+  Runnable merge(Table changes, Table into, String key) {
+    Spark engine = engine();
+    return () ->
+        engine.sql(
+            "MERGE INTO %s t USING %s s ON t.%3$s = s.%3$s WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *",
+            name(into), name(changes), key);
+  }
+
+  Runnable compact(Table table) {
+    Spark engine = engine();
+    return () -> engine.sql("CALL bench.system.rewrite_data_files('%s')", name(table));
+  }
+
   /** Loads what {@link Duck#export} wrote. */
   Runnable load(Path file, Format format, Table to) {
     Spark engine = engine();

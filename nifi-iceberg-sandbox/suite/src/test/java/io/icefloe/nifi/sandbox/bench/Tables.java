@@ -3,6 +3,7 @@ package io.icefloe.nifi.sandbox.bench;
 import com.google.common.collect.Streams;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -48,6 +49,12 @@ final class Tables {
     Map<String, String> properties = new HashMap<>(PROPERTIES);
     properties.putAll(table.properties());
     return warehouse.create("t" + made++, table.schema(), table.spec(), properties);
+  }
+
+  /** Has a table write its new files into a lap's folder, so that they are deleted with it. */
+  static Table writingTo(Path lap, Table table) {
+    table.updateProperties().set("write.data.path", lap.resolve("data").toString()).commit();
+    return table;
   }
 
   /** Another table over the same data files. */

@@ -14,15 +14,16 @@ import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.io.CloseableIterable;
 
 /** One batch of updates to keys from all over a large table, under each strategy. */
 record UpsertCase(Bench bench) {
   private static final Schema ACCOUNTS =
       Workload.schema("id long; version long; owner string; balance decimal(12,2); at timestamptz");
+
+  private static final String SPARK_MERGE_ON_READ = Race.SPARK + ", on read";
+  private static final String SPARK_COPY_ON_WRITE = Race.SPARK + ", on write";
 
   /** Every key in this many is updated. */
   private static final int STRIDE = 100;
@@ -38,14 +39,25 @@ record UpsertCase(Bench bench) {
     Table changes = table(updates, Iterables.transform(keys, id -> row(id, 1)));
     Path input = bench.baselineScan(changes, Expressions.alwaysTrue(), bench.folder);
 
-    long hash = LongStream.range(0, count).map(id -> hash(row(id, id % STRIDE == 0 ? 1 : 0))).sum();
+    long hash =
+        LongStream.range(0, count)
+            .map(id -> Digest.hash(row(id, id % STRIDE == 0 ? 1 : 0), ACCOUNTS))
+            .sum();
     Race race = bench.race().expect(new Digest(count, hash));
     for (String strategy : List.of("EQUALITY_DELETES", "POSITION_DELETES", "REWRITE")) {
       race.add(strategy, lap -> upsert(base, strategy, input, lap));
     }
+    if (bench.options.spark()) {
+      race.add(SPARK_MERGE_ON_READ, lap -> merge(base, changes, "merge-on-read", lap));
+      race.add(SPARK_COPY_ON_WRITE, lap -> merge(base, changes, "copy-on-write", lap));
+    }
     String title = "upsert, %,d into %,d".formatted(updates, count);
     Map<String, Meter.Reading> medians = race.run();
-    bench.report.add(title, medians);
+    bench
+        .report
+        .add(title, medians)
+        .beats("POSITION_DELETES", 2, SPARK_MERGE_ON_READ)
+        .beats("REWRITE", 2, SPARK_COPY_ON_WRITE);
     medians.forEach(
         (strategy, time) ->
             bench.report.note(
@@ -53,8 +65,7 @@ record UpsertCase(Bench bench) {
   }
 
   private Race.Job upsert(Table base, String strategy, Path input, Path lap) throws IOException {
-    Table target = bench.tables.twin(base);
-    target.updateProperties().set("write.data.path", lap.resolve("data").toString()).commit();
+    Table target = Tables.writingTo(lap, bench.tables.twin(base));
     Rig rig =
         bench
             .writer(target, lap)
@@ -64,7 +75,17 @@ record UpsertCase(Bench bench) {
             .start();
     return () -> {
       rig.send(Rig.Output.of(List.of(input)));
-      return () -> digest(target);
+      return () -> Digest.ofTable(target);
+    };
+  }
+
+  private Race.Job merge(Table base, Table changes, String mode, Path lap) throws IOException {
+    Table target = Tables.writingTo(lap, bench.tables.twin(base));
+    target.updateProperties().set("write.merge.mode", mode).commit();
+    Runnable merge = bench.spark.merge(changes, target, "id");
+    return () -> {
+      merge.run();
+      return () -> Digest.ofTable(target);
     };
   }
 
@@ -82,27 +103,5 @@ record UpsertCase(Bench bench) {
         "owner-" + random.nextInt(1_000_000),
         BigDecimal.valueOf(random.nextInt(9_999_999), 2),
         Workload.instant(random.nextLong(31_536_000_000L)));
-  }
-
-  private static Digest digest(Table table) throws IOException {
-    table.refresh();
-    long count = 0;
-    long sum = 0;
-    try (CloseableIterable<Record> rows = IcebergGenerics.read(table).reuseContainers().build()) {
-      for (Record row : rows) {
-        count++;
-        sum += hash(row);
-      }
-    }
-    return new Digest(count, sum);
-  }
-
-  /** Where rows are deleted by position, Iceberg's reader adds that as a further column. */
-  private static long hash(Record row) {
-    long hash = 0;
-    for (int i = 0; i < ACCOUNTS.columns().size(); i++) {
-      hash = new SplittableRandom(hash + row.get(i).hashCode()).nextLong();
-    }
-    return hash;
   }
 }

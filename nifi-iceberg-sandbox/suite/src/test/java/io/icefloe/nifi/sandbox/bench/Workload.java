@@ -1,6 +1,9 @@
 package io.icefloe.nifi.sandbox.bench;
 
+import static org.apache.iceberg.types.Types.NestedField.optional;
+
 import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.testing.Warehouse;
 import io.trino.tpch.Distributions;
@@ -15,11 +18,14 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 
 /** The rows of one benchmark table, the same on every run. */
@@ -89,6 +95,83 @@ record Workload(String name, Schema schema, int count, String spread, Iterable<R
         };
     return new Workload(
         "wide",
+        schema,
+        count,
+        "account",
+        () -> LongStream.range(0, count).mapToObj(row).iterator());
+  }
+
+  /** Click events, with structs two deep, a list of structs, a list of strings and a map. */
+  static Workload events(int count) {
+    Schema place = schema("city string; lat double; lon double");
+    Schema device = schema("os string; build int; mobile boolean");
+    Schema item = schema("sku string; quantity int; price decimal(9,2)");
+    Types.StructType user =
+        Types.StructType.of(
+            optional(1, "id", Types.LongType.get()),
+            optional(2, "name", Types.StringType.get()),
+            optional(3, "place", place.asStruct()));
+    List<Types.NestedField> columns =
+        new ArrayList<>(
+            schema("id long; account long; happened timestamptz; kind string").columns());
+    columns.add(optional(5, "visitor", user));
+    columns.add(optional(6, "device", device.asStruct()));
+    columns.add(optional(7, "items", Types.ListType.ofOptional(1, item.asStruct())));
+    columns.add(optional(8, "tags", Types.ListType.ofOptional(1, Types.StringType.get())));
+    columns.add(
+        optional(
+            9,
+            "extras",
+            Types.MapType.ofOptional(1, 2, Types.StringType.get(), Types.StringType.get())));
+    Schema schema =
+        new Schema(
+            TypeUtil.assignFreshIds(
+                    Types.StructType.of(columns), new AtomicInteger()::incrementAndGet)
+                .asStructType()
+                .fields());
+    LongFunction<Record> row =
+        id -> {
+          SplittableRandom random = new SplittableRandom(id);
+          Record where =
+              Warehouse.row(
+                  place,
+                  CITIES.get(random.nextInt(CITIES.size())),
+                  random.nextInt(900_000) / 1e4,
+                  random.nextInt(900_000) / 1e4);
+          Record who =
+              GenericRecord.create(user)
+                  .copy(
+                      "id",
+                      random.nextLong(1_000_000),
+                      "name",
+                      "user-" + random.nextInt(50_000),
+                      "place",
+                      random.nextInt(10) == 0 ? null : where);
+          return Warehouse.row(
+              schema,
+              id,
+              random.nextLong(SPREAD),
+              instant(random.nextLong(31_536_000_000L)),
+              "kind-" + random.nextInt(12),
+              who,
+              Warehouse.row(
+                  device, "os-" + random.nextInt(5), random.nextInt(300), random.nextBoolean()),
+              random
+                  .ints(random.nextInt(5), 0, 99_999)
+                  .mapToObj(
+                      n ->
+                          Warehouse.row(
+                              item, "sku-" + n % 5000, n % 9 + 1, BigDecimal.valueOf(n, 2)))
+                  .toList(),
+              random.ints(random.nextInt(4), 0, 40).mapToObj(n -> "tag-" + n).toList(),
+              ImmutableMap.of(
+                  "campaign",
+                  "c-" + random.nextInt(100),
+                  "session",
+                  Long.toHexString(random.nextLong())));
+        };
+    return new Workload(
+        "events",
         schema,
         count,
         "account",

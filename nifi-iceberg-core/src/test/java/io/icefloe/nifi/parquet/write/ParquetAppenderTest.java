@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Streams;
-import io.icefloe.nifi.parquet.ParquetUuidRows;
+import io.icefloe.nifi.iceberg11.ParquetUuidRows;
 import io.icefloe.nifi.table.SoundMetrics;
 import io.icefloe.nifi.testing.RandomRows;
 import io.icefloe.nifi.testing.StockIceberg;
@@ -44,7 +44,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The flat writer against Iceberg's, judged by Iceberg's reader, parquet-java and DuckDB. */
-class FlatAppenderTest {
+class ParquetAppenderTest {
   private static final Schema FLAT =
       new Schema(
           Stream.concat(
@@ -80,7 +80,7 @@ class FlatAppenderTest {
     Path theirs = folder.resolve("theirs");
 
     FileAppender<Record> flat =
-        write(new FlatAppender(localOutput(ours.toFile()), FLAT, properties), rows);
+        write(new ParquetAppender(localOutput(ours.toFile()), FLAT, properties), rows);
     FileAppender<Record> general =
         write(
             Parquet.write(localOutput(theirs.toFile()))
@@ -115,7 +115,7 @@ class FlatAppenderTest {
     Map<String, String> properties =
         Map.of("write.parquet.page-row-limit", "100", "write.parquet.dict-size-bytes", "2000");
 
-    write(new FlatAppender(localOutput(file.toFile()), schema, properties), rows);
+    write(new ParquetAppender(localOutput(file.toFile()), schema, properties), rows);
 
     assertThat(read(file, schema)).isEqualTo(rows.stream().map(RandomRows::comparable).toList());
     assertThat(chunks(file))
@@ -133,7 +133,7 @@ class FlatAppenderTest {
     Path file = folder.resolve("file");
     Map<String, String> properties = Map.of("write.parquet.page-row-limit", "100");
 
-    write(new FlatAppender(localOutput(file.toFile()), schema, properties), rows);
+    write(new ParquetAppender(localOutput(file.toFile()), schema, properties), rows);
 
     assertThat(read(file, schema)).isEqualTo(rows.stream().map(RandomRows::comparable).toList());
     assertThat(chunks(file))
@@ -143,8 +143,8 @@ class FlatAppenderTest {
   @Test
   void refusesWhatItsColumnCannotHold() {
     Schema schema = FLAT.select("id", "price");
-    FlatAppender appender =
-        new FlatAppender(localOutput(folder.resolve("f").toFile()), schema, Map.of());
+    ParquetAppender appender =
+        new ParquetAppender(localOutput(folder.resolve("f").toFile()), schema, Map.of());
 
     assertThatThrownBy(() -> appender.add(Warehouse.row(schema, null, null)))
         .hasMessageContaining("id is required");
@@ -154,10 +154,10 @@ class FlatAppenderTest {
 
   @Test
   void leavesNestedColumnsAndBloomFiltersToIceberg() {
-    assertThat(FlatAppender.serves(FLAT, Map.of())).isTrue();
-    assertThat(FlatAppender.serves(RandomRows.EVERY_TYPE, Map.of())).isFalse();
+    assertThat(ParquetAppender.serves(FLAT, Map.of())).isTrue();
+    assertThat(ParquetAppender.serves(RandomRows.EVERY_TYPE, Map.of())).isFalse();
     assertThat(
-            FlatAppender.serves(
+            ParquetAppender.serves(
                 FLAT, Map.of("write.parquet.bloom-filter-enabled.column.id", "true")))
         .isFalse();
   }
@@ -185,7 +185,7 @@ class FlatAppenderTest {
       Schema schema = new Schema(rows.get(0).struct().fields());
       rows.stream()
           .map(
-              appender instanceof FlatAppender
+              appender instanceof ParquetAppender
                   ? ParquetUuidRows.toBytes(schema)
                   : StockIceberg.storable(FileFormat.PARQUET, schema))
           .forEach(appender::add);

@@ -4,8 +4,6 @@ import com.google.common.base.Preconditions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
-import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Objects;
 import java.util.stream.Stream;
 import javax.annotation.Nullable;
@@ -22,20 +20,17 @@ import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
 /**
- * One column of a flat file. It only gathers values until a page is full, and then encodes them in
+ * One leaf column of a file. It only gathers values until a page is full, and then encodes them in
  * tight loops. As in parquet-java, a chunk gives up its dictionary when that grows past its limit,
  * or if it does not make the first page smaller.
  */
-abstract class FlatColumn {
+abstract class ColumnEncoder {
   /**
    * The files use version 1 data pages, which every reader supports. Those pages use the deprecated
    * names of the encodings.
    */
   @SuppressWarnings("deprecation")
   private static final Encoding DICTIONARY = Encoding.PLAIN_DICTIONARY;
-
-  @SuppressWarnings("deprecation")
-  private static final Encoding NO_LEVELS = Encoding.BIT_PACKED;
 
   final NestedField field;
   final PageSettings pages;
@@ -46,7 +41,9 @@ abstract class FlatColumn {
 
   private final ColumnDescriptor descriptor;
   private final boolean mayHaveDictionary;
-  private final BitSet nullRows = new BitSet();
+  private final Levels definitions;
+  private final Levels repetitions = new Levels(0);
+  private long firstRowOfPage;
   private int nulls;
   private long nullsInFile;
   private @Nullable PageWriter chunk;
@@ -60,17 +57,18 @@ abstract class FlatColumn {
 
   private int bytesInUse;
 
-  FlatColumn(NestedField field, ColumnDescriptor descriptor, PageSettings pages) {
+  ColumnEncoder(NestedField field, ColumnDescriptor descriptor, PageSettings pages) {
     PrimitiveTypeName stored = descriptor.getPrimitiveType().getPrimitiveTypeName();
     this.mayHaveDictionary =
         stored != PrimitiveTypeName.BOOLEAN && stored != PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY;
     this.dictionary = new DictionaryBuilder(pages.dictionaryBytes);
     this.field = field;
     this.descriptor = descriptor;
+    this.definitions = new Levels(descriptor.getMaxDefinitionLevel());
     this.pages = pages;
   }
 
-  /** Adds a value of Iceberg's generic Java type, with a UUID as bytes. */
+  /** Adds a value of Iceberg's generic Java type. */
   abstract void add(Object value);
 
   /** Adds a slot of a {@code PackedRow}. */
@@ -109,16 +107,38 @@ abstract class FlatColumn {
         values.upperBound());
   }
 
+  /** Adds a null in a top-level column. */
   final void addNull() {
     Preconditions.checkArgument(field.isOptional(), "The column %s is required", field.name());
-    nullRows.set(count + nulls++);
-    endPageIfFull();
+    addNull(0);
   }
 
-  final void endPageIfFull() {
-    if (count + nulls == pages.rows) {
-      endPage();
+  /** Adds an entry without a value, for a null or an empty list at that definition level. */
+  final void addNull(int definition) {
+    definitions.set(count + nulls++, definition);
+    pages.someMayBeFull |= nulls >= pages.values;
+  }
+
+  /** Says that the next entry goes on with a list or map of that repetition level. */
+  final void repeat(int repetition) {
+    repetitions.set(count + nulls, repetition);
+  }
+
+  /**
+   * Is called between rows, since a page must hold whole rows. {@code rows} counts from the start
+   * of the group.
+   */
+  final void endPageIfFull(long rows) {
+    if (rows - firstRowOfPage >= pages.rows
+        || count + nulls >= pages.values
+        || plainSize() >= pages.bytes) {
+      endPage(rows);
     }
+  }
+
+  /** The number of rows in the group at which the open page is full. */
+  final long lastRowOfPage() {
+    return firstRowOfPage + pages.rows;
   }
 
   final long bufferedSize() {
@@ -128,10 +148,11 @@ abstract class FlatColumn {
   final void startChunk(ColumnChunkPageWriteStore store) {
     chunk = store.getPageWriter(descriptor);
     triesDictionary = mayHaveDictionary;
+    firstRowOfPage = 0;
   }
 
-  final void endChunk() throws IOException {
-    endPage();
+  final void endChunk(long rows) throws IOException {
+    endPage(rows);
     if (entriesInUse > 0) {
       BytesInput entries = BytesInput.from(dictionary.plain.bytes, 0, bytesInUse);
       Objects.requireNonNull(chunk)
@@ -142,16 +163,17 @@ abstract class FlatColumn {
     bytesInUse = 0;
   }
 
-  final void endPage() {
-    int rows = count + nulls;
+  private void endPage(long rowsInGroup) {
+    int rows = (int) (rowsInGroup - firstRowOfPage);
+    int entries = count + nulls;
     if (rows == 0) {
       return;
     }
+    firstRowOfPage = rowsInGroup;
     PageBuffer page = pages.page;
     page.size = 0;
-    if (field.isOptional()) {
-      putLevels(page, rows);
-    }
+    Encoding repeated = repetitions.drain(entries, descriptor.getMaxRepetitionLevel(), pages);
+    Encoding defined = definitions.drain(entries, descriptor.getMaxDefinitionLevel(), pages);
     int[] ids = pages.numbers(count);
     // An all-null page stays dictionary-encoded if earlier pages were, because readers can prune by
     // a dictionary only when every page of the chunk uses it.
@@ -165,17 +187,16 @@ abstract class FlatColumn {
     drain(statistics, byId ? ids : null);
     count = 0;
     nulls = 0;
-    nullRows.clear();
-    Encoding levels = field.isOptional() ? Encoding.RLE : NO_LEVELS;
+
     try {
       Objects.requireNonNull(chunk)
           .writePage(
               page.view(),
-              rows,
+              entries,
               rows,
               statistics,
-              NO_LEVELS,
-              levels,
+              repeated,
+              defined,
               byId ? DICTIONARY : Encoding.PLAIN);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -194,21 +215,6 @@ abstract class FlatColumn {
         value,
         type);
     return value;
-  }
-
-  private void putLevels(PageBuffer page, int rows) {
-    int length = page.claim(Integer.BYTES);
-    if (nulls == 0) {
-      page.putRun(1, rows, 1);
-    } else {
-      int[] levels = pages.numbers(rows);
-      Arrays.fill(levels, 0, rows, 1);
-      for (int row = nullRows.nextSetBit(0); row >= 0; row = nullRows.nextSetBit(row + 1)) {
-        levels[row] = 0;
-      }
-      page.putRuns(levels, rows, 1);
-    }
-    page.set(length, page.size - length - Integer.BYTES, Integer.BYTES);
   }
 
   private boolean putIds(PageBuffer page, int[] ids) {

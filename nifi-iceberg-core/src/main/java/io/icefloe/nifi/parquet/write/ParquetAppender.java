@@ -15,6 +15,7 @@ import static org.apache.iceberg.TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DE
 import com.google.common.base.Preconditions;
 import com.google.common.collect.ImmutableMap;
 import io.icefloe.nifi.convert.PackedRow;
+import io.icefloe.nifi.parquet.ParquetFiles;
 import io.icefloe.nifi.table.SoundMetrics;
 import io.icefloe.nifi.table.types.TypeKind;
 import java.io.IOException;
@@ -32,36 +33,39 @@ import org.apache.iceberg.io.FileAppender;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.parquet.ParquetUtil;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.parquet.bytes.HeapByteBufferAllocator;
-import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompressor;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.schema.MessageType;
-import org.apache.parquet.schema.PrimitiveType;
 
 /**
- * Writes a Parquet file without nested columns, with the same schema, statistics and metrics as
- * Iceberg's writer. It encodes the pages itself; parquet-java adds headers, indexes and the footer.
+ * Writes a Parquet file with the same schema, statistics and metrics as Iceberg's writer. It
+ * encodes the pages itself; parquet-java adds headers, indexes and the footer.
  *
  * <p>This is hand-written for speed. Iceberg's generic writer needs an object for every value and
  * does its bookkeeping value by value, while this one takes a {@link PackedRow} and encodes a page
  * at a time. The case "Put from Avro with no Record Reader" in docs/performance.md measures the
  * whole put against a baseline that uses the generic writer. {@code
- * FlatAppenderTest.agreesWithIcebergsWriter} checks that the two writers agree.
+ * ParquetAppenderTest.agreesWithIcebergsWriter} checks that the two writers agree.
  */
-public final class FlatAppender implements FileAppender<Record> {
+public final class ParquetAppender implements FileAppender<Record> {
   private final Schema schema;
   private final MessageType type;
   private final ParquetOutput output;
   private final BytesInputCompressor compressor;
-  private final FlatColumn[] columns;
+  private final PageSettings pages;
+  private final Shredder.FieldWriter[] fields;
 
-  /** Where a row has each of the columns. Those of type unknown are not stored. */
+  /** The leaf columns. In a file that can take packed rows, they are the fields. */
+  private final ColumnEncoder[] columns;
+
+  /** Where a row has each of the fields. Those of type unknown are not stored. */
   private final int[] positions;
 
   private final int groupSize;
@@ -71,13 +75,23 @@ public final class FlatAppender implements FileAppender<Record> {
   private @Nullable ParquetFileWriter writer;
   private long rows;
   private long nextCheck = 1;
+  private long nextPageEnd;
   private boolean closed;
 
   /** The file is created when the first row group is complete. */
-  public FlatAppender(OutputFile file, Schema schema, Map<String, String> properties) {
+  public ParquetAppender(OutputFile file, Schema schema, Map<String, String> properties) {
+    this(file, schema, ParquetSchemaUtil.convert(schema, "table"), properties);
+  }
+
+  /**
+   * {@code type} is Iceberg's Parquet schema for {@code schema}, perhaps with other names and
+   * annotations.
+   */
+  public ParquetAppender(
+      OutputFile file, Schema schema, MessageType type, Map<String, String> properties) {
     this.schema = schema;
     this.packedAs = schema.asStruct();
-    this.type = ParquetSchemaUtil.convert(schema, "table");
+    this.type = type;
     this.output = new ParquetOutput(file);
     this.groupSize =
         size(properties, PARQUET_ROW_GROUP_SIZE_BYTES, PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT);
@@ -86,27 +100,30 @@ public final class FlatAppender implements FileAppender<Record> {
             properties,
             PARQUET_ROW_GROUP_CHECK_MAX_RECORD_COUNT,
             PARQUET_ROW_GROUP_CHECK_MAX_RECORD_COUNT_DEFAULT);
-    PageSettings pages =
+    this.pages =
         new PageSettings(
             size(properties, PARQUET_PAGE_SIZE_BYTES, PARQUET_PAGE_SIZE_BYTES_DEFAULT),
             size(properties, PARQUET_PAGE_ROW_LIMIT, PARQUET_PAGE_ROW_LIMIT_DEFAULT),
             size(properties, PARQUET_DICT_SIZE_BYTES, PARQUET_DICT_SIZE_BYTES_DEFAULT));
-    List<ColumnDescriptor> descriptors = type.getColumns();
-    this.columns = new FlatColumn[descriptors.size()];
+
     this.positions =
         IntStream.range(0, schema.columns().size())
             .filter(i -> !isUnknown(schema.columns().get(i)))
             .toArray();
-    Arrays.setAll(
-        columns, i -> column(schema.columns().get(positions[i]), descriptors.get(i), pages));
+    Shredder shredder = new Shredder(type, pages);
+    this.fields = new Shredder.FieldWriter[positions.length];
+    Arrays.setAll(fields, i -> shredder.column(schema.columns().get(positions[i])));
+    this.columns = shredder.leaves();
     this.compressor = PageCompressors.compressor(file, properties, pages.bytes);
     this.group = startGroup();
   }
 
-  /** Nested, variant and geospatial columns and bloom filters are left to Iceberg's writer. */
+  /**
+   * Variant and geospatial columns, empty structs and bloom filters are left to Iceberg's writer.
+   */
   public static boolean serves(Schema schema, Map<String, String> properties) {
     return schema.columns().stream()
-            .allMatch(column -> TypeKind.isComparable(column.type()) || isUnknown(column))
+            .allMatch(column -> isUnknown(column) || canEncode(column.type(), 0))
         && PropertyUtil.propertiesWithPrefix(properties, PARQUET_BLOOM_FILTER_COLUMN_ENABLED_PREFIX)
             .isEmpty();
   }
@@ -118,7 +135,10 @@ public final class FlatAppender implements FileAppender<Record> {
     } else {
       addValues(row);
     }
-    if (++rows >= nextCheck) {
+    if (++rows >= nextPageEnd || pages.someMayBeFull) {
+      endFullPages();
+    }
+    if (rows >= nextCheck) {
       checkSize();
     }
   }
@@ -135,13 +155,21 @@ public final class FlatAppender implements FileAppender<Record> {
         ? new Metrics(0L, null, null, null, null)
         : ParquetUtil.footerMetrics(
             writer.getFooter(),
-            Arrays.stream(columns).flatMap(FlatColumn::metrics),
+            Arrays.stream(columns).flatMap(ColumnEncoder::metrics),
             SoundMetrics.FULL);
   }
 
   @Override
   public @Nullable List<Long> splitOffsets() {
     return writer == null ? null : ParquetUtil.getSplitOffsets(writer.getFooter());
+  }
+
+  /** Writes a file that has a schema and no rows. An appender that gets no rows makes no file. */
+  public static void writeEmpty(OutputFile file, Schema schema, MessageType type)
+      throws IOException {
+    try (ParquetOutput output = new ParquetOutput(file)) {
+      end(start(output, type, 1), schema);
+    }
   }
 
   @Override
@@ -153,7 +181,7 @@ public final class FlatAppender implements FileAppender<Record> {
     try (ParquetOutput unused = output) {
       endGroup();
       if (writer != null) {
-        writer.end(ImmutableMap.of("iceberg.schema", SchemaParser.toJson(schema)));
+        end(writer, schema);
       }
     } finally {
       compressor.release();
@@ -161,12 +189,15 @@ public final class FlatAppender implements FileAppender<Record> {
   }
 
   /**
-   * Whether a packed row has this file's columns. The last matching type is remembered, so that
-   * most rows need only a reference comparison.
+   * Whether a packed row begins with this file's columns. The last matching type is remembered, so
+   * that most rows need only a reference comparison.
    */
   @SuppressWarnings("ReferenceEquality")
   private boolean fits(StructType struct) {
-    if (struct != packedAs && struct.equals(packedAs)) {
+    List<NestedField> own = schema.columns();
+    if (struct != packedAs
+        && struct.fields().size() >= own.size()
+        && struct.fields().subList(0, own.size()).equals(own)) {
       packedAs = struct;
     }
     return struct == packedAs;
@@ -184,13 +215,17 @@ public final class FlatAppender implements FileAppender<Record> {
   }
 
   private void addValues(Record row) {
-    for (int i = 0; i < columns.length; i++) {
-      Object value = row.get(positions[i]);
-      if (value == null) {
-        columns[i].addNull();
-      } else {
-        columns[i].add(value);
-      }
+    for (int i = 0; i < fields.length; i++) {
+      fields[i].write(row.get(positions[i]));
+    }
+  }
+
+  private void endFullPages() {
+    pages.someMayBeFull = false;
+    nextPageEnd = Long.MAX_VALUE;
+    for (ColumnEncoder column : columns) {
+      column.endPageIfFull(rows);
+      nextPageEnd = Math.min(nextPageEnd, column.lastRowOfPage());
     }
   }
 
@@ -210,7 +245,7 @@ public final class FlatAppender implements FileAppender<Record> {
 
   private long bufferedSize() {
     long size = 0;
-    for (FlatColumn column : columns) {
+    for (ColumnEncoder column : columns) {
       size += column.bufferedSize();
     }
     return size;
@@ -223,9 +258,10 @@ public final class FlatAppender implements FileAppender<Record> {
             type,
             HeapByteBufferAllocator.getInstance(),
             ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH);
-    for (FlatColumn column : columns) {
+    for (ColumnEncoder column : columns) {
       column.startChunk(store);
     }
+    nextPageEnd = pages.rows;
     return store;
   }
 
@@ -233,21 +269,11 @@ public final class FlatAppender implements FileAppender<Record> {
     if (rows == 0) {
       return;
     }
-    for (FlatColumn column : columns) {
-      column.endChunk();
+    for (ColumnEncoder column : columns) {
+      column.endChunk(rows);
     }
     if (writer == null) {
-      writer =
-          new ParquetFileWriter(
-              output,
-              type,
-              ParquetFileWriter.Mode.CREATE,
-              groupSize,
-              0,
-              ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH,
-              ParquetProperties.DEFAULT_STATISTICS_TRUNCATE_LENGTH,
-              ParquetProperties.DEFAULT_PAGE_WRITE_CHECKSUM_ENABLED);
-      writer.start();
+      writer = start(output, type, groupSize);
     }
     writer.startBlock(rows);
     group.flushToFileWriter(writer);
@@ -255,23 +281,35 @@ public final class FlatAppender implements FileAppender<Record> {
     rows = 0;
   }
 
-  private static FlatColumn column(
-      NestedField field, ColumnDescriptor descriptor, PageSettings pages) {
-    PrimitiveType stored = descriptor.getPrimitiveType();
-    switch (stored.getPrimitiveTypeName()) {
-      case BOOLEAN:
-        return new NumberColumn(field, descriptor, pages, 0);
-      case INT32:
-      case FLOAT:
-        return new NumberColumn(field, descriptor, pages, Integer.BYTES);
-      case INT64:
-      case DOUBLE:
-        return new NumberColumn(field, descriptor, pages, Long.BYTES);
-      case BINARY:
-        return new BytesColumn(field, descriptor, pages, 0);
-      default:
-        return new BytesColumn(field, descriptor, pages, stored.getTypeLength());
+  private static ParquetFileWriter start(ParquetOutput output, MessageType type, int groupSize)
+      throws IOException {
+    ParquetFileWriter writer =
+        new ParquetFileWriter(
+            output,
+            type,
+            ParquetFileWriter.Mode.CREATE,
+            groupSize,
+            0,
+            ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH,
+            ParquetProperties.DEFAULT_STATISTICS_TRUNCATE_LENGTH,
+            ParquetProperties.DEFAULT_PAGE_WRITE_CHECKSUM_ENABLED);
+    writer.start();
+    return writer;
+  }
+
+  private static void end(ParquetFileWriter writer, Schema schema) throws IOException {
+    writer.end(ImmutableMap.of(ParquetFiles.SCHEMA_KEY, SchemaParser.toJson(schema)));
+  }
+
+  private static boolean canEncode(Type type, int depth) {
+    if (!type.isNestedType()) {
+      return TypeKind.isComparable(type);
     }
+    // A level is kept in a byte, and each nested type adds up to two.
+    List<NestedField> children = type.asNestedType().fields();
+    return depth < Byte.MAX_VALUE
+        && !children.isEmpty()
+        && children.stream().allMatch(child -> canEncode(child.type(), depth + 1));
   }
 
   private static int size(Map<String, String> properties, String name, int usual) {

@@ -1,4 +1,4 @@
-package io.icefloe.nifi.parquet;
+package io.icefloe.nifi.iceberg11;
 
 import io.icefloe.nifi.table.types.LeafMapper;
 import io.icefloe.nifi.table.types.TypeKind;
@@ -12,10 +12,10 @@ import org.apache.iceberg.util.UUIDUtil;
  * Prepares rows for a Parquet writer that takes a UUID only as bytes, while everything else wants
  * {@link UUID}.
  */
-public final class ParquetUuidRows {
+final class ParquetUuidRows {
   private ParquetUuidRows() {}
 
-  public static UnaryOperator<Record> toBytes(Schema schema) {
+  static UnaryOperator<Record> toBytes(Schema schema) {
     return LeafMapper.of(schema, TypeKind.UUID, value -> UUIDUtil.convert((UUID) value));
   }
 }

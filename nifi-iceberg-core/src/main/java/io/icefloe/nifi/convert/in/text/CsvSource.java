@@ -1,0 +1,281 @@
+package io.icefloe.nifi.convert.in.text;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.dataformat.csv.CsvFactory;
+import com.fasterxml.jackson.dataformat.csv.CsvParser;
+import com.fasterxml.jackson.dataformat.csv.CsvSchema;
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.convert.CsvDialect;
+import io.icefloe.nifi.convert.SizeLimits;
+import io.icefloe.nifi.convert.in.RawRecord;
+import io.icefloe.nifi.convert.in.RawSchema;
+import io.icefloe.nifi.convert.in.source.SourceSchema;
+import io.icefloe.nifi.convert.in.value.ConversionRules;
+import io.icefloe.nifi.convert.in.value.TextPacker;
+import io.icefloe.nifi.error.Fault;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import javax.annotation.Nullable;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.types.Types.StructType;
+
+/** Reads RFC 4180 content with a header. Cells stay text until their columns' types are known. */
+final class CsvSource extends TextSource {
+  private static final int MOST_CELLS = 100_000;
+
+  /** {@link TextContent} limits a record as a whole. */
+  private static final CsvFactory CSV =
+      CsvFactory.builder()
+          .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
+          .streamReadConstraints(
+              StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
+          .build();
+
+  private final CsvDialect dialect;
+
+  /** The current row, with null for a cell that means null. */
+  private final List<String> cells = new ArrayList<>();
+
+  private RawSchema header = new RawSchema(ImmutableList.of());
+
+  /**
+   * How many cells a row must have. The header may go on with the blank cells that spreadsheets
+   * save.
+   */
+  private int leastCells;
+
+  private boolean padded;
+  private boolean inHeader = true;
+
+  /** Whether the current row was read by the fast path, which left it for {@link #next}. */
+  private boolean waiting;
+
+  private @Nullable TextPacker packer;
+  private @Nullable int[] columns;
+  private boolean choseFastPath;
+
+  CsvSource(TextContent text, CsvDialect dialect) {
+    super(text);
+    this.dialect = dialect;
+  }
+
+  /** Finds the header after the skipped lines and any empty ones, and returns it. */
+  RawSchema readHeader(int skippedLines, StructType table) throws IOException {
+    while (text.charAt(start) >= 0
+        && (line <= skippedLines || StringUtils.isBlank(text.slice(start, text.lineEnd(start))))) {
+      start = text.nextLine(start);
+      text.keepFrom(start);
+      line++;
+    }
+    long offset = start;
+    long firstLine = line;
+    padded = CsvHeaders.isPadded(text.slice(start, text.lineEnd(start)), dialect.separator());
+    parseFrom(offset, firstLine);
+    List<CsvHeaders.Row> first = firstRows();
+    if (!first.isEmpty()) {
+      header = CsvHeaders.check(first, dialect.separator(), table, text.garbledReason());
+      leastCells = first.get(0).width();
+      parseFrom(offset, firstLine);
+      nextRow();
+    }
+    inHeader = false;
+    return header;
+  }
+
+  /** The first few rows, from which it shows whether the very first is a header. */
+  private List<CsvHeaders.Row> firstRows() throws IOException {
+    List<CsvHeaders.Row> rows = new ArrayList<>();
+    long offset = start;
+    try {
+      while (rows.size() < CsvHeaders.ROWS
+          && (rows.isEmpty() || start - offset < CsvHeaders.CHARACTERS)
+          && nextRow()) {
+        rows.add(
+            new CsvHeaders.Row(line, recordText(), malformed == null ? cells : ImmutableList.of()));
+      }
+    } catch (Fault later) {
+      if (rows.isEmpty() || later.isTemporary()) {
+        throw later;
+      }
+      // The fault comes again when the records are read, unless the header has a better one.
+    }
+    return rows;
+  }
+
+  @Override
+  JsonParser newParser() throws IOException {
+    CsvParser csv = CSV.createParser(text);
+    csv.setSchema(CsvSchema.emptySchema().withColumnSeparator(dialect.separator()));
+    csv.overrideFormatFeatures(padded ? CsvParser.Feature.TRIM_SPACES.getMask() : 0, -1);
+    return csv;
+  }
+
+  @Override
+  @Nullable
+  RawRecord read() throws IOException {
+    if (!waiting && !nextRow()) {
+      return null;
+    }
+    waiting = false;
+    number++;
+    if (malformed != null) {
+      return unparsed();
+    }
+    int width = header.names().size();
+    if (cells.size() < leastCells) {
+      malformed =
+          new BadRecord(
+              null, String.format("the row has only %d of %d cells", cells.size(), leastCells));
+    } else if (cells.size() > width) {
+      malformed =
+          new BadRecord(
+              null,
+              String.format(
+                  "the row has %d cells, but the header has %d (a cell with the separator must be quoted)",
+                  cells.size(), width));
+      return unparsed();
+    }
+    Object[] values = cells.toArray(new Object[width]);
+    for (int i = leastCells; i < cells.size(); i++) {
+      values[i] = StringUtils.stripToNull(cells.get(i));
+    }
+    return text.mayBeGarbled(start) && TextContent.isGarbled(recordText())
+        ? unparsed()
+        : new RawRecord(header, values);
+  }
+
+  @Override
+  public long passRows(StructType table, ConversionRules rules, ChangeSink sink) {
+    if (!choseFastPath) {
+      choseFastPath = true;
+      packer = TextPacker.of(table, rules);
+      columns =
+          packer == null ? null : header.names().stream().mapToInt(packer::columnOf).toArray();
+    }
+    TextPacker rows = packer;
+    int[] targets = columns;
+    long before = number;
+    if (rows != null && targets != null) {
+      waiting = requireNonNull(reading(() -> pack(rows, targets, sink)));
+    }
+    return number - before;
+  }
+
+  /** Returns true at a row that needs the general path, and false at the end. */
+  private boolean pack(TextPacker rows, int[] targets, ChangeSink sink) throws IOException {
+    for (; nextRow(); number++) {
+      boolean fits =
+          malformed == null && cells.size() == targets.length && !text.mayBeGarbled(start);
+      rows.start();
+      for (int i = 0; fits && i < targets.length; i++) {
+        fits =
+            (i >= leastCells && StringUtils.isBlank(cells.get(i)))
+                || rows.setCell(targets[i], cells.get(i));
+      }
+      if (!fits || !rows.finishInto(sink)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Reads the next row that is not empty into {@link #cells}. Returns false at the end. */
+  private boolean nextRow() throws IOException {
+    malformed = null;
+    while (parser.nextToken() != null) {
+      cells.clear();
+      try {
+        if (readCells()) {
+          return true;
+        }
+      } catch (JsonProcessingException e) {
+        skipMisquoted(lineOf(parser.currentLocation()));
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * Returns false for an empty row: a blank line, or only separators, as a spreadsheet saves one.
+   */
+  private boolean readCells() throws IOException {
+    // The parser has just moved to the row's first character, and gives the offset before it.
+    JsonLocation before = parser.currentLocation();
+    start = offsetOf(before) + 1;
+    line = lineOf(before);
+    if (!inHeader) {
+      text.keepFrom(start);
+    }
+    boolean hasContent = false;
+    for (String cell = parser.nextTextValue(); cell != null; cell = parser.nextTextValue()) {
+      hasContent = hasContent || !StringUtils.isBlank(cell) || isQuoted();
+      cells.add(cell.equals(dialect.nullText()) && !inHeader && !isQuoted() ? null : cell);
+      if (cells.size() > MOST_CELLS) {
+        throw Fault.permanent(
+            "line "
+                + line
+                + " has more than 100,000 cells. Check CSV Separator and the line breaks.");
+      }
+    }
+    return hasContent;
+  }
+
+  private boolean isQuoted() throws IOException {
+    long offset = offsetOf(parser.currentTokenLocation());
+    return offset >= start && text.charAt(offset) == CsvDialect.QUOTE;
+  }
+
+  /**
+   * Makes a bad record of a line with text after a closing quote, and goes on at the next line. If
+   * a quoted cell may run on past the line, nobody can tell where the next row begins.
+   */
+  private void skipMisquoted(long lineOfError) throws IOException {
+    cells.clear();
+    if (lineOfError != line || StringUtils.countMatches(recordText(), CsvDialect.QUOTE) % 2 != 0) {
+      throw Fault.permanent(
+          "a quote in the row on line "
+              + line
+              + " is not closed where its cell ends, so the rows after it cannot be told apart."
+              + " Inside a quoted cell, write a quote as two, and not with a backslash.");
+    }
+    malformed =
+        new BadRecord(
+            null,
+            "a quoted cell goes on after its closing quote; inside one, write a quote as two");
+    parseFrom(text.nextLine(start), line + 1);
+  }
+
+  /** The row ends at the first line break that is not inside one of its cells. */
+  @Override
+  long end() throws IOException {
+    long end = text.lineEnd(start);
+    for (String cell : cells) {
+      for (int i = 0; cell != null && i < cell.length(); i++) {
+        end = TextContent.isLineBreak(cell.charAt(i)) ? text.lineEnd(end + 1) : end;
+      }
+    }
+    return end;
+  }
+
+  @Override
+  Fault tooLong() {
+    return SizeLimits.exceeded(
+        "the row on line " + line + ", which may have a quote that is never closed,",
+        SizeLimits.RECORD);
+  }
+
+  @Override
+  public SourceSchema schema() {
+    return SourceSchema.inferred(header, SourceSchema.Origin.TEXT);
+  }
+}

@@ -1,0 +1,78 @@
+package io.icefloe.nifi.processors.put.input;
+
+import io.icefloe.nifi.convert.ContentFormat;
+import io.icefloe.nifi.convert.in.ContentKind;
+import io.icefloe.nifi.convert.in.source.RecordSource;
+import io.icefloe.nifi.convert.in.source.RecordSources;
+import io.icefloe.nifi.convert.in.text.TextSources;
+import io.icefloe.nifi.write.parquet.ParquetSource;
+import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.util.function.Supplier;
+import javax.annotation.Nullable;
+import org.apache.iceberg.types.Types.StructType;
+import org.apache.nifi.flowfile.FlowFile;
+import org.apache.nifi.logging.ComponentLog;
+import org.apache.nifi.processor.ProcessContext;
+import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.serialization.RecordReaderFactory;
+
+/** Opens a FlowFile's records, through the Record Reader or else in the built-in Content Format. */
+final class ContentSources {
+  private final ProcessContext context;
+  private final @Nullable ContentFormat format;
+  private final RecordSources readers;
+
+  ContentSources(ProcessContext context, ComponentLog log) {
+    this.context = context;
+    this.format = ContentProperties.format(context);
+    this.readers =
+        new RecordSources(
+            context
+                .getProperty(InputProperties.READER)
+                .asControllerService(RecordReaderFactory.class),
+            log);
+  }
+
+  /** Whether the content is built-in CSV or JSON, whose types show only when all of it is read. */
+  boolean isText() {
+    return format == ContentFormat.CSV || format == ContentFormat.JSON;
+  }
+
+  /**
+   * Opens the content.
+   *
+   * @param allNamesFirst whether the first JSON record's schema must already have the fields of all
+   *     the records. That takes a pass of its own
+   */
+  RecordSource open(
+      ProcessSession session, FlowFile flowFile, StructType table, boolean allNamesFirst) {
+    Supplier<InputStream> content = () -> session.read(flowFile);
+    if (format == null || flowFile.getSize() == 0) {
+      return readers.open(content, flowFile.getSize(), flowFile.getAttributes());
+    }
+    String head = ContentKind.head(content);
+    ContentKind.refuseOthers(head, format);
+    switch (format) {
+      case CSV:
+        return TextSources.csv(
+            content.get(),
+            head,
+            charset(),
+            ContentProperties.CSV.dialect(context),
+            context.getProperty(ContentProperties.SKIP_LINES).asInteger(),
+            table);
+      case JSON:
+        return TextSources.json(content, head, charset(), allNamesFirst);
+      case PARQUET:
+        return ParquetSource.open(content, flowFile.getSize(), head);
+      default:
+        return readers.open(content, flowFile.getSize(), flowFile.getAttributes());
+    }
+  }
+
+  private Charset charset() {
+    return ContentProperties.charset(
+        context.getProperty(ContentProperties.CHARACTER_SET).getValue());
+  }
+}
