@@ -1,5 +1,6 @@
 package io.icefloe.nifi.convert.in;
 
+import com.fasterxml.jackson.core.io.NumberInput;
 import javax.annotation.Nullable;
 
 /**
@@ -14,6 +15,11 @@ public final class JsonNumber extends Number {
   /** {@code text} must follow JSON's grammar for a number. */
   public JsonNumber(String text) {
     this.text = text;
+  }
+
+  /** Whether it has no exponent, and at most so many digits. */
+  public boolean isPlainWithin(int digits) {
+    return text.length() <= digits && text.indexOf('e') < 0 && text.indexOf('E') < 0;
   }
 
   @Override
@@ -33,7 +39,7 @@ public final class JsonNumber extends Number {
 
   @Override
   public double doubleValue() {
-    return Double.parseDouble(text);
+    return NumberInput.parseDouble(text, true);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.icefloe.nifi.convert.in;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.error.Fault;
@@ -7,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.types.Type;
@@ -87,6 +90,30 @@ public final class RawValues {
       bytes[i] = (Byte) boxed[i];
     }
     return bytes;
+  }
+
+  /** Whether two values have the same content, with their fields in the same order. */
+  public static boolean areSame(@Nullable Object one, @Nullable Object other, int depth) {
+    checkDepth(depth);
+    RawRecord record = one instanceof String ? null : RawRecord.of(one);
+    if (record != null) {
+      RawRecord second = RawRecord.of(other);
+      boolean same = second != null && record.rawSchema().equals(second.rawSchema());
+      for (int i = 0; same && i < record.size(); i++) {
+        same = areSame(record.get(i), requireNonNull(second).get(i), depth + 1);
+      }
+      return same;
+    }
+    List<?> list = one instanceof String ? null : list(one);
+    if (list != null) {
+      List<?> second = list(other);
+      boolean same = second != null && list.size() == second.size();
+      for (int i = 0; same && i < list.size(); i++) {
+        same = areSame(list.get(i), requireNonNull(second).get(i), depth + 1);
+      }
+      return same;
+    }
+    return Objects.equals(one, other);
   }
 
   public static boolean isBlank(@Nullable Object value) {

@@ -9,6 +9,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import javax.annotation.Nullable;
@@ -18,7 +19,9 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
 
 /** The built-in output: an uncompressed Avro container file that loses nothing. */
 public final class AvroFormat implements OutputFormat {
@@ -78,6 +81,18 @@ public final class AvroFormat implements OutputFormat {
     return mapped.type().equals(source)
         ? null
         : (value, out) -> encoders[column].encode(mapped.convert(value), out);
+  }
+
+  /**
+   * Whether the output has a nested column unchanged, and none of its fields as a column of its
+   * own.
+   */
+  public boolean copiesWhole(NestedField column) {
+    Set<Integer> inside = TypeUtil.indexById(StructType.of(column)).keySet();
+    return sources.contains(column)
+        && sources.stream()
+            .allMatch(source -> source.equals(column) || !inside.contains(source.fieldId()))
+        && conversion(sources.indexOf(column)) == null;
   }
 
   /** Encodes a row that starts with the projection's fields. */

@@ -2,6 +2,7 @@ package io.icefloe.nifi.parquet.read;
 
 import io.icefloe.nifi.convert.out.AvroBuffer;
 import io.icefloe.nifi.convert.out.AvroEncoders;
+import io.icefloe.nifi.convert.out.EncodedRow;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -171,6 +172,24 @@ final class AvroColumnVector {
       }
     }
     out.endAt(end);
+  }
+
+  /** Writes the value in one place of the vector. */
+  void write(int row, AvroBuffer out) {
+    long packed = rows[row];
+    if (packed >= 0) {
+      out.appendWord(packed, (int) (packed >>> LENGTH_SHIFT));
+    } else {
+      out.append(heap.array(), offset(packed), length(packed));
+    }
+  }
+
+  /** Packs a whole nested value, which writes itself with its union index. Returns its length. */
+  int assemble(int row, EncodedRow value) {
+    int start = heap.size();
+    value.writeTo(heap);
+    rows[row] = onHeap(start);
+    return heap.size() - start;
   }
 
   boolean isNull(int row) {

@@ -1,12 +1,16 @@
 package io.icefloe.nifi.parquet.read;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toList;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -16,7 +20,6 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types.NestedField;
-import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.PageReadStore;
 
 /** A batch of consecutive rows, with one vector for each column that is read. */
@@ -24,15 +27,28 @@ final class ColumnBatch {
   /** Small enough for the vectors of a wide table to stay in the CPU's cache. */
   static final int MAX_ROWS = 256;
 
+  /** A batch ends early once its nested values have this many bytes. */
+  private static final int MOST_NESTED_BYTES = 1 << 20;
+
   private final int[] levels = new int[MAX_ROWS];
   private final int[] numbers = new int[MAX_ROWS];
   private final Map<Integer, AvroColumnVector> vectors = new HashMap<>();
   private final List<ColumnDecoder> decoders = new ArrayList<>();
+  private final Map<AvroColumnVector, NestedValue> nested = new LinkedHashMap<>();
+  private final List<NestedLeaf> leaves = new ArrayList<>();
   private final List<InheritedColumn> inherited = new ArrayList<>();
 
   void add(ColumnDecoder column) {
     decoders.add(column);
     vectors.put(column.vector().field().fieldId(), column.vector());
+  }
+
+  /** Adds a nested column, whose vector can only be written as Avro. */
+  void addNested(NestedField field, NestedValue value) {
+    AvroColumnVector vector = new AvroColumnVector(field);
+    vectors.put(field.fieldId(), vector);
+    nested.put(vector, value);
+    Collections.addAll(leaves, value.leaves);
   }
 
   /** Adds a column that the file lacks, or that its partition fixes. */
@@ -70,13 +86,18 @@ final class ColumnBatch {
     };
   }
 
-  List<ColumnDescriptor> descriptors() {
-    return decoders.stream().map(ColumnDecoder::descriptor).collect(toList());
+  /** The decoders of all leaf columns, nested ones too. */
+  List<ColumnDecoder> decoders() {
+    return ImmutableList.copyOf(
+        Iterables.concat(decoders, Lists.transform(leaves, NestedLeaf::decoder)));
   }
 
   void start(PageReadStore rowGroup) throws IOException {
     for (ColumnDecoder column : decoders) {
       column.start(rowGroup.getPageReader(column.descriptor()));
+    }
+    for (NestedLeaf leaf : leaves) {
+      leaf.start(rowGroup.getPageReader(leaf.decoder().descriptor()));
     }
   }
 
@@ -86,12 +107,33 @@ final class ColumnBatch {
     for (ColumnDecoder column : decoders) {
       size = Math.min(size, column.rowsInPage());
     }
+    if (!nested.isEmpty()) {
+      size = readNested(size);
+      if (size == rowsLeft) {
+        leaves.forEach(NestedLeaf::requireUsedUp);
+      }
+    }
     for (ColumnDecoder column : decoders) {
       column.read(size, levels, numbers);
     }
     for (InheritedColumn column : inherited) {
       column.fill(position, size);
     }
+    return size;
+  }
+
+  /** Reads at most so many rows of the nested columns, and returns how many it did. */
+  private int readNested(int most) {
+    AvroColumnVector[] into = nested.keySet().toArray(new AvroColumnVector[0]);
+    NestedValue[] values = nested.values().toArray(new NestedValue[0]);
+    nested.keySet().forEach(AvroColumnVector::startBatch);
+    int size = 0;
+    for (long bytes = 0; size < most && bytes < MOST_NESTED_BYTES; size++) {
+      for (int i = 0; i < values.length; i++) {
+        bytes += into[i].assemble(size, values[i]);
+      }
+    }
+    nested.keySet().forEach(AvroColumnVector::finish);
     return size;
   }
 

@@ -69,6 +69,7 @@ final class ColumnDecoder {
             && CorruptDeltaByteArrays.requiresSequentialReads(createdBy, Encoding.DELTA_BYTE_ARRAY);
     boolean strayNulls =
         nullable
+            && descriptor.getPath().length == 1
             && vector.field().isRequired()
             && chunk.getStatistics() != null
             && chunk.getStatistics().getNumNulls() > 0;
@@ -105,8 +106,29 @@ final class ColumnDecoder {
    * Reads {@code size} rows into the vector. The arrays are scratch space that all columns share.
    */
   void read(int size, int[] levels, int[] numbers) {
+    int present = requireNonNull(page).readLevels(levels, size);
+    readValues(present, size, numbers);
+    if (present < size) {
+      spread(vector.rows, levels, present, size);
+    }
+  }
+
+  /**
+   * Reads so many entries of a nested column: their levels into the arrays, and the values that are
+   * present into the first places of the vector.
+   */
+  void readNested(int size, int[] definitions, int[] repetitions, int[] numbers) {
+    requireNonNull(page).readLevels(definitions, repetitions, size);
+    int highest = descriptor.getMaxDefinitionLevel();
+    int present = 0;
+    for (int i = 0; i < size; i++) {
+      present += definitions[i] == highest ? 1 : 0;
+    }
+    readValues(present, size, numbers);
+  }
+
+  private void readValues(int present, int size, int[] numbers) {
     Page current = requireNonNull(page);
-    int present = current.readLevels(levels, size);
     long[] rows = vector.rows;
     vector.startBatch();
     if (current.ids != null) {
@@ -116,9 +138,6 @@ final class ColumnDecoder {
       }
     } else {
       transcoder.fill(rows, present, requireNonNull(current.values), vector);
-    }
-    if (present < size) {
-      spread(rows, levels, present, size);
     }
     vector.finish();
     rowsInPage -= size;

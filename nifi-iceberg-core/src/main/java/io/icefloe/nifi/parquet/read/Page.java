@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import javax.annotation.Nullable;
 import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.DataPage;
@@ -13,31 +14,47 @@ import org.apache.parquet.column.page.DataPageV2;
 import org.apache.parquet.io.ParquetDecodingException;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
-/** A data page of either version, of a column that is neither nested nor repeated. */
+/** A data page of either version. */
 final class Page {
   /** Set if the page refers to the dictionary; {@link #values} is set otherwise. */
   final @Nullable RleBitPackedDecoder ids;
 
   final @Nullable PageValues values;
   private final @Nullable RleBitPackedDecoder levels;
+  private final @Nullable RleBitPackedDecoder repetitions;
 
   Page(ColumnDescriptor column, DataPage page) throws IOException {
-    boolean nullable = column.getMaxDefinitionLevel() > 0;
+    int definitionBits = BytesUtils.getWidthFromMaxInt(column.getMaxDefinitionLevel());
+    int repetitionBits = BytesUtils.getWidthFromMaxInt(column.getMaxRepetitionLevel());
     Encoding encoding;
     ByteBuffer data;
     if (page instanceof DataPageV1) {
-      if (nullable && ((DataPageV1) page).getDlEncoding() != Encoding.RLE) {
+      DataPageV1 first = (DataPageV1) page;
+      if ((definitionBits > 0 && first.getDlEncoding() != Encoding.RLE)
+          || (repetitionBits > 0 && first.getRlEncoding() != Encoding.RLE)) {
         throw new ParquetDecodingException(column + " has levels that its footer does not declare");
       }
-      encoding = ((DataPageV1) page).getValueEncoding();
-      data = buffer(((DataPageV1) page).getBytes());
-      levels = nullable ? new RleBitPackedDecoder(take(data, data.getInt()), 1) : null;
-    } else {
-      encoding = ((DataPageV2) page).getDataEncoding();
-      data = buffer(((DataPageV2) page).getData());
+      encoding = first.getValueEncoding();
+      data = buffer(first.getBytes());
+      repetitions =
+          repetitionBits > 0
+              ? new RleBitPackedDecoder(take(data, data.getInt()), repetitionBits)
+              : null;
       levels =
-          nullable
-              ? new RleBitPackedDecoder(buffer(((DataPageV2) page).getDefinitionLevels()), 1)
+          definitionBits > 0
+              ? new RleBitPackedDecoder(take(data, data.getInt()), definitionBits)
+              : null;
+    } else {
+      DataPageV2 second = (DataPageV2) page;
+      encoding = second.getDataEncoding();
+      data = buffer(second.getData());
+      repetitions =
+          repetitionBits > 0
+              ? new RleBitPackedDecoder(buffer(second.getRepetitionLevels()), repetitionBits)
+              : null;
+      levels =
+          definitionBits > 0
+              ? new RleBitPackedDecoder(buffer(second.getDefinitionLevels()), definitionBits)
               : null;
     }
     if (encoding.usesDictionary()) {
@@ -56,7 +73,20 @@ final class Page {
     }
   }
 
-  /** Reads which of the next rows have a value, and returns how many do. */
+  /**
+   * Reads the levels of a nested column's next entries. An array is left as it is if the column has
+   * no such levels.
+   */
+  void readLevels(int[] definitionsInto, int[] repetitionsInto, int count) {
+    if (levels != null) {
+      levels.read(definitionsInto, count);
+    }
+    if (repetitions != null) {
+      repetitions.read(repetitionsInto, count);
+    }
+  }
+
+  /** Reads which of a top-level column's next rows have a value, and returns how many do. */
   int readLevels(int[] into, int count) {
     if (levels == null || levels.skipIfAll(1, count)) {
       return count;

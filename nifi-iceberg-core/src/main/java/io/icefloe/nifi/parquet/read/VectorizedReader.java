@@ -2,6 +2,7 @@ package io.icefloe.nifi.parquet.read;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.icefloe.nifi.convert.out.AvroFormat;
 import io.icefloe.nifi.convert.out.OutputFormat;
@@ -17,6 +18,8 @@ import io.icefloe.nifi.scan.read.StructMatch;
 import io.icefloe.nifi.scan.read.parquet.RowGroups;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Collections;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
@@ -24,14 +27,17 @@ import javax.annotation.Nullable;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 
 /**
  * The fast path of a scan: decodes Parquet pages straight into Avro's encoding, with no object per
  * value unless one is asked for. It gives the same rows as {@link RowReader}, the general path,
- * which remains for ORC and Avro files and for nested and variant columns. Thread-safe.
+ * which remains for ORC and Avro files, for variant columns, and for nested values that are needed
+ * as objects. Thread-safe.
  *
  * <p>The benchmark's {@code scan} case is the reason for this package. It takes about a tenth of
  * the CPU time of Iceberg's generic reader with NiFi's Avro writer (see docs/performance.md).
@@ -40,18 +46,19 @@ import org.apache.parquet.hadoop.metadata.ColumnPath;
 public final class VectorizedReader {
   private final RowReader general;
   private final RowFilter filter;
-  private final boolean refusesStrayNulls;
+
+  /** The output, if it is the built-in Avro. */
+  private final @Nullable AvroFormat avro;
 
   /** Takes the projection and the deletes from {@code general}, which must have the same filter. */
   public VectorizedReader(RowFilter filter, RowReader general, OutputFormat format) {
-    // A file may hold a null in a required column. A Record Writer can write it, but Avro cannot.
-    this(filter, general, format instanceof AvroFormat);
+    this(general, filter, format instanceof AvroFormat ? (AvroFormat) format : null);
   }
 
-  private VectorizedReader(RowFilter filter, RowReader general, boolean refusesStrayNulls) {
+  private VectorizedReader(RowReader general, RowFilter filter, @Nullable AvroFormat avro) {
     this.general = general;
     this.filter = filter;
-    this.refusesStrayNulls = refusesStrayNulls;
+    this.avro = avro;
   }
 
   /**
@@ -60,7 +67,7 @@ public final class VectorizedReader {
    */
   public static void forEach(RowReader general, DataFileTask task, Consumer<Record> action) {
     try (VectorizedRows rows =
-        new VectorizedReader(RowFilter.ALL, general, false).open(task, general::checkOpen)) {
+        new VectorizedReader(general, RowFilter.ALL, null).open(task, general::checkOpen)) {
       if (rows == null) {
         Closing.forEach(general.read(task), action);
         return;
@@ -84,8 +91,10 @@ public final class VectorizedReader {
       return null;
     }
     RowDeletes deletes = general.deletes(task);
-    Schema schema = general.schemaWith(Sets.union(filter.fieldIds(), deletes.equalityFieldIds()));
-    if (schema.columns().stream().anyMatch(field -> !field.type().isPrimitiveType())) {
+    Set<Integer> tested = Sets.union(filter.fieldIds(), deletes.equalityFieldIds());
+    Schema schema = general.schemaWith(tested);
+    if (!schema.columns().stream()
+        .allMatch(field -> field.type().isPrimitiveType() || isOnlyCopied(field, tested))) {
       return null;
     }
     FileRows stored = general.stored(task, schema);
@@ -95,7 +104,7 @@ public final class VectorizedReader {
       groups = RowGroups.open(stored);
       ColumnBatch batch = batch(stored, groups);
       if (batch != null) {
-        groups.select(batch.descriptors());
+        groups.select(Lists.transform(batch.decoders(), ColumnDecoder::descriptor));
         rows =
             new VectorizedRows(
                 stored.file(),
@@ -114,6 +123,14 @@ public final class VectorizedReader {
     }
   }
 
+  /** Whether a nested column goes into Avro as it is, and no condition looks inside it. */
+  private boolean isOnlyCopied(NestedField column, Set<Integer> tested) {
+    return avro != null
+        && column.type().isNestedType()
+        && avro.copiesWhole(column)
+        && Collections.disjoint(TypeUtil.indexById(StructType.of(column)).keySet(), tested);
+  }
+
   /**
    * Sets up the decoders, or returns null if a column needs the general path. That includes a
    * required column with a null that Avro cannot write: decoding it here would fail the read even
@@ -123,21 +140,28 @@ public final class VectorizedReader {
     Schema schema = read.schema();
     ColumnBatch batch = new ColumnBatch();
     Record unstored = file.match().newRecord();
-    ListMultimap<ColumnPath, ColumnChunkMetaData> chunks = file.chunks();
+
     for (int i = 0; i < schema.columns().size(); i++) {
       NestedField field = schema.columns().get(i);
       boolean isPosition = field.fieldId() == RowPosition.ID;
-      NestedField decoded = refusesStrayNulls && !isPosition ? field : field.asOptional();
+      // A file may hold a null in a required column. A Record Writer can write it, but Avro cannot.
+      NestedField decoded = avro != null && !isPosition ? field : field.asOptional();
       if (file.match().column(i) == StructMatch.NOT_STORED) {
         if (unstored.get(i) == null && decoded.isRequired()) {
           return null;
         }
         batch.addConstant(decoded, unstored.get(i));
+      } else if (field.type().isNestedType()) {
+        NestedValue stored =
+            NestedValue.of(
+                field, file.schema().getType(file.match().column(i)), new String[0], file);
+        if (stored == null) {
+          return null;
+        }
+        batch.addNested(field, stored);
       } else {
         ColumnDecoder stored = ColumnDecoder.of(decoded, file.flatColumn(i));
-        if (stored == null
-            || !chunks.get(ColumnPath.get(stored.descriptor().getPath())).stream()
-                .allMatch(chunk -> stored.canRead(chunk, file.createdBy()))) {
+        if (stored == null) {
           return null;
         }
         batch.add(stored);
@@ -148,6 +172,13 @@ public final class VectorizedReader {
         batch.inherit(field.fieldId(), file.match().column(i) != StructMatch.NOT_STORED, inherited);
       }
     }
-    return batch;
+    ListMultimap<ColumnPath, ColumnChunkMetaData> chunks = file.chunks();
+    boolean readable =
+        batch.decoders().stream()
+            .allMatch(
+                decoder ->
+                    chunks.get(ColumnPath.get(decoder.descriptor().getPath())).stream()
+                        .allMatch(chunk -> decoder.canRead(chunk, file.createdBy())));
+    return readable ? batch : null;
   }
 }

@@ -21,6 +21,7 @@ import io.icefloe.nifi.table.types.TypeKind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -38,6 +39,7 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.parquet.bytes.HeapByteBufferAllocator;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompressor;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
@@ -60,7 +62,7 @@ public final class ParquetAppender implements FileAppender<Record> {
   private final ParquetOutput output;
   private final BytesInputCompressor compressor;
   private final PageSettings pages;
-  private final Shredder.FieldWriter[] fields;
+  private final Shredder[] fields;
 
   /** The leaf columns. In a file that can take packed rows, they are the fields. */
   private final ColumnEncoder[] columns;
@@ -110,10 +112,11 @@ public final class ParquetAppender implements FileAppender<Record> {
         IntStream.range(0, schema.columns().size())
             .filter(i -> !isUnknown(schema.columns().get(i)))
             .toArray();
-    Shredder shredder = new Shredder(type, pages);
-    this.fields = new Shredder.FieldWriter[positions.length];
-    Arrays.setAll(fields, i -> shredder.column(schema.columns().get(positions[i])));
-    this.columns = shredder.leaves();
+    Iterator<ColumnDescriptor> descriptors = type.getColumns().iterator();
+    this.fields = new Shredder[positions.length];
+    Arrays.setAll(
+        fields, i -> new Shredder(schema.columns().get(positions[i]), descriptors, pages));
+    this.columns = Shredder.leavesOf(fields);
     this.compressor = PageCompressors.compressor(file, properties, pages.bytes);
     this.group = startGroup();
   }

@@ -1,9 +1,9 @@
 package io.icefloe.nifi.parquet.write;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Preconditions;
-import java.util.ArrayList;
+import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.table.types.TypeKind;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
@@ -12,132 +12,109 @@ import javax.annotation.Nullable;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 
 /**
- * Takes nested values apart into their leaf columns, with the definition and repetition levels that
- * let a reader put them together again. Lists and maps have Parquet's standard layout of three
+ * Takes the values of one field apart into its leaf columns, with the definition and repetition
+ * levels that let a reader put them together again. Lists and maps have Parquet's standard three
  * levels.
  */
 final class Shredder {
-  /** Writes the value of one field, which may be null. */
-  interface FieldWriter {
-    void write(@Nullable Object value);
+  /** The leaf columns at or below the field, in the file's order. */
+  final ColumnEncoder[] leaves;
+
+  private final NestedField field;
+  private final TypeKind kind;
+  private final Shredder[] children;
+
+  /** The definition level of a null, and that of an empty list or map. */
+  private final int ifNull;
+
+  private final int ifEmpty;
+
+  /** The repetition level of each item of a list or map but the first. */
+  private final int repetition;
+
+  /**
+   * Makes the shredder of the file's next top-level column, and takes its leaves from {@code
+   * descriptors}.
+   */
+  Shredder(NestedField field, Iterator<ColumnDescriptor> descriptors, PageSettings pages) {
+    this(field, 0, 0, descriptors, pages);
   }
 
-  private final Iterator<ColumnDescriptor> descriptors;
-  private final PageSettings pages;
-
-  /** The leaf columns in depth-first order, so that those below one field are adjacent. */
-  private final List<ColumnEncoder> leaves = new ArrayList<>();
-
-  Shredder(MessageType type, PageSettings pages) {
-    this.descriptors = type.getColumns().iterator();
-    this.pages = pages;
+  private Shredder(
+      NestedField field,
+      int parentDefinition,
+      int parentRepetition,
+      Iterator<ColumnDescriptor> descriptors,
+      PageSettings pages) {
+    this.field = field;
+    this.kind = TypeKind.of(field.type());
+    int repeats = kind == TypeKind.LIST || kind == TypeKind.MAP ? 1 : 0;
+    this.ifNull = parentDefinition;
+    this.ifEmpty = parentDefinition + (field.isOptional() ? 1 : 0);
+    this.repetition = parentRepetition + repeats;
+    List<NestedField> below =
+        field.type().isNestedType() ? field.type().asNestedType().fields() : ImmutableList.of();
+    this.children = new Shredder[below.size()];
+    Arrays.setAll(
+        children,
+        i -> new Shredder(below.get(i), ifEmpty + repeats, repetition, descriptors, pages));
+    this.leaves =
+        below.isEmpty()
+            ? new ColumnEncoder[] {leaf(field, descriptors.next(), pages)}
+            : leavesOf(children);
   }
 
-  /** Makes the writer and the leaves of the file's next top-level column. */
-  FieldWriter column(NestedField field) {
-    return field(field, 0, 0);
+  static ColumnEncoder[] leavesOf(Shredder[] fields) {
+    return Arrays.stream(fields)
+        .flatMap(field -> Arrays.stream(field.leaves))
+        .toArray(ColumnEncoder[]::new);
   }
 
-  ColumnEncoder[] leaves() {
-    return leaves.toArray(new ColumnEncoder[0]);
-  }
-
-  /** The levels are those of the field's parent. */
-  private FieldWriter field(NestedField field, int definition, int repetition) {
-    int first = leaves.size();
-    FieldWriter present =
-        present(field, field.isOptional() ? definition + 1 : definition, repetition);
-    ColumnEncoder[] below = leavesFrom(first);
-    return value -> {
-      if (value != null) {
-        present.write(value);
-      } else {
-        Preconditions.checkArgument(field.isOptional(), "The column %s is required", field.name());
-        addNulls(below, definition);
+  void write(@Nullable Object value) {
+    if (value == null) {
+      Preconditions.checkArgument(field.isOptional(), "The column %s is required", field.name());
+      addNulls(ifNull);
+    } else if (children.length == 0) {
+      leaves[0].add(value);
+    } else if (kind == TypeKind.STRUCT) {
+      for (int i = 0; i < children.length; i++) {
+        children[i].write(((Record) value).get(i));
       }
-    };
+    } else {
+      writeItems(kind == TypeKind.LIST ? (Collection<?>) value : ((Map<?, ?>) value).entrySet());
+    }
   }
 
-  private FieldWriter present(NestedField field, int definition, int repetition) {
-    if (field.type().isPrimitiveType()) {
-      ColumnEncoder leaf = leaf(field, descriptors.next());
-      leaves.add(leaf);
-      return value -> leaf.add(requireNonNull(value));
-    }
-    int first = leaves.size();
-    int step = field.type().isStructType() ? 0 : 1;
-    List<FieldWriter> writers = new ArrayList<>();
-    field
-        .type()
-        .asNestedType()
-        .fields()
-        .forEach(child -> writers.add(field(child, definition + step, repetition + step)));
-    FieldWriter[] children = writers.toArray(new FieldWriter[0]);
-    if (field.type().isStructType()) {
-      return value -> {
-        for (int i = 0; i < children.length; i++) {
-          children[i].write(((Record) requireNonNull(value)).get(i));
-        }
-      };
-    }
-    ColumnEncoder[] below = leavesFrom(first);
-    if (field.type().isListType()) {
-      return value ->
-          repeated(
-              (Collection<?>) requireNonNull(value),
-              children[0],
-              below,
-              definition,
-              repetition + 1);
-    }
-    FieldWriter entries =
-        entry -> {
-          children[0].write(((Map.Entry<?, ?>) requireNonNull(entry)).getKey());
-          children[1].write(((Map.Entry<?, ?>) entry).getValue());
-        };
-    return value ->
-        repeated(
-            ((Map<?, ?>) requireNonNull(value)).entrySet(),
-            entries,
-            below,
-            definition,
-            repetition + 1);
-  }
-
-  private static void repeated(
-      Collection<?> items,
-      FieldWriter writer,
-      ColumnEncoder[] below,
-      int definition,
-      int repetition) {
+  private void writeItems(Collection<?> items) {
     boolean first = true;
     for (Object item : items) {
-      for (int i = 0; !first && i < below.length; i++) {
-        below[i].repeat(repetition);
+      for (int i = 0; !first && i < leaves.length; i++) {
+        leaves[i].repeat(repetition);
       }
-      writer.write(item);
+      if (kind == TypeKind.LIST) {
+        children[0].write(item);
+      } else {
+        children[0].write(((Map.Entry<?, ?>) item).getKey());
+        children[1].write(((Map.Entry<?, ?>) item).getValue());
+      }
       first = false;
     }
     if (first) {
-      addNulls(below, definition);
+      addNulls(ifEmpty);
     }
   }
 
-  private static void addNulls(ColumnEncoder[] below, int definition) {
-    for (ColumnEncoder leaf : below) {
+  private void addNulls(int definition) {
+    for (ColumnEncoder leaf : leaves) {
       leaf.addNull(definition);
     }
   }
 
-  private ColumnEncoder[] leavesFrom(int first) {
-    return leaves.subList(first, leaves.size()).toArray(new ColumnEncoder[0]);
-  }
-
-  private ColumnEncoder leaf(NestedField field, ColumnDescriptor descriptor) {
+  private static ColumnEncoder leaf(
+      NestedField field, ColumnDescriptor descriptor, PageSettings pages) {
     PrimitiveType stored = descriptor.getPrimitiveType();
     switch (stored.getPrimitiveTypeName()) {
       case BOOLEAN:

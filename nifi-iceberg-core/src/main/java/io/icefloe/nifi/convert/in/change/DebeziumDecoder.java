@@ -2,6 +2,7 @@ package io.icefloe.nifi.convert.in.change;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.convert.in.FieldEncoding;
@@ -9,6 +10,7 @@ import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.source.SourceSchema;
 import java.util.Locale;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import javax.annotation.Nullable;
 import org.apache.iceberg.types.Type;
@@ -20,6 +22,7 @@ final class DebeziumDecoder implements ChangeDecoder {
   private final @Nullable StructType declaredEvent;
   private final DebeziumValues values;
   private final UnwrappedRows unwrapped;
+  private @Nullable EventSchema last;
 
   DebeziumDecoder(SourceSchema schema, DebeziumValues values, UnwrappedRows unwrapped) {
     this.describedByAvro = schema.isFromConnect();
@@ -33,7 +36,7 @@ final class DebeziumDecoder implements ChangeDecoder {
   public boolean decode(RawRecord record, RawChangeSink changes) {
     boolean wrapped = !hasOperation(record) && record.get("payload") != null;
     RawRecord event = wrapped ? struct(record, "payload") : record;
-    Object schema = wrapped ? record.get("schema") : null;
+    EventSchema schema = schemaOf(wrapped ? record.get("schema") : null);
     Object operation = UnwrappedRows.operation(event);
     if (operation != null) {
       applyUnwrapped(event, operation, schema, changes);
@@ -51,10 +54,18 @@ final class DebeziumDecoder implements ChangeDecoder {
     return applyEnvelope(event, schema, changes);
   }
 
+  /** Each event carries its whole schema, which is nearly always that of the event before. */
+  private EventSchema schemaOf(@Nullable Object schema) {
+    if (last == null || !RawValues.areSame(last.json, schema, 0)) {
+      last = new EventSchema(schema);
+    }
+    return last;
+  }
+
   private void applyUnwrapped(
-      RawRecord event, Object operation, @Nullable Object schema, RawChangeSink changes) {
+      RawRecord event, Object operation, EventSchema schema, RawChangeSink changes) {
     Object connector = event.get(event.has("__connector") ? "__connector" : "__source_connector");
-    Rows rows = new Rows(schema, declaredEvent, connector);
+    Rows rows = new Rows(schema.unwrapped.get(), declaredEvent, connector);
     if (rows.types != null) {
       changes.declare(unwrapped.types(rows.types));
     }
@@ -67,11 +78,11 @@ final class DebeziumDecoder implements ChangeDecoder {
     }
   }
 
-  private boolean applyEnvelope(RawRecord event, @Nullable Object schema, RawChangeSink changes) {
+  private boolean applyEnvelope(RawRecord event, EventSchema schema, RawChangeSink changes) {
     RawRecord source = RawRecord.of(event.get("source"));
     Rows rows =
         new Rows(
-            ConnectSchema.after(schema),
+            schema.inEnvelope.get(),
             child(declaredEvent, "after"),
             source == null ? null : source.get("connector"));
     if (rows.types != null) {
@@ -139,23 +150,49 @@ final class DebeziumDecoder implements ChangeDecoder {
     return type != null && type.isStructType() ? type.asStructType() : null;
   }
 
+  /**
+   * The schema that Kafka Connect put beside an event, if any, and what it says of the event's
+   * rows.
+   */
+  private static final class EventSchema {
+    final @Nullable Object json;
+    final Supplier<RowSchema> unwrapped;
+    final Supplier<RowSchema> inEnvelope;
+
+    EventSchema(@Nullable Object json) {
+      this.json = json;
+      this.unwrapped = Suppliers.memoize(() -> new RowSchema(json));
+      this.inEnvelope = Suppliers.memoize(() -> new RowSchema(ConnectSchema.after(json)));
+    }
+  }
+
+  private static final class RowSchema {
+    final @Nullable FieldEncoding encoding;
+    final RawRecord defaults;
+
+    RowSchema(@Nullable Object json) {
+      this.encoding = ConnectSchema.row(json);
+      this.defaults = ConnectSchema.defaults(json);
+    }
+  }
+
   /** Decodes the rows of one event. */
   private final class Rows {
     final @Nullable StructType types;
-    private final @Nullable Object schema;
+    private final RowSchema schema;
     private final @Nullable FieldEncoding encoding;
     private final boolean mayBePostgres;
 
     /**
      * Chooses how to decode rows, from whichever schema is available.
      *
-     * @param schema the one that Kafka Connect put into a JSON event, if any
+     * @param schema what the schema in a JSON event says, if the event has one
      * @param declared the types that the FlowFile's own schema gives the row, if any
      * @param connector the name of the kind of source, if the event has it
      */
-    Rows(@Nullable Object schema, @Nullable StructType declared, @Nullable Object connector) {
+    Rows(RowSchema schema, @Nullable StructType declared, @Nullable Object connector) {
       this.schema = schema;
-      this.encoding = ConnectSchema.row(schema);
+      this.encoding = schema.encoding;
       this.types = encoding == null ? declared : encoding.type().asStructType();
       this.mayBePostgres = connector == null || connector.equals("postgresql");
     }
@@ -177,7 +214,7 @@ final class DebeziumDecoder implements ChangeDecoder {
 
     private OldRow old(RawRecord raw, RowKey key) {
       StructType fromDebezium = encoding != null || describedByAvro ? types : null;
-      return new OldRow(decode(raw), key, fromDebezium, decode(ConnectSchema.defaults(schema)));
+      return new OldRow(decode(raw), key, fromDebezium, decode(schema.defaults));
     }
   }
 }

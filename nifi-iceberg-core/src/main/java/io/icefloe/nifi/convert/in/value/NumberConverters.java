@@ -74,6 +74,9 @@ public final class NumberConverters {
     if (value instanceof Float) {
       return ((Float) value).doubleValue();
     }
+    if (value instanceof JsonNumber && ((JsonNumber) value).isPlainWithin(SURE_DOUBLE_DIGITS)) {
+      return ((JsonNumber) value).doubleValue();
+    }
     return RawValues.isBlank(value) ? null : floating(value, false);
   }
 

@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.ArrayUtils;
+import org.apache.iceberg.types.Types.NestedField;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.hadoop.ParquetFileReader;
@@ -75,7 +76,7 @@ public final class RowGroups implements Closeable {
         .collect(toList());
   }
 
-  MessageType schema() {
+  public MessageType schema() {
     return reader.getFileMetaData().getSchema();
   }
 
@@ -86,6 +87,11 @@ public final class RowGroups implements Closeable {
   /** Where the file has the top-level fields that are read. */
   public StructMatch match() {
     return match;
+  }
+
+  /** Where a stored group has the fields of a struct that is read. */
+  public StructMatch match(NestedField struct, GroupType stored) {
+    return columns.match(struct, struct.type().asStructType(), names(stored), ids(stored));
   }
 
   /** The column of a top-level field, or null unless the file stores it as one value per row. */

@@ -10,6 +10,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -130,6 +132,34 @@ final class Rig {
     }
   }
 
+  /**
+   * Like NiFi's streams, it can go back to a mark however far that is, as schema inference needs.
+   */
+  private static final class Content extends BufferedInputStream {
+    private final FileChannel file;
+    private long mark;
+
+    Content(FileChannel file) {
+      super(Channels.newInputStream(file), BUFFER);
+      this.file = file;
+    }
+
+    @Override
+    public synchronized void mark(int limit) {
+      try {
+        mark = file.position() - (count - pos);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+
+    @Override
+    public synchronized void reset() throws IOException {
+      file.position(mark);
+      pos = count;
+    }
+  }
+
   private final class Session extends MockProcessSession {
     Session() {
       super(state, runner.getProcessor(), runner.getStateManager());
@@ -149,7 +179,7 @@ final class Rig {
     @Override
     public InputStream read(FlowFile flowFile) {
       try {
-        return new BufferedInputStream(Files.newInputStream(content.get(flowFile.getId())), BUFFER);
+        return new Content(FileChannel.open(content.get(flowFile.getId())));
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
