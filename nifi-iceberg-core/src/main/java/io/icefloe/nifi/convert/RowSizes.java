@@ -3,7 +3,7 @@ package io.icefloe.nifi.convert;
 import io.icefloe.nifi.table.types.EncodedVariant;
 import io.icefloe.nifi.table.types.TypeKind;
 import java.nio.ByteBuffer;
-import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import javax.annotation.Nullable;
@@ -23,7 +23,10 @@ public final class RowSizes {
   /** The positions of the columns whose values can be of any size. */
   private final int[] unbounded;
 
+  private final Measure[] columns;
+
   public RowSizes(StructType row) {
+    this.columns = new Measure(row).children;
     this.unbounded =
         IntStream.range(0, row.fields().size())
             .filter(i -> isUnbounded(row.fields().get(i).type()))
@@ -46,9 +49,9 @@ public final class RowSizes {
   }
 
   /** The size of one column's value. It is 0 for a number, time or any other type of fixed size. */
-  static long ofCell(Record row, int column) {
+  long ofCell(Record row, int column) {
     if (!(row instanceof PackedRow)) {
-      return of(row.get(column));
+      return columns[column].of(row.get(column));
     }
     long slot = ((PackedRow) row).slot(column);
     return slot != PackedRow.NULL && isUnbounded(row.struct().fields().get(column).type())
@@ -62,27 +65,57 @@ public final class RowSizes {
         || TypeKind.of(type) == TypeKind.BINARY;
   }
 
-  private static long of(@Nullable Object value) {
-    long size = 0;
-    if (value instanceof String) {
-      size = ((String) value).length();
-    } else if (value instanceof ByteBuffer) {
-      size = ((ByteBuffer) value).remaining();
-    } else if (value instanceof EncodedVariant) {
-      size =
-          (long) ((EncodedVariant) value).metadata().length
-              + ((EncodedVariant) value).value().length;
-    } else if (value instanceof Collection) {
-      for (Object element : (Collection<?>) value) {
-        size += PER_ITEM + of(element);
+  /**
+   * Goes by the column's type, because asking each value for its class took a fifth of a nested
+   * put.
+   */
+  private static final class Measure {
+    private final TypeKind kind;
+    private final Measure[] children;
+
+    Measure(Type type) {
+      this.kind = TypeKind.of(type);
+      this.children =
+          type.isNestedType()
+              ? type.asNestedType().fields().stream()
+                  .map(field -> new Measure(field.type()))
+                  .toArray(Measure[]::new)
+              : new Measure[0];
+    }
+
+    long of(@Nullable Object value) {
+      if (value == null) {
+        return 0;
       }
-    } else if (value instanceof Map) {
-      size = of(((Map<?, ?>) value).keySet()) + of(((Map<?, ?>) value).values());
-    } else if (value instanceof Record) {
-      for (int i = 0; i < ((Record) value).size(); i++) {
-        size += PER_ITEM + of(((Record) value).get(i));
+      long size = 0;
+      switch (kind) {
+        case STRING:
+          return value.toString().length();
+        case BINARY:
+        case GEOSPATIAL:
+          return ((ByteBuffer) value).remaining();
+        case VARIANT:
+          return (long) ((EncodedVariant) value).metadata().length
+              + ((EncodedVariant) value).value().length;
+        case STRUCT:
+          for (int i = 0; i < children.length; i++) {
+            size += PER_ITEM + children[i].of(((Record) value).get(i));
+          }
+          return size;
+        case LIST:
+          for (Object element : (List<?>) value) {
+            size += PER_ITEM + children[0].of(element);
+          }
+          return size;
+        case MAP:
+          for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
+            size +=
+                2 * PER_ITEM + children[0].of(entry.getKey()) + children[1].of(entry.getValue());
+          }
+          return size;
+        default:
+          return 0;
       }
     }
-    return size;
   }
 }

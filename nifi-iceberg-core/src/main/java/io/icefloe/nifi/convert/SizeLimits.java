@@ -70,14 +70,14 @@ public final class SizeLimits implements ChangeSink {
       return;
     }
     for (int i = 0; i < table.fields().size(); i++) {
-      if (RowSizes.ofCell(row, i) > CELL) {
+      if (sizes.ofCell(row, i) > CELL) {
         throw exceeded("a value of the column " + table.fields().get(i).name(), CELL);
       }
     }
     if (size > RECORD) {
       throw exceeded("a record", RECORD);
     }
-    if (Arrays.stream(keyColumns).mapToLong(column -> RowSizes.ofCell(row, column)).sum() > KEY) {
+    if (Arrays.stream(keyColumns).mapToLong(column -> sizes.ofCell(row, column)).sum() > KEY) {
       throw exceeded("a key", KEY);
     }
   }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.convert.in.JsonValues;
+import io.icefloe.nifi.processors.put.input.InputProperties;
 import io.icefloe.nifi.processors.testing.PutFlow;
 import io.icefloe.nifi.processors.testing.Runners;
 import io.icefloe.nifi.processors.testing.ScanFlow;
@@ -49,6 +50,8 @@ import org.apache.nifi.json.JsonRecordSetWriter;
 import org.apache.nifi.util.MockFlowFile;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class VariantTest extends Format3Orders {
   private static final Schema SCHEMA =
@@ -116,6 +119,21 @@ class VariantTest extends Format3Orders {
     put.run();
 
     assertThat(json.getContent()).startsWith("[{\"id\":1,\"doc\":\"{\\\"a\\\":[1,\\\"x\\\"]}\"},");
+    assertThat(docs()).containsExactlyInAnyOrderElementsOf(Iterables.concat(docs, docs));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"CSV", "JSON", "PARQUET"})
+  void eachBuiltInFormatIsReadBackAsTheSameValues(String format) {
+    List<String> docs =
+        List.of("{\"a\":[1.5,\"x\",null]}", "5", "\"abc\"", "\"[1]\"", "\"\"", "null");
+    put.succeed(docs.stream().map(doc -> "{\"id\":1,\"doc\":" + doc + "}").collect(joining("\n")));
+    put.set("content-format", format).runner.removeProperty(InputProperties.READER);
+
+    put.runner.enqueue(scan().set("output-format", format).run().get(0));
+    put.run();
+
+    assertThat(put.errors()).isEmpty();
     assertThat(docs()).containsExactlyInAnyOrderElementsOf(Iterables.concat(docs, docs));
   }
 

@@ -61,11 +61,11 @@ public final class RawValues {
    * declares but the record omits are not included.
    */
   public static @Nullable Map<?, ?> map(@Nullable Object value) {
-    if (value instanceof Record) {
-      return ((Record) value).toMap();
-    }
     if (value instanceof RawRecord) {
       return ((RawRecord) value).toMap();
+    }
+    if (value instanceof Record) {
+      return ((Record) value).toMap();
     }
     return value instanceof Map ? (Map<?, ?>) value : null;
   }

@@ -20,6 +20,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
@@ -55,6 +56,17 @@ public final class BothPaths implements AutoCloseable {
   }
 
   public int agreedRows(DataFileTask task) throws IOException {
+    List<Record> records = agreedAvro(task);
+    List<List<Object>> expected = records.stream().map(BothPaths::values).toList();
+    assertThat(directValues(task, rows -> rows.record(projection)))
+        .containsExactlyElementsOf(expected);
+    assertThat(directValues(task, rows -> rows.packed(projection)))
+        .containsExactlyElementsOf(expected);
+    return records.size();
+  }
+
+  /** The fast path gives nested values only as Avro. */
+  List<Record> agreedAvro(DataFileTask task) throws IOException {
     List<Record> records = Scans.list(general.read(task));
     ByteArrayOutputStream expected = new ByteArrayOutputStream();
     AvroOutput slow = format.open(expected, ATTRIBUTES);
@@ -71,15 +83,18 @@ public final class BothPaths implements AutoCloseable {
     }
     fast.finish();
     assertThat(actual.toByteArray()).isEqualTo(expected.toByteArray());
-    assertThat(directValues(task))
-        .containsExactlyElementsOf(records.stream().map(BothPaths::values).toList());
-    return records.size();
+    return records;
   }
 
   List<List<Object>> directValues(DataFileTask task) throws IOException {
+    return directValues(task, rows -> rows.record(projection));
+  }
+
+  private List<List<Object>> directValues(
+      DataFileTask task, Function<VectorizedRows, Supplier<Record>> kind) throws IOException {
     List<List<Object>> found = new ArrayList<>();
     try (VectorizedRows rows = forWriters.open(task, () -> {})) {
-      Supplier<Record> row = rows.record(projection);
+      Supplier<Record> row = kind.apply(rows);
       while (rows.next()) {
         found.add(values(row.get()));
       }

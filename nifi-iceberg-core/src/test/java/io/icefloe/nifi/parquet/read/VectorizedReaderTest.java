@@ -377,7 +377,7 @@ class VectorizedReaderTest {
   }
 
   @Test
-  void leavesNestedColumnsAndOtherFormatsToTheGeneralPath() throws IOException {
+  void leavesFieldsOfStructsAndOtherFormatsToTheGeneralPath() throws IOException {
     create(RandomRows.EVERY_TYPE, PartitionSpec.unpartitioned(), Map.of());
     List<Record> rows = new RandomRows(1).rows(table.schema(), 5);
     new Writers(table, FileFormat.PARQUET).append(rows);

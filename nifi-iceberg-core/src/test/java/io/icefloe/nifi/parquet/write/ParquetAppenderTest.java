@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Streams;
-import io.icefloe.nifi.iceberg11.ParquetUuidRows;
 import io.icefloe.nifi.table.SoundMetrics;
 import io.icefloe.nifi.testing.RandomRows;
 import io.icefloe.nifi.testing.StockIceberg;
@@ -20,9 +19,11 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -34,6 +35,7 @@ import org.apache.iceberg.data.parquet.GenericParquetReaders;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileAppender;
 import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
@@ -43,16 +45,31 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The flat writer against Iceberg's, judged by Iceberg's reader, parquet-java and DuckDB. */
+/** Our Parquet writer against Iceberg's, judged by Iceberg's reader, parquet-java and DuckDB. */
 class ParquetAppenderTest {
-  private static final Schema FLAT =
-      new Schema(
-          Stream.concat(
-                  RandomRows.EVERY_TYPE.columns().stream().filter(c -> c.type().isPrimitiveType()),
-                  Stream.of(
-                      Types.NestedField.optional(100, "total due", Types.DecimalType.of(18, 4)),
-                      Types.NestedField.required(101, "label", Types.StringType.get())))
-              .toList());
+  private static final Schema COLUMNS =
+      TypeUtil.assignIncreasingFreshIds(
+          new Schema(
+              Stream.concat(
+                      RandomRows.EVERY_TYPE.columns().stream(),
+                      Stream.of(
+                          Types.NestedField.optional(100, "total due", Types.DecimalType.of(18, 4)),
+                          Types.NestedField.required(101, "label", Types.StringType.get()),
+                          Types.NestedField.optional(
+                              102,
+                              "matrix",
+                              Types.ListType.ofOptional(
+                                  103, Types.ListType.ofRequired(104, Types.DoubleType.get()))),
+                          Types.NestedField.optional(
+                              105,
+                              "inner",
+                              Types.StructType.of(
+                                  Types.NestedField.optional(106, "ratio", Types.DoubleType.get()),
+                                  Types.NestedField.required(
+                                      107,
+                                      "words",
+                                      Types.ListType.ofOptional(108, Types.StringType.get()))))))
+                  .toList()));
 
   @TempDir Path folder;
 
@@ -80,14 +97,14 @@ class ParquetAppenderTest {
     Path theirs = folder.resolve("theirs");
 
     FileAppender<Record> flat =
-        write(new ParquetAppender(localOutput(ours.toFile()), FLAT, properties), rows);
+        write(new ParquetAppender(localOutput(ours.toFile()), COLUMNS, properties), rows);
     FileAppender<Record> general =
         write(
             Parquet.write(localOutput(theirs.toFile()))
-                .schema(FLAT)
+                .schema(COLUMNS)
                 .setAll(properties)
                 .metricsConfig(SoundMetrics.FULL)
-                .createWriterFunc(StockIceberg.parquetWriter(FLAT))
+                .createWriterFunc(StockIceberg.parquetWriter(COLUMNS))
                 .build(),
             rows);
 
@@ -104,7 +121,7 @@ class ParquetAppenderTest {
 
   @Test
   void dictionaryThatOutgrowsItsLimitStillServesTheEarlierPages() throws IOException {
-    Schema schema = FLAT.select("id", "label");
+    Schema schema = COLUMNS.select("id", "label");
     List<Record> rows =
         LongStream.range(0, 3000)
             .mapToObj(
@@ -125,7 +142,7 @@ class ParquetAppenderTest {
 
   @Test
   void pagesOfNullsKeepAChunkInItsDictionary() throws Exception {
-    Schema schema = FLAT.select("id", "text");
+    Schema schema = COLUMNS.select("id", "text");
     List<Record> rows =
         LongStream.range(0, 500)
             .mapToObj(i -> Warehouse.row(schema, 1L, i / 100 % 2 == 0 ? "a" : null))
@@ -141,8 +158,34 @@ class ParquetAppenderTest {
   }
 
   @Test
+  void longListsFillPagesThatStillHoldWholeRows() throws Exception {
+    Schema schema = COLUMNS.select("id", "matrix");
+    List<Record> rows =
+        LongStream.range(0, 40)
+            .mapToObj(
+                i ->
+                    Warehouse.row(
+                        schema,
+                        i,
+                        Collections.nCopies(
+                            (int) i * 9, i % 5 == 0 ? null : List.of(0.5 * i, 1.0))))
+            .toList();
+    Path file = folder.resolve("file");
+
+    write(
+        new ParquetAppender(
+            localOutput(file.toFile()), schema, Map.of("write.parquet.page-size-bytes", "800")),
+        rows);
+
+    assertThat(read(file, schema)).isEqualTo(rows.stream().map(RandomRows::comparable).toList());
+    try (ParquetFileReader reader = ParquetFileReader.open(new LocalInputFile(file))) {
+      assertThat(reader.readOffsetIndex(chunks(file).get(1)).getPageCount()).isBetween(20, 40);
+    }
+  }
+
+  @Test
   void refusesWhatItsColumnCannotHold() {
-    Schema schema = FLAT.select("id", "price");
+    Schema schema = COLUMNS.select("id", "price");
     ParquetAppender appender =
         new ParquetAppender(localOutput(folder.resolve("f").toFile()), schema, Map.of());
 
@@ -153,27 +196,32 @@ class ParquetAppenderTest {
   }
 
   @Test
-  void leavesNestedColumnsAndBloomFiltersToIceberg() {
-    assertThat(ParquetAppender.serves(FLAT, Map.of())).isTrue();
-    assertThat(ParquetAppender.serves(RandomRows.EVERY_TYPE, Map.of())).isFalse();
+  void leavesEmptyStructsAndBloomFiltersToIceberg() {
+    assertThat(ParquetAppender.serves(COLUMNS, Map.of())).isTrue();
     assertThat(
             ParquetAppender.serves(
-                FLAT, Map.of("write.parquet.bloom-filter-enabled.column.id", "true")))
+                new Schema(Types.NestedField.optional(1, "empty", Types.StructType.of())),
+                Map.of()))
+        .isFalse();
+    assertThat(
+            ParquetAppender.serves(
+                COLUMNS, Map.of("write.parquet.bloom-filter-enabled.column.id", "true")))
         .isFalse();
   }
 
   /** Stretches of new rows, of a few rows mixed, of one row repeated and of nulls. */
   private static List<Record> rows(Random random, int count) {
     RandomRows source = new RandomRows(random.nextLong());
-    List<Record> few = source.rows(FLAT, 20);
-    Record nulls = Warehouse.row(FLAT, 0L).copy("label", "a label longer than a word of 8 bytes");
+    List<Record> few = source.rows(COLUMNS, 20);
+    Record nulls =
+        Warehouse.row(COLUMNS, 0L).copy("label", "a label longer than a word of 8 bytes");
     List<Record> rows = new ArrayList<>();
     while (rows.size() < count) {
       int kind = random.nextInt(4);
-      Record one = kind == 2 ? nulls : source.row(FLAT, rows.size());
+      Record one = kind == 2 ? nulls : source.row(COLUMNS, rows.size());
       for (int left = random.nextInt(1 << random.nextInt(11)); left >= 0; left--) {
         rows.add(
-            kind == 0 ? source.row(FLAT, left) : kind == 1 ? few.get(random.nextInt(20)) : one);
+            kind == 0 ? source.row(COLUMNS, left) : kind == 1 ? few.get(random.nextInt(20)) : one);
       }
     }
     return rows.subList(0, count);
@@ -186,7 +234,7 @@ class ParquetAppenderTest {
       rows.stream()
           .map(
               appender instanceof ParquetAppender
-                  ? ParquetUuidRows.toBytes(schema)
+                  ? UnaryOperator.<Record>identity()
                   : StockIceberg.storable(FileFormat.PARQUET, schema))
           .forEach(appender::add);
     }
@@ -194,7 +242,7 @@ class ParquetAppenderTest {
   }
 
   private static List<Object> read(Path file) throws IOException {
-    return read(file, FLAT);
+    return read(file, COLUMNS);
   }
 
   private static List<Object> read(Path file, Schema schema) throws IOException {
@@ -208,7 +256,7 @@ class ParquetAppenderTest {
   }
 
   private static List<Object> metrics(FileAppender<Record> appender) {
-    Metrics metrics = new SoundMetrics(FLAT, SoundMetrics.FULL).reduce(appender.metrics());
+    Metrics metrics = new SoundMetrics(COLUMNS, SoundMetrics.FULL).reduce(appender.metrics());
     return List.of(
         metrics.recordCount(),
         metrics.columnSizes().keySet(),

@@ -9,7 +9,6 @@ import io.icefloe.nifi.flow.Cell;
 import io.icefloe.nifi.flow.Flow;
 import io.icefloe.nifi.flow.Kind;
 import io.icefloe.nifi.flow.Processor;
-import io.icefloe.nifi.flow.Service;
 import io.icefloe.nifi.flow.examples.Example.Table;
 import java.util.Map;
 
@@ -98,12 +97,6 @@ final class Examples {
             A file with more than max.bad.records fails as a whole, and stays in the failure queue.
             """);
     Flow flow = example.flow();
-    Service csv =
-        flow.service("CSV with a header", Kind.CSV_READER)
-            .set("schema-access-strategy", "csv-header-derived")
-            .set("CSV Format", "rfc-4180")
-            .set("Skip Header Line", "true")
-            .set("Trim double quote", "false");
     Processor get =
         flow.processor("Take the files", Kind.GET_FILE, Cell.at(0, 0))
             .set(
@@ -120,7 +113,7 @@ final class Examples {
                 PUT_ICEBERG,
                 example.table("target", "An existing table"),
                 Cell.at(0, 1))
-            .set("record-reader", csv)
+            .set("content-format", "CSV")
             .set(
                 "max-invalid-records",
                 example.parameter("max.bad.records", "100", "Per file; at least 1"));
@@ -175,7 +168,7 @@ final class Examples {
     Processor put =
         example
             .orderedStep("Apply the changes", PUT_ICEBERG, table, Cell.at(0, 1))
-            .set("record-reader", flow.service("JSON", Kind.JSON_READER))
+            .set("content-format", "JSON")
             .set("write-mode", "UPSERT")
             .set("change-format", "DEBEZIUM")
             .set(

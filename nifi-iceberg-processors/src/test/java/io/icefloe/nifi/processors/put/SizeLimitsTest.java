@@ -23,6 +23,7 @@ import io.icefloe.nifi.testing.SmallHeap;
 import io.icefloe.nifi.testing.Warehouse;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -90,8 +91,8 @@ class SizeLimitsTest {
   static final class Large {
     public static void main(String[] args) {
       Path folder = Path.of(args[0]);
-      for (String reader : List.of("json", "csv", "avro")) {
-        refusesAlone(folder.resolve(reader), reader);
+      for (String reader : List.of("json", "csv", "avro", "JSON", "CSV")) {
+        refusesAlone(folder.resolve(reader + reader.hashCode()), reader);
       }
       for (String format : List.of("PARQUET", "ORC", "AVRO")) {
         writesAndReads(folder.resolve(format + "1"), format, format.equals("ORC") ? 600 : 100, MB);
@@ -107,18 +108,21 @@ class SizeLimitsTest {
       System.out.println("all held");
     }
 
+    /** {@code reader} is in capitals for a built-in text format. */
     private static void refusesAlone(Path folder, String reader) {
       PutFlow put = new PutFlow(folder);
       put.create(FLAT, 2);
       if (reader.equals("csv")) {
         Runners.enable(put.runner, "record-reader", new CSVReader());
-      } else if (reader.equals("avro")) {
-        put.runner.removeProperty(InputProperties.READER);
+      } else if (!reader.equals("json")) {
+        put.set("content-format", reader.toUpperCase(Locale.ROOT))
+            .runner
+            .removeProperty(InputProperties.READER);
       }
       for (int size : new int[] {1, 60 * MB, 18 * MB, 2}) {
         String note = "x".repeat(size);
         put.runner.enqueue(
-            switch (reader) {
+            switch (reader.toLowerCase(Locale.ROOT)) {
               case "json" -> ("{\"id\":1,\"note\":\"" + note + "\"}").getBytes(UTF_8);
               case "csv" -> ("id,note\n1," + note + "\n").getBytes(UTF_8);
               default -> avro(1, note);

@@ -3,10 +3,13 @@ package io.icefloe.nifi.processors.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.processors.put.PutProperties;
 import io.icefloe.nifi.processors.put.PutSettings;
+import io.icefloe.nifi.processors.put.input.ContentProperties;
 import io.icefloe.nifi.processors.put.input.InputProperties;
 import io.icefloe.nifi.processors.put.input.PutInput;
 import io.icefloe.nifi.processors.put.input.PutTables;
@@ -163,6 +166,12 @@ public final class InputRig {
     return set("write-mode", "UPSERT", "key-columns", key, "change-format", changeFormat);
   }
 
+  /** Reads a built-in format, with these further properties. */
+  public InputRig builtIn(String format, String... namesAndValues) {
+    runner.removeProperty(InputProperties.READER);
+    return set("content-format", format).set(namesAndValues);
+  }
+
   public InputRig csv(String... settings) {
     return service("record-reader", new CSVReader(), settings);
   }
@@ -252,7 +261,9 @@ public final class InputRig {
 
     @Override
     protected Collection<ValidationResult> customValidate(ValidationContext context) {
-      return InputProperties.validate(context);
+      return ImmutableList.copyOf(
+          Iterables.concat(
+              InputProperties.validate(context), ContentProperties.CSV.validate(context)));
     }
 
     @Override

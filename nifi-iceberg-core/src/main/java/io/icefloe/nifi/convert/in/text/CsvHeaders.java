@@ -59,8 +59,8 @@ final class CsvHeaders {
       throw Fault.permanent("the header " + garbledReason + ".");
     }
     if (!first.namesAColumnOf(table)) {
-      refuseTitle(rows, table);
       refuseOtherSeparator(rows, separator);
+      refuseTitle(rows, table);
       refuseValues(first, table);
     }
     Set<String> names = new HashSet<>();
@@ -103,7 +103,7 @@ final class CsvHeaders {
     int own = StringUtils.countMatches(header, separator);
     for (char other : SEPARATORS.toCharArray()) {
       int count = StringUtils.countMatches(header, other);
-      boolean inHeader = count > 0 && count >= own && (own == 0 || last.indexOf(other) >= 0);
+      boolean inHeader = count > 0 && count >= own && last.indexOf(other) >= 0;
       boolean underTitle =
           own == 0 && last.indexOf(separator) < 0 && rows.size() > 2 && isInMost(rows, other);
       if (other != separator && (inHeader || underTitle)) {

@@ -71,7 +71,9 @@ final class CsvSource extends TextSource {
   /** Finds the header after the skipped lines and any empty ones, and returns it. */
   RawSchema readHeader(int skippedLines, StructType table) throws IOException {
     while (text.charAt(start) >= 0
-        && (line <= skippedLines || StringUtils.isBlank(text.slice(start, text.lineEnd(start))))) {
+        && (line <= skippedLines
+            || StringUtils.isBlank(
+                text.slice(start, text.lineEnd(start)).replace(dialect.separator(), ' ')))) {
       start = text.nextLine(start);
       text.keepFrom(start);
       line++;
@@ -241,7 +243,12 @@ final class CsvSource extends TextSource {
    */
   private void skipMisquoted(long lineOfError) throws IOException {
     cells.clear();
-    if (lineOfError != line || StringUtils.countMatches(recordText(), CsvDialect.QUOTE) % 2 != 0) {
+    String row = recordText();
+    String afterLastQuote = StringUtils.substringAfterLast(row, CsvDialect.QUOTE);
+    boolean closesItsQuotes =
+        StringUtils.countMatches(row, CsvDialect.QUOTE) % 2 == 0
+            && (afterLastQuote.isEmpty() || afterLastQuote.charAt(0) == dialect.separator());
+    if (lineOfError != line || !closesItsQuotes) {
       throw Fault.permanent(
           "a quote in the row on line "
               + line

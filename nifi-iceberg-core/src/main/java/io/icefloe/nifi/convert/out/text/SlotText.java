@@ -13,7 +13,7 @@ import org.apache.iceberg.types.Types.DecimalType;
 
 /**
  * Spells the numbers, booleans, dates and times of a {@link PackedRow} in ASCII, without an object
- * for each. {@code TextOutputTest} shows that it agrees with {@link ValueText}.
+ * for each. {@code OutputFormatsTest} shows that it agrees with {@link ValueText}.
  */
 final class SlotText {
   /** Room for any value, the longest being a decimal with a scale of 38. */

@@ -135,11 +135,22 @@ class AvroPackerTest {
     Types.StructType table =
         Types.StructType.of(
             RandomRows.EVERY_TYPE.findField("small"), RandomRows.EVERY_TYPE.findField("text"));
+    ConversionRules failing =
+        new ConversionRules(
+            ConversionRules.UnmatchedField.FAIL,
+            ConversionRules.UnmatchedColumn.FAIL_UNMATCHED_COLUMN,
+            new TimeConverters(
+                ZoneOffset.UTC, ZoneOffset.UTC, TimeFormat.ISO, TimeFormat.ISO, TimeFormat.ISO),
+            warning -> {});
     try (AvroSource source = new AvroSource(new ByteArrayInputStream(content), content.length)) {
       source.next();
 
-      assertThat(source.passRows(table, false, ChangeSink.NOWHERE)).isZero();
-      assertThat(source.passRows(table, true, ChangeSink.NOWHERE)).isPositive();
+      assertThat(source.passRows(table, failing, ChangeSink.NOWHERE)).isZero();
+    }
+    try (AvroSource source = new AvroSource(new ByteArrayInputStream(content), content.length)) {
+      source.next();
+
+      assertThat(source.passRows(table, RULES, ChangeSink.NOWHERE)).isPositive();
     }
   }
 
@@ -157,7 +168,7 @@ class AvroPackerTest {
           outcomes.add(source.number() + ": " + bad.getMessage());
         }
         if (direct) {
-          source.passRows(table.asStruct(), true, sink);
+          source.passRows(table.asStruct(), RULES, sink);
         }
       }
     }

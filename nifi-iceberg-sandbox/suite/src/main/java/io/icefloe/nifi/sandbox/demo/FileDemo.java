@@ -65,14 +65,13 @@ final class FileDemo implements Scenario {
   private static Flow flow(Sandbox sandbox, Inbox inbox, Path outbox) {
     Flow flow = new Flow("Your file");
     Service catalog = sandbox.lake().catalogService(flow);
-    Service writer = flow.service("CSV out", Kind.CSV_WRITER).set("CSV Format", "rfc-4180");
+
     Processor load =
         onTable(flow, "Load the file", PUT_ICEBERG, catalog, TABLE, Cell.at(0, 1))
-            .set("record-reader", Inbox.reader(flow, "CSV in"));
+            .set("content-format", "CSV");
     Processor scan =
         onTable(flow, "Scan it back", SCAN_ICEBERG, catalog, TABLE, Cell.at(0, 2))
-            .set("record-writer", writer)
-            .set("type-mapping", "TEXT_TIMES")
+            .set("output-format", "CSV")
             // More than the demo takes in, so that the scan is one file.
             .set("split-size", "1 GB");
     Processor save =

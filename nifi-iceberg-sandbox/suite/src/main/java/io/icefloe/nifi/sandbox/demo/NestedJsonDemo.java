@@ -118,7 +118,7 @@ final class NestedJsonDemo implements Scenario {
     Service catalog = sandbox.lake().catalogService(flow);
     Processor load =
         Sandbox.onTable(flow, LOAD, Kind.PUT_ICEBERG, catalog, SHIPMENTS, Cell.at(0, 1))
-            .set("record-reader", flow.service("Shipments JSON", Kind.JSON_READER))
+            .set("content-format", "JSON")
             .set("create-table", "true");
     flow.connect(inbox.pickUp(flow, "Pick up shipments", Cell.at(0, 0)), "success", load);
     flow.collect(load, "success", Cell.at(0, 2));

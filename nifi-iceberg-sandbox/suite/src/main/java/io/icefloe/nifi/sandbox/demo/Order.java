@@ -1,10 +1,14 @@
 package io.icefloe.nifi.sandbox.demo;
 
+import static org.apache.iceberg.types.Types.NestedField.optional;
+
 import com.google.common.collect.Streams;
 import io.trino.tpch.OrderGenerator;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.List;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types;
 
 /** A row of TPC-H's {@code orders}. */
 record Order(
@@ -18,31 +22,20 @@ record Order(
     int shipPriority,
     String comment) {
 
-  static final List<String> COLUMNS =
-      List.of(
-          "o_orderkey",
-          "o_custkey",
-          "o_orderstatus",
-          "o_totalprice",
-          "o_orderdate",
-          "o_orderpriority",
-          "o_clerk",
-          "o_shippriority",
-          "o_comment");
+  static final Schema SCHEMA =
+      new Schema(
+          optional(1, "o_orderkey", Types.LongType.get()),
+          optional(2, "o_custkey", Types.LongType.get()),
+          optional(3, "o_orderstatus", Types.StringType.get()),
+          optional(4, "o_totalprice", Types.DecimalType.of(12, 2)),
+          optional(5, "o_orderdate", Types.DateType.get()),
+          optional(6, "o_orderpriority", Types.StringType.get()),
+          optional(7, "o_clerk", Types.StringType.get()),
+          optional(8, "o_shippriority", Types.IntegerType.get()),
+          optional(9, "o_comment", Types.StringType.get()));
 
-  static final String AVRO_SCHEMA =
-      """
-      {"type": "record", "name": "orders", "fields": [
-        {"name": "o_orderkey", "type": "long"},
-        {"name": "o_custkey", "type": "long"},
-        {"name": "o_orderstatus", "type": "string"},
-        {"name": "o_totalprice",
-         "type": {"type": "bytes", "logicalType": "decimal", "precision": 12, "scale": 2}},
-        {"name": "o_orderdate", "type": {"type": "int", "logicalType": "date"}},
-        {"name": "o_orderpriority", "type": "string"},
-        {"name": "o_clerk", "type": "string"},
-        {"name": "o_shippriority", "type": "int"},
-        {"name": "o_comment", "type": "string"}]}""";
+  static final List<String> COLUMNS =
+      SCHEMA.columns().stream().map(Types.NestedField::name).toList();
 
   /** The 150,000 orders of scale factor 0.1. */
   static List<Order> generate() {

@@ -17,6 +17,8 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -44,12 +46,17 @@ final class OrdersDemo implements Scenario {
     console.begin("Uploading and starting the flow");
     Catalog catalog = sandbox.lake().catalog();
     sandbox.lake().createNamespace(ORDERS.namespace());
+    catalog.createTable(
+        ORDERS,
+        Order.SCHEMA,
+        PartitionSpec.builderFor(Order.SCHEMA).year("o_orderdate").build(),
+        Map.of("format-version", "2", "write.parquet.compression-codec", "zstd"));
     Inbox loads = Inbox.create(sandbox.folder().resolve("inbox/orders"));
     Inbox upserts = Inbox.create(sandbox.folder().resolve("inbox/changes"));
     Group group = sandbox.nifi().upload(flow(sandbox, loads, upserts)).enable().start();
     console.end();
 
-    console.begin("Loading %,d rows of CSV into a new table, %s".formatted(orders.size(), ORDERS));
+    console.begin("Loading %,d rows of CSV into %s".formatted(orders.size(), ORDERS));
     loads.deliver("orders.csv", Order.COLUMNS, values(orders));
     group.await("the load is committed", () -> Tables.snapshots(catalog, ORDERS) >= 1);
     console.end();
@@ -76,19 +83,12 @@ final class OrdersDemo implements Scenario {
   private static Flow flow(Sandbox sandbox, Inbox loads, Inbox upserts) {
     Flow flow = new Flow("TPC-H orders");
     Service catalog = sandbox.lake().catalogService(flow);
-    Service typed =
-        Inbox.reader(flow, "Orders CSV")
-            .set("schema-access-strategy", "schema-text-property")
-            .set("schema-text", Order.AVRO_SCHEMA)
-            .set("Date Format", "yyyy-MM-dd");
     Processor load =
         onTable(flow, "Load orders", PUT_ICEBERG, catalog, ORDERS, Cell.at(0, 1).mirrored())
-            .set("record-reader", typed)
-            .set("create-table", "true")
-            .set("partition-by", "year(o_orderdate)");
+            .set("content-format", "CSV");
     Processor upsert =
         onTable(flow, "Upsert changes", PUT_ICEBERG, catalog, ORDERS, Cell.at(1, 1))
-            .set("record-reader", Inbox.reader(flow, "Changes CSV"))
+            .set("content-format", "CSV")
             .set("write-mode", "UPSERT")
             .set("key-columns", "o_orderkey")
             .set("change-format", "FIELD");

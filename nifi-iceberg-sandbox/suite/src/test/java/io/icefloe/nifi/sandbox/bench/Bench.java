@@ -35,7 +35,7 @@ final class Bench implements AutoCloseable {
   final SparkRival spark;
   final ComponentLog log = new MockComponentLog("baseline", "baseline");
 
-  private final List<Rig> running = new ArrayList<>();
+  private final List<Runnable> running = new ArrayList<>();
   private final AvroRecordSetWriter avroWriter = Format.AVRO_WRITER.enable();
 
   Bench(Options options, PrintStream out) throws SQLException, InitializationException {
@@ -71,7 +71,7 @@ final class Bench implements AutoCloseable {
   }
 
   Race race(Options laps) {
-    return new Race(laps, folder, this::stopRigs);
+    return new Race(laps, folder, this::stopRunning);
   }
 
   Rig scanner(Table table, Path lap) {
@@ -88,12 +88,16 @@ final class Bench implements AutoCloseable {
 
   private Rig rig(Class<? extends Processor> type, Table table, Path lap) {
     Rig rig = new Rig(type, warehouse, table, lap);
-    running.add(rig);
+    stopAfterLap(rig::stop);
     return rig;
   }
 
-  private void stopRigs() {
-    running.forEach(Rig::stop);
+  void stopAfterLap(Runnable stop) {
+    running.add(stop);
+  }
+
+  private void stopRunning() {
+    running.forEach(Runnable::run);
     running.clear();
   }
 

@@ -58,7 +58,8 @@ public final class Benchmark {
       }
       if (options.cases().contains("cluster")) {
         bench.spark.close();
-        new ClusterCase(bench, workload(options, "wide", 10)).run();
+        new ClusterCase(bench, workload(options, "wide", 10), workload(options, "lineitem", 10))
+            .run();
       }
     }
   }

@@ -40,6 +40,22 @@ record HeapCase(Bench bench, Workload workload, Table table) {
           "%s row groups (%d): scan %.0f MB, put %.0f MB"
               .formatted(layout == small ? "2 MB" : "default", groups, scan, put));
     }
+    // How much a format holds does not depend on the table, so the narrow one is enough.
+    if (workload.name().equals("lineitem")) {
+      for (Format format : List.of(Format.CSV, Format.JSON, Format.PARQUET)) {
+        List<Path> content =
+            List.of(bench.duck.copy(Duck.files(table), format, bench.folder.resolve("input")));
+        double scan = held(new ScanCases(bench, workload, small).ours(format), stored);
+        double put =
+            held(
+                new PutCases(bench, workload, small)
+                    .ours(content, rig -> rig.set("content-format", format)),
+                stored);
+        bench.report.note(
+            title,
+            "2 MB row groups, as %s: scan %.0f MB, put %.0f MB".formatted(format, scan, put));
+      }
+    }
   }
 
   /** The most megabytes that were live during a lap, beyond those that are live after it. */

@@ -36,19 +36,23 @@ record ScanCases(Bench bench, Workload workload, Table table) {
   /** DuckDB judges both outputs, which it reads with the table's types. */
   void builtIn(String title, Format format) throws Exception {
     String files = Duck.files(table);
-    Scan ours = scan(table, rig -> rig.set("output-format", format));
+
     Scan duck = lap -> () -> List.of(bench.duck.copy(files, format, lap.resolve("rows")));
     Race race =
         bench
             .race()
             .expect(bench.stored(table).call())
-            .add(Race.OURS, written(ours, format))
+            .add(Race.OURS, ours(format))
             .add(Race.DUCKDB, written(duck, format));
     bench.report.add(title, race.run()).within(1.5, Race.DUCKDB);
   }
 
   void nestedAvro(String title) throws Exception {
     bench.report.add(title, againstBaseline(table, rig -> rig).run()).beatsBaseline(4);
+  }
+
+  Race.Contender ours(Format format) {
+    return written(scan(table, rig -> rig.set("output-format", format)), format);
   }
 
   private Race.Contender written(Scan scan, Format format) {

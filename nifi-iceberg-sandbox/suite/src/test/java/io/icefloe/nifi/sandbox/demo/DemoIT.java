@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.icefloe.nifi.flow.Cell;
 import io.icefloe.nifi.flow.Flow;
 import io.icefloe.nifi.flow.Kind;
+import io.icefloe.nifi.flow.Processor;
 import io.icefloe.nifi.flow.Service;
 import io.icefloe.nifi.jobs.script.Job;
 import io.icefloe.nifi.jobs.script.Refused;
@@ -16,13 +17,19 @@ import io.icefloe.nifi.sandbox.Scratch;
 import io.icefloe.nifi.sandbox.nifi.Group;
 import io.icefloe.nifi.sandbox.nifi.Nar;
 import io.icefloe.nifi.sandbox.nifi.Platform;
+import io.icefloe.nifi.testing.RandomRows;
 import io.icefloe.nifi.testing.Warehouse;
+import io.icefloe.nifi.testing.Writers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.Record;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -112,7 +119,7 @@ class DemoIT {
     TableIdentifier table = TableIdentifier.of(Warehouse.NAMESPACE, "orders");
     var put =
         Sandbox.onTable(flow, "Put", Kind.PUT_ICEBERG, catalog, table, Cell.at(0, 1))
-            .set("record-reader", flow.service("CSV", Kind.CSV_READER))
+            .set("content-format", "CSV")
             .set("create-table", "true");
     flow.connect(inbox.pickUp(flow, "Get", Cell.at(0, 0)), "success", put);
     flow.collect(put, "success", Cell.at(0, 2));
@@ -124,6 +131,59 @@ class DemoIT {
 
     assertThat(Rows.of(new Warehouse(folder).load("orders")))
         .containsExactly(List.of(1L, "007", 1234567.89));
+  }
+
+  /** Parquet needs the content opened more than once, which only NiFi's own session can refuse. */
+  @Test
+  void nestedRowsPassThroughEveryBuiltInFormat() throws IOException {
+    Path folder = sandbox.folder().resolve("formats");
+    Warehouse warehouse = new Warehouse(folder);
+    List<Record> rows = new RandomRows(1).rows(RandomRows.EVERY_TYPE, 300);
+    Table first =
+        warehouse.create("t0", RandomRows.EVERY_TYPE, PartitionSpec.unpartitioned(), Map.of());
+    new Writers(first, FileFormat.PARQUET).append(rows);
+    Flow flow = new Flow("Formats");
+    Service catalog =
+        flow.service("Catalog", Kind.HADOOP_CATALOG).set("warehouse-path", folder.toString());
+    List<String> formats = List.of("CSV", "JSON", "PARQUET");
+    Processor put = null;
+    for (int i = 0; i < formats.size(); i++) {
+      String format = formats.get(i);
+      warehouse.create(
+          "t" + (i + 1), RandomRows.EVERY_TYPE, PartitionSpec.unpartitioned(), Map.of());
+      Processor scan =
+          Sandbox.onTable(
+                  flow,
+                  "Scan to " + format,
+                  Kind.SCAN_ICEBERG,
+                  catalog,
+                  TableIdentifier.of(Warehouse.NAMESPACE, "t" + i),
+                  Cell.at(0, 2 * i))
+              .set("output-format", format);
+      if (put == null) {
+        scan.set("min-run-interval", "1 day");
+      } else {
+        flow.connect(put, "success", scan);
+      }
+      put =
+          Sandbox.onTable(
+                  flow,
+                  "Put " + format,
+                  Kind.PUT_ICEBERG,
+                  catalog,
+                  TableIdentifier.of(Warehouse.NAMESPACE, "t" + (i + 1)),
+                  Cell.at(0, 2 * i + 1))
+              .set("content-format", format);
+      flow.connect(scan, "success", put);
+    }
+    flow.collect(put, "success", Cell.at(0, 6));
+    Group group = sandbox.nifi().upload(flow).enable().start();
+
+    group.await("the last copy is committed", () -> group.queued("Put PARQUET", "success") == 1);
+
+    assertThat(Warehouse.rows(warehouse.load("t3")))
+        .map(RandomRows::comparable)
+        .containsExactlyInAnyOrderElementsOf(rows.stream().map(RandomRows::comparable).toList());
   }
 
   @Test
