@@ -27,7 +27,7 @@ final class CsvHeaders {
 
   static final int CHARACTERS = 1 << 20;
 
-  private static final String SEPARATORS = ",;\t|";
+  private static final ImmutableList<Character> SEPARATORS = ImmutableList.of(',', ';', '\t', '|');
   private static final Pattern QUOTED = Pattern.compile("\"[^\"]*+\"");
 
   /** A number, date or time. A year is left out, because columns are often named for years. */
@@ -101,7 +101,7 @@ final class CsvHeaders {
     String header = withoutQuoted(rows.get(0).text);
     String last = withoutQuoted(Iterables.getLast(rows).text);
     int own = StringUtils.countMatches(header, separator);
-    for (char other : SEPARATORS.toCharArray()) {
+    for (char other : SEPARATORS) {
       int count = StringUtils.countMatches(header, other);
       boolean inHeader = count > 0 && count >= own && last.indexOf(other) >= 0;
       boolean underTitle =
