@@ -9,8 +9,7 @@ import org.apache.iceberg.io.SeekableInputStream;
 
 /**
  * A FlowFile's content as a file that can be read at any position. NiFi gives only streams, so a
- * step back opens the content again. A Parquet reader takes few: one to the footer, and one to the
- * rows.
+ * step back opens the content again. A Parquet reader takes only a few.
  */
 public final class ContentFile implements InputFile {
   private final Supplier<InputStream> content;

@@ -2,16 +2,20 @@ package io.icefloe.nifi.convert.in;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.icefloe.nifi.table.types.EncodedVariant;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
@@ -30,7 +34,6 @@ public final class JsonValues {
                   .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
                   .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
                   .build())
-          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   /** Matches the parts of Jackson's messages that name a Java class or a parser feature. */
@@ -47,11 +50,13 @@ public final class JsonValues {
 
   /** Parses text into maps, lists and exact numbers. Blank text is null. */
   public static @Nullable Object read(String text) {
-    try {
-      return StringUtils.isBlank(text) ? null : MAPPER.readValue(text, Object.class);
+    try (JsonParser parser = new ExactNumbers(MAPPER.createParser(text))) {
+      return StringUtils.isBlank(text) ? null : MAPPER.readValue(parser, Object.class);
     } catch (JsonProcessingException e) {
       throw RawValues.reject(
           text, "is not JSON (" + withoutJavaNames(e.getOriginalMessage()) + ")");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
@@ -97,6 +102,26 @@ public final class JsonValues {
       out.writeString(DateTimeFormatter.ISO_LOCAL_DATE_TIME.format((LocalDateTime) value));
     } else {
       out.writeString(value.toString());
+    }
+  }
+
+  /**
+   * Gives a number with a fraction as a BigDecimal, except -0.0, whose sign only a double keeps.
+   */
+  private static final class ExactNumbers extends JsonParserDelegate {
+    ExactNumbers(JsonParser parser) {
+      super(parser);
+    }
+
+    @Override
+    public Number getNumberValue() throws IOException {
+      if (currentToken() != JsonToken.VALUE_NUMBER_FLOAT) {
+        return super.getNumberValue();
+      }
+      BigDecimal number = getDecimalValue();
+      return number.signum() == 0 && getText().startsWith("-")
+          ? (Number) Double.valueOf(-0.0)
+          : number;
     }
   }
 }

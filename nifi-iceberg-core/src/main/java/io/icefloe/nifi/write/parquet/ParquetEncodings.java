@@ -61,12 +61,14 @@ final class ParquetEncodings {
   private static final int UNSIGNED_LONG_DIGITS = 20;
 
   private final @Nullable Schema iceberg;
+  private final Set<PrimitiveType> untyped;
 
   /**
    * {@code iceberg} is the schema in the footer, which knows the names that Iceberg's writers
    * alter.
    */
-  ParquetEncodings(@Nullable Schema iceberg) {
+  ParquetEncodings(@Nullable Schema iceberg, Set<PrimitiveType> untyped) {
+    this.untyped = untyped;
     this.iceberg = iceberg;
   }
 
@@ -162,6 +164,10 @@ final class ParquetEncodings {
   }
 
   private FieldEncoding primitive(PrimitiveType stored) {
+    if (untyped.contains(stored)) {
+      // As for a JSON field that is always null, a new column is a string.
+      return FieldEncoding.plain(StringType.get());
+    }
     LogicalTypeAnnotation logical = stored.getLogicalTypeAnnotation();
     if (logical instanceof DecimalLogicalTypeAnnotation) {
       int scale = ((DecimalLogicalTypeAnnotation) logical).getScale();

@@ -1,7 +1,6 @@
 package io.icefloe.nifi.write.parquet;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toList;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Preconditions;
@@ -17,6 +16,7 @@ import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.source.ContentSyntax;
 import io.icefloe.nifi.convert.in.source.ReadFaults;
 import io.icefloe.nifi.convert.in.source.RecordSource;
+import io.icefloe.nifi.convert.in.source.RecordSources;
 import io.icefloe.nifi.convert.in.source.SourceSchema;
 import io.icefloe.nifi.convert.in.value.ConversionRules;
 import io.icefloe.nifi.error.Fault;
@@ -27,11 +27,10 @@ import io.icefloe.nifi.parquet.read.BatchPacker;
 import io.icefloe.nifi.parquet.read.FlatColumns;
 import io.icefloe.nifi.parquet.read.SlotRule;
 import io.icefloe.nifi.scan.read.parquet.LeafColumns;
-import io.icefloe.nifi.table.types.TypeKind;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import javax.annotation.Nullable;
@@ -43,6 +42,7 @@ import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType;
 
 /**
  * Reads a FlowFile that is a Parquet file. Its fields are matched to columns by name, and not by
@@ -54,6 +54,7 @@ public final class ParquetSource implements RecordSource {
 
   private final ParquetFileReader file;
   private final MessageType stored;
+  private final Set<PrimitiveType> untyped;
   private final FieldEncoding encoding;
   private final SourceSchema schema;
 
@@ -72,7 +73,7 @@ public final class ParquetSource implements RecordSource {
   private int inBatch;
   private long number;
 
-  private ParquetSource(ParquetFileReader file) {
+  private ParquetSource(ParquetFileReader file, ParquetFooter footer) {
     this.file = file;
     this.stored = file.getFileMetaData().getSchema();
     file.getRowGroups().forEach(ParquetSource::requireReadable);
@@ -81,12 +82,13 @@ public final class ParquetSource implements RecordSource {
         json == null
             ? null
             : new Schema(SourceSchema.parseIceberg(json, "Parquet file's footer").fields());
-    this.encoding = new ParquetEncodings(iceberg).struct(stored, 0);
+    this.untyped = footer.untyped(stored);
+    this.encoding = new ParquetEncodings(iceberg, untyped).struct(stored, 0);
     StructType types = encoding.type().asStructType();
     RawSchema names = new RawSchema(Lists.transform(types.fields(), NestedField::name));
-    // A tool that changed the columns may have copied the footer's schema.
+
     this.schema =
-        iceberg != null && storedNames(iceberg).equals(names.names())
+        iceberg != null && ParquetFooter.isStoredAs(iceberg, stored)
             ? SourceSchema.typed(names, iceberg.asStruct(), SourceSchema.Origin.ICEBERG, null)
             : SourceSchema.typed(names, types, SourceSchema.Origin.EMBEDDED, null);
     this.flat = FlatColumns.of(file);
@@ -103,9 +105,14 @@ public final class ParquetSource implements RecordSource {
               : "the content is not a Parquet file. Set Content Format to the format that it has.");
     }
     try (Closer onFailure = Closer.create()) {
-      ParquetFileReader file = ParquetFiles.open(new ContentFile(content, size));
+      ContentFile input = new ContentFile(content, size);
+      ParquetFooter footer = new ParquetFooter(input);
+      if (!footer.hasColumns()) {
+        return RecordSources.empty();
+      }
+      ParquetFileReader file = ParquetFiles.open(input);
       try {
-        return new ParquetSource(file);
+        return new ParquetSource(file, footer);
       } catch (RuntimeException | Error e) {
         onFailure.register(file);
         throw e;
@@ -172,9 +179,11 @@ public final class ParquetSource implements RecordSource {
         return null;
       }
       sources[position] = field.fieldId();
+      PrimitiveType source = stored.getType(field.fieldId()).asPrimitiveType();
       slotRules[position] =
-          SlotRules.of(
-              stored.getType(field.fieldId()).asPrimitiveType(), field.type(), column.type());
+          untyped.contains(source)
+              ? SlotRule.converting(value -> SlotRule.UNFIT, column.type())
+              : SlotRules.of(source, field.type(), column.type());
       if (slotRules[position] == null) {
         return null;
       }
@@ -238,13 +247,6 @@ public final class ParquetSource implements RecordSource {
               "a row group of the Parquet file is larger than the limit of %d MB, a third of NiFi's heap. Write it with smaller row groups.",
               LARGEST_ROW_GROUP >> 20));
     }
-  }
-
-  private static List<String> storedNames(Schema iceberg) {
-    return iceberg.columns().stream()
-        .filter(c -> TypeKind.of(c.type()) != TypeKind.UNKNOWN)
-        .map(NestedField::name)
-        .collect(toList());
   }
 
   @Override

@@ -40,7 +40,7 @@ class PutVerifierTest {
 
     flow.runner.removeProperty(InputProperties.READER);
 
-    assertThat(verify()).anyMatch(step -> step.contains("must be an Avro file"));
+    assertThat(verify()).anyMatch(step -> step.contains("must be Avro"));
   }
 
   @Test

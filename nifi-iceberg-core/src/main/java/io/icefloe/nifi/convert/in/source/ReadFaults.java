@@ -44,14 +44,15 @@ public final class ReadFaults {
     if (thrown instanceof StackOverflowError) {
       return RawValues.tooDeep();
     }
+    // This is how Thrift says that a page header runs past the end of its column.
     String detail =
-        StringUtils.contains(thrown.getMessage(), "is not a Parquet file")
-            ? "it ends before its footer"
+        StringUtils.contains(detail(thrown), "Socket is closed")
+            ? "a page is cut short"
             : detail(thrown);
     return classify(
         thrown,
         String.format(
-            "the Parquet file is damaged%s (%s). Send it again.",
+            "the Parquet file is damaged%s (%s). Send it again, and check that it is not several files joined together.",
             record == 0 ? "" : " at record " + record, detail));
   }
 

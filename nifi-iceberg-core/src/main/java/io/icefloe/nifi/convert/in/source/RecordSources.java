@@ -71,6 +71,11 @@ public final class RecordSources {
         : CsvRecords.open(content, opener);
   }
 
+  /** A source without records. */
+  public static RecordSource empty() {
+    return new Empty();
+  }
+
   static void close(Closeable input) {
     try {
       input.close();

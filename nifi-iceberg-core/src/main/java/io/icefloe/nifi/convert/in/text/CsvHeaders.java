@@ -90,8 +90,14 @@ final class CsvHeaders {
       if (isHeader) {
         throw Fault.permanent(
             String.format(
-                "line %d (%s) is a title or a comment, and the header seems to be on line %d. Set CSV Lines to Skip to %d.",
-                rows.get(0).line, RawValues.show(rows.get(0).text), row.line, row.line - 1));
+                "line %d (%s) is a title or a comment, and the header seems to be on line %d. Set CSV Lines to Skip to %d."
+                    + (table.fields().isEmpty()
+                        ? " If line %1$d is the header, quote the cells below it that have the separator."
+                        : ""),
+                rows.get(0).line,
+                RawValues.show(rows.get(0).text),
+                row.line,
+                row.line - 1));
       }
       most = Math.max(most, row.filled());
     }

@@ -31,6 +31,7 @@ import org.apache.iceberg.types.Types.StructType;
 /** Reads RFC 4180 content with a header. Cells stay text until their columns' types are known. */
 final class CsvSource extends TextSource {
   private static final int MOST_CELLS = 100_000;
+  private static final String DOS_END_OF_FILE = "\032";
 
   /** {@link TextContent} limits a record as a whole. */
   private static final CsvFactory CSV =
@@ -150,9 +151,7 @@ final class CsvSource extends TextSource {
     for (int i = leastCells; i < cells.size(); i++) {
       values[i] = StringUtils.stripToNull(cells.get(i));
     }
-    return text.mayBeGarbled(start) && TextContent.isGarbled(recordText())
-        ? unparsed()
-        : new RawRecord(header, values);
+    return isGarbled() ? unparsed() : new RawRecord(header, values);
   }
 
   @Override
@@ -220,7 +219,8 @@ final class CsvSource extends TextSource {
     }
     boolean hasContent = false;
     for (String cell = parser.nextTextValue(); cell != null; cell = parser.nextTextValue()) {
-      hasContent = hasContent || !StringUtils.isBlank(cell) || isQuoted();
+      hasContent =
+          hasContent || (!StringUtils.isBlank(cell) && !cell.equals(DOS_END_OF_FILE)) || isQuoted();
       cells.add(cell.equals(dialect.nullText()) && !inHeader && !isQuoted() ? null : cell);
       if (cells.size() > MOST_CELLS) {
         throw Fault.permanent(
@@ -229,7 +229,9 @@ final class CsvSource extends TextSource {
                 + " has more than 100,000 cells. Check CSV Separator and the line breaks.");
       }
     }
-    return hasContent;
+    // Where null has a text of its own, empty cells are empty strings.
+    return hasContent
+        || (!inHeader && cells.size() > 1 && StringUtils.isNotBlank(dialect.nullText()));
   }
 
   private boolean isQuoted() throws IOException {

@@ -18,22 +18,25 @@ import javax.annotation.Nullable;
  */
 final class JsonNames {
   /**
-   * Objects that are used as maps never stop bringing names, so past this many they are forgotten.
+   * Objects that are used as maps never stop bringing names. Past this many, the names are
+   * forgotten once several objects have each had less than a sixteenth of them.
    */
-  private static final int MOST_UNUSED = 1000;
+  private static final int MANY = 1000;
+
+  private static final RawSchema NONE = new RawSchema(ImmutableList.of());
 
   private final Map<String, Field> fields = new LinkedHashMap<>();
-  private RawSchema schema = new RawSchema(ImmutableList.of());
+  private RawSchema schema = NONE;
   private @Nullable Field first;
   private @Nullable Field previous;
   private long object;
   private int inObject;
-  private int mostInObject;
+  private int sparseObjects;
 
   /** Begins the next object. The one before it must have ended. */
   void startObject() {
-    mostInObject = Math.max(mostInObject, inObject);
-    if (fields.size() > MOST_UNUSED + 2 * mostInObject) {
+    sparseObjects = fields.size() > MANY && inObject < fields.size() / 16 ? sparseObjects + 1 : 0;
+    if (sparseObjects > 16) {
       forget();
     }
     object++;
@@ -43,9 +46,8 @@ final class JsonNames {
 
   void forget() {
     fields.clear();
-    schema = new RawSchema(ImmutableList.of());
+    schema = NONE;
     first = null;
-    mostInObject = 0;
   }
 
   /**
@@ -55,6 +57,7 @@ final class JsonNames {
   @Nullable
   Field next(JsonParser parser) throws IOException {
     Field field = previous == null ? first : previous.successor;
+    field = field == null || field.isRemoved ? null : field;
     if (field == null || !parser.nextFieldName(field.quoted)) {
       if ((field == null ? parser.nextToken() : parser.currentToken()) != JsonToken.FIELD_NAME) {
         return null;
@@ -85,7 +88,7 @@ final class JsonNames {
   }
 
   /** One name. */
-  static final class Field {
+  final class Field {
     static final int UNMATCHED = Integer.MIN_VALUE;
 
     final SerializedString quoted;
@@ -97,6 +100,7 @@ final class JsonNames {
     /** What {@link TextPacker#columnOf} gave for the name, once the fast path has asked. */
     int column = UNMATCHED;
 
+    private boolean isRemoved;
     private long lastObject;
     private @Nullable Field successor;
     private @Nullable JsonNames inside;
@@ -104,6 +108,13 @@ final class JsonNames {
     private Field(String name, int position) {
       this.quoted = new SerializedString(name);
       this.position = position;
+    }
+
+    /** Only the newest names may be removed, so that the others keep their positions. */
+    void remove() {
+      isRemoved = true;
+      fields.remove(quoted.getValue(), this);
+      schema = NONE;
     }
 
     /** The names of the objects that this field holds, directly or in arrays. */

@@ -47,8 +47,12 @@ final class JsonSource extends TextSource {
               StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
           .build();
 
-  /** What a line begins with when it goes on with a record that is spread over several. */
-  private static final String INSIDE_A_RECORD = " \t\"}],";
+  /**
+   * What a line begins with when it ends a record that is spread over several, or goes on with one.
+   */
+  private static final String END_OF_A_RECORD = "}],";
+
+  private static final String INSIDE_A_RECORD = END_OF_A_RECORD + " \t\"";
 
   private final JsonTree tree;
   private final SourceSchema schema =
@@ -86,8 +90,9 @@ final class JsonSource extends TextSource {
     waiting = null;
     try {
       if (record == null && startRecord()) {
-        record = checked(tree.record(parser));
+        record = tree.record(parser);
         endRecord();
+        checkNames();
       }
       return record;
     } catch (JsonProcessingException e) {
@@ -115,10 +120,12 @@ final class JsonSource extends TextSource {
             || tree.repeatedName() != null
             || text.mayBeGarbled(start)
             || !rows.finishInto(sink)) {
+          tree.forgetNewNames();
           try (JsonParser again = JSON.createParser(recordText())) {
             again.nextToken();
-            waiting = checked(tree.record(again));
+            waiting = tree.record(again);
           }
+          checkNames();
           break;
         }
       }
@@ -134,7 +141,9 @@ final class JsonSource extends TextSource {
     names.startObject();
     rows.start();
     boolean fits = true;
-    for (JsonNames.Field field = names.next(parser); field != null; field = names.next(parser)) {
+    for (JsonNames.Field field = tree.next(parser, names);
+        field != null;
+        field = tree.next(parser, names)) {
       if (field.column == JsonNames.Field.UNMATCHED) {
         field.column = rows.columnOf(field.quoted.getValue());
       }
@@ -156,6 +165,7 @@ final class JsonSource extends TextSource {
   /** Moves the parser to the opening brace of the next record. Returns false at the end. */
   private boolean startRecord() throws IOException {
     malformed = null;
+    tree.keepNewNames();
     for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
       JsonLocation location = parser.currentTokenLocation();
       if (token == JsonToken.START_ARRAY) {
@@ -187,13 +197,15 @@ final class JsonSource extends TextSource {
     inRecord = false;
   }
 
-  private RawRecord checked(RawRecord record) {
+  private void checkNames() {
     String repeated = tree.repeatedName();
     if (repeated != null) {
       malformed =
           new BadRecord(null, "an object has the name " + RawValues.show(repeated) + " twice");
     }
-    return record;
+    if (repeated != null || isGarbled()) {
+      tree.forgetNewNames();
+    }
   }
 
   /**
@@ -202,6 +214,7 @@ final class JsonSource extends TextSource {
    * inside of a record, and must not become a row.
    */
   private RawRecord skipLine(JsonProcessingException error) throws IOException {
+    tree.forgetNewNames();
     long lineOfError = lineOf(parser.currentLocation());
     if (!inRecord && lineOfError > endLine) {
       for (start = end, line = Math.max(1, endLine); line < lineOfError; line++) {
@@ -218,6 +231,7 @@ final class JsonSource extends TextSource {
                 TextContent.readable(JsonValues.withoutJavaNames(error.getOriginalMessage())), 200);
     if (endLine == 0
         || !isJsonLines
+        || END_OF_A_RECORD.indexOf(text.charAt(start)) >= 0
         || INSIDE_A_RECORD.indexOf(text.charAt(text.nextLine(start))) >= 0) {
       throw notJson(lineOfError, complaint);
     }
@@ -227,7 +241,9 @@ final class JsonSource extends TextSource {
     malformed =
         new BadRecord(
             null,
-            "the line is not JSON (" + (lineOfError > line ? "it ends too soon" : complaint) + ")");
+            "the line is not JSON ("
+                + (lineOfError > line && text.charAt(start) == '{' ? "it ends too soon" : complaint)
+                + ")");
     parseFrom(text.nextLine(start), line + 1);
     return unparsed();
   }

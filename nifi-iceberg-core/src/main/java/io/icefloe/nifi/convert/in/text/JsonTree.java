@@ -30,6 +30,7 @@ final class JsonTree {
   private static final int MOST_NAMES_KEPT = 100_000;
 
   private final JsonNames names;
+  private final List<JsonNames.Field> added = new ArrayList<>();
   private long values;
   private long emptySlots;
   private long newNames;
@@ -49,6 +50,32 @@ final class JsonTree {
     emptySlots = 0;
     repeatedName = null;
     return names;
+  }
+
+  /** As {@link JsonNames#next}, and notes a name that is new. */
+  @Nullable
+  JsonNames.Field next(JsonParser parser, JsonNames place) throws IOException {
+    int known = place.size();
+    JsonNames.Field field = place.next(parser);
+    if (place.size() > known) {
+      added.add(field);
+      newNames++;
+      values += NEW_NAME;
+    }
+    return field;
+  }
+
+  void keepNewNames() {
+    added.clear();
+  }
+
+  /**
+   * Takes back the names that a malformed record brought, so that they count against no other
+   * record.
+   */
+  void forgetNewNames() {
+    added.forEach(JsonNames.Field::remove);
+    added.clear();
   }
 
   /** A name that some object of the record has twice, if there is one. */
@@ -112,13 +139,12 @@ final class JsonTree {
       place.forget();
     }
     place.startObject();
-    int known = place.size();
-    Object[] slots = new Object[known];
+    Object[] slots = new Object[place.size()];
     Arrays.fill(slots, RawRecord.LEFT_OUT);
     List<Integer> order = null;
     int count = 0;
     int last = -1;
-    for (JsonNames.Field field = place.next(parser); field != null; field = place.next(parser)) {
+    for (JsonNames.Field field = next(parser, place); field != null; field = next(parser, place)) {
       if (field.isRepeated) {
         repeatedName = field.quoted.getValue();
       }
@@ -133,11 +159,11 @@ final class JsonTree {
       }
       last = field.position;
       count++;
-      values += last >= known ? NEW_NAME : 0;
+
       parser.nextToken();
       slots[last] = value(parser, field, depth);
     }
-    newNames += place.size() - known;
+
     emptySlots += place.size() - count;
     return new RawRecord(
             place.schema(),

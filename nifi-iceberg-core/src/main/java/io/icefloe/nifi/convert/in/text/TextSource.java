@@ -73,7 +73,7 @@ abstract class TextSource implements RecordSource {
     if (malformed != null) {
       throw malformed;
     }
-    if (text.mayBeGarbled(start) && TextContent.isGarbled(recordText())) {
+    if (isGarbled()) {
       throw new BadRecord(null, "it " + text.garbledReason());
     }
   }
@@ -91,6 +91,10 @@ abstract class TextSource implements RecordSource {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  final boolean isGarbled() {
+    return text.mayBeGarbled(start) && TextContent.isGarbled(recordText());
   }
 
   final String recordText() {

@@ -5,11 +5,14 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.io.Closer;
 import io.icefloe.nifi.convert.CsvDialect;
 import io.icefloe.nifi.convert.in.ContentKind;
+import io.icefloe.nifi.convert.in.RawRecord;
+import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.source.RecordSource;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.iceberg.types.Types.StructType;
 
@@ -41,21 +44,22 @@ public final class TextSources {
   }
 
   /**
-   * Each record's schema has the names of the records up to it. With {@code allNamesFirst}, an
-   * extra pass gives it those of the later records too.
+   * Each record's schema has the names of the records up to it. Unless the first record's names are
+   * {@code enough}, an extra pass gives it those of all the later records too.
    */
   public static RecordSource json(
-      Supplier<InputStream> content, String head, Charset charset, boolean allNamesFirst) {
+      Supplier<InputStream> content, String head, Charset charset, Predicate<RawSchema> enough) {
     JsonNames names = new JsonNames();
     Supplier<RecordSource> source =
         () -> {
           InputStream in = content.get();
           return open(in, () -> new JsonSource(new TextContent(in, head, charset), names));
         };
-    if (allNamesFirst) {
-      try (RecordSource first = source.get()) {
-        while (first.next() != null) {
-          // Reading a record is what adds its names.
+    try (RecordSource survey = source.get()) {
+      RawRecord record = survey.next();
+      if (record != null && !enough.test(record.rawSchema())) {
+        while (record != null) {
+          record = survey.next();
         }
       }
     }

@@ -4,9 +4,8 @@ import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
 import com.google.common.hash.HashingInputStream;
 import com.google.common.io.ByteStreams;
-import com.google.common.primitives.Bytes;
-import com.google.common.primitives.Ints;
 import io.icefloe.nifi.io.ContentFile;
+import io.icefloe.nifi.write.parquet.ParquetFooter;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -22,9 +21,6 @@ import org.apache.iceberg.io.SeekableInputStream;
 
 /** Hashes a FlowFile's content. */
 public final class ContentHash {
-  /** A Parquet file ends with its footer's length and the magic, of four bytes each. */
-  private static final int PARQUET_TAIL = 8;
-
   private ContentHash() {}
 
   public static HashCode ofBytes(InputStream content) throws IOException {
@@ -51,21 +47,15 @@ public final class ContentHash {
   }
 
   /**
-   * Leaves out a Parquet file's footer but for its length. parquet-java lists each column's
-   * encodings there in an order that differs from one JVM to the next.
+   * Leaves out a Parquet file's footer. parquet-java lists each column's encodings there in an
+   * order that differs from one JVM to the next.
    */
   public static HashCode ofParquetRows(Supplier<InputStream> content, long size) {
     try (SeekableInputStream in = new ContentFile(content, size).newStream()) {
-      byte[] tail = new byte[(int) Math.min(size, PARQUET_TAIL)];
-      in.seek(size - tail.length);
-      ByteStreams.readFully(in, tail);
-      long footer =
-          tail.length < PARQUET_TAIL ? -1 : Ints.fromBytes(tail[3], tail[2], tail[1], tail[0]);
-      long pages = size - PARQUET_TAIL - footer;
+      long footer = ParquetFooter.start(in, size);
       in.seek(0);
       // If the file is damaged, its reader says so.
-      HashCode rows = ofBytes(ByteStreams.limit(in, footer < 0 || pages < 0 ? size : pages));
-      return Hashing.murmur3_128().hashBytes(Bytes.concat(rows.asBytes(), tail));
+      return ofBytes(ByteStreams.limit(in, footer < 0 ? size : footer));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

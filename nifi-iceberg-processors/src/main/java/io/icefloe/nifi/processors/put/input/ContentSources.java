@@ -2,12 +2,14 @@ package io.icefloe.nifi.processors.put.input;
 
 import io.icefloe.nifi.convert.ContentFormat;
 import io.icefloe.nifi.convert.in.ContentKind;
+import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.source.RecordSource;
 import io.icefloe.nifi.convert.in.source.RecordSources;
 import io.icefloe.nifi.convert.in.text.TextSources;
 import io.icefloe.nifi.write.parquet.ParquetSource;
 import java.io.InputStream;
 import java.nio.charset.Charset;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import javax.annotation.Nullable;
 import org.apache.iceberg.types.Types.StructType;
@@ -42,11 +44,10 @@ final class ContentSources {
   /**
    * Opens the content.
    *
-   * @param allNamesFirst whether the first JSON record's schema must already have the fields of all
-   *     the records. That takes a pass of its own
+   * @param enough tells whether the first JSON record's names will do, without those of the others
    */
   RecordSource open(
-      ProcessSession session, FlowFile flowFile, StructType table, boolean allNamesFirst) {
+      ProcessSession session, FlowFile flowFile, StructType table, Predicate<RawSchema> enough) {
     Supplier<InputStream> content = () -> session.read(flowFile);
     if (format == null || flowFile.getSize() == 0) {
       return readers.open(content, flowFile.getSize(), flowFile.getAttributes());
@@ -63,7 +64,7 @@ final class ContentSources {
             context.getProperty(ContentProperties.SKIP_LINES).asInteger(),
             table);
       case JSON:
-        return TextSources.json(content, head, charset(), allNamesFirst);
+        return TextSources.json(content, head, charset(), enough);
       case PARQUET:
         return ParquetSource.open(content, flowFile.getSize(), head);
       default:

@@ -13,6 +13,7 @@ import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.convert.SizeLimits;
 import io.icefloe.nifi.convert.in.OriginalRecord;
 import io.icefloe.nifi.convert.in.RawRecord;
+import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.change.ChangeConverter;
 import io.icefloe.nifi.convert.in.change.ChangeDecoder;
 import io.icefloe.nifi.convert.in.change.ChangeFormat;
@@ -40,6 +41,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -167,7 +169,7 @@ public final class PutInput {
     long records = 0;
     try {
       try (RecordSource source =
-          source(session, flowFile, struct, judgesRecordsTogether(struct, erasable))) {
+          source(session, flowFile, struct, names -> standsForAll(names, struct, erasable))) {
         ConversionRules usual = rules(table.name(), erasable, flowFile.getAttributes(), source);
         ConversionRules rules = mustFit ? usual.withoutRounding() : usual;
         RawChangeSink changes = converter(table.name(), struct, key, rules).into(sink);
@@ -203,12 +205,20 @@ public final class PutInput {
   }
 
   /**
-   * Whether some column counts as unmatched only if no record at all has its field, and that is to
-   * be reported. The columns in {@code expectedInEachRecord} need no look at the other records.
+   * Whether a FlowFile can be judged by its first JSON record's names. It cannot if they would fail
+   * it, or if some column is to be reported as unmatched only when no record at all has its field.
    */
-  private boolean judgesRecordsTogether(StructType table, Set<Integer> expectedInEachRecord) {
-    return unmatchedColumn != UnmatchedColumn.IGNORE_UNMATCHED_COLUMN
-        && hasOthers(table, expectedInEachRecord);
+  private boolean standsForAll(
+      RawSchema names, StructType table, Set<Integer> expectedInEachRecord) {
+    return saysItsChange(names)
+        && (format.isEnvelope(operationField)
+            || names.names().stream().anyMatch(name -> RawSchema.column(table, name) != null))
+        && (unmatchedColumn == UnmatchedColumn.IGNORE_UNMATCHED_COLUMN
+            || !hasOthers(table, expectedInEachRecord));
+  }
+
+  private boolean saysItsChange(RawSchema names) {
+    return format != ChangeFormat.FIELD || names.indexOf(operationField) >= 0;
   }
 
   private static boolean hasOthers(Type type, Set<Integer> ids) {
@@ -227,7 +237,7 @@ public final class PutInput {
         upsert && format == ChangeFormat.NONE
             ? ChangeFormat.FIELD.consumed(InputProperties.OPERATION_FIELD.getDefaultValue())
             : format.consumed(operationField);
-    try (RecordSource source = source(session, flowFile, table, false)) {
+    try (RecordSource source = source(session, flowFile, table, this::saysItsChange)) {
       TimeConverters times = times(source);
       ChangeDecoder decoder =
           format.decoder(
@@ -256,8 +266,8 @@ public final class PutInput {
   }
 
   private RecordSource source(
-      ProcessSession session, FlowFile flowFile, StructType table, boolean allNamesFirst) {
-    RecordSource source = sources.open(session, flowFile, table, allNamesFirst);
+      ProcessSession session, FlowFile flowFile, StructType table, Predicate<RawSchema> enough) {
+    RecordSource source = sources.open(session, flowFile, table, enough);
     return JdbcTimes.restore(source, flowFile.getAttributes(), table, textTimes.zone());
   }
 

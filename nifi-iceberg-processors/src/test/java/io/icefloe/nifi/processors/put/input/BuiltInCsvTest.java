@@ -15,6 +15,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPOutputStream;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -55,7 +56,7 @@ class BuiltInCsvTest {
   @ValueSource(
       strings = {
         "id,name,born\r\n1,Ann,2024-03-01\r\n2,Bo,2024-03-02\r\n",
-        "id,name,born\r1,Ann,2024-03-01\r2,Bo,2024-03-02",
+        "id,name,born\r1,Ann,2024-03-01\r2,Bo,2024-03-02\r\032",
         "\uFEFF'ID','Name ','born'\n'1','Ann','2024-03-01'\n'2','Bo','2024-03-02'\n",
         "\n\n,,\nid,name,born\n\n1,Ann,2024-03-01\n,,\n  \n2,Bo,2024-03-02\n\n",
         "id,name,born,,\n1,Ann,2024-03-01,,\n2,Bo,2024-03-02\n",
@@ -67,6 +68,16 @@ class BuiltInCsvTest {
   }
 
   @Test
+  void aCellHoldsANestedValueAsJson() {
+    rig.table(
+        Types.NestedField.optional(
+            1, "ratios", Types.ListType.ofOptional(2, Types.DoubleType.get())));
+
+    assertThat(rig.changes("ratios\n'[-0.0,1e300,0.1,null]'"))
+        .containsExactly("+[[-0.0, 1.0E300, 0.1, null]]");
+  }
+
+  @Test
   void quotesTellTextFromNull() {
     people();
 
@@ -75,11 +86,11 @@ class BuiltInCsvTest {
         .containsExactly(null, "", "NULL", null);
     assertThat(
             rig.set("csv-null", "NULL")
-                .put("id,name,born\n1,,\n2,'NULL',NULL\n3,NULL,NULL\nNULL,NULL,NULL")
+                .put("id,name,born\n1,,\n2,'NULL',NULL\n3,NULL,NULL\nNULL,NULL,NULL\n\n,,")
                 .ok()
                 .rows())
         .map(row -> row.get(1))
-        .containsExactly("", "NULL", null, null);
+        .containsExactly("", "NULL", null, null, "");
   }
 
   @Test

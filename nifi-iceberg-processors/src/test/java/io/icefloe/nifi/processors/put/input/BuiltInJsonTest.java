@@ -170,6 +170,7 @@ class BuiltInJsonTest {
       {/  'id':1/}/{/  'id' 2,'x':/{'id':3}/}      # not JSON at line 5
       {'id':1}/{ oops/  'x':/{'id':3}/}            # not JSON at line 2
       {'id':1},/{'id':2}                           # not JSON at line 1
+      {'id':1}/{'id':2 x,'kids':[/{'id':3}/]}/{'id':4}  # not JSON at line 4
       [1,2]                                        # a record must be an object
       id,note/1,a                                  # If it is CSV, set Content Format to CSV
       """)
@@ -178,6 +179,28 @@ class BuiltInJsonTest {
     rig.table("id long").set("max-invalid-percent", "100");
 
     assertThat(rig.put(lines.replace('/', '\n')).error()).contains(cause);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"{'id':2,'na{':3 x}", "{'new':1,'new':2}", "42"})
+  void theNamesOfABadLineCountAgainstNoOtherRecord(String line) {
+    rig.table("id long").upsert("id", "NONE").set("max-invalid-records", "1");
+
+    InputRig.Outcome outcome = rig.put("{'id':1}\n" + line + "\n{'id':3}").ok();
+
+    assertThat(outcome.changes()).containsExactly("+[1]", "+[3]");
+    assertThat(outcome.invalid()).doesNotContain("too soon");
+  }
+
+  @Test
+  void theFirstRecordDoesNotDecideForTheOthers() {
+    rig.table("id long").set("unmatched-field-behavior", "IGNORE", "max-invalid-records", "1");
+
+    assertThat(rig.changes("{}\n{'x':1}\n{'id':2}")).containsExactly("+[null]", "+[null]", "+[2]");
+    assertThat(rig.put("{}\n{'x':1}").error())
+        .contains("none of the records' fields (x) is a column");
+    assertThat(rig.upsert("id", "FIELD").changes("{'id':1}\n{'_change_type':'INSERT','id':2}"))
+        .containsExactly("+[2]");
   }
 
   @Test

@@ -2,9 +2,15 @@ package io.icefloe.nifi.processors.put.input;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.primitives.Bytes;
+import com.google.common.primitives.Ints;
 import io.icefloe.nifi.convert.PackedRow;
+import io.icefloe.nifi.io.InMemoryFile;
 import io.icefloe.nifi.processors.testing.InputRig;
 import io.icefloe.nifi.testing.GeneralPath;
+import io.icefloe.nifi.write.parquet.ParquetFooter;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,8 +19,14 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Arrays;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.types.Types;
 import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.example.data.simple.SimpleGroupFactory;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.LogicalType;
+import org.apache.parquet.format.NullType;
+import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.io.LocalOutputFile;
 import org.apache.parquet.schema.MessageType;
@@ -123,6 +135,55 @@ class BuiltInParquetTest {
 
     assertThat(outcome.changes()).hasSize(2).containsOnly("+[1970-01-02T00:00:00.000001Z, a]");
     assertThat(outcome.invalid()).contains("finer than the microseconds", "not UTF-8");
+  }
+
+  @Test
+  void filesThatWereJoinedAreRefused() throws Exception {
+    byte[] joined =
+        Bytes.concat(
+            parquet("SELECT 1 AS id", "COMPRESSION snappy"),
+            parquet("SELECT 2 AS id", "COMPRESSION snappy"));
+
+    assertThat(rig.table("id long").put(joined).error())
+        .contains("several Parquet files joined together");
+  }
+
+  @Test
+  void anIcebergSchemaThatAToolLeftBehindIsNotBelieved() throws Exception {
+    String stale =
+        SchemaParser.toJson(
+            new org.apache.iceberg.Schema(
+                Types.NestedField.optional(1, "p", Types.FloatType.get())));
+    byte[] file =
+        parquet(
+            "SELECT 0.1234567890123::DOUBLE AS p",
+            "FIELD_IDS {p: 1}, KV_METADATA {'iceberg.schema': '" + stale + "'}");
+
+    assertThat(rig.set("create-table", "true").put(file).ok().changes())
+        .containsExactly("+[0.1234567890123]");
+  }
+
+  @Test
+  void aColumnOfTheNullTypeBecomesAString() throws Exception {
+    byte[] file =
+        parquet("SELECT i AS id, NULL::INT AS note FROM range(3) t(i)", "COMPRESSION snappy");
+    int start = (int) ParquetFooter.start(new InMemoryFile("input", file).newStream(), file.length);
+    FileMetaData footer =
+        Util.readFileMetaData(new ByteArrayInputStream(file, start, file.length - start));
+    footer
+        .getSchema()
+        .get(2)
+        .setLogicalType(LogicalType.UNKNOWN(new NullType()))
+        .unsetConverted_type();
+    ByteArrayOutputStream changed = new ByteArrayOutputStream();
+    changed.write(file, 0, start);
+    Util.writeFileMetaData(footer, changed);
+    changed.write(Ints.toByteArray(Integer.reverseBytes(changed.size() - start)));
+    changed.write(file, 0, 4);
+
+    assertThat(agreed(rig.set("create-table", "true"), changed.toByteArray()).changes())
+        .containsExactly("+[0, null]", "+[1, null]", "+[2, null]");
+    assertThat(rig.columns()).isEqualTo("id: long, note: string");
   }
 
   @Test

@@ -100,7 +100,8 @@ class InputAvroTest {
 
   @Test
   void contentThatIsNotAvroAsksForAReader() {
-    assertThat(rig.table("id long").put("id\n1\n").error()).contains("Set Record Reader");
+    assertThat(rig.table("id long").put("id\n1\n").error())
+        .contains("Set Content Format", "or Record Reader");
     assertThat(rig.changes("")).isEmpty();
   }
 
