@@ -169,7 +169,18 @@ final class BytesColumn extends ColumnEncoder {
     private int compare(int left, int right) {
       byte[] bytes = plain.bytes;
       int shared = Math.min(length(left), length(right));
-      for (int i = header; i < header + shared; i++) {
+      int i = header;
+      if (!decimal && shared >= Long.BYTES) {
+        int order =
+            Long.compareUnsigned(
+                Long.reverseBytes(plain.longAt(left + i)),
+                Long.reverseBytes(plain.longAt(right + i)));
+        if (order != 0) {
+          return order;
+        }
+        i += Long.BYTES;
+      }
+      for (; i < header + shared; i++) {
         byte a = bytes[left + i];
         byte b = bytes[right + i];
         if (a != b) {

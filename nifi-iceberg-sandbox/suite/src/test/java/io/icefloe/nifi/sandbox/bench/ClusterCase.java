@@ -51,7 +51,7 @@ record ClusterCase(Bench bench, Workload wide, Workload lineitem) {
     Table source = Tables.fill(create(catalog, "source", wide), wide, Benchmark.FILES);
     LongSummaryStatistics sizes =
         Tables.files(source).stream().mapToLong(DataFile::fileSizeInBytes).summaryStatistics();
-    Race race = bench.race().expect(digest(source, bench.folder));
+    Race race = race().expect(digest(source, bench.folder));
     for (String name : List.of(Race.NIFI, TWO_TASKS)) {
       race.add(
           name,
@@ -77,7 +77,7 @@ record ClusterCase(Bench bench, Workload wide, Workload lineitem) {
   private void load(NiFi nifi, HadoopCluster cluster, HiveCatalog catalog) throws Exception {
     Table source = Tables.fill(bench.tables.empty(lineitem.schema()), lineitem, Benchmark.FILES);
     Path csv = bench.duck.export(source, Format.CSV, bench.folder.resolve("input"));
-    Race race = bench.race().expect(bench.stored(source).call());
+    Race race = race().expect(bench.stored(source).call());
     race.add(
         Race.NIFI,
         lap -> {
@@ -90,6 +90,11 @@ record ClusterCase(Bench bench, Workload wide, Workload lineitem) {
           return untilCommitted(nifi.upload(flow).enable(), target, lap);
         });
     report("cluster, CSV of lineitem", race.run(), Files.size(csv), "CSV", lineitem);
+  }
+
+  /** There is no rehearsal in NiFi, and its compiler is busy for the first few laps. */
+  private Race race() {
+    return bench.race(bench.options.warmingUp(6));
   }
 
   private Race.Job untilCommitted(Group group, Table target, Path lap) {

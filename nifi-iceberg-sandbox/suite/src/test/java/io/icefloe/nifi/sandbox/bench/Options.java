@@ -94,6 +94,10 @@ record Options(
     return new Options(brief, tables, size / 50, 1, seconds, spark);
   }
 
+  Options warmingUp(double times) {
+    return new Options(cases, tables, size, rounds, warmUp * times, spark);
+  }
+
   /** One lap after the first. */
   Options once() {
     return new Options(cases, tables, size, 1, 0, spark);

@@ -53,6 +53,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Puts every component of the built NAR to work in a NiFi on the JDK in {@code sandbox.home}. */
 @Tag("runtimes")
@@ -202,6 +203,25 @@ abstract class PlatformChecks {
             .set("record-reader", Inbox.reader(flow, "In")));
 
     Rows.requireSame("target", withoutBytes(rows(0, ROWS, "a")), withoutBytes(Rows.of(target)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"CSV", "JSON", "PARQUET"})
+  void rowsPassThroughABuiltInFormat(String format) throws IOException {
+    String namespace = "as_" + format.toLowerCase(Locale.ROOT);
+    Table source = create(namespace + ".source", rows(0, ROWS, "a"));
+    Table target = create(namespace + ".target", List.of());
+    Flow flow = new Flow(format);
+    Service hive = sandbox.metastore().catalogService(flow);
+
+    run(
+        flow,
+        onTable(flow, "Scan", SCAN_ICEBERG, hive, name(source), Cell.at(0, 0))
+            .set("output-format", format),
+        onTable(flow, LAST, PUT_ICEBERG, hive, name(target), Cell.at(0, 1))
+            .set("content-format", format));
+
+    Rows.requireSame("target", rows(0, ROWS, "a"), Rows.of(target));
   }
 
   @Test
