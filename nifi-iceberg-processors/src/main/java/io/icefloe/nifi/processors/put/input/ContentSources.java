@@ -6,6 +6,7 @@ import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.source.RecordSource;
 import io.icefloe.nifi.convert.in.source.RecordSources;
 import io.icefloe.nifi.convert.in.text.TextSources;
+import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.write.parquet.ParquetSource;
 import java.io.InputStream;
 import java.nio.charset.Charset;
@@ -52,23 +53,32 @@ final class ContentSources {
     if (format == null || flowFile.getSize() == 0) {
       return readers.open(content, flowFile.getSize(), flowFile.getAttributes());
     }
+    if (format == ContentFormat.AVRO) {
+      return avro(content, flowFile);
+    }
     String head = ContentKind.head(content);
     ContentKind.refuseOthers(head, format);
-    switch (format) {
-      case CSV:
-        return TextSources.csv(
-            content.get(),
-            head,
-            charset(),
-            ContentProperties.CSV.dialect(context),
-            context.getProperty(ContentProperties.SKIP_LINES).asInteger(),
-            table);
-      case JSON:
-        return TextSources.json(content, head, charset(), enough);
-      case PARQUET:
-        return ParquetSource.open(content, flowFile.getSize(), head);
-      default:
-        return readers.open(content, flowFile.getSize(), flowFile.getAttributes());
+    if (format == ContentFormat.CSV) {
+      return TextSources.csv(
+          content.get(),
+          head,
+          charset(),
+          ContentProperties.CSV.dialect(context),
+          context.getProperty(ContentProperties.SKIP_LINES).asInteger(),
+          table);
+    }
+    return format == ContentFormat.JSON
+        ? TextSources.json(content, head, charset(), enough)
+        : ParquetSource.open(content, flowFile.getSize(), head);
+  }
+
+  /** Avro checks its own first bytes, so a good FlowFile is spared being opened twice. */
+  private RecordSource avro(Supplier<InputStream> content, FlowFile flowFile) {
+    try {
+      return readers.open(content, flowFile.getSize(), flowFile.getAttributes());
+    } catch (Fault unreadable) {
+      ContentKind.refuseOthers(ContentKind.head(content), ContentFormat.AVRO);
+      throw unreadable;
     }
   }
 

@@ -188,13 +188,18 @@ class DebeziumIT {
     TableIdentifier byFilename = TableIdentifier.of("replica", "${filename}");
     Processor put =
         Sandbox.onTable(flow, "Put", Kind.PUT_ICEBERG, catalog, byFilename, Cell.at(0, 1))
-            .set("record-reader", flow.service("JSON", Kind.JSON_READER))
             .set("write-mode", "UPSERT")
             .set("change-format", "DEBEZIUM")
             .set("key-columns", "id")
             .set("create-table", "true")
             .set("unmatched-field-behavior", "EVOLVE")
             .set("max-invalid-records", "100");
+    // This class runs once for each NAR, so each run takes one of the two ways to read JSON.
+    if (Nar.UNDER_TEST == Nar.DEFAULT) {
+      put.set("content-format", "JSON");
+    } else {
+      put.set("record-reader", flow.service("JSON", Kind.JSON_READER));
+    }
     Processor keep =
         flow.processor("Keep", Kind.PUT_FILE, Cell.at(0, 2))
             .set("Directory", folder.resolve("invalid").toAbsolutePath().toString())
