@@ -4,6 +4,7 @@ import io.icefloe.nifi.convert.SizeLimits;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.ArrayUtils;
 
 /**
  * Looks through large text content for a value that is past the size limits. NiFi's readers hold
@@ -33,7 +34,10 @@ final class OversizedText {
     byte[] buffer = new byte[BUFFER];
     try (InputStream in = content.get()) {
       for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
-        for (int i = 0; i < count; i++) {
+        // A separator ends every run, so only what follows the buffer's last one can be part of a
+        // long run.
+        int from = Math.max(0, ArrayUtils.lastIndexOf(buffer, (byte) text.separator, count - 1));
+        for (int i = from; i < count; i++) {
           text.run = text.continuesRun(buffer[i]) ? text.run + 1 : 0;
         }
         if (text.run > SizeLimits.RECORD) {
