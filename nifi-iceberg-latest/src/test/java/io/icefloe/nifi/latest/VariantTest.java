@@ -138,6 +138,15 @@ class VariantTest extends Format3Orders {
   }
 
   @Test
+  void builtInJsonKeepsEveryDigit() {
+    put.set("content-format", "JSON").runner.removeProperty(InputProperties.READER);
+
+    put.succeed("{\"id\":1,\"doc\":[0.10000000000000000001,700.50]}");
+
+    assertThat(docs()).containsExactly("[0.10000000000000000001,700.50]");
+  }
+
+  @Test
   void aNumberThatTheReaderMadeInfiniteIsRefused() {
     assertThat(put.refuse("{\"id\":1,\"doc\":{\"n\":1e400}}")).contains("too large for a double");
   }

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.StreamWriteFeature;
@@ -15,7 +14,6 @@ import io.icefloe.nifi.table.types.EncodedVariant;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
-import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
@@ -109,19 +107,17 @@ public final class JsonValues {
    * Gives a number with a fraction as a BigDecimal, except -0.0, whose sign only a double keeps.
    */
   private static final class ExactNumbers extends JsonParserDelegate {
+    private static final Pattern NEGATIVE_ZERO = Pattern.compile("-0(?:\\.0+)?(?:[eE].*)?");
+
     ExactNumbers(JsonParser parser) {
       super(parser);
     }
 
     @Override
-    public Number getNumberValue() throws IOException {
-      if (currentToken() != JsonToken.VALUE_NUMBER_FLOAT) {
-        return super.getNumberValue();
-      }
-      BigDecimal number = getDecimalValue();
-      return number.signum() == 0 && getText().startsWith("-")
-          ? (Number) Double.valueOf(-0.0)
-          : number;
+    public NumberTypeFP getNumberTypeFP() throws IOException {
+      return NEGATIVE_ZERO.matcher(getText()).matches()
+          ? NumberTypeFP.DOUBLE64
+          : NumberTypeFP.BIG_DECIMAL;
     }
   }
 }

@@ -120,12 +120,13 @@ public final class ParquetFooter {
             .flatMap(group -> group.getColumns().stream())
             .mapToLong(chunk -> chunk.getMeta_data().getTotal_compressed_size())
             .sum();
-    long from = Math.min(Math.max(0, pages), footer);
-    in.seek(from);
-    InputStream rest = new BufferedInputStream(in);
+    // All but the last file fit in what its pages leave over. In a lone file, that is the size of
+    // its indexes.
+    in.seek(0);
+    InputStream content = new BufferedInputStream(in);
     long last = 0;
-    for (long position = from; position < footer; position++) {
-      last = last << Byte.SIZE | rest.read();
+    for (long position = 0; position < footer - Math.max(0, pages); position++) {
+      last = last << Byte.SIZE | content.read();
       if (last == JOINT) {
         throw Fault.permanent(
             "the content is several Parquet files joined together. Send each as a FlowFile of its own; PutIceberg commits them together.");

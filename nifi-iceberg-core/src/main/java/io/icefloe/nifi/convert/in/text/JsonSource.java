@@ -231,7 +231,7 @@ final class JsonSource extends TextSource {
                 TextContent.readable(JsonValues.withoutJavaNames(error.getOriginalMessage())), 200);
     if (endLine == 0
         || !isJsonLines
-        || END_OF_A_RECORD.indexOf(text.charAt(start)) >= 0
+        || beginsWithTheEndOfARecord()
         || INSIDE_A_RECORD.indexOf(text.charAt(text.nextLine(start))) >= 0) {
       throw notJson(lineOfError, complaint);
     }
@@ -246,6 +246,11 @@ final class JsonSource extends TextSource {
                 + ")");
     parseFrom(text.nextLine(start), line + 1);
     return unparsed();
+  }
+
+  private boolean beginsWithTheEndOfARecord() throws IOException {
+    return StringUtils.indexOfAny(text.slice(start, text.lineEnd(start)).trim(), END_OF_A_RECORD)
+        == 0;
   }
 
   private Fault notJson(long lineOfError, String complaint) throws IOException {

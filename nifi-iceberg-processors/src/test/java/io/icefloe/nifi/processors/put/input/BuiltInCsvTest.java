@@ -71,10 +71,13 @@ class BuiltInCsvTest {
   void aCellHoldsANestedValueAsJson() {
     rig.table(
         Types.NestedField.optional(
-            1, "ratios", Types.ListType.ofOptional(2, Types.DoubleType.get())));
+            1, "ratios", Types.ListType.ofOptional(2, Types.DoubleType.get())),
+        Types.NestedField.optional(
+            3, "amounts", Types.ListType.ofOptional(4, Types.DecimalType.of(38, 20))));
 
-    assertThat(rig.changes("ratios\n'[-0.0,1e300,0.1,null]'"))
-        .containsExactly("+[[-0.0, 1.0E300, 0.1, null]]");
+    assertThat(
+            rig.changes("ratios,amounts\n'[-0.0,1e300,0.1,null]','[0.10000000000000000001,-0.0]'"))
+        .containsExactly("+[[-0.0, 1.0E300, 0.1, null], [0.10000000000000000001, 0E-20]]");
   }
 
   @Test

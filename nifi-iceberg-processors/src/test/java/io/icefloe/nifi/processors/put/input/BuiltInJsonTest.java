@@ -171,6 +171,7 @@ class BuiltInJsonTest {
       {'id':1}/{ oops/  'x':/{'id':3}/}            # not JSON at line 2
       {'id':1},/{'id':2}                           # not JSON at line 1
       {'id':1}/{'id':2 x,'kids':[/{'id':3}/]}/{'id':4}  # not JSON at line 4
+          {'id':1}/{'id':2 x,'kids':[/{'id':3}/  ]}/{'id':4}  # not JSON at line 4
       [1,2]                                        # a record must be an object
       id,note/1,a                                  # If it is CSV, set Content Format to CSV
       """)

@@ -19,6 +19,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.types.Types;
 import org.apache.parquet.example.data.simple.NanoTime;
@@ -139,13 +140,15 @@ class BuiltInParquetTest {
 
   @Test
   void filesThatWereJoinedAreRefused() throws Exception {
-    byte[] joined =
-        Bytes.concat(
-            parquet("SELECT 1 AS id", "COMPRESSION snappy"),
-            parquet("SELECT 2 AS id", "COMPRESSION snappy"));
+    byte[] small = parquet("SELECT 1::BIGINT AS id FROM range(1000)", "COMPRESSION snappy");
+    byte[] large = parquet("SELECT hash(i) >> 1 AS id FROM range(1000) t(i)", "COMPRESSION snappy");
+    rig.table("id long");
 
-    assertThat(rig.table("id long").put(joined).error())
-        .contains("several Parquet files joined together");
+    for (byte[] joined :
+        List.of(
+            Bytes.concat(small, small), Bytes.concat(small, large), Bytes.concat(large, small))) {
+      assertThat(rig.put(joined).error()).contains("several Parquet files joined together");
+    }
   }
 
   @Test
