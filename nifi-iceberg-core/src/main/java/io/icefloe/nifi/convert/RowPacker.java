@@ -66,13 +66,6 @@ public final class RowPacker {
     return slot != PackedRow.NULL;
   }
 
-  public void setBytes(int column, byte[] source, int offset, int length) {
-    reserve(length);
-    System.arraycopy(source, offset, bytes, size, length);
-    slots[column] = PackedRow.span(size, length);
-    size += length;
-  }
-
   /** Returns false if the text has half of a surrogate pair, which UTF-8 cannot encode. */
   public boolean setText(int column, char[] text, int offset, int length) {
     reserve(length);
@@ -81,12 +74,7 @@ public final class RowPacker {
       all |= text[offset + i];
       bytes[size + i] = (byte) text[offset + i];
     }
-    if (all >= 0x80) {
-      return setWideText(column, text, offset, length);
-    }
-    slots[column] = PackedRow.span(size, length);
-    size += length;
-    return true;
+    return all < 0x80 ? setSpan(column, length) : setWideText(column, text, offset, length);
   }
 
   /** Sets one of Iceberg's generic values. Returns false if no slot can hold it. */
@@ -133,7 +121,15 @@ public final class RowPacker {
   }
 
   private boolean setBytes(int column, byte[] value) {
-    setBytes(column, value, 0, value.length);
+    reserve(value.length);
+    System.arraycopy(value, 0, bytes, size, value.length);
+    return setSpan(column, value.length);
+  }
+
+  /** Gives a column the bytes that were just written after those of the row so far. */
+  private boolean setSpan(int column, int length) {
+    slots[column] = PackedRow.span(size, length);
+    size += length;
     return true;
   }
 

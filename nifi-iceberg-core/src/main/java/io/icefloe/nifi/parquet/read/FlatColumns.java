@@ -25,7 +25,7 @@ import org.apache.parquet.schema.Type.Repetition;
  * their positions, and their values keep their physical types.
  */
 public final class FlatColumns {
-  private static final int INT96_LENGTH = 12;
+
   private static final int[] EVERY_ROW = IntStream.range(0, ColumnBatch.MAX_ROWS).toArray();
 
   private final ColumnBatch batch = new ColumnBatch();
@@ -98,7 +98,7 @@ public final class FlatColumns {
         new PrimitiveType(
             own.getRepetition(),
             int96 ? PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY : own.getPrimitiveTypeName(),
-            int96 ? INT96_LENGTH : own.getTypeLength(),
+            int96 ? PlainValues.INT96_LENGTH : own.getTypeLength(),
             own.getName());
     return requireNonNull(
         ColumnDecoder.of(

@@ -7,7 +7,7 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
 /** The plain encoding, read in place. */
 final class PlainValues extends PageValues {
-  private static final int INT96_LENGTH = 12;
+  static final int INT96_LENGTH = 12;
 
   private final ByteBuffer data;
 

@@ -72,14 +72,13 @@ final class ParquetEncodings {
     this.iceberg = iceberg;
   }
 
-  String name(Type stored) {
+  private String name(Type stored) {
     NestedField original = original(stored);
     return original == null ? stored.getName() : original.name();
   }
 
   /** The encoding of a group as a struct, whose values are {@link RawRecord}s. */
   FieldEncoding struct(GroupType group, int depth) {
-    RawValues.checkDepth(depth);
     List<NestedField> fields = new ArrayList<>();
     List<FieldEncoding> encodings = new ArrayList<>();
     Set<String> names = new LinkedHashSet<>();
@@ -108,7 +107,7 @@ final class ParquetEncodings {
    * The encoding of a field. Protobuf's and Thrift's writers store a list as a repeated field
    * alone.
    */
-  FieldEncoding field(Type stored, int depth) {
+  private FieldEncoding field(Type stored, int depth) {
     FieldEncoding value = value(stored, depth);
     return stored.isRepetition(Repetition.REPEATED) ? FieldEncoding.list(value) : value;
   }

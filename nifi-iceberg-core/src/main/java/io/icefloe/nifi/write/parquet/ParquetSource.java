@@ -29,7 +29,6 @@ import io.icefloe.nifi.parquet.read.SlotRule;
 import io.icefloe.nifi.scan.read.parquet.LeafColumns;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -266,10 +265,6 @@ public final class ParquetSource implements RecordSource {
 
   @Override
   public void close() {
-    try {
-      file.close();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    RecordSources.close(file);
   }
 }

@@ -90,7 +90,7 @@ final class BatchPut {
     List<PendingFlowFile> fresh = skipReplays(new ArrayList<>(distinct.values()));
     if (reader.mayEvolveLate() && !fresh.isEmpty()) {
       commitIfAllFit(fresh, flowFiles);
-      fresh = new ArrayList<>(PendingFlowFile.undecided(fresh));
+      fresh = PendingFlowFile.undecided(fresh);
     }
     fresh.removeIf(pending -> !pending.tryStep(() -> reader.evolveSchema(pending, table)));
     bySignature(fresh).forEach(batch -> writeOneSnapshot(batch, flowFiles));

@@ -3,6 +3,8 @@ package io.icefloe.nifi.processors.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.convert.ChangeSink;
@@ -73,6 +75,10 @@ public final class InputRig {
     public String error() {
       assertThat(fault).as("the fault, after %s", changes).isNotNull();
       return fault.getMessage();
+    }
+
+    public List<JsonNode> badRecords() throws IOException {
+      return new ObjectMapper().readerFor(JsonNode.class).<JsonNode>readValues(invalid).readAll();
     }
 
     public Outcome ok() {

@@ -45,10 +45,8 @@ public final class ReadFaults {
       return RawValues.tooDeep();
     }
     // This is how Thrift says that a page header runs past the end of its column.
-    String detail =
-        StringUtils.contains(detail(thrown), "Socket is closed")
-            ? "a page is cut short"
-            : detail(thrown);
+    String cause = detail(thrown);
+    String detail = cause.contains("Socket is closed") ? "a page is cut short" : cause;
     return classify(
         thrown,
         String.format(

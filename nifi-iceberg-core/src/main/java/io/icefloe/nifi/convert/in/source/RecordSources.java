@@ -76,7 +76,7 @@ public final class RecordSources {
     return new Empty();
   }
 
-  static void close(Closeable input) {
+  public static void close(Closeable input) {
     try {
       input.close();
     } catch (IOException e) {

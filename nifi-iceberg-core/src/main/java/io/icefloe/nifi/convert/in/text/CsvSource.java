@@ -1,7 +1,5 @@
 package io.icefloe.nifi.convert.in.text;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -18,7 +16,6 @@ import io.icefloe.nifi.convert.SizeLimits;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.source.SourceSchema;
-import io.icefloe.nifi.convert.in.value.ConversionRules;
 import io.icefloe.nifi.convert.in.value.TextPacker;
 import io.icefloe.nifi.error.Fault;
 import java.io.IOException;
@@ -60,9 +57,8 @@ final class CsvSource extends TextSource {
   /** Whether the current row was read by the fast path, which left it for {@link #next}. */
   private boolean waiting;
 
-  private @Nullable TextPacker packer;
+  /** The packer's column for each cell, once the fast path has asked. */
   private @Nullable int[] columns;
-  private boolean choseFastPath;
 
   CsvSource(TextContent text, CsvDialect dialect) {
     super(text);
@@ -155,24 +151,12 @@ final class CsvSource extends TextSource {
   }
 
   @Override
-  public long passRows(StructType table, ConversionRules rules, ChangeSink sink) {
-    if (!choseFastPath) {
-      choseFastPath = true;
-      packer = TextPacker.of(table, rules);
-      columns =
-          packer == null ? null : header.names().stream().mapToInt(packer::columnOf).toArray();
+  long pack(TextPacker rows, ChangeSink sink) throws IOException {
+    if (columns == null) {
+      columns = header.names().stream().mapToInt(rows::columnOf).toArray();
     }
-    TextPacker rows = packer;
     int[] targets = columns;
     long before = number;
-    if (rows != null && targets != null) {
-      waiting = requireNonNull(reading(() -> pack(rows, targets, sink)));
-    }
-    return number - before;
-  }
-
-  /** Returns true at a row that needs the general path, and false at the end. */
-  private boolean pack(TextPacker rows, int[] targets, ChangeSink sink) throws IOException {
     for (; nextRow(); number++) {
       boolean fits =
           malformed == null && cells.size() == targets.length && !text.mayBeGarbled(start);
@@ -183,10 +167,11 @@ final class CsvSource extends TextSource {
                 || rows.setCell(targets[i], cells.get(i));
       }
       if (!fits || !rows.finishInto(sink)) {
-        return true;
+        waiting = true;
+        break;
       }
     }
-    return false;
+    return number - before;
   }
 
   /** Reads the next row that is not empty into {@link #cells}. Returns false at the end. */

@@ -1,7 +1,5 @@
 package io.icefloe.nifi.convert.in.text;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParseException;
@@ -21,13 +19,11 @@ import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.source.ContentSyntax;
 import io.icefloe.nifi.convert.in.source.SourceSchema;
-import io.icefloe.nifi.convert.in.value.ConversionRules;
 import io.icefloe.nifi.convert.in.value.TextPacker;
 import io.icefloe.nifi.error.Fault;
 import java.io.IOException;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.iceberg.types.Types.StructType;
 
 /**
  * Reads JSON Lines, arrays of objects, and objects one after another. A null in the place of a
@@ -68,9 +64,6 @@ final class JsonSource extends TextSource {
   /** The current record, if the fast path has left it for {@link #next}. */
   private @Nullable RawRecord waiting;
 
-  private @Nullable TextPacker packer;
-  private boolean choseFastPath;
-
   JsonSource(TextContent text, JsonNames names) throws IOException {
     super(text);
     this.tree = new JsonTree(names);
@@ -101,16 +94,7 @@ final class JsonSource extends TextSource {
   }
 
   @Override
-  public long passRows(StructType table, ConversionRules rules, ChangeSink sink) {
-    if (!choseFastPath) {
-      choseFastPath = true;
-      packer = TextPacker.of(table, rules);
-    }
-    TextPacker rows = packer;
-    return rows == null ? 0 : requireNonNull(reading(() -> pack(rows, sink)));
-  }
-
-  private long pack(TextPacker rows, ChangeSink sink) throws IOException {
+  long pack(TextPacker rows, ChangeSink sink) throws IOException {
     long passed = 0;
     try {
       for (; startRecord(); passed++) {

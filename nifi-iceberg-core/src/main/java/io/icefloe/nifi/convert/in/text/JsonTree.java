@@ -22,7 +22,7 @@ final class JsonTree {
   /**
    * A value takes far more heap than its few bytes of JSON, so values have a limit of their own.
    */
-  static final long MOST_VALUES = SizeLimits.RECORD / 32;
+  private static final long MOST_VALUES = SizeLimits.RECORD / 32;
 
   /** A name that is new in its place takes the heap of this many values. */
   private static final int NEW_NAME = 4;

@@ -6,16 +6,20 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.convert.SizeLimits;
 import io.icefloe.nifi.convert.in.OriginalRecord;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.source.RecordSource;
+import io.icefloe.nifi.convert.in.value.ConversionRules;
+import io.icefloe.nifi.convert.in.value.TextPacker;
 import io.icefloe.nifi.error.Fault;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import javax.annotation.Nullable;
+import org.apache.iceberg.types.Types.StructType;
 
 /**
  * What the built-in CSV and JSON sources share: a Jackson parser on {@link TextContent}, and the
@@ -36,6 +40,8 @@ abstract class TextSource implements RecordSource {
   @SuppressWarnings("NullAway.Init") // A subclass starts the first parser when it is made.
   JsonParser parser;
 
+  private @Nullable TextPacker packer;
+  private boolean choseFastPath;
   private long parserOffset;
   private long linesBeforeParser;
 
@@ -46,6 +52,9 @@ abstract class TextSource implements RecordSource {
 
   /** Reads the next record, or returns null at the end. */
   abstract @Nullable RawRecord read() throws IOException;
+
+  /** Passes rows on until one needs the general path, and returns how many it did. */
+  abstract long pack(TextPacker rows, ChangeSink sink) throws IOException;
 
   /** The offset after the current record. */
   abstract long end() throws IOException;
@@ -61,6 +70,16 @@ abstract class TextSource implements RecordSource {
   @Override
   public final @Nullable RawRecord next() {
     return reading(this::read);
+  }
+
+  @Override
+  public final long passRows(StructType table, ConversionRules rules, ChangeSink sink) {
+    if (!choseFastPath) {
+      choseFastPath = true;
+      packer = TextPacker.of(table, rules);
+    }
+    TextPacker rows = packer;
+    return rows == null ? 0 : requireNonNull(reading(() -> pack(rows, sink)));
   }
 
   @Override

@@ -17,7 +17,6 @@ import io.icefloe.nifi.table.types.TypeKind;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Map;
@@ -172,8 +171,7 @@ public final class CsvFormat implements OutputFormat {
       }
       byte[] text = SlotText.of(columns.types[column], value).getBytes(UTF_8);
       boolean isFiniteNumber =
-          value instanceof BigDecimal
-              || (value instanceof Number && Double.isFinite(((Number) value).doubleValue()));
+          value instanceof Number && Double.isFinite(((Number) value).doubleValue());
       cell(text, 0, text.length, forSpreadsheets && !isFiniteNumber, false);
       return true;
     }

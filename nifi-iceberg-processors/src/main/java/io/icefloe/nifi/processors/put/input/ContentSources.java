@@ -42,6 +42,10 @@ final class ContentSources {
     return format == ContentFormat.CSV || format == ContentFormat.JSON;
   }
 
+  boolean isParquet() {
+    return format == ContentFormat.PARQUET;
+  }
+
   /**
    * Opens the content.
    *

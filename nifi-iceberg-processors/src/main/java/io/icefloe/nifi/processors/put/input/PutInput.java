@@ -122,7 +122,7 @@ public final class PutInput {
   }
 
   public boolean readsParquet() {
-    return ContentProperties.format(context) == ContentFormat.PARQUET;
+    return sources.isParquet();
   }
 
   /**

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.icefloe.nifi.processors.testing.InputRig;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -128,11 +127,7 @@ class BuiltInCsvTest {
     InputRig.Outcome outcome = rig.put(content.getBytes(StandardCharsets.ISO_8859_1)).ok();
 
     assertThat(outcome.changes()).isEqualTo(TWO_ROWS);
-    List<JsonNode> entries =
-        new ObjectMapper()
-            .readerFor(JsonNode.class)
-            .<JsonNode>readValues(outcome.invalid())
-            .readAll();
+    List<JsonNode> entries = outcome.badRecords();
     assertThat(entries)
         .map(entry -> entry.get("line_number").asInt())
         .containsExactly(3, 5, 6, 7, 8);
@@ -167,11 +162,7 @@ class BuiltInCsvTest {
         rig.put(("id,name,born\r\n" + String.join("\r\n", rows)).getBytes(UTF_8)).ok();
 
     assertThat(outcome.rows()).hasSize(4000);
-    assertThat(
-            new ObjectMapper()
-                .readerFor(JsonNode.class)
-                .<JsonNode>readValues(outcome.invalid())
-                .readAll())
+    assertThat(outcome.badRecords())
         .hasSize(2000)
         .allSatisfy(
             entry ->

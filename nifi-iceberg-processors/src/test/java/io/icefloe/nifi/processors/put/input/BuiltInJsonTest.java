@@ -5,7 +5,6 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.icefloe.nifi.convert.SizeLimits;
 import io.icefloe.nifi.processors.testing.InputRig;
 import java.io.IOException;
@@ -144,11 +143,7 @@ class BuiltInJsonTest {
     InputRig.Outcome outcome = rig.put(content.getBytes(StandardCharsets.ISO_8859_1)).ok();
 
     assertThat(outcome.rows()).hasSize(8);
-    List<JsonNode> entries =
-        new ObjectMapper()
-            .readerFor(JsonNode.class)
-            .<JsonNode>readValues(outcome.invalid())
-            .readAll();
+    List<JsonNode> entries = outcome.badRecords();
     assertThat(entries)
         .map(entry -> entry.get("line_number").asInt())
         .containsExactly(2, 4, 6, 8, 10, 12, 14, 16);
