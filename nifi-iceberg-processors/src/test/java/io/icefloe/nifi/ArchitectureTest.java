@@ -24,8 +24,9 @@ class ArchitectureTest {
       List.of(
           // Nothing may use the top layer, so the package of one Iceberg release can be deleted
           // whole.
-          List.of("processors", "catalog", "iceberg11", "latest"),
-          List.of("maintain", "verify"),
+          List.of("processors", "catalog", "lookup", "iceberg11", "latest"),
+          List.of("sql"),
+          List.of("maintain", "verify", "index"),
           List.of("write"),
           List.of("scan", "commit"),
           List.of("parquet.write"),
@@ -63,7 +64,7 @@ class ArchitectureTest {
   void onlyProcessorsAndServicesKnowSessionsAndProperties() {
     noClasses()
         .that()
-        .resideOutsideOfPackages(ROOT + "processors..", ROOT + "catalog..")
+        .resideOutsideOfPackages(ROOT + "processors..", ROOT + "catalog..", ROOT + "lookup..")
         .should()
         .dependOnClassesThat()
         .haveNameMatching(

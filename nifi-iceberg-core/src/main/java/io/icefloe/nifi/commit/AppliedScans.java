@@ -2,6 +2,7 @@ package io.icefloe.nifi.commit;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.time.Duration;
 import java.util.HashMap;
@@ -116,6 +117,7 @@ public final class AppliedScans {
   public void refuseIfOvertaken(Table table, ScanNumber scan) {
     if (order != ScanOrder.WARN && compare(scan, last(table, scan)) < 0) {
       throw Fault.permanent(
+          ErrorCode.OUT_OF_ORDER,
           String.format(
               "changelog scan %d has come after a later scan of its source was applied, and could"
                   + " put older rows in the place of newer. If the table lacks its changes, %s To"

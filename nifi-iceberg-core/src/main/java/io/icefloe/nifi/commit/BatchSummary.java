@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.Storage;
 import java.nio.ByteBuffer;
@@ -77,6 +78,7 @@ public final class BatchSummary {
       if (writer.equals(summary(snapshot).get(WRITER))) {
         if (!KNOWN_VERSIONS.contains(snapshot.summary().get(VERSION))) {
           throw Fault.permanent(
+              ErrorCode.UNSUPPORTED,
               "snapshot "
                   + snapshot.snapshotId()
                   + " was marked by a newer release of this bundle. Install that release again.");

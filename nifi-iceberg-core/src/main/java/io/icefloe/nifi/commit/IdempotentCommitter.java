@@ -3,6 +3,7 @@ package io.icefloe.nifi.commit;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.hash.HashCode;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.Storage;
 import java.time.Duration;
@@ -195,6 +196,7 @@ public final class IdempotentCommitter {
     }
     if (needed) {
       throw Fault.permanent(
+          ErrorCode.DAMAGED,
           String.format(
               "%s is %s, so it is unknown whether snapshot %d already holds this FlowFile."
                   + " Check the table; to write the FlowFile anyway, expire that snapshot.",

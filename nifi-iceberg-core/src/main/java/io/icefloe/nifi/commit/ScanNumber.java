@@ -1,6 +1,7 @@
 package io.icefloe.nifi.commit;
 
 import com.google.common.hash.Hashing;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.Comparator;
 import java.util.Locale;
@@ -64,6 +65,7 @@ public final class ScanNumber {
     ScanNumber scan = tryParse(text);
     if (scan == null) {
       throw Fault.permanent(
+          ErrorCode.UNSUPPORTED,
           String.format(
               "%s is \"%s\", which is not a scan number of version 1. If a newer release of this"
                   + " bundle wrote it, install that release; if it was edited, restore it.",

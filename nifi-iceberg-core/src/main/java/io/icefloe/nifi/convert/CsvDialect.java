@@ -2,6 +2,7 @@ package io.icefloe.nifi.convert;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
@@ -26,6 +27,7 @@ public final class CsvDialect {
     this.nullText = Strings.nullToEmpty(nullText);
     if (SYNTAX.or(CharMatcher.is(this.separator)).matchesAnyOf(this.nullText)) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "the text for null cannot hold the separator, a quote or a line break.");
     }
   }
@@ -40,6 +42,7 @@ public final class CsvDialect {
         || SYNTAX.matches(text.charAt(0))
         || Character.isLetterOrDigit(text.charAt(0))) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "a separator is one character other than a letter, a digit or a quote, such as ; or |. For a tab, type \\t.");
     }
     return text.charAt(0);

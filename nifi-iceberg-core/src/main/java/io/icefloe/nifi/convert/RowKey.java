@@ -2,6 +2,7 @@ package io.icefloe.nifi.convert;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.Columns;
 import io.icefloe.nifi.table.types.TypeKind;
@@ -36,12 +37,14 @@ public final class RowKey {
     Set<NestedField> columns = keyColumns == null ? identifiers(schema) : named(schema, keyColumns);
     if (columns.isEmpty()) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "an upsert needs a key. Name it in Key Columns, or give the table identifier fields.");
     }
     NestedField sequence =
         sequenceColumn == null ? null : primitive(schema, sequenceColumn.trim(), SEQUENCE_COLUMN);
     if (sequence != null && columns.contains(sequence)) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "%s is part of the key, so it cannot order the versions of a row. Change %s.",
               sequence.name(), SEQUENCE_COLUMN));
@@ -73,6 +76,7 @@ public final class RowKey {
       NestedField column = schema.asStruct().field(id);
       if (column == null) {
         throw Fault.permanent(
+            ErrorCode.BAD_SETTING,
             String.format(
                 "the identifier field %s is nested, and a key must be top-level columns. Set %s.",
                 schema.findColumnName(id), KEY_COLUMNS));
@@ -86,6 +90,7 @@ public final class RowKey {
     NestedField column = Columns.require(schema.asStruct(), name, setting);
     if (!TypeKind.isComparable(column.type())) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "%s is a %s, which cannot be compared. Change %s.",
               column.name(), column.type(), setting));

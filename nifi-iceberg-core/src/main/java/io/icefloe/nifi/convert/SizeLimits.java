@@ -1,5 +1,6 @@
 package io.icefloe.nifi.convert;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.Arrays;
 import javax.annotation.Nullable;
@@ -39,6 +40,7 @@ public final class SizeLimits implements ChangeSink {
   /** The fault for {@code what}, such as "a record", which is past its limit. */
   public static Fault exceeded(String what, long limit) {
     return Fault.permanent(
+        ErrorCode.TOO_LARGE,
         String.format(
             "%s is larger than the limit of %d MB. Store such content outside the table, or give NiFi"
                 + " more heap, with which the limit grows.",

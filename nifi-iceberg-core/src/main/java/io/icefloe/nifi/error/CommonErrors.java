@@ -10,6 +10,7 @@ final class CommonErrors implements ErrorRules {
   public List<ErrorRule> specific() {
     return ImmutableList.of(
         ErrorRule.permanent(
+            ErrorCode.ACCESS_DENIED,
             "AccessControlException|AccessDeniedException|AuthorizationException",
             "Permission denied|Read-only file system",
             "permission was denied (%s). Grant it to the catalog service's user, or change that user"
@@ -36,11 +37,13 @@ final class CommonErrors implements ErrorRules {
             "",
             "another writer committed first (%s). If this lasts, commit less often or in larger batches."),
         ErrorRule.permanent(
+            ErrorCode.DAMAGED,
             "NotFoundException|FileNotFoundException|NoSuchFileException",
             "",
             "a file is missing (%s). If its snapshot expired while it was being read, keep snapshots"
                 + " longer; otherwise restore the file, or roll the table back."),
         ErrorRule.permanent(
+            ErrorCode.BAD_SETTING,
             "FileAlreadyExistsException|NotDirectoryException",
             "File name too long|Not a directory|Is a directory",
             "a path cannot be used (%s). Check the table's location and name."));

@@ -11,13 +11,13 @@ import java.util.regex.Pattern;
  * Phrases are looked for only in the messages of I/O failures, where no user's row is quoted.
  */
 public final class ErrorRule {
-  private final boolean temporary;
+  private final ErrorCode code;
   private final Pattern types;
   private final Pattern phrases;
   private final String message;
 
-  private ErrorRule(boolean temporary, String types, String phrases, String message) {
-    this.temporary = temporary;
+  private ErrorRule(ErrorCode code, String types, String phrases, String message) {
+    this.code = code;
     this.types = anyOf(types, "\\b(%s)\\b");
     this.phrases = anyOf(phrases, "%s");
     this.message = message;
@@ -31,12 +31,12 @@ public final class ErrorRule {
    * @param message what to tell the user, with %s where the exception's own words go
    */
   public static ErrorRule temporary(String types, String phrases, String message) {
-    return new ErrorRule(true, types, phrases, message);
+    return new ErrorRule(ErrorCode.TEMPORARY, types, phrases, message);
   }
 
   /** A rule for a failure that sends the FlowFile to failure. See {@link #temporary}. */
-  public static ErrorRule permanent(String types, String phrases, String message) {
-    return new ErrorRule(false, types, phrases, message);
+  public static ErrorRule permanent(ErrorCode code, String types, String phrases, String message) {
+    return new ErrorRule(code, types, phrases, message);
   }
 
   private static Pattern anyOf(String alternatives, String frame) {
@@ -58,6 +58,8 @@ public final class ErrorRule {
 
   Fault fault(String detail, Throwable thrown) {
     String text = message.replace("%s", detail);
-    return temporary ? Fault.temporary(text, thrown) : Fault.permanent(text, thrown);
+    return code == ErrorCode.TEMPORARY
+        ? Fault.temporary(text, thrown)
+        : Fault.permanent(code, text, thrown);
   }
 }

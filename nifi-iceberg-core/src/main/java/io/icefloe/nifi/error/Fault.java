@@ -11,41 +11,36 @@ import javax.annotation.Nullable;
 public final class Fault extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  private final boolean temporary;
-
+  private final ErrorCode code;
   private final boolean unexpected;
 
-  private Fault(boolean temporary, String message, @Nullable Throwable cause) {
-    this(temporary, false, message, cause);
-  }
-
-  private Fault(boolean temporary, boolean unexpected, String message, @Nullable Throwable cause) {
+  private Fault(ErrorCode code, boolean unexpected, String message, @Nullable Throwable cause) {
     super(message, cause);
-    this.temporary = temporary;
+    this.code = code;
     this.unexpected = unexpected;
   }
 
   /** A permanent fault that no rule explains, such as a defect in the code. */
   static Fault unexpected(String message, Throwable cause) {
-    return new Fault(false, true, message, cause);
+    return new Fault(ErrorCode.INTERNAL, true, message, cause);
   }
 
   /** A fault that stays until someone changes the data, the flow or the table. */
-  public static Fault permanent(String message) {
-    return new Fault(false, message, null);
+  public static Fault permanent(ErrorCode code, String message) {
+    return new Fault(code, false, message, null);
   }
 
-  public static Fault permanent(String message, Throwable cause) {
-    return new Fault(false, message, cause);
+  public static Fault permanent(ErrorCode code, String message, Throwable cause) {
+    return new Fault(code, false, message, cause);
   }
 
   /** A fault that a retry can cure, such as an outage or contention. */
   public static Fault temporary(String message) {
-    return new Fault(true, message, null);
+    return new Fault(ErrorCode.TEMPORARY, false, message, null);
   }
 
   public static Fault temporary(String message, Throwable cause) {
-    return new Fault(true, message, cause);
+    return new Fault(ErrorCode.TEMPORARY, false, message, cause);
   }
 
   /** Returns the fault among the causes of {@code thrown}, or else makes one that describes it. */
@@ -64,7 +59,11 @@ public final class Fault extends RuntimeException {
   }
 
   public boolean isTemporary() {
-    return temporary;
+    return code == ErrorCode.TEMPORARY;
+  }
+
+  public ErrorCode code() {
+    return code;
   }
 
   /** The whole sentence, for {@code iceberg.error} or a bulletin. */

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Ordering;
 import com.google.common.io.BaseEncoding;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.pruning.TrustedStats;
 import io.icefloe.nifi.filter.syntax.Operand;
@@ -67,6 +68,7 @@ public final class BoundColumn {
     for (String name : names.subList(1, names.size())) {
       if (!field.type().isStructType()) {
         throw Fault.permanent(
+            ErrorCode.BAD_SETTING,
             String.format(
                 "%s names %s, but %s is a %s. Only the fields of a struct can be named.",
                 setting, String.join(".", names), field.name(), field.type()));

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.filter;
 
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.syntax.Operand;
 import io.icefloe.nifi.filter.syntax.Operand.Kind;
@@ -46,6 +47,7 @@ public final class ConditionBuilder {
     }
     if (value.is(Kind.NUMBER) && column.type().typeId() == TypeID.STRING) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "the filter orders the string column %s by the number %s, but as text '10' is below"
                   + " '9'. Put the value in quotes to compare as text.",
@@ -103,6 +105,7 @@ public final class ConditionBuilder {
   public Condition isTrue(Operand subject, boolean negated) {
     if (subject.is(Kind.COLUMN) && column(subject).type().typeId() != TypeID.BOOLEAN) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "the filter has "
               + subject
               + " alone, but it is not a boolean. Compare it with a value.");
@@ -137,6 +140,7 @@ public final class ConditionBuilder {
     BoundColumn column = column(subject);
     if (column.type().typeId() != TypeID.STRING) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "the filter uses LIKE on %s, which is a %s and not a string. Use a range instead.",
               column, column.type()));
@@ -151,6 +155,7 @@ public final class ConditionBuilder {
   private Operand value(Operand operand) {
     if (operand.is(Kind.COLUMN)) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "the filter has the name \"%s\" where it needs a value. Put text in single quotes;"
                   + " a column cannot be compared with another column.",
@@ -166,6 +171,7 @@ public final class ConditionBuilder {
     String bound = bindings.apply(name);
     if (StringUtils.isBlank(bound)) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "the filter's parameter :%1$s is %2$s. Give a value to the dynamic property or"
                   + " attribute \"%1$s\".",

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.filter;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.syntax.Operand;
 import java.util.Arrays;
@@ -60,7 +61,8 @@ final class LikePattern {
   }
 
   private Fault refused(String why) {
-    return Fault.permanent("the filter cannot use " + description + ": " + why);
+    return Fault.permanent(
+        ErrorCode.BAD_SETTING, "the filter cannot use " + description + ": " + why);
   }
 
   private int fold(int character) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.io.BaseEncoding;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.syntax.Operand;
 import io.icefloe.nifi.filter.syntax.Operand.Kind;
@@ -41,6 +42,7 @@ final class Literals {
     Type type = column.type();
     if (!TypeKind.isComparable(type)) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "the filter compares %s, which is a %s. Use IS NULL, or name a field of a struct.",
               column, type));
@@ -49,6 +51,7 @@ final class Literals {
       return position(type, value, zone);
     } catch (IllegalArgumentException | DateTimeException | Fault e) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "the filter compares the %s column %s with %s. Write %s.",
               type, column, value, example(type)),
@@ -129,22 +132,23 @@ final class Literals {
     if (word.equals("false") || word.equals("0")) {
       return false;
     }
-    throw Fault.permanent("the filter has " + value + " where it needs TRUE or FALSE.");
+    throw Fault.permanent(
+        ErrorCode.BAD_SETTING, "the filter has " + value + " where it needs TRUE or FALSE.");
   }
 
   static BigDecimal number(Operand value) {
     String problem = "the filter has " + value + " where it needs a number.";
     if (value.text().length() > MAX_DIGITS) {
-      throw Fault.permanent(problem);
+      throw Fault.permanent(ErrorCode.BAD_SETTING, problem);
     }
     try {
       BigDecimal number = new BigDecimal(trimmed(value));
       if (Math.abs((long) number.scale()) > MAX_DIGITS) {
-        throw Fault.permanent(problem);
+        throw Fault.permanent(ErrorCode.BAD_SETTING, problem);
       }
       return number;
     } catch (NumberFormatException e) {
-      throw Fault.permanent(problem, e);
+      throw Fault.permanent(ErrorCode.BAD_SETTING, problem, e);
     }
   }
 

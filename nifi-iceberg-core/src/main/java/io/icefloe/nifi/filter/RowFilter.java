@@ -2,6 +2,7 @@ package io.icefloe.nifi.filter;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.pruning.PruningPredicates;
 import io.icefloe.nifi.filter.pruning.PruningVisitor;
@@ -79,10 +80,12 @@ public final class RowFilter {
 
   private static ParsedFilter parseUnbound(String text) {
     if (StringUtils.isBlank(text)) {
-      throw Fault.permanent("the filter is blank. Give a condition, or remove the property.");
+      throw Fault.permanent(
+          ErrorCode.BAD_SETTING, "the filter is blank. Give a condition, or remove the property.");
     }
     if (text.length() > MAX_LENGTH) {
       throw Fault.permanent(
+          ErrorCode.TOO_LARGE,
           "the filter is longer than " + MAX_LENGTH + " characters. Use ranges instead of lists.");
     }
     return JsonFilterParser.recognizes(text)

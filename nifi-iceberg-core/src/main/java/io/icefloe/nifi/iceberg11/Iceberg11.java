@@ -3,6 +3,7 @@ package io.icefloe.nifi.iceberg11;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.Format3;
 import io.icefloe.nifi.table.IcebergLibrary;
@@ -60,6 +61,7 @@ public final class Iceberg11 implements IcebergLibrary {
   @Override
   public Format3 format3() {
     throw Fault.permanent(
+        ErrorCode.UNSUPPORTED,
         "this NAR, on Iceberg 1.1, lacks table format 3. To use it, " + USE_LATEST_NAR + ".");
   }
 

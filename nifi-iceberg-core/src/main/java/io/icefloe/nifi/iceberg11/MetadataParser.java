@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.table.MetadataFile;
@@ -42,6 +43,7 @@ final class MetadataParser {
     int version = JsonUtil.getInt("format-version", json);
     if (version > 2) {
       throw Fault.permanent(
+          ErrorCode.UNSUPPORTED,
           "the table has format version "
               + version
               + ", and Iceberg 1.1 reads versions 1 and 2. For version 3, "
@@ -113,6 +115,7 @@ final class MetadataParser {
       JsonNode field = droppedSource(spec, schema);
       if (field != null) {
         throw Fault.permanent(
+            ErrorCode.UNSUPPORTED,
             String.format(
                 "the partition field \"%s\" of spec %s comes from a column that was dropped, and"
                     + " Iceberg 1.1 can neither scan nor write such a table. To use it, %s.",

@@ -2,6 +2,7 @@ package io.icefloe.nifi.io;
 
 import com.google.common.base.Throwables;
 import com.google.common.io.ByteStreams;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.EOFException;
 import java.io.IOException;
@@ -67,6 +68,7 @@ public final class CheckedFile implements InputFile {
 
   private static Fault damaged(String location, String evidence, @Nullable Throwable cause) {
     return Fault.permanent(
+        ErrorCode.DAMAGED,
         String.format(
             "%s %s. Restore that file, or roll the table back to before it was added.",
             location, evidence),
@@ -103,6 +105,7 @@ public final class CheckedFile implements InputFile {
       }
       if (cause instanceof OutOfMemoryError) {
         return Fault.permanent(
+            ErrorCode.TOO_LARGE,
             location()
                 + " needs more memory to read than NiFi has left. Raise its heap; if the file is"
                 + " small, it is damaged and must be restored.",

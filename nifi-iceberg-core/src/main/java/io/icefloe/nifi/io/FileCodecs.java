@@ -2,6 +2,7 @@ package io.icefloe.nifi.io;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.io.ByteStreams;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.IOException;
 import java.util.List;
@@ -68,6 +69,7 @@ public final class FileCodecs {
 
   private static Fault unreadable(InputFile file, String codec) {
     return Fault.permanent(
+        ErrorCode.UNSUPPORTED,
         String.format(
             "%s is compressed with %s, which this bundle cannot read. Have the engine that wrote it"
                 + " rewrite the table's files with another codec, such as zstd.",

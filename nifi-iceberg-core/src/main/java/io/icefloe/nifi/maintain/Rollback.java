@@ -3,6 +3,7 @@ package io.icefloe.nifi.maintain;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.icefloe.nifi.commit.Committer;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.scan.plan.TableVersion;
 import io.icefloe.nifi.table.FrozenTable;
@@ -47,6 +48,7 @@ final class Rollback {
     if (!SnapshotUtil.currentAncestorIds(version).contains(id)
         && version.history().stream().noneMatch(entry -> entry.snapshotId() == id)) {
       throw Fault.permanent(
+          ErrorCode.NOT_FOUND,
           "snapshot "
               + id
               + " is not in its history; it may belong to another branch, or never have been"

@@ -2,6 +2,7 @@ package io.icefloe.nifi.spill;
 
 import com.google.common.base.Preconditions;
 import com.google.common.primitives.Ints;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.types.TimestampCodec;
 import io.icefloe.nifi.table.types.TypeKind;
@@ -53,6 +54,7 @@ public final class ColumnValue {
     }
     if (transform instanceof UnknownTransform) {
       throw Fault.permanent(
+          ErrorCode.UNSUPPORTED,
           "it is partitioned or sorted by the transform \""
               + transform
               + "\", which this bundle does not"

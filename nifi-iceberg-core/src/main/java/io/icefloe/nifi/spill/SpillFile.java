@@ -6,6 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Lists;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.spill.ExternalSorter.Entry;
 import java.io.BufferedInputStream;
@@ -75,6 +76,7 @@ final class SpillFile implements AutoCloseable {
 
   private static Fault fault(IOException e) {
     return Fault.permanent(
+        ErrorCode.TOO_LARGE,
         String.format(
             "rows could not be sorted on disk in %s (%s). Make room there, or point"
                 + " java.io.tmpdir at a larger disk.",

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.table;
 
 import com.google.common.collect.ImmutableMap;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.types.TypeKind;
 import java.util.function.Function;
@@ -73,6 +74,7 @@ public final class BinaryPartitions {
         .ifPresent(
             field -> {
               throw Fault.permanent(
+                  ErrorCode.UNSUPPORTED,
                   String.format(
                       "the partition field %s is of type %s, and such a table %s by this release of Iceberg. Use a table partitioned by a bucket of that column%s.",
                       field.name(),

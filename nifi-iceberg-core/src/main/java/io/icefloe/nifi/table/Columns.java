@@ -3,6 +3,7 @@ package io.icefloe.nifi.table;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.List;
 import javax.annotation.Nullable;
@@ -26,6 +27,7 @@ public final class Columns {
         struct.fields().stream().filter(f -> f.name().equalsIgnoreCase(name)).collect(toList());
     if (matches.size() > 1) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "the name \"%s\" matches the columns %s. Spell it in the exact case.",
               name, names(matches)));
@@ -38,6 +40,7 @@ public final class Columns {
     NestedField field = find(struct, name);
     if (field == null) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "there is no column \"%s\". Change %s; the columns are %s.",
               name, setting, names(struct.fields())));

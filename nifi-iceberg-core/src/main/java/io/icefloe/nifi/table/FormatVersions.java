@@ -1,5 +1,6 @@
 package io.icefloe.nifi.table;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.types.TypeKind;
 import java.util.TreeMap;
@@ -34,6 +35,7 @@ public final class FormatVersions {
       boolean newType = TypeKind.needsFormat3(field.type());
       if (newType || IcebergLibrary.INSTANCE.initialDefault(field) != null) {
         throw Fault.permanent(
+            ErrorCode.UNSUPPORTED,
             String.format(
                 "the column %s has %s, which format version %d does not allow in a new schema. %s.",
                 schema.findColumnName(field.fieldId()),

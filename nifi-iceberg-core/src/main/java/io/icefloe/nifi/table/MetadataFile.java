@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Preconditions;
 import com.google.common.io.ByteStreams;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.ByteArrayInputStream;
 import java.io.CharConversionException;
@@ -47,6 +48,7 @@ public final class MetadataFile {
         | IllegalArgumentException
         | ValidationException e) {
       throw Fault.permanent(
+          ErrorCode.DAMAGED,
           String.format(
               "this bundle cannot read the metadata file %s (%s). If it is damaged, restore it or"
                   + " register the table at an earlier metadata file.",
@@ -69,6 +71,7 @@ public final class MetadataFile {
     if (!json.path("encryption-keys").isEmpty()
         || json.path("properties").has("encryption.key-id")) {
       throw Fault.permanent(
+          ErrorCode.UNSUPPORTED,
           "the table uses Iceberg's table encryption, which this bundle does not support. Use an engine that has its keys.");
     }
   }
@@ -115,7 +118,7 @@ public final class MetadataFile {
   /** Throws if a commit on top of this file would damage the table. */
   public void checkWritable() {
     if (whyReadOnly != null) {
-      throw Fault.permanent(whyReadOnly);
+      throw Fault.permanent(ErrorCode.UNSUPPORTED, whyReadOnly);
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.table;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.Comparator;
 import org.apache.iceberg.PartitionSpec;
@@ -18,6 +19,7 @@ public final class Specs {
     PartitionSpec spec = table.specs().get(specId);
     if (spec == null) {
       throw Fault.permanent(
+          ErrorCode.TABLE_CHANGED,
           "it has no partition spec "
               + specId
               + ". If the table was dropped and created again, start the scan anew.");
@@ -32,6 +34,7 @@ public final class Specs {
         .orElseThrow(
             () ->
                 Fault.permanent(
+                    ErrorCode.DAMAGED,
                     "partition spec "
                         + specId
                         + " uses a column that none of the table's schemas has."

@@ -2,6 +2,7 @@ package io.icefloe.nifi.verify;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.Maps;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.FrozenOperations;
 import io.icefloe.nifi.table.MetadataFile;
@@ -61,6 +62,7 @@ public final class WriteChecks {
         throw fault;
       }
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "a trial write with the table's properties failed ("
               + Fault.describe(Throwables.getRootCause(e))
               + "). Check the file format, the codec and the other write.* and commit.* properties.",

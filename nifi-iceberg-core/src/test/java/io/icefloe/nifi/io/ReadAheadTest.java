@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +39,7 @@ class ReadAheadTest {
 
   @Test
   void failureComesInItsTurn() {
-    Fault damage = Fault.permanent("damaged");
+    Fault damage = Fault.permanent(ErrorCode.BAD_SETTING, "damaged");
     List<Integer> read = new ArrayList<>();
 
     assertThatThrownBy(

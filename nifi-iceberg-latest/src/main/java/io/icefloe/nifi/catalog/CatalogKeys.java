@@ -1,5 +1,6 @@
 package io.icefloe.nifi.catalog;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.Collection;
 import java.util.Map;
@@ -23,6 +24,7 @@ final class CatalogKeys {
     for (String key : values.keySet()) {
       if (StringUtils.startsWithAny(key, "s3.", "client.", "http-client.")) {
         throw Fault.permanent(
+            ErrorCode.BAD_SETTING,
             key + " has no effect here. Remove it, and set it on the Storage Service.");
       }
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.icefloe.nifi.catalog.glue.DataCatalog;
 import io.icefloe.nifi.catalog.s3.AwsClients;
 import io.icefloe.nifi.catalog.table.LazyCatalog;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.verify.Checklist;
 import java.net.URI;
@@ -83,6 +84,7 @@ public class GlueCatalogService extends CatalogService {
     if (Boolean.parseBoolean(properties.get("glue.lakeformation-enabled"))
         || properties.containsKey("lock-impl")) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "Lake Formation's keys and lock managers are not supported. Remove glue.lakeformation-enabled and lock-impl.");
     }
     String id = ServiceProperties.value(context, ID);

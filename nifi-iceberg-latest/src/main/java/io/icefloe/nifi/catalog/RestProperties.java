@@ -2,6 +2,7 @@ package io.icefloe.nifi.catalog;
 
 import com.google.common.collect.ImmutableMap;
 import io.icefloe.nifi.choice.Choice;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.net.URI;
 import java.util.Collection;
@@ -163,7 +164,7 @@ final class RestProperties {
     URI catalog =
         ServiceProperties.address(context, CATALOG_URI, "https://polaris.example.com/api/catalog");
     if (catalog == null) {
-      throw Fault.permanent("Catalog URI is not set.");
+      throw Fault.permanent(ErrorCode.BAD_SETTING, "Catalog URI is not set.");
     }
     settings.put(CatalogProperties.URI, catalog.toString().replaceFirst("/v1(/config)?$", ""));
     String warehouse = ServiceProperties.value(context, WAREHOUSE);
@@ -173,7 +174,8 @@ final class RestProperties {
     PATIENCE.forEach(
         (key, unset) -> {
           if (NumberUtils.toInt(settings.computeIfAbsent(key, absent -> unset.toString())) < 1) {
-            throw Fault.permanent(key + " takes a whole number of at least 1.");
+            throw Fault.permanent(
+                ErrorCode.BAD_SETTING, key + " takes a whole number of at least 1.");
           }
         });
     Matcher amazon = AMAZON.matcher(catalog.getHost());
@@ -187,6 +189,7 @@ final class RestProperties {
       case SIGV4 -> {
         if (!context.getProperty(HadoopSettings.STORAGE).isSet()) {
           throw Fault.permanent(
+              ErrorCode.BAD_SETTING,
               "AWS's signature takes its region and keys from the Storage Service. Set one.");
         }
       }

@@ -2,6 +2,7 @@ package io.icefloe.nifi.latest;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.Format3;
 import io.icefloe.nifi.table.IcebergLibrary;
@@ -137,6 +138,7 @@ public final class LatestIceberg implements IcebergLibrary {
             schema, type -> TypeKind.of(type) == TypeKind.GEOSPATIAL || type.isVariantType());
     if (unstorable != null) {
       throw Fault.permanent(
+          ErrorCode.UNSUPPORTED,
           "Iceberg cannot write the type "
               + unstorable
               + " to ORC files. Set File Format to Parquet or Avro.");
@@ -155,7 +157,8 @@ public final class LatestIceberg implements IcebergLibrary {
       SerializableSupplier<S3Client> client, Map<String, String> properties) {
     // This parses the properties now, which the storage would do only at its first use.
     if (new S3FileIOProperties(properties).isS3AnalyticsAcceleratorEnabled()) {
-      throw Fault.permanent("S3's analytics accelerator is not bundled. Remove its property.");
+      throw Fault.permanent(
+          ErrorCode.UNSUPPORTED, "S3's analytics accelerator is not bundled. Remove its property.");
     }
     // Only the accelerator asks for the second client. Without a supplier for it, Iceberg would set
     // up its own factory, which needs the SDKs of other services.

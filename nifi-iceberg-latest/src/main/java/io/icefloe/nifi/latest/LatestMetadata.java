@@ -2,6 +2,7 @@ package io.icefloe.nifi.latest;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.MetadataFile;
 import io.icefloe.nifi.table.MetadataKeys;
@@ -31,6 +32,7 @@ final class LatestMetadata {
     int version = JsonUtil.getInt("format-version", json);
     if (version > NEWEST_FORMAT) {
       throw Fault.permanent(
+          ErrorCode.UNSUPPORTED,
           "the table has format version "
               + version
               + ", and this NAR reads versions 1 to 3. Copy it to a table created with format-version=3.");
@@ -38,6 +40,7 @@ final class LatestMetadata {
     if (Stream.of("partition-specs", "sort-orders")
         .anyMatch(key -> json.path(key).findValue("source-ids") != null)) {
       throw Fault.permanent(
+          ErrorCode.UNSUPPORTED,
           "the table is partitioned or sorted by a transform of several columns, which this bundle does not support. Copy it to a table without one.");
     }
     String unknown = (version == NEWEST_FORMAT ? FORMAT_3_KEYS : KEYS).firstUnknown(json);

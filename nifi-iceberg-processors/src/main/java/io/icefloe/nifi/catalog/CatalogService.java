@@ -4,6 +4,7 @@ import com.google.common.base.Throwables;
 import io.icefloe.nifi.api.IcebergCatalogService;
 import io.icefloe.nifi.catalog.s3.S3Store;
 import io.icefloe.nifi.catalog.storage.DoAsFileIO;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.verify.Checklist;
 import java.io.IOException;
@@ -83,6 +84,7 @@ public abstract class CatalogService extends AbstractControllerService
     if (s3 != null && s3.takesVendedKeys() && !vendsKeys()) {
       s3.release();
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "the Storage Service takes its keys from the catalog, but only a RestCatalogService hands any out. Change its Authentication Strategy.");
     }
     return new CatalogConnection(

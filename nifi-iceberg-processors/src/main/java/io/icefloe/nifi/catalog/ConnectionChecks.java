@@ -1,6 +1,7 @@
 package io.icefloe.nifi.catalog;
 
 import io.icefloe.nifi.catalog.s3.S3Store;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.verify.Checklist;
 import java.io.FileNotFoundException;
@@ -49,7 +50,8 @@ final class ConnectionChecks {
     Path path = new Path(location);
     try {
       if (!connection.hadoop().fileSystem(path).getFileStatus(path).isDirectory()) {
-        throw Fault.permanent("the warehouse " + location + " is a file. Name a folder.");
+        throw Fault.permanent(
+            ErrorCode.BAD_SETTING, "the warehouse " + location + " is a file. Name a folder.");
       }
       return "The folder " + location + " exists.";
     } catch (FileNotFoundException e) {

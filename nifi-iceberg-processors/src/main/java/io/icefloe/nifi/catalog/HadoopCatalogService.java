@@ -2,6 +2,7 @@ package io.icefloe.nifi.catalog;
 
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.catalog.folder.FolderCatalog;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.verify.Checklist;
 import java.util.Collection;
@@ -62,7 +63,8 @@ public class HadoopCatalogService extends CatalogService {
   void configure(PropertyContext context, Collection<PropertyDescriptor> all, Configuration conf) {
     String warehouse = ServiceProperties.value(context, WAREHOUSE);
     if (warehouse == null) {
-      throw Fault.permanent("there is no warehouse. Set Warehouse Path to a folder.");
+      throw Fault.permanent(
+          ErrorCode.BAD_SETTING, "there is no warehouse. Set Warehouse Path to a folder.");
     }
     String location = Warehouses.location(warehouse, conf);
     Warehouses.requireAtomicRename(location);

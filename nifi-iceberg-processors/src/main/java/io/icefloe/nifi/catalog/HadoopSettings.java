@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.catalog.storage.AdditionalLibraries;
 import io.icefloe.nifi.catalog.storage.HadoopUser;
 import io.icefloe.nifi.catalog.storage.UnsharedSockets;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.LocalFiles;
 import java.net.URL;
@@ -118,6 +119,7 @@ final class HadoopSettings {
       Nameservices.define(conf, nameservice, namenodes);
     } else if (nameservice != null || namenodes != null) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "HDFS Nameservice and HDFS NameNodes go together. Set both or neither.");
     }
     Nameservices.complete(conf);
@@ -135,6 +137,7 @@ final class HadoopSettings {
     if (context.getProperty(KERBEROS).isSet()) {
       if (value(context, USER_NAME) != null) {
         throw Fault.permanent(
+            ErrorCode.BAD_SETTING,
             "with a Kerberos User Service, its principal is the user. Clear Hadoop User Name.");
       }
       conf.set(AUTHENTICATION, "kerberos");
@@ -153,6 +156,7 @@ final class HadoopSettings {
 
   static Fault needsKerberos(String setting) {
     return Fault.permanent(
+        ErrorCode.BAD_SETTING,
         "the configuration asks for Kerberos (" + setting + "). Set Kerberos User Service.");
   }
 

@@ -2,6 +2,7 @@ package io.icefloe.nifi.catalog;
 
 import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -24,6 +25,7 @@ final class Nameservices {
     String name = bare(nameservice);
     if (!name.matches("[\\w.-]+")) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "HDFS Nameservice takes one name, such as mycluster. Hosts and ports go in HDFS"
               + " NameNodes.");
     }
@@ -34,7 +36,8 @@ final class Nameservices {
       conf.set(addressKey(name, id), address(address));
     }
     if (ids.isEmpty()) {
-      throw Fault.permanent("HDFS NameNodes lists no host. Write host1:8020,host2:8020.");
+      throw Fault.permanent(
+          ErrorCode.BAD_SETTING, "HDFS NameNodes lists no host. Write host1:8020,host2:8020.");
     }
     conf.set("dfs.ha.namenodes." + name, String.join(",", ids));
     Set<String> all = new LinkedHashSet<>(conf.getTrimmedStringCollection(NAMESERVICES));
@@ -52,6 +55,7 @@ final class Nameservices {
       for (String id : ids) {
         if (conf.getTrimmed(addressKey(name, id), "").isEmpty()) {
           throw Fault.permanent(
+              ErrorCode.BAD_SETTING,
               String.format(
                   "the nameservice %s has no address for its NameNode %s. Add the property %s.",
                   name, id, addressKey(name, id)));
@@ -77,7 +81,9 @@ final class Nameservices {
           .toString();
     } catch (IllegalArgumentException e) {
       throw Fault.permanent(
-          "\"" + text + "\" in HDFS NameNodes is not a host and an RPC port, like host1:8020.", e);
+          ErrorCode.BAD_SETTING,
+          "\"" + text + "\" in HDFS NameNodes is not a host and an RPC port, like host1:8020.",
+          e);
     }
   }
 

@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableMap;
 import io.icefloe.nifi.catalog.s3.S3Address;
 import io.icefloe.nifi.catalog.s3.S3Settings;
 import io.icefloe.nifi.choice.Choice;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.net.URI;
 import java.util.Collection;
@@ -123,9 +124,11 @@ final class S3Properties {
     String region = StringUtils.lowerCase(ServiceProperties.value(context, REGION), Locale.ROOT);
     if (region == null && endpoint == null && keys != null) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "there is no region. Set Client Region for Amazon S3, or Endpoint URL for another store.");
     } else if (region != null && !region.matches("[a-z0-9_-]+")) {
-      throw Fault.permanent("Client Region takes a region's code, such as eu-west-1.");
+      throw Fault.permanent(
+          ErrorCode.BAD_SETTING, "Client Region takes a region's code, such as eu-west-1.");
     }
     return new S3Settings(
         new S3Address(endpoint, region, context.getProperty(PATH_STYLE).asBoolean()),
@@ -144,7 +147,8 @@ final class S3Properties {
     String secret = ServiceProperties.value(context, SECRET_KEY);
     String token = ServiceProperties.value(context, SESSION_TOKEN);
     if (id == null || secret == null) {
-      throw Fault.permanent("there are no keys. Set Access Key ID and Secret Access Key.");
+      throw Fault.permanent(
+          ErrorCode.BAD_SETTING, "there are no keys. Set Access Key ID and Secret Access Key.");
     }
     return token == null
         ? AwsBasicCredentials.create(id, secret)
@@ -157,6 +161,7 @@ final class S3Properties {
     for (String name : values.keySet()) {
       if (name.startsWith("fs.s3")) {
         throw Fault.permanent(
+            ErrorCode.BAD_SETTING,
             name
                 + " is a key of Hadoop's S3 driver, which is not used. Remove it, and set this service's own properties.");
       }

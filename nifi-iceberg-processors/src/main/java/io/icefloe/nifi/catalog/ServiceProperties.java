@@ -1,5 +1,6 @@
 package io.icefloe.nifi.catalog;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -47,7 +48,7 @@ final class ServiceProperties {
   static String requiredValue(PropertyContext context, PropertyDescriptor property) {
     String value = value(context, property);
     if (value == null) {
-      throw Fault.permanent(property.getDisplayName() + " is not set.");
+      throw Fault.permanent(ErrorCode.BAD_SETTING, property.getDisplayName() + " is not set.");
     }
     return value;
   }
@@ -72,6 +73,7 @@ final class ServiceProperties {
       PropertyDescriptor instead = named.get(name);
       if (instead != null) {
         throw Fault.permanent(
+            ErrorCode.BAD_SETTING,
             name + " has no effect here. Remove it, and set " + instead.getDisplayName() + ".");
       }
       values.put(name, value);
@@ -91,6 +93,7 @@ final class ServiceProperties {
     }
     Fault notAnAddress =
         Fault.permanent(
+            ErrorCode.BAD_SETTING,
             property.getDisplayName()
                 + " is not an address like "
                 + example

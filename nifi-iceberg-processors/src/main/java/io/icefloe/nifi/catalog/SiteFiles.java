@@ -3,6 +3,7 @@ package io.icefloe.nifi.catalog;
 import com.google.common.base.Splitter;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.File;
 import java.util.Arrays;
@@ -36,6 +37,7 @@ final class SiteFiles {
     }
     if (inside.length == 0) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "the folder " + place + " holds no *-site.xml file. Name the site files themselves.");
     }
     return ImmutableList.sortedCopyOf(Arrays.asList(inside));
@@ -44,6 +46,7 @@ final class SiteFiles {
   private static Map<String, String> parse(File file) {
     if (!file.isFile() || !file.canRead()) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "the site file %s %s. Copy it to that path on every NiFi node, readable by the user"
                   + " %s.",
@@ -58,6 +61,7 @@ final class SiteFiles {
       site.forEach(entry -> settings.put(entry.getKey(), entry.getValue()));
     } catch (RuntimeException e) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "the site file %s is not Hadoop configuration XML (%s). Copy it from the cluster"
                   + " again.",

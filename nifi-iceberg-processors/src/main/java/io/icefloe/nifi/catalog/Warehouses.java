@@ -1,6 +1,7 @@
 package io.icefloe.nifi.catalog;
 
 import io.icefloe.nifi.catalog.s3.S3Store;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.File;
 import java.net.URI;
@@ -24,6 +25,7 @@ final class Warehouses {
     Matcher scheme = OBJECT_STORES.matcher(location);
     if (scheme.lookingAt()) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "this catalog commits by renaming a file, which "
               + scheme.group()
               + "// storage cannot do atomically, so one writer could erase another's rows. Use another catalog service, such as HiveCatalogService, for tables there.");
@@ -43,15 +45,20 @@ final class Warehouses {
         throw notAFolder();
       }
       if (S3Store.serves(typed) && StringUtils.contains(uri.getAuthority(), '@')) {
-        throw Fault.permanent("the warehouse has keys in it. Set them on an S3StorageService.");
+        throw Fault.permanent(
+            ErrorCode.BAD_SETTING,
+            "the warehouse has keys in it. Set them on an S3StorageService.");
       }
       if ("file".equals(uri.getScheme()) && uri.getAuthority() != null) {
-        throw Fault.permanent("a local warehouse starts with three slashes: file:///data/tables.");
+        throw Fault.permanent(
+            ErrorCode.BAD_SETTING,
+            "a local warehouse starts with three slashes: file:///data/tables.");
       }
       return path.toString();
     }
     if (typed.startsWith("~")) {
-      throw Fault.permanent("NiFi does not expand ~ in the warehouse. Write the whole path.");
+      throw Fault.permanent(
+          ErrorCode.BAD_SETTING, "NiFi does not expand ~ in the warehouse. Write the whole path.");
     }
     URI root = FileSystem.getDefaultUri(conf);
     return "file".equals(root.getScheme())
@@ -62,6 +69,7 @@ final class Warehouses {
   /** Does not repeat the text, which may be a URL with a password in it. */
   private static Fault notAFolder() {
     return Fault.permanent(
+        ErrorCode.BAD_SETTING,
         "the warehouse is not a folder like /data/tables or hdfs://mycluster/warehouse.");
   }
 }

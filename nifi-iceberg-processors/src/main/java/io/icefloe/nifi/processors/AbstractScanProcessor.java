@@ -166,12 +166,12 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
       if (isScheduled()) {
         Fault fault = ScanFaults.of(e);
         if (!fault.isTemporary() && run != null && run.hasUnfinishedFullScan()) {
-          fault = Fault.permanent(fault.getMessage() + PINNED, fault);
+          fault = Fault.permanent(fault.code(), fault.getMessage() + PINNED, fault);
         }
         // There is no FlowFile to route to failure, so even a permanent fault needs a back-off, or
         // it would recur at once.
         backoff.failed(label);
-        new FaultRouter(getLogger(), FAILURE).route(session, null, label, fault);
+        new FaultRouter(getLogger(), FAILURE, backoff).route(session, null, label, fault);
       }
     }
     session.commitAsync();
@@ -213,7 +213,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
       fail(session, input, label, ScanFaults.of(e));
       return;
     }
-    FlowFile original = session.removeAttribute(input, Attributes.ERROR);
+    FlowFile original = session.removeAllAttributes(input, Attributes.OF_FAILURE);
     String scanId = run.scanId();
     session.transfer(
         scanId == null
@@ -301,7 +301,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
     if (fault.isTemporary()) {
       backoff.failed(label);
     }
-    new FaultRouter(getLogger(), FAILURE).route(session, input, label, fault);
+    new FaultRouter(getLogger(), FAILURE, backoff).route(session, input, label, fault);
     session.commitAsync();
   }
 

@@ -3,6 +3,7 @@ package io.icefloe.nifi.processors;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.processors.scan.FetchedScans;
 import io.icefloe.nifi.processors.scan.OutputProperties;
@@ -68,6 +69,7 @@ import org.apache.nifi.processor.VerifiableProcessor;
   @WritesAttribute(
       attribute = "iceberg.*",
       description = "The scan, table, snapshot and key range, as from ScanIceberg."),
+  @WritesAttribute(attribute = Attributes.ERROR_CODE, description = Attributes.ERROR_CODE_HELP),
   @WritesAttribute(
       attribute = Attributes.ERROR,
       description = "On 'failure', the cause and what to change.")
@@ -164,7 +166,7 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
       if (fault.isTemporary()) {
         backoff.failed(table(input));
       }
-      new FaultRouter(getLogger(), FAILURE).route(session, input, label, fault);
+      new FaultRouter(getLogger(), FAILURE, backoff).route(session, input, label, fault);
     }
   }
 
@@ -210,6 +212,7 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
   private static SplitDescriptor read(ProcessSession session, FlowFile input) {
     if (input.getSize() > MAX_DESCRIPTOR_MB << 20) {
       throw Fault.permanent(
+          ErrorCode.TOO_LARGE,
           "the FlowFile is larger than the "
               + MAX_DESCRIPTOR_MB
               + " MB that a split descriptor may have. Send the output of ListIcebergSplits; if this"

@@ -82,6 +82,7 @@ import org.apache.nifi.processor.ProcessSession;
   @WritesAttribute(
       attribute = "iceberg.split.*",
       description = "The key range, if the split touches just one."),
+  @WritesAttribute(attribute = Attributes.ERROR_CODE, description = Attributes.ERROR_CODE_HELP),
   @WritesAttribute(
       attribute = Attributes.ERROR,
       description = "On 'failure', the cause and what to change.")

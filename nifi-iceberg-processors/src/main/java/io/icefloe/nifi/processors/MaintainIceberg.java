@@ -83,6 +83,7 @@ import org.apache.nifi.processor.VerifiableProcessor;
   @WritesAttribute(
       attribute = Attributes.SNAPSHOT_ID,
       description = "The table's current snapshot afterwards, if it has one."),
+  @WritesAttribute(attribute = Attributes.ERROR_CODE, description = Attributes.ERROR_CODE_HELP),
   @WritesAttribute(
       attribute = Attributes.ERROR,
       description = "On failure: the table, the cause and what to change.")
@@ -205,7 +206,7 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
       if (fault.isTemporary()) {
         backoff.failed(label);
       }
-      new FaultRouter(getLogger(), FAILURE).route(session, trigger, label, fault);
+      new FaultRouter(getLogger(), FAILURE, backoff).route(session, trigger, label, fault);
       return !fault.isTemporary();
     }
     backoff.succeeded(label);
@@ -237,7 +238,7 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
         snapshot == null
             ? session.removeAttribute(output, Attributes.SNAPSHOT_ID)
             : session.putAttribute(output, Attributes.SNAPSHOT_ID, snapshot);
-    output = session.removeAttribute(output, Attributes.ERROR);
+    output = session.removeAllAttributes(output, Attributes.OF_FAILURE);
     if (trigger == null) {
       session.getProvenanceReporter().create(output);
     } else {

@@ -130,6 +130,7 @@ import org.apache.nifi.processor.VerifiableProcessor;
       description = "The snapshot that holds the rows. Absent if the table did not change."),
   @WritesAttribute(attribute = Attributes.NAMESPACE, description = "The table's namespace."),
   @WritesAttribute(attribute = Attributes.TABLE, description = "The table's name."),
+  @WritesAttribute(attribute = Attributes.ERROR_CODE, description = Attributes.ERROR_CODE_HELP),
   @WritesAttribute(
       attribute = Attributes.ERROR,
       description = "On failure, why and what to change.")

@@ -105,6 +105,7 @@ import org.apache.nifi.processor.ProcessSession;
   @WritesAttribute(
       attribute = ScanAttributes.NULL,
       description = "true for the rows whose split key is null."),
+  @WritesAttribute(attribute = Attributes.ERROR_CODE, description = Attributes.ERROR_CODE_HELP),
   @WritesAttribute(
       attribute = Attributes.ERROR,
       description = "On 'failure', the cause and what to change.")

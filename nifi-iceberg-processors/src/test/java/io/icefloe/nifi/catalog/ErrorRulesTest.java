@@ -3,6 +3,7 @@ package io.icefloe.nifi.catalog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.EOFException;
 import java.io.FileNotFoundException;
@@ -49,7 +50,9 @@ class ErrorRulesTest {
         arguments(new ServiceUnavailableException("503"), "did not answer"),
         arguments(new InterruptedException(), "interrupted"),
         arguments(new CommitFailedException("stale"), "another writer committed first"),
-        arguments(new CommitStateUnknownException(Fault.permanent("no")), "not yet known"));
+        arguments(
+            new CommitStateUnknownException(Fault.permanent(ErrorCode.BAD_SETTING, "no")),
+            "not yet known"));
   }
 
   static List<Arguments> permanent() {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.common.io.ByteStreams;
 import io.icefloe.nifi.convert.ContentFormat;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.IOException;
 import java.io.InputStream;
@@ -79,6 +80,7 @@ public enum ContentKind {
     for (ContentKind kind : values()) {
       if (kind.format != expected && kind.start.matcher(head).lookingAt()) {
         throw Fault.permanent(
+            ErrorCode.BAD_CONTENT,
             String.format(
                 "the content is %s, but Content Format is %s. %s.",
                 kind.description, expected.getDisplayName(), kind.advice));

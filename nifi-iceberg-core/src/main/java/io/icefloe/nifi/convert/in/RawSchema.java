@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Multimap;
 import io.icefloe.nifi.convert.CsvDialect;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.Columns;
 import java.util.Collection;
@@ -106,6 +107,7 @@ public final class RawSchema {
     int at = CharMatcher.anyOf(";\t|,").indexIn(header);
     if (at >= 0) {
       throw Fault.permanent(
+          ErrorCode.BAD_CONTENT,
           String.format(
               "the records have the single field %s. Set the reader's Value Separator to %s.",
               RawValues.show(header), CsvDialect.show(header.charAt(at))));
@@ -116,6 +118,7 @@ public final class RawSchema {
   public Fault noneIsAColumn(StructType table) {
     requireSeparated();
     return Fault.permanent(
+        ErrorCode.BAD_RECORDS,
         String.format(
             "none of the records' fields (%s) is a column (%s). Check the table's name, and that"
                 + " the reader finds the header.",

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -128,6 +129,7 @@ public final class RawValues {
 
   public static Fault tooDeep() {
     return Fault.permanent(
+        ErrorCode.TOO_LARGE,
         "a record is nested more than " + MAX_DEPTH + " levels deep. Flatten it upstream.");
   }
 

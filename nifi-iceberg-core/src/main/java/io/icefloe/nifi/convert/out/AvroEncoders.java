@@ -1,5 +1,6 @@
 package io.icefloe.nifi.convert.out;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.types.EncodedVariant;
 import io.icefloe.nifi.table.types.TimestampCodec;
@@ -49,6 +50,7 @@ public final class AvroEncoders {
 
   public static Fault nullInRequired(NestedField field) {
     return Fault.permanent(
+        ErrorCode.DAMAGED,
         "the required field "
             + field.name()
             + " is null in a stored row. Make the field optional.");

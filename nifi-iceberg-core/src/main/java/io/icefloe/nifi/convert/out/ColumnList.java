@@ -2,6 +2,7 @@ package io.icefloe.nifi.convert.out;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,6 +57,7 @@ final class ColumnList {
     }
     if (entries.isEmpty()) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           OutputColumns.SETTING + " is blank. Name some columns, or remove it to get them all.");
     }
     return entries;
@@ -90,6 +92,7 @@ final class ColumnList {
 
   private Fault expected(String what) {
     return Fault.permanent(
+        ErrorCode.BAD_SETTING,
         String.format(
             "%s has a syntax error at character %d: expected %s.",
             OutputColumns.SETTING, at + 1, what));

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import com.google.common.collect.ImmutableList;
 import com.google.common.primitives.Ints;
 import io.icefloe.nifi.convert.PackedRow;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.BoundColumn;
 import java.util.ArrayList;
@@ -57,6 +58,7 @@ public final class OutputColumns {
     for (Output output : outputs) {
       if (!names.add(output.name)) {
         throw Fault.permanent(
+            ErrorCode.BAD_SETTING,
             String.format(
                 "%s has \"%s\" twice. Remove one, or rename it with AS.", SETTING, output.name));
       }

@@ -4,6 +4,7 @@ import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.io.ByteStreams;
 import io.icefloe.nifi.convert.SchemaRegistries;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.types.TypeKind;
 import java.io.IOException;
@@ -69,6 +70,7 @@ final class RecordWriterFormat implements OutputFormat {
       return new Output(writer, recordSchema, records.converters(schema.asStruct()));
     } catch (SchemaNotFoundException e) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "the Record Writer cannot find its schema ("
               + Fault.describe(e)
               + "). Set its Schema Access Strategy to Inherit Record Schema.",
@@ -108,7 +110,9 @@ final class RecordWriterFormat implements OutputFormat {
     return outage
         ? new UncheckedIOException(e)
         : Fault.permanent(
-            "the Record Writer failed (" + Fault.describe(e) + "). Check its settings.", e);
+            ErrorCode.BAD_SETTING,
+            "the Record Writer failed (" + Fault.describe(e) + "). Check its settings.",
+            e);
   }
 
   private final class Output implements RowOutput {

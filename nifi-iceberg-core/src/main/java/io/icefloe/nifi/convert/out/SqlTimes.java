@@ -1,5 +1,6 @@
 package io.icefloe.nifi.convert.out;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.sql.Date;
 import java.sql.Time;
@@ -83,6 +84,7 @@ final class SqlTimes {
 
   private Fault refused(Object value, String why) {
     return Fault.permanent(
+        ErrorCode.BAD_SETTING,
         String.format(
             "column %s holds %s, %s, so a Record Writer would shift it. Set Type Mapping to Text"
                 + " times, or leave Record Writer unset.",

@@ -14,6 +14,7 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.Operator;
 import io.icefloe.nifi.filter.syntax.Operand.Kind;
@@ -73,6 +74,7 @@ public final class JsonFilterParser {
       }
       JsonLocation at = e.getLocation() == null ? JsonLocation.NA : e.getLocation();
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "the filter has a syntax error at line %d, column %d: %s.",
               at.getLineNr(),
@@ -193,6 +195,7 @@ public final class JsonFilterParser {
 
   private static Fault error(String path, String problem) {
     return Fault.permanent(
+        ErrorCode.BAD_SETTING,
         String.format(
             "the filter has an error at %s: %s.", path.isEmpty() ? "its top" : path, problem));
   }

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.filter.syntax;
 
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.Condition;
 import io.icefloe.nifi.filter.ConditionBuilder;
@@ -87,6 +88,7 @@ public interface ParsedFilter {
 
   static Fault tooDeep() {
     return Fault.permanent(
+        ErrorCode.TOO_LARGE,
         "the filter is nested more than " + MAX_DEPTH + " levels deep. Flatten it.");
   }
 }

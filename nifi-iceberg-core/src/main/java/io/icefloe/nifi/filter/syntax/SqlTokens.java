@@ -11,6 +11,7 @@ import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.Operator;
 import io.icefloe.nifi.filter.syntax.Operand.Kind;
@@ -253,6 +254,7 @@ final class SqlTokens {
     String before = text.substring(0, offset);
     String rest = StringUtils.normalizeSpace(StringUtils.abbreviate(text.substring(offset), 30));
     return Fault.permanent(
+        ErrorCode.BAD_SETTING,
         String.format(
             "the filter has a syntax error at line %d, column %d (%s): %s.",
             StringUtils.countMatches(before, '\n') + 1,

@@ -2,6 +2,7 @@ package io.icefloe.nifi.filter.syntax;
 
 import com.google.common.base.Strings;
 import com.google.common.primitives.Longs;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -67,6 +68,7 @@ public final class TimeText {
       return parsed.local.atZone(parsed.zoneOr(zone)).toInstant().toEpochMilli();
     } catch (DateTimeException e) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "\"%s\" is not a time. Write it like 2024-03-01T10:00:00Z, or as epoch milliseconds.",
               text),

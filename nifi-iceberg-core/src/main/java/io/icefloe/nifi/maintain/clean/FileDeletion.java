@@ -3,6 +3,7 @@ package io.icefloe.nifi.maintain.clean;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.Storage;
 import java.util.Collection;
@@ -50,6 +51,7 @@ final class FileDeletion {
     }
     if (first != null) {
       throw Fault.permanent(
+          ErrorCode.ACCESS_DENIED,
           String.format(
               "%d unneeded files could not be deleted; the table is sound, and REMOVE_ORPHANS will"
                   + " try them again. The first cause: %s",

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.Storage;
 import io.icefloe.nifi.table.MetadataFile;
@@ -52,6 +53,7 @@ final class NestedTables {
     String uuid = uuid(io, location);
     if (uuid != null && !uuid.equals(table.uuid())) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "%s belongs to another table with the same location, as after a rename or a drop, so"
                   + " its files cannot be told from orphans. If that table is gone for good, delete"

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.Storage;
 import io.icefloe.nifi.table.FrozenTable;
@@ -43,6 +44,7 @@ public final class OrphanCleaner {
   public static void checkAge(Duration minAge) {
     if (minAge.compareTo(LEAST_AGE) < 0) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "an Orphan Min Age under 1 day could delete the files of a write in progress. Raise it,"
               + " or turn on Dry Run.");
     }

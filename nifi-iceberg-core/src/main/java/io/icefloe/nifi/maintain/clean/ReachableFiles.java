@@ -1,6 +1,7 @@
 package io.icefloe.nifi.maintain.clean;
 
 import io.icefloe.nifi.commit.IdempotentCommitter;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.table.ManifestLists;
@@ -27,6 +28,7 @@ public final class ReachableFiles {
   static void checkMayDelete(Table table) {
     if (!mayDelete(table)) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "its property gc.enabled is not true, so its files may belong to another table too."
               + " Set that property only if they do not.");
     }

@@ -7,6 +7,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.filter.pruning.Pruner;
@@ -59,6 +60,7 @@ public final class ChangelogPlanner {
   /** The fault for an incremental scan that meets a commit which {@link #changesRows}. */
   public static Fault rowsChanged(Snapshot commit) {
     return Fault.permanent(
+        ErrorCode.TABLE_CHANGED,
         "snapshot "
             + commit.snapshotId()
             + " updated or deleted rows, which an incremental scan cannot express. Set Scan Mode to"

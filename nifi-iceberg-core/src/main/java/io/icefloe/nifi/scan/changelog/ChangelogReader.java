@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.io.Concatenation;
@@ -57,6 +58,7 @@ public final class ChangelogReader implements Closeable {
     for (NestedField field : FIELDS) {
       if (schema.asStruct().field(field.name()) != null) {
         throw Fault.permanent(
+            ErrorCode.UNSUPPORTED,
             "it has a column "
                 + field.name()
                 + ", which is also a field of the changelog. Rename the column, or set Scan Mode"

@@ -2,6 +2,7 @@ package io.icefloe.nifi.scan.changelog;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,6 +52,7 @@ public final class SnapshotRange {
     }
     if (commit == null) {
       throw Fault.permanent(
+          ErrorCode.TABLE_CHANGED,
           "snapshot "
               + start
               + " is not in the retained history of the branch that is read. Set Start Snapshot ID"
@@ -76,6 +78,7 @@ public final class SnapshotRange {
               + ", where reading stopped, has expired, so its changes cannot be read.");
     }
     return Fault.permanent(
+        ErrorCode.TABLE_CHANGED,
         "snapshot "
             + after
             + ", where reading stopped, is not an ancestor of the current one: the table was rolled"
@@ -85,6 +88,7 @@ public final class SnapshotRange {
 
   static Fault expired(String what) {
     return Fault.permanent(
+        ErrorCode.TABLE_CHANGED,
         what
             + HOW_TO_GO_ON
             + " To prevent this, keep snapshots for longer than the flow may stop.");
@@ -101,6 +105,7 @@ public final class SnapshotRange {
   public static void requireSameTable(Table table, String savedUuid) {
     if (!savedUuid.isEmpty() && !savedUuid.equals(uuid(table))) {
       throw Fault.permanent(
+          ErrorCode.TABLE_CHANGED,
           "it was dropped and created again since it was last read, so the saved position is not"
               + " in its history."
               + HOW_TO_GO_ON);

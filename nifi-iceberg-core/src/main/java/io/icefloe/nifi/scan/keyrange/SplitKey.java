@@ -3,6 +3,7 @@ package io.icefloe.nifi.scan.keyrange;
 import static java.time.format.DateTimeFormatter.ISO_LOCAL_DATE_TIME;
 import static java.time.format.DateTimeFormatter.ISO_OFFSET_DATE_TIME;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.Columns;
 import io.icefloe.nifi.table.types.TimestampCodec;
@@ -44,6 +45,7 @@ public final class SplitKey implements Comparator<Object> {
         return new SplitKey(column);
       default:
         throw Fault.permanent(
+            ErrorCode.BAD_SETTING,
             String.format(
                 "the column \"%s\" is a %s. Change Split Key to a string, int, long, decimal, date"
                     + " or timestamp column, or leave it unset.",

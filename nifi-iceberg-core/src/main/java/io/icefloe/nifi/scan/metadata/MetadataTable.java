@@ -1,5 +1,6 @@
 package io.icefloe.nifi.scan.metadata;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.scan.read.Projector;
@@ -31,6 +32,7 @@ public enum MetadataTable {
     MetadataTable found = EnumUtils.getEnumIgnoreCase(MetadataTable.class, suffix.trim());
     if (found == null) {
       throw Fault.permanent(
+          ErrorCode.NOT_FOUND,
           "there is no metadata table $"
               + suffix
               + ". Choose one of $snapshots, $history, $files, $partitions.");

@@ -7,6 +7,7 @@ import com.google.common.io.Closer;
 import io.icefloe.nifi.convert.out.AvroFormat;
 import io.icefloe.nifi.convert.out.EncodedRow;
 import io.icefloe.nifi.convert.out.OutputFormat;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.ReadAhead;
 import io.icefloe.nifi.parquet.read.VectorizedReader;
@@ -203,6 +204,7 @@ public final class SplitCopier implements Closeable {
       int range = requireNonNull(router).route(key);
       if (range == RangeRouter.NONE) {
         throw Fault.permanent(
+            ErrorCode.DAMAGED,
             String.format(
                 "the file %s has the key %s, which its statistics rule out. Rewrite that file,"
                     + " or leave Split Key unset.",

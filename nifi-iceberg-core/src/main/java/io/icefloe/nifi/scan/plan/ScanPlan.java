@@ -8,6 +8,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import com.google.common.math.LongMath;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.scan.keyrange.KeyDistribution;
 import io.icefloe.nifi.scan.keyrange.KeyRange;
@@ -114,6 +115,7 @@ public final class ScanPlan {
 
   static Fault tooManyFragments() {
     return Fault.permanent(
+        ErrorCode.TOO_LARGE,
         "the scan would give more than "
             + MAX_FRAGMENTS
             + " FlowFiles. Raise Split Size, or lower Split Count.");

@@ -2,6 +2,7 @@ package io.icefloe.nifi.scan.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.scan.changelog.ChangelogPlanner;
 import io.icefloe.nifi.scan.changelog.SnapshotRange;
@@ -55,6 +56,7 @@ public final class ScanSnapshot {
     if (request.metadataTable() != null
         && (request.mode != ScanMode.FULL || request.splitKey != null)) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "a metadata table is read whole. Set Scan Mode to Full, and leave Split Key unset.");
     }
     TableVersion version = version(table, request);
@@ -70,6 +72,7 @@ public final class ScanSnapshot {
                 table.properties(), TableProperties.SPLIT_SIZE, TableProperties.SPLIT_SIZE_DEFAULT);
     if (chosen.splitSize <= 0) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "its " + TableProperties.SPLIT_SIZE + " is not positive. Set Split Size.");
     }
     if (position != null) {

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.scan.plan;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.time.Instant;
 import java.util.Set;
@@ -33,6 +34,7 @@ public final class TableVersion {
     Snapshot snapshot = table.snapshot(snapshotId);
     if (snapshot == null) {
       throw Fault.permanent(
+          ErrorCode.NOT_FOUND,
           "it has no snapshot "
               + snapshotId
               + ", which may have expired. Its $snapshots table lists those that remain.");
@@ -53,6 +55,7 @@ public final class TableVersion {
     }
     if (found == null) {
       throw Fault.permanent(
+          ErrorCode.NOT_FOUND,
           "it has no snapshot as of "
               + Instant.ofEpochMilli(millis)
               + (table.history().isEmpty()
@@ -74,6 +77,7 @@ public final class TableVersion {
       Set<String> names = new TreeSet<>(table.refs().keySet());
       names.add(SnapshotRef.MAIN_BRANCH);
       throw Fault.permanent(
+          ErrorCode.NOT_FOUND,
           String.format(
               "it has no branch or tag \"%s\". Choose one of %s.", name, String.join(", ", names)));
     }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.types.ColumnDefaults;
 import java.util.Arrays;
@@ -162,6 +163,7 @@ public final class FieldResolver {
           : NameMappingParser.fromJson(mappingJson);
     } catch (RuntimeException e) {
       throw Fault.permanent(
+          ErrorCode.DAMAGED,
           "the table property "
               + TableProperties.DEFAULT_NAME_MAPPING
               + " is not a name mapping, and imported files cannot be read without it. Correct it.",

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Utf8;
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.CheckedFile;
 import io.icefloe.nifi.table.types.TypeKind;
@@ -126,6 +127,7 @@ public final class FileColumns {
         && text.indexOf('\uFFFD') >= 0
         && !Utf8.isWellFormed(bytes, offset, length)) {
       throw Fault.permanent(
+          ErrorCode.DAMAGED,
           file.location()
               + " holds text that is not UTF-8, which a rewrite would change. Have the engine that"
               + " wrote it rewrite that file.");
@@ -139,6 +141,7 @@ public final class FileColumns {
    */
   public Fault misfit(NestedField field, Object stored) {
     return Fault.permanent(
+        ErrorCode.DAMAGED,
         String.format(
             "%s stores %s as %s, with a value that the table's type %s cannot hold. Have the engine"
                 + " that wrote it rewrite that file.",
@@ -166,6 +169,7 @@ public final class FileColumns {
   private Fault refusal(String format, List<String> names) {
     String listed = StringUtils.abbreviate(String.join(", ", names), 300);
     return Fault.permanent(
+        ErrorCode.DAMAGED,
         file.location() + " " + format.replace("%s", listed) + ". " + ADD_TO_MAPPING);
   }
 }

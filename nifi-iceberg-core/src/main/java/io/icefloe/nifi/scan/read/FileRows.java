@@ -3,6 +3,7 @@ package io.icefloe.nifi.scan.read;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.AbstractIterator;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.CheckedFile;
 import io.icefloe.nifi.scan.read.avro.AvroCursor;
@@ -164,6 +165,7 @@ public final class FileRows {
           return AvroCursor.open(this);
         default:
           throw Fault.permanent(
+              ErrorCode.UNSUPPORTED,
               file.location() + " is a " + format + " file. Only Parquet, ORC and Avro hold rows.");
       }
     } catch (IOException | RuntimeException | Error e) {

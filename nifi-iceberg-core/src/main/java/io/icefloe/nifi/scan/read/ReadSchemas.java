@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 
 import com.google.common.collect.Sets;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -56,6 +57,7 @@ public final class ReadSchemas {
       }
     }
     throw Fault.permanent(
+        ErrorCode.DAMAGED,
         "an equality delete file is keyed by field "
             + fieldId
             + ", which none of the table's schemas has."

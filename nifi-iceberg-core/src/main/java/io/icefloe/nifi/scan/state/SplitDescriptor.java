@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.scan.changelog.ChangelogTask;
 import io.icefloe.nifi.scan.keyrange.KeyRange;
@@ -67,7 +68,7 @@ public final class SplitDescriptor {
     if (descriptor.scanId.isEmpty()
         || descriptor.request.table.isEmpty()
         || descriptor.ranges.isEmpty()) {
-      throw Fault.permanent(WHAT + " is incomplete. " + ADVICE);
+      throw Fault.permanent(ErrorCode.BAD_CONTENT, WHAT + " is incomplete. " + ADVICE);
     }
     return descriptor;
   }
@@ -92,11 +93,13 @@ public final class SplitDescriptor {
   public BoundScan bind(Table table) {
     if (!scope.isOf(table)) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "this is not the table that the split was listed from. Give FetchIcebergSplit the catalog"
               + " of ListIcebergSplits or, if the table was dropped and created again, list it anew.");
     }
     if (!scope.isReadable(table)) {
       throw Fault.permanent(
+          ErrorCode.TABLE_CHANGED,
           "snapshot "
               + scope.snapshotId
               + " has expired since the split was listed. List the table again, and keep snapshots"
@@ -118,7 +121,7 @@ public final class SplitDescriptor {
                 : DataFileTask.fromJson(file, scan.table));
       }
     } catch (IllegalArgumentException e) {
-      throw Fault.permanent(WHAT + " is incomplete. " + ADVICE, e);
+      throw Fault.permanent(ErrorCode.BAD_CONTENT, WHAT + " is incomplete. " + ADVICE, e);
     }
     return new Split(index, firstFragment, tasks, ranges);
   }

@@ -16,6 +16,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.hash.Hashing;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.CharConversionException;
 import java.io.IOException;
@@ -83,12 +84,13 @@ public final class VersionedJson {
     try {
       JsonNode json = MAPPER.readTree(text);
       if (!json.has("version")) {
-        throw Fault.permanent(what + " has no version number. " + advice);
+        throw Fault.permanent(ErrorCode.BAD_CONTENT, what + " has no version number. " + advice);
       }
       ObjectNode fields = (ObjectNode) json;
       JsonNode version = fields.get("version");
       if (!version.isInt() || version.intValue() < VERSION || version.intValue() > newest) {
         throw Fault.permanent(
+            ErrorCode.UNSUPPORTED,
             String.format(
                 "%s has version %s, and this bundle reads up to version %d. Install the bundle that wrote"
                     + " it. %s",
@@ -98,16 +100,19 @@ public final class VersionedJson {
       if (stated == null
           ? version.intValue() == WITH_CHECKSUM
           : !stated.asText().equals(checksum(fields))) {
-        throw Fault.permanent(what + " has been changed since it was written. " + advice);
+        throw Fault.permanent(
+            ErrorCode.BAD_CONTENT, what + " has been changed since it was written. " + advice);
       }
       fields.remove("version");
       return MAPPER.treeToValue(json, type);
     } catch (StreamConstraintsException e) {
       throw Fault.permanent(
+          ErrorCode.TOO_LARGE,
           what + " is past the limit of two million JSON tokens, or 8 MB in one of them. " + advice,
           e);
     } catch (JsonProcessingException | CharConversionException e) {
-      throw Fault.permanent(what + " cannot be read (" + reason(e) + "). " + advice, e);
+      throw Fault.permanent(
+          ErrorCode.BAD_CONTENT, what + " cannot be read (" + reason(e) + "). " + advice, e);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -3,6 +3,7 @@ package io.icefloe.nifi.table.types;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.IcebergLibrary;
 import java.nio.ByteBuffer;
@@ -133,6 +134,7 @@ public final class ColumnDefaults {
       return value(field.type(), json);
     } catch (IllegalArgumentException | DateTimeException e) {
       throw Fault.permanent(
+          ErrorCode.DAMAGED,
           String.format(
               "the column %s has the default %s, which is not a %s. Correct it with the engine"
                   + " that added the column.",

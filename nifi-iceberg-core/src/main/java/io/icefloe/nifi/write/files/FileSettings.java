@@ -9,6 +9,7 @@ import static org.apache.iceberg.TableProperties.WRITE_TARGET_FILE_SIZE_BYTES;
 import static org.apache.iceberg.TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT;
 
 import com.google.common.primitives.Longs;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.FileCodecs;
 import java.util.HashMap;
@@ -90,6 +91,7 @@ final class FileSettings {
     List<String> writable = FileCodecs.writable(format);
     if (properties.containsKey(name) && writable.stream().noneMatch(this::usesCodec)) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "the table property %s is \"%s\", which this bundle cannot write. Set it to one of"
                   + " %s.",
@@ -109,6 +111,7 @@ final class FileSettings {
     Long value = Longs.tryParse(text.trim());
     if (value == null || value <= 0) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "the table property %s is \"%s\". Set it to a positive whole number.", name, text));
     }
@@ -124,6 +127,7 @@ final class FileSettings {
       }
     }
     throw Fault.permanent(
+        ErrorCode.BAD_SETTING,
         String.format(
             "the table property %s is \"%s\". Set it to parquet, orc or avro.", name, text));
   }

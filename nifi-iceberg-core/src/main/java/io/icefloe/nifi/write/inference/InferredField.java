@@ -5,6 +5,7 @@ import io.icefloe.nifi.convert.in.JsonValues;
 import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.value.TimeConverters;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -146,6 +147,7 @@ final class InferredField {
   Type type() {
     if (clash != null) {
       throw Fault.permanent(
+          ErrorCode.BAD_RECORDS,
           String.format(
               "a record has both the fields %s, whose names differ only in case or spaces. Hive"
                   + " cannot tell such columns apart, so rename one.",
@@ -187,7 +189,8 @@ final class InferredField {
 
   static String named(String name) {
     if (name.isEmpty()) {
-      throw Fault.permanent("a field has no name, so it cannot become a column. Name it.");
+      throw Fault.permanent(
+          ErrorCode.BAD_RECORDS, "a field has no name, so it cannot become a column. Name it.");
     }
     return name;
   }
@@ -226,6 +229,7 @@ final class InferredField {
     if (field == null) {
       if (fields.size() == MAX_FIELDS) {
         throw Fault.permanent(
+            ErrorCode.TOO_LARGE,
             "the records have more than 10,000 field names in one place. Give that field a map"
                 + " column in the table.");
       }

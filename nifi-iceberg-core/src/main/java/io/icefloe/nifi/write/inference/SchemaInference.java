@@ -11,6 +11,7 @@ import io.icefloe.nifi.convert.in.source.ContentSyntax;
 import io.icefloe.nifi.convert.in.source.RecordSource;
 import io.icefloe.nifi.convert.in.source.SourceSchema;
 import io.icefloe.nifi.convert.in.value.TimeConverters;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -103,6 +104,7 @@ public final class SchemaInference {
   StructType columns() {
     if (fields().isEmpty()) {
       throw Fault.permanent(
+          ErrorCode.BAD_RECORDS,
           "the table cannot be created, as no record has a field"
               + (firstBad == null ? "." : " that can be used (" + firstBad.getMessage() + ")."));
     }
@@ -110,6 +112,7 @@ public final class SchemaInference {
     // would have the wrong columns, and would outlast this FlowFile's failure.
     if (!typed && firstBad != null && wellFormed < records - wellFormed) {
       throw Fault.permanent(
+          ErrorCode.BAD_RECORDS,
           "the table cannot be created, as most rows are malformed: "
               + firstBad.getMessage()
               + ".");

@@ -9,6 +9,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.icefloe.nifi.convert.RowKey;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.FormatVersions;
 import io.icefloe.nifi.table.FrozenOperations;
@@ -79,13 +80,16 @@ public final class TableCreator {
     boolean format3 = IcebergLibrary.INSTANCE.hasFormat3();
     if (!ImmutableList.of("1", "2", "3").subList(0, format3 ? 3 : 2).contains(version)) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "a table cannot have the format version \"%s\". Set table-property.format-version to %s.",
               version,
               format3 ? "1, 2 or 3" : "1 or 2. For version 3, " + IcebergLibrary.USE_LATEST_NAR));
     }
     if (this.partitionBy.stream().anyMatch(TransformSpec::hasDirection)) {
-      throw Fault.permanent("a partition has no direction. Put ASC, DESC and NULLS in Sort By.");
+      throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
+          "a partition has no direction. Put ASC, DESC and NULLS in Sort By.");
     }
   }
 
@@ -173,6 +177,7 @@ public final class TableCreator {
       return new BaseTable(new FrozenOperations(new HadoopFileIO(), metadata), name.toString());
     } catch (ValidationException | IllegalArgumentException e) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "the new table is not valid ("
               + Fault.describe(e)
               + "). Check its columns and the table-property.* properties.",
@@ -222,6 +227,7 @@ public final class TableCreator {
 
   private static Fault unsuitable(String setting, RuntimeException e) {
     return Fault.permanent(
+        ErrorCode.BAD_SETTING,
         String.format(
             "%s does not suit the records' types (%s). Change it, or give the reader a schema with"
                 + " the type that you mean.",

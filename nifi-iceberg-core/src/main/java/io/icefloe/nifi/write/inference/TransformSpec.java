@@ -3,6 +3,7 @@ package io.icefloe.nifi.write.inference;
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.primitives.Ints;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.Columns;
 import java.util.ArrayList;
@@ -158,6 +159,7 @@ final class TransformSpec {
 
   private static Fault notUnderstood(String item) {
     return Fault.permanent(
+        ErrorCode.BAD_SETTING,
         String.format(
             "\"%s\" is not understood. Write a column, year(c), month(c), day(c), hour(c),"
                 + " bucket(16, c) or truncate(10, c), and put a name with spaces in double quotes.",

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.write.overwrite;
 
 import io.icefloe.nifi.choice.Choice;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 
 /** What an overwrite does when its batch has no rows. */
@@ -16,6 +17,7 @@ public enum EmptyOverwrite implements Choice {
   public void requireAllowed() {
     if (this == FAIL) {
       throw Fault.permanent(
+          ErrorCode.BAD_RECORDS,
           "the overwrite has no rows, so nothing was replaced. If that is expected, set Empty"
               + " Overwrite to Truncate or Skip.");
     }

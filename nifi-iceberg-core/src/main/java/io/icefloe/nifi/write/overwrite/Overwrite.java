@@ -3,6 +3,7 @@ package io.icefloe.nifi.write.overwrite;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.commit.BatchSummary;
 import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.BinaryPartitions;
 import io.icefloe.nifi.write.DataFileOperation;
@@ -128,6 +129,7 @@ public final class Overwrite implements DataFileOperation {
         LoadPiece other = LoadPiece.parse(text);
         if (piece.isOfSameRunAs(other) && replacedRows.overlaps(base, files(), earlier)) {
           throw Fault.permanent(
+              ErrorCode.BAD_GROUP,
               String.format(
                   "snapshot %d overwrote the same rows with another piece of this load, which this"
                       + " piece would replace. The table lacks rows until the load is run again. %s",
@@ -153,6 +155,7 @@ public final class Overwrite implements DataFileOperation {
         if (later.summary().containsKey(ReplacedRows.SUMMARY_KEY)
             && replacedRows.overlaps(base, files(), later)) {
           throw Fault.permanent(
+              ErrorCode.OUT_OF_ORDER,
               String.format(
                   "this overwrite began before the one that snapshot %d made of the same rows, and"
                       + " would put older rows in the place of newer. Run its source again if"

@@ -2,6 +2,7 @@ package io.icefloe.nifi.write.overwrite;
 
 import static java.util.stream.Collectors.joining;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.Closing;
 import io.icefloe.nifi.scan.changelog.ChangelogPlanner;
@@ -65,6 +66,7 @@ final class RowsByPartition implements ReplacedRows {
   private static void requireOneSpec(Table table) {
     if (StoredFiles.specsInUse(table).stream().anyMatch(id -> id != table.spec().specId())) {
       throw Fault.permanent(
+          ErrorCode.UNSUPPORTED,
           "some rows are still partitioned in an earlier way, so replacing partitions would leave"
               + " them behind. Compact the table first, or set Overwrite Scope to Filter.");
     }

@@ -10,6 +10,7 @@ import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.Undecodable;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.scan.read.StoredValues;
 import io.icefloe.nifi.scan.read.parquet.ParquetReaders;
@@ -85,6 +86,7 @@ final class ParquetEncodings {
     for (Type stored : group.getFields()) {
       if (!names.add(name(stored))) {
         throw Fault.permanent(
+            ErrorCode.BAD_CONTENT,
             "the Parquet file has the name "
                 + RawValues.show(name(stored))
                 + " twice. Rename one.");

@@ -10,6 +10,7 @@ import com.google.common.collect.Sets;
 import com.google.common.io.ByteStreams;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -129,6 +130,7 @@ public final class ParquetFooter {
       last = last << Byte.SIZE | content.read();
       if (last == JOINT) {
         throw Fault.permanent(
+            ErrorCode.BAD_CONTENT,
             "the content is several Parquet files joined together. Send each as a FlowFile of its own; PutIceberg commits them together.");
       }
     }

@@ -19,6 +19,7 @@ import io.icefloe.nifi.convert.in.source.RecordSource;
 import io.icefloe.nifi.convert.in.source.RecordSources;
 import io.icefloe.nifi.convert.in.source.SourceSchema;
 import io.icefloe.nifi.convert.in.value.ConversionRules;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.ContentFile;
 import io.icefloe.nifi.io.FileCodecs;
@@ -99,6 +100,7 @@ public final class ParquetSource implements RecordSource {
   public static RecordSource open(Supplier<InputStream> content, long size, String head) {
     if (!head.startsWith("PAR1")) {
       throw Fault.permanent(
+          ErrorCode.UNSUPPORTED,
           head.startsWith("PARE")
               ? "the Parquet file is encrypted. Send it without encryption."
               : "the content is not a Parquet file. Set Content Format to the format that it has.");
@@ -234,6 +236,7 @@ public final class ParquetSource implements RecordSource {
     for (ColumnChunkMetaData chunk : group.getColumns()) {
       if (!FileCodecs.isReadable(chunk.getCodec())) {
         throw Fault.permanent(
+            ErrorCode.UNSUPPORTED,
             "the Parquet file is compressed with "
                 + Ascii.toLowerCase(chunk.getCodec().name())
                 + ", which this bundle cannot read. Write it with another codec, such as zstd or snappy.");
@@ -242,6 +245,7 @@ public final class ParquetSource implements RecordSource {
     Preconditions.checkState(group.getRowCount() >= 0, "a row group has a negative number of rows");
     if (group.getCompressedSize() > LARGEST_ROW_GROUP) {
       throw Fault.permanent(
+          ErrorCode.TOO_LARGE,
           String.format(
               "a row group of the Parquet file is larger than the limit of %d MB, a third of NiFi's heap. Write it with smaller row groups.",
               LARGEST_ROW_GROUP >> 20));

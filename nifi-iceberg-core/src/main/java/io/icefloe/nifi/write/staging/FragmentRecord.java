@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
 import io.icefloe.nifi.commit.GroupStart;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
@@ -83,6 +84,7 @@ public final class FragmentRecord {
     int version = json.path("version").asInt();
     if (version < 1 || version > VERSION) {
       throw Fault.permanent(
+          ErrorCode.UNSUPPORTED,
           path + " was staged by a newer release of this bundle. Install that release again.");
     }
     return new FragmentRecord(path, json);

@@ -2,6 +2,7 @@ package io.icefloe.nifi.write.staging;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.CheckedFile;
 import io.icefloe.nifi.io.ReadAhead;
@@ -57,6 +58,7 @@ public final class StagedGroup {
     Set<Long> rejected = flags.numbers(Kind.REJECTED).keySet();
     if (!rejected.isEmpty() && !rejected.contains(fragmentId.index)) {
       throw Fault.permanent(
+          ErrorCode.BAD_GROUP,
           String.format(
               "%s was not written, because fragment %d took the group past its limit of bad"
                   + " records. Mend that fragment or raise the limit, and send it again first.",
@@ -196,6 +198,7 @@ public final class StagedGroup {
   private void refuseIfDiscarded() {
     if (flags.has(Kind.DISCARDED)) {
       throw Fault.permanent(
+          ErrorCode.BAD_GROUP,
           fragmentId
               + " came after its group was discarded for being incomplete too long. Run the source"
               + " again, and raise Fragment Timeout if its fragments can be that far apart.");
@@ -205,6 +208,7 @@ public final class StagedGroup {
   private void refuseIfOverfull(int staged) {
     if (staged > fragmentId.count) {
       throw Fault.permanent(
+          ErrorCode.BAD_GROUP,
           String.format(
               "group %s has %d FlowFiles, but its Group Size is %d, so it was not committed. Make"
                   + " Group Size count all of a run's FlowFiles, give each run its own Group ID, and"
@@ -252,7 +256,7 @@ public final class StagedGroup {
           && first.content() != null
           && fragment.content() != null
           && !first.content().equals(fragment.content())) {
-        throw Fault.permanent(fragment.id().otherContentIsStaged());
+        throw Fault.permanent(ErrorCode.BAD_GROUP, fragment.id().otherContentIsStaged());
       }
     }
     return new ArrayList<>(fragments.values());
@@ -267,6 +271,7 @@ public final class StagedGroup {
       FragmentRecord fragment = fetched.next().orElse(null);
       if (fragment != null && !hasSameSettings(record)) {
         throw Fault.permanent(
+            ErrorCode.BAD_GROUP,
             fragmentId.declared
                 ? fragmentId
                     + " differs from a staged one in its Group Size, write mode, key, overwrite"
@@ -300,6 +305,7 @@ public final class StagedGroup {
     } catch (RuntimeException e) {
       if (CheckedFile.isDamage(e)) {
         throw Fault.permanent(
+            ErrorCode.DAMAGED,
             String.format(
                 "the staged file %s of %s is cut short or damaged, so the group was not committed."
                     + " Run the source again.",
@@ -308,6 +314,7 @@ public final class StagedGroup {
       }
       if (Storage.isMissing(e)) {
         throw Fault.permanent(
+            ErrorCode.DAMAGED,
             String.format(
                 "%s has lost its staged file %s, so the group was not committed. Run the source"
                     + " again, and have other tools' orphan removal spare files younger than"

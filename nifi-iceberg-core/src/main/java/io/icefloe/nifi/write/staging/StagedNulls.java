@@ -1,5 +1,6 @@
 package io.icefloe.nifi.write.staging;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.IcebergLibrary;
 import java.util.List;
@@ -84,6 +85,7 @@ final class StagedNulls {
 
   private static Fault madeRequired(Schema now, NestedField field) {
     return Fault.permanent(
+        ErrorCode.TABLE_CHANGED,
         "the column "
             + now.findColumnName(field.fieldId())
             + " was made required after a fragment was staged that may have a null in it, so the group was not committed. Run the source again.");

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.write.upsert;
 
 import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.write.staging.Payload;
 import io.icefloe.nifi.write.staging.StagedChanges;
@@ -65,6 +66,7 @@ final class ColumnsAddedSinceStaging {
     for (int id : ids) {
       if (written.findField(id) != null) {
         throw Fault.permanent(
+            ErrorCode.TABLE_CHANGED,
             String.format(
                 "the column %s was added, and the table written to, after part of this group was"
                     + " staged. The group was not committed, because it would erase that column's"

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.write.upsert;
 
 import io.icefloe.nifi.convert.RowKey;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.BinaryPartitions;
 import io.icefloe.nifi.table.FormatVersions;
@@ -117,6 +118,7 @@ final class UpsertPlan {
       UpsertStrategy correct, UpsertStrategy wanted, String reason) {
     if (wanted != UpsertStrategy.AUTO) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "Upsert Strategy %s cannot be used, because %s. Choose Auto or %s.",
               wanted.getDisplayName(), reason, correct.getDisplayName()));

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.catalog.glue;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.Locale;
 import java.util.Map;
@@ -65,6 +66,7 @@ public final class DataCatalog extends GlueCatalog {
   public static String spelled(String name) {
     if (!name.matches("[\\w-]+")) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "\""
               + name
               + "\" cannot be a name in Glue. Use ASCII letters, digits, underscores and hyphens.");
@@ -76,6 +78,7 @@ public final class DataCatalog extends GlueCatalog {
   private static void requireFlat(Namespace namespace) {
     if (namespace.length() != 1) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "Glue has no nested namespaces. Set Namespace to the name of a database, without a dot.");
     }
   }
@@ -105,6 +108,7 @@ public final class DataCatalog extends GlueCatalog {
       return super.defaultWarehouseLocation(table);
     } catch (ValidationException e) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "the database "
               + table.namespace()
               + " has no location for a new table. Give it one, or set Warehouse Location.",

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.catalog.glue;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.ErrorRule;
 import io.icefloe.nifi.error.ErrorRules;
 import java.util.List;
@@ -15,14 +16,17 @@ public final class GlueErrors implements ErrorRules {
             "",
             "Glue is busy or failing (%s). The work is tried again."),
         ErrorRule.permanent(
+            ErrorCode.ACCESS_DENIED,
             "Glue(UnrecognizedClientException|InvalidSignatureException)",
             "",
             "Glue refused the keys (%s). Check the keys and Client Region on the Storage Service."),
         ErrorRule.permanent(
+            ErrorCode.ACCESS_DENIED,
             "GlueAccessDeniedException",
             "",
             "Glue denied access (%s). Check Glue Catalog ID, and let the Storage Service's keys or role get, create and update its databases and tables."),
         ErrorRule.permanent(
+            ErrorCode.BAD_SETTING,
             "Glue(InvalidInput|Validation|EntityNotFound|ResourceNumberLimitExceeded)Exception",
             "",
             "Glue refused a request (%s). Check the names, and Glue Catalog ID."));

@@ -2,6 +2,7 @@ package io.icefloe.nifi.catalog.glue;
 
 import io.icefloe.nifi.catalog.table.MetadataPointer;
 import io.icefloe.nifi.catalog.table.PointerOperations;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.HashMap;
 import java.util.Map;
@@ -81,6 +82,7 @@ final class GlueOperations extends PointerOperations {
     String location = entry.parameters().get(POINTER);
     if (location == null || !"iceberg".equalsIgnoreCase(entry.parameters().get(TYPE))) {
       throw Fault.permanent(
+          ErrorCode.UNSUPPORTED,
           "Glue has a table or view of that name, but it is not an Iceberg table. Check Table Name, or migrate the table.");
     }
     return new MetadataPointer(location);
@@ -110,6 +112,7 @@ final class GlueOperations extends PointerOperations {
                           .tableInput(input)));
     } else if (entry.versionId() == null) {
       throw Fault.permanent(
+          ErrorCode.UNSUPPORTED,
           "this Glue gives its tables no version, so a commit could erase another writer's. Check Glue Endpoint URL.");
     } else {
       send(

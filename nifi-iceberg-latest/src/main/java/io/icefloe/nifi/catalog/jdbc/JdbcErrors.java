@@ -1,5 +1,6 @@
 package io.icefloe.nifi.catalog.jdbc;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.ErrorRule;
 import io.icefloe.nifi.error.ErrorRules;
 import java.sql.SQLException;
@@ -12,10 +13,12 @@ public final class JdbcErrors implements ErrorRules {
   public List<ErrorRule> specific() {
     return List.of(
         ErrorRule.permanent(
+            ErrorCode.ACCESS_DENIED,
             "SqlState42",
             "",
             "the catalog's database refused a statement (%s). Let the Connection Pool's user read and change iceberg_tables and iceberg_namespace_properties, and create them if they are missing."),
         ErrorRule.permanent(
+            ErrorCode.BAD_SETTING,
             "SqlState22",
             "",
             "the catalog's database cannot store a value (%s). Use a shorter or plainer name or location."),

@@ -3,6 +3,7 @@ package io.icefloe.nifi.catalog.jdbc;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.catalog.table.MetadataPointer;
 import io.icefloe.nifi.catalog.table.PointerOperations;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -61,7 +62,8 @@ final class JdbcOperations extends PointerOperations {
     for (int column = 1; column <= row.getMetaData().getColumnCount(); column++) {
       if ("iceberg_type".equalsIgnoreCase(row.getMetaData().getColumnName(column))
           && "VIEW".equals(row.getString(column))) {
-        throw Fault.permanent("that is a view, and not a table. Check Table Name.");
+        throw Fault.permanent(
+            ErrorCode.UNSUPPORTED, "that is a view, and not a table. Check Table Name.");
       }
     }
     return new MetadataPointer(row.getString("metadata_location"));

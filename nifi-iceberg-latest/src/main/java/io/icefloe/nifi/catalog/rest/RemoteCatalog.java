@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.icefloe.nifi.catalog.s3.S3Store;
 import io.icefloe.nifi.catalog.storage.DoAsFileIO;
 import io.icefloe.nifi.catalog.storage.RoutingFileIO;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.MetadataFile;
 import java.util.Map;
@@ -83,6 +84,7 @@ public final class RemoteCatalog extends RESTCatalog {
         RESTUtil.merge(properties(), reply.config(metadata.metadata().location()));
     if ("server".equalsIgnoreCase(config.get("scan-planning-mode"))) {
       throw Fault.permanent(
+          ErrorCode.UNSUPPORTED,
           "the catalog demands to plan this table's scans itself, as it does to hide rows or columns. This bundle does not support that.");
     }
     FileIO io = hadoop;

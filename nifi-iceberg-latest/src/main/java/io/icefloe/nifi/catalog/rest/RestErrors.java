@@ -1,5 +1,6 @@
 package io.icefloe.nifi.catalog.rest;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.ErrorRule;
 import io.icefloe.nifi.error.ErrorRules;
 import java.util.List;
@@ -22,14 +23,17 @@ public final class RestErrors implements ErrorRules {
             "",
             "the keys that sign requests to the catalog have expired (%s). Give the Storage Service new ones."),
         ErrorRule.permanent(
+            ErrorCode.ACCESS_DENIED,
             "ForbiddenException",
             "",
             "the catalog denied access (%s). Grant it to this service's user, and check Warehouse Location and Access Token Scopes."),
         ErrorRule.permanent(
+            ErrorCode.NOT_FOUND,
             "NoSuchWarehouseException",
             "",
             "the catalog has no such warehouse (%s). Check Warehouse Location, which for most catalogs is a name, and Catalog URI."),
         ErrorRule.permanent(
+            ErrorCode.BAD_SETTING,
             "BadRequestException",
             "",
             "the catalog refused a request (%s). Check Warehouse Location, and that the catalog allows such a table or change."),

@@ -3,6 +3,7 @@ package io.icefloe.nifi.catalog.rest;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.icefloe.nifi.catalog.table.MissingNames;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.FrozenOperations;
 import io.icefloe.nifi.table.MetadataFile;
@@ -115,6 +116,7 @@ final class RestOperations implements TableOperations {
     if (base.properties().containsKey("nessie.catalog.content-id")
         && base.propertyAsBoolean(CHECK_HISTORY, true)) {
       throw Fault.permanent(
+          ErrorCode.UNSUPPORTED,
           "the catalog is Nessie, which hides a table's earlier snapshots. A FlowFile that is tried again after a crash or a lost reply is recognised by those, so its rows could be written twice. To accept that, set the table property "
               + CHECK_HISTORY
               + " to false.");
@@ -209,6 +211,7 @@ final class RestOperations implements TableOperations {
                   && base.snapshot(ref.snapshotId()) != null
                   && next.snapshot(ref.snapshotId()) == null) {
                 throw Fault.permanent(
+                    ErrorCode.TABLE_CHANGED,
                     String.format(
                         "the tag or branch %s was made while its snapshot %d was being expired, and the catalog has removed both. No file was deleted. To get its rows back, register %s as another table before orphans are removed.",
                         name, ref.snapshotId(), replaced.file()));

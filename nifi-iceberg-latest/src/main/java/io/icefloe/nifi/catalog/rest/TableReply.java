@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.collect.Streams;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.MetadataFile;
 import java.util.Comparator;
@@ -38,6 +39,7 @@ final class TableReply implements RESTResponse {
       return MetadataFile.parse(metadataLocation(), json.path("metadata"));
     } catch (IllegalArgumentException | ValidationException e) {
       throw Fault.permanent(
+          ErrorCode.UNSUPPORTED,
           "this bundle cannot read the metadata that the catalog sent (" + Fault.describe(e) + ").",
           e);
     }

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.catalog.rest;
 
 import com.google.common.util.concurrent.UncheckedExecutionException;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.time.Duration;
 import java.time.Instant;
@@ -74,6 +75,7 @@ final class VendedKeys {
     String token = config.get("s3.session-token");
     if (id == null || secret == null) {
       throw Fault.permanent(
+          ErrorCode.ACCESS_DENIED,
           "the catalog handed out no S3 keys for the table. Turn on credential vending there and allow it for this user, or give the Storage Service keys of its own. Remote signing is not supported.");
     }
     return token == null

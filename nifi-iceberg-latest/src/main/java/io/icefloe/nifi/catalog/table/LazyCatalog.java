@@ -2,6 +2,7 @@ package io.icefloe.nifi.catalog.table;
 
 import com.google.common.collect.Lists;
 import io.icefloe.nifi.catalog.storage.DoAsFileIO;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.Closeable;
 import java.io.IOException;
@@ -63,6 +64,7 @@ public final class LazyCatalog<C extends Catalog & SupportsNamespaces & Closeabl
   private String checked(String typed) {
     if (!FOLDER_NAME.matcher(typed).matches()) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "\""
               + StringUtils.abbreviate(typed, 300)
               + "\" cannot be the name of a table or namespace. Use 1 to 255 characters, without / \\ ? or #.");

@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import io.icefloe.nifi.catalog.storage.DoAsFileIO;
 import io.icefloe.nifi.catalog.table.MissingNames;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.Collections;
 import java.util.List;
@@ -90,6 +91,7 @@ public final class FolderCatalog extends HadoopCatalog {
     for (String name : names) {
       if (CharMatcher.is('.').matchesAllOf(name) || PATH_SYNTAX.matchesAnyOf(name)) {
         throw Fault.permanent(
+            ErrorCode.BAD_SETTING,
             "\""
                 + name
                 + "\" cannot be the name of a table's folder. Use a Namespace and a Table Name"
@@ -97,6 +99,7 @@ public final class FolderCatalog extends HadoopCatalog {
       }
       if (name.getBytes(UTF_8).length > LONGEST_NAME) {
         throw Fault.permanent(
+            ErrorCode.BAD_SETTING,
             "a folder's name has at most "
                 + LONGEST_NAME
                 + " bytes. Use a shorter Namespace or Table Name.");

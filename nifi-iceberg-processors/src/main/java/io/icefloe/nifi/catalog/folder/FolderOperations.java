@@ -3,6 +3,7 @@ package io.icefloe.nifi.catalog.folder;
 import io.icefloe.nifi.catalog.storage.DoAsFileIO;
 import io.icefloe.nifi.catalog.table.MetadataPointer;
 import io.icefloe.nifi.catalog.table.PointerOperations;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -51,6 +52,7 @@ final class FolderOperations extends PointerOperations {
     if ((base != null && !base.location().equals(next.location()))
         || next.properties().containsKey(TableProperties.WRITE_METADATA_LOCATION)) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "a table of a Hadoop catalog is found by its folder, so neither its location nor "
               + TableProperties.WRITE_METADATA_LOCATION
               + " can be set.");
@@ -112,6 +114,7 @@ final class FolderOperations extends PointerOperations {
       // not applied.
       if (e instanceof FileSystemException && !io().newInputFile(target.toString()).exists()) {
         throw Fault.permanent(
+            ErrorCode.BAD_SETTING,
             "the commit could not link its metadata file ("
                 + Fault.describe(e)
                 + "). Keep the warehouse on a disk that has room and supports hard links.",

@@ -2,6 +2,7 @@ package io.icefloe.nifi.catalog.hive;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.MapMaker;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.Collections;
 import java.util.Set;
@@ -65,6 +66,7 @@ final class ConditionalAlter {
       }
     }
     throw Fault.permanent(
+        ErrorCode.BAD_SETTING,
         MetastoreOperations.LOCK_ENABLED
             + " is false, but this metastore cannot commit safely without a lock, so two writers could"
             + " erase each other's rows. Set that property to true, or upgrade the metastore to Hive 2.3.10, or 4.0 or later.");

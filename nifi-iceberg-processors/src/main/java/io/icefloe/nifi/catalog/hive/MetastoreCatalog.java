@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import io.icefloe.nifi.catalog.storage.HadoopUser;
 import io.icefloe.nifi.catalog.table.MissingNames;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.Closeable;
 import java.util.ArrayList;
@@ -104,6 +105,7 @@ public final class MetastoreCatalog extends BaseMetastoreCatalog
   private static String folderName(String name) {
     if (!name.matches("\\w{1,128}")) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "\""
               + name
               + "\" cannot be a name in Hive. Use up to 128 ASCII letters, digits and underscores.");

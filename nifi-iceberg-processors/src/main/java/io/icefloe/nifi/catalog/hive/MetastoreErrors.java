@@ -2,6 +2,7 @@ package io.icefloe.nifi.catalog.hive;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.ErrorRule;
 import io.icefloe.nifi.error.ErrorRules;
 import java.util.List;
@@ -14,6 +15,7 @@ public final class MetastoreErrors implements ErrorRules {
   public List<ErrorRule> specific() {
     return ImmutableList.of(
         ErrorRule.permanent(
+            ErrorCode.UNSUPPORTED,
             "",
             "have types incompatible with the existing columns",
             "the metastore refused the new columns (%s). Set"

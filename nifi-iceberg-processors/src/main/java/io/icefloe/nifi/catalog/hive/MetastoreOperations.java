@@ -6,6 +6,7 @@ import io.icefloe.nifi.catalog.storage.HadoopUser;
 import io.icefloe.nifi.catalog.table.MetadataPointer;
 import io.icefloe.nifi.catalog.table.MissingNames;
 import io.icefloe.nifi.catalog.table.PointerOperations;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.ExponentialBackoff;
 import io.icefloe.nifi.table.IcebergLibrary;
@@ -84,6 +85,7 @@ final class MetastoreOperations extends PointerOperations {
   protected void checkCommit(@Nullable TableMetadata base, TableMetadata next) {
     if (!takesLock(base == null ? next : base) && !IcebergLibrary.INSTANCE.commitsWithoutLocks()) {
       throw Fault.permanent(
+          ErrorCode.UNSUPPORTED,
           LOCK_ENABLED
               + " is false, so other writers take no metastore lock and a commit from here could"
               + " erase theirs. The table can be read. To write it, set that property to true, or "

@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.net.HostAndPort;
 import com.google.common.primitives.Ints;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.ExponentialBackoff;
 import java.util.ArrayList;
@@ -47,6 +48,7 @@ public final class MetastoreSettings {
     this.addresses = parse(conf.getTrimmed(URIS, ""));
     if (!conf.getTrimmed(CATALOG, "hive").matches("(?i)hive|")) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           CATALOG
               + " names a catalog other than hive, and this bundle's metastore client cannot reach one."
               + " If the tables are in the catalog hive, add that property with the value hive.");
@@ -88,7 +90,9 @@ public final class MetastoreSettings {
       millis = -1;
     }
     if (millis <= 0) {
-      throw Fault.permanent(key + " is not a duration above zero. Write it like 30s or 500ms.");
+      throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
+          key + " is not a duration above zero. Write it like 30s or 500ms.");
     }
     return millis;
   }
@@ -97,6 +101,7 @@ public final class MetastoreSettings {
   private static ImmutableList<HostAndPort> parse(String list) {
     if (list.toLowerCase(Locale.ROOT).contains("jdbc:")) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "the metastore URI is a JDBC URL, which leads to HiveServer2 or a database. Use the value"
               + " of hive.metastore.uris in hive-site.xml, such as thrift://host:9083.");
     }
@@ -110,11 +115,13 @@ public final class MetastoreSettings {
         addresses.add(HostAndPort.fromString(address).withDefaultPort(DEFAULT_PORT));
       } catch (IllegalArgumentException e) {
         throw Fault.permanent(
+            ErrorCode.BAD_SETTING,
             "metastore URI number " + (addresses.size() + 1) + " is not like thrift://host:9083.");
       }
     }
     if (addresses.isEmpty()) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "no metastore is named. Set Hive Metastore URI, such as thrift://host:9083, or add"
               + " hive-site.xml to Hadoop Configuration Resources.");
     }

@@ -3,6 +3,7 @@ package io.icefloe.nifi.catalog.hive;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,6 +54,7 @@ final class TableEntry {
     String location = isIceberg(entry) ? entry.getParameters().get(METADATA_LOCATION) : null;
     if (location == null) {
       throw Fault.permanent(
+          ErrorCode.UNSUPPORTED,
           "the metastore has a table or view of that name, but not an Iceberg table with a"
               + " metadata_location. Name another table, or migrate this one to Iceberg.");
     }

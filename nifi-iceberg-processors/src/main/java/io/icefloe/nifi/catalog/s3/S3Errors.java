@@ -2,6 +2,7 @@ package io.icefloe.nifi.catalog.s3;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.ErrorRule;
 import io.icefloe.nifi.error.ErrorRules;
 import java.util.List;
@@ -23,6 +24,7 @@ public final class S3Errors implements ErrorRules {
             "",
             "this node's clock is too far from the store's (%s). Set it right."),
         ErrorRule.permanent(
+            ErrorCode.UNSUPPORTED,
             codes("Status501"),
             "",
             "the store lacks a feature that the request needs (%s). Check the storage service's dynamic properties, such as those for encryption."),
@@ -37,20 +39,24 @@ public final class S3Errors implements ErrorRules {
             "",
             "the store is busy or failing (%s). The work is tried again."),
         ErrorRule.permanent(
+            ErrorCode.ACCESS_DENIED,
             codes(
                 "InvalidAccessKeyId|SignatureDoesNotMatch|InvalidToken|InvalidTokenId|InvalidClientTokenId"),
             "",
             "the store refused the keys (%s). Check Access Key ID, Secret Access Key and Session Token on the storage service."),
         ErrorRule.permanent(
+            ErrorCode.BAD_SETTING,
             codes(
                 "PermanentRedirect|AuthorizationHeaderMalformed|IllegalLocationConstraintException|InvalidRegion|Status301"),
             "",
             "the bucket is in another region (%s). Set Client Region on the storage service."),
         ErrorRule.permanent(
+            ErrorCode.NOT_FOUND,
             codes("NoSuchBucket"),
             "",
             "the bucket does not exist (%s). Create it, or check the table's location, and Endpoint URL and Path Style Access on the storage service."),
         ErrorRule.permanent(
+            ErrorCode.ACCESS_DENIED,
             codes("AccessDenied|AllAccessDisabled"),
             "",
             "the store denied access (%s). Let the storage service's keys or role list the bucket, and get, put and delete its objects."),
@@ -77,6 +83,7 @@ public final class S3Errors implements ErrorRules {
             "",
             "the store refused a request without saying why (%s). If this lasts, check Endpoint URL and the keys on the storage service."),
         ErrorRule.permanent(
+            ErrorCode.BAD_SETTING,
             "AwsServiceException",
             "",
             "the store refused a request (%s). Check the storage service's properties."));

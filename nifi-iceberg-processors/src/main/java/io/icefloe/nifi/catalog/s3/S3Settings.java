@@ -1,6 +1,7 @@
 package io.icefloe.nifi.catalog.s3;
 
 import com.google.common.primitives.Ints;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.HashMap;
 import java.util.Map;
@@ -51,7 +52,8 @@ public final class S3Settings {
   private static int number(Map<String, String> properties, String key, int unset, int least) {
     Integer value = Ints.tryParse(properties.getOrDefault(key, Integer.toString(unset)));
     if (value == null || value < least) {
-      throw Fault.permanent(key + " takes a whole number of at least " + least + ".");
+      throw Fault.permanent(
+          ErrorCode.BAD_SETTING, key + " takes a whole number of at least " + least + ".");
     }
     return value;
   }

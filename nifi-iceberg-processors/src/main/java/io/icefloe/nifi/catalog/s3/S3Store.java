@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.Storage;
 import io.icefloe.nifi.table.IcebergLibrary;
@@ -59,7 +60,9 @@ public final class S3Store implements FileIO, SupportsPrefixOperations, Supports
     } catch (IllegalArgumentException | NullPointerException e) {
       // Iceberg reports a missing encryption key with a NullPointerException.
       throw Fault.permanent(
-          "Iceberg does not allow a dynamic property (" + Fault.describe(e) + ").", e);
+          ErrorCode.BAD_SETTING,
+          "Iceberg does not allow a dynamic property (" + Fault.describe(e) + ").",
+          e);
     }
   }
 
@@ -99,6 +102,7 @@ public final class S3Store implements FileIO, SupportsPrefixOperations, Supports
   private static String checked(String location) {
     if (StringUtils.containsAny(location, '?', '#')) {
       throw Fault.permanent(
+          ErrorCode.UNSUPPORTED,
           "Iceberg cannot reach " + location + ", which has ? or # in its key. Rename or move it.");
     }
     return location;

@@ -3,6 +3,7 @@ package io.icefloe.nifi.catalog.storage;
 import static java.util.stream.Collectors.toList;
 
 import com.google.common.base.Splitter;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.File;
 import java.io.IOException;
@@ -60,6 +61,7 @@ public final class AdditionalLibraries {
               .toArray(File[]::new);
       if (found.length == 0) {
         throw Fault.permanent(
+            ErrorCode.BAD_SETTING,
             "Additional Libraries names "
                 + path
                 + ", which is neither a jar that NiFi can read nor a folder with one.");

@@ -2,6 +2,7 @@ package io.icefloe.nifi.catalog.storage;
 
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableSet;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.LocalFiles;
 import java.io.Closeable;
@@ -92,6 +93,7 @@ final class FileSystemCache implements Closeable {
       throw explain(root, e);
     } catch (LinkageError e) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "the driver for %s:// storage lacks a class or does not suit this Java (%s). Check the jars in Additional Libraries.",
               root.getScheme(), Fault.describe(e)),
@@ -104,6 +106,7 @@ final class FileSystemCache implements Closeable {
     if (cause instanceof UnsupportedFileSystemException
         || cause instanceof ClassNotFoundException) {
       return Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "there is no driver for %s:// storage (%s). This bundle reads and writes hdfs:// and local files, S3 if the catalog service has a Storage Service, and other storage whose driver is in its Additional Libraries.",
               root.getScheme(), cause.getMessage()),
@@ -116,6 +119,7 @@ final class FileSystemCache implements Closeable {
         && root.getAuthority().matches("[^.:]+")
         && !conf.getTrimmedStringCollection("dfs.nameservices").contains(root.getAuthority())) {
       return Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "\"%1$s\" is neither a host nor a nameservice that the catalog service knows. Set HDFS"
                   + " Nameservice to %1$s and list its HDFS NameNodes, or add hdfs-site.xml to"

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.catalog.storage;
 
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.ErrorRule;
 import io.icefloe.nifi.error.ErrorRules;
 import java.util.List;
@@ -12,15 +13,18 @@ public final class HadoopErrors implements ErrorRules {
   public List<ErrorRule> specific() {
     return ImmutableList.of(
         ErrorRule.permanent(
+            ErrorCode.ACCESS_DENIED,
             "",
             "SIMPLE authentication is not enabled",
             "the cluster demands Kerberos (%s). Set Kerberos User Service on the catalog service."),
         ErrorRule.permanent(
+            ErrorCode.ACCESS_DENIED,
             "",
             "Server asks us to fall back to SIMPLE",
             "HDFS does not use Kerberos (%s). Clear Kerberos User Service, or add the property"
                 + " ipc.client.fallback-to-simple-auth-allowed=true to the catalog service."),
         ErrorRule.permanent(
+            ErrorCode.ACCESS_DENIED,
             "",
             "Failed to specify server's Kerberos principal|Server has invalid Kerberos principal",
             "the NameNode's principal is not the expected one (%s). Add the cluster's hdfs-site.xml to"
@@ -56,10 +60,12 @@ public final class HadoopErrors implements ErrorRules {
             "End of File Exception between|Failed on local exception",
             "the storage did not answer (%s). Check that it is up and that NiFi can reach it."),
         ErrorRule.permanent(
+            ErrorCode.DAMAGED,
             "ChecksumException",
             "",
             "a file fails its checksum (%s). Restore it, or roll the table back."),
         ErrorRule.permanent(
+            ErrorCode.BAD_SETTING,
             "UnsupportedFileSystemException|ParentNotDirectoryException|PathComponentTooLongException|InvalidPathException",
             "Mkdirs failed|Incomplete HDFS URI",
             "a path cannot be used (%s). Check the table's location and name."));

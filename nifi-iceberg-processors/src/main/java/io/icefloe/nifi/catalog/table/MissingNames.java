@@ -1,5 +1,6 @@
 package io.icefloe.nifi.catalog.table;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.Collection;
 import java.util.Comparator;
@@ -52,7 +53,8 @@ public final class MissingNames {
         String.format(
             "there is no namespace \"%s\". %s Check Namespace, or create it.",
             namespace, offer(namespace.toString(), names, "namespaces"));
-    return new NoSuchNamespaceException(Fault.permanent(message), "%s", message);
+    return new NoSuchNamespaceException(
+        Fault.permanent(ErrorCode.NOT_FOUND, message), "%s", message);
   }
 
   public static NoSuchTableException dropped() {
@@ -60,7 +62,7 @@ public final class MissingNames {
   }
 
   private static NoSuchTableException noSuchTable(String message) {
-    return new NoSuchTableException(Fault.permanent(message), "%s", message);
+    return new NoSuchTableException(Fault.permanent(ErrorCode.NOT_FOUND, message), "%s", message);
   }
 
   private static String offer(String wanted, Collection<String> names, String kind) {

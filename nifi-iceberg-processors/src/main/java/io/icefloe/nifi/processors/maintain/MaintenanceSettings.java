@@ -20,6 +20,7 @@ import static io.icefloe.nifi.processors.maintain.MaintenanceProperties.TIME_ZON
 import static io.icefloe.nifi.processors.support.Descriptors.invalid;
 
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.filter.syntax.TimeText;
@@ -83,6 +84,7 @@ public final class MaintenanceSettings {
   public void requireRunnable(boolean triggered) {
     if (operation() == ROLLBACK && !triggered) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "a rollback needs an incoming FlowFile, or it would keep undoing every new commit."
               + " Connect one to this processor.");
     }

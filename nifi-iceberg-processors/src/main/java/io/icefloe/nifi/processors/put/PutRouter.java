@@ -36,6 +36,7 @@ public final class PutRouter {
   private static final Set<String> STALE =
       ImmutableSet.of(
           Attributes.ERROR,
+          Attributes.ERROR_CODE,
           Attributes.SNAPSHOT_ID,
           Attributes.SET_ASIDE,
           RECORD_COUNT,
@@ -73,7 +74,7 @@ public final class PutRouter {
       Bulletins.error(log, fault.about(table) + " FlowFile " + uuid + " goes to failure.", fault);
     }
     FlowFile failed =
-        session.putAttribute(pending.flowFile(), Attributes.ERROR, fault.about(table));
+        session.putAllAttributes(pending.flowFile(), Attributes.ofFailure(table, fault));
     session.transfer(session.penalize(failed), PutIceberg.FAILURE);
   }
 

@@ -2,6 +2,7 @@ package io.icefloe.nifi.processors.put;
 
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.convert.ContentFormat;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.processors.put.PutProperties.OverwriteScope;
@@ -118,6 +119,7 @@ public final class PutVerifier {
       return "It finds its schema.";
     } catch (SchemaNotFoundException e) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           "the Invalid Record Writer cannot find its schema ("
               + Fault.describe(e)
               + "). Set its Schema Access Strategy to Inherit Record Schema.",

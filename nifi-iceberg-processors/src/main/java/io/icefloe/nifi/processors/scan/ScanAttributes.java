@@ -31,6 +31,7 @@ public final class ScanAttributes {
           UPPER,
           NULL,
           Attributes.ERROR,
+          Attributes.ERROR_CODE,
           Attributes.SNAPSHOT_ID,
           Attributes.RECORD_COUNT,
           Attributes.MERGE_COUNT,

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.processors.support;
 
+import java.time.Duration;
 import org.apache.nifi.logging.ComponentLog;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -12,7 +13,21 @@ import org.slf4j.LoggerFactory;
 public final class Bulletins {
   private static final Logger TRACES = LoggerFactory.getLogger(Bulletins.class);
 
+  /** A restart or a failover is over sooner. After this long, someone should look. */
+  private static final Duration LONGEST_WARNING = Duration.ofMinutes(5);
+
   private Bulletins() {}
+
+  /** Warns of work that will be tried again, or reports an error once it has failed for long. */
+  public static void retrying(
+      ComponentLog log, String message, Throwable cause, Duration failingFor) {
+    if (failingFor.compareTo(LONGEST_WARNING) < 0) {
+      warn(log, message, cause);
+    } else {
+      error(
+          log, message + " It has been failing for " + failingFor.toMinutes() + " minutes.", cause);
+    }
+  }
 
   public static void warn(ComponentLog log, String message, Throwable cause) {
     log.warn("{}", message);

@@ -11,8 +11,10 @@ import org.apache.nifi.processor.Relationship;
 public final class FaultRouter {
   private final ComponentLog log;
   private final Relationship failure;
+  private final Backoff backoff;
 
-  public FaultRouter(ComponentLog log, Relationship failure) {
+  public FaultRouter(ComponentLog log, Relationship failure, Backoff backoff) {
+    this.backoff = backoff;
     this.log = log;
     this.failure = failure;
   }
@@ -23,13 +25,14 @@ public final class FaultRouter {
    */
   public void route(ProcessSession session, @Nullable FlowFile input, String table, Fault fault) {
     if (fault.isTemporary()) {
-      Bulletins.warn(log, fault.about(table) + " Trying again shortly.", fault);
+      Bulletins.retrying(
+          log, fault.about(table) + " Trying again shortly.", fault, backoff.failingFor(table));
       session.rollback();
       return;
     }
     Bulletins.error(log, fault.about(table), fault);
     if (input != null) {
-      FlowFile failed = session.putAttribute(input, Attributes.ERROR, fault.about(table));
+      FlowFile failed = session.putAllAttributes(input, Attributes.ofFailure(table, fault));
       session.transfer(session.penalize(failed), failure);
     }
   }

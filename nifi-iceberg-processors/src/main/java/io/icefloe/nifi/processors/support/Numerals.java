@@ -1,6 +1,7 @@
 package io.icefloe.nifi.processors.support;
 
 import com.google.common.primitives.Longs;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.Locale;
 import org.apache.commons.lang3.StringUtils;
@@ -39,6 +40,7 @@ public final class Numerals {
   }
 
   private static Fault refuse(String text, String wanted) {
-    return Fault.permanent("\"" + StringUtils.abbreviate(text, 60) + "\" is not " + wanted);
+    return Fault.permanent(
+        ErrorCode.BAD_SETTING, "\"" + StringUtils.abbreviate(text, 60) + "\" is not " + wanted);
   }
 }

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.processors.support;
 
 import com.google.common.base.Strings;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.time.DateTimeException;
 import java.time.ZoneId;
@@ -33,6 +34,7 @@ public final class PropertyValues {
     String value = evaluate(context, property, attributes);
     if (value.isEmpty()) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           property.getDisplayName()
               + " is set but evaluates to nothing. Supply the attributes that it refers to.");
     }
@@ -99,7 +101,9 @@ public final class PropertyValues {
               .orElse(name));
     } catch (DateTimeException e) {
       throw Fault.permanent(
-          "\"" + name + "\" is not a time zone. Use a name like Asia/Shanghai, or +08:00.", e);
+          ErrorCode.BAD_SETTING,
+          "\"" + name + "\" is not a time zone. Use a name like Asia/Shanghai, or +08:00.",
+          e);
     }
   }
 }

@@ -6,6 +6,7 @@ import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.value.NumberConverters;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.Locale;
 import javax.annotation.Nullable;
@@ -58,6 +59,7 @@ final class FieldDecoder implements ChangeDecoder {
     if (operationAt < 0) {
       next.requireSeparated();
       throw Fault.permanent(
+          ErrorCode.BAD_RECORDS,
           String.format(
               "the records have no field \"%s\". Set Operation Field to the one of %s that says"
                   + " insert, update or delete.",

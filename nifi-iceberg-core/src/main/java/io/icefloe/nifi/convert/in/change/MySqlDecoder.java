@@ -6,6 +6,7 @@ import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.RawValues;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -82,6 +83,7 @@ final class MySqlDecoder implements ChangeDecoder {
       Object field = column == null ? null : column.get("name");
       if (column == null || field == null) {
         throw Fault.permanent(
+            ErrorCode.BAD_CONTENT,
             "the events do not name their columns. Give CaptureChangeMySQL a Distributed Map Cache"
                 + " Client, so that it looks them up.");
       }

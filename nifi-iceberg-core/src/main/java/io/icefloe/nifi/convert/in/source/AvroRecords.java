@@ -1,6 +1,7 @@
 package io.icefloe.nifi.convert.in.source;
 
 import com.google.common.io.ByteStreams;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.AvroContainer;
 import java.io.IOException;
@@ -42,6 +43,7 @@ final class AvroRecords extends ReaderSource {
   void requireAllRead(long records) {
     if (stated.isPresent() ? records != stated.getAsLong() : endsInsideARecord(records)) {
       throw Fault.permanent(
+          ErrorCode.BAD_CONTENT,
           String.format(
               "the Avro content breaks off inside record %d. Send it again, and check that the"
                   + " reader has the schema that it was written with.",

@@ -10,6 +10,7 @@ import io.icefloe.nifi.convert.PackedRow;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.value.ConversionRules;
 import io.icefloe.nifi.convert.out.AvroFormat;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.AvroBlock;
 import io.icefloe.nifi.io.AvroContainer;
@@ -104,7 +105,8 @@ final class AvroSource implements RecordSource {
   }
 
   private static Fault withoutFields() {
-    return Fault.permanent("the Avro file does not hold records with fields. Wrap its values.");
+    return Fault.permanent(
+        ErrorCode.BAD_CONTENT, "the Avro file does not hold records with fields. Wrap its values.");
   }
 
   @Override

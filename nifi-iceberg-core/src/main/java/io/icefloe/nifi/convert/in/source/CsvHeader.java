@@ -8,6 +8,7 @@ import com.google.common.collect.Maps;
 import com.google.common.io.ByteStreams;
 import com.google.common.primitives.Bytes;
 import io.icefloe.nifi.convert.in.RawValues;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -45,6 +46,7 @@ final class CsvHeader {
     for (String name : cells) {
       if (!RawValues.isBlank(name) && !names.add(name)) {
         throw Fault.permanent(
+            ErrorCode.BAD_CONTENT,
             String.format(
                 "the header has the name %s twice. Rename one, and check that the first line is"
                     + " the header.",
@@ -80,7 +82,8 @@ final class CsvHeader {
       return UNKNOWN;
     }
     if (garbled) {
-      throw Fault.permanent("the header is garbled. Set the reader's Character Set.");
+      throw Fault.permanent(
+          ErrorCode.BAD_CONTENT, "the header is garbled. Set the reader's Character Set.");
     }
     return new CsvHeader(cells);
   }

@@ -13,6 +13,7 @@ import io.icefloe.nifi.convert.in.NifiRecordAdapter;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.RawValues;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.InputStream;
 import java.util.HashMap;
@@ -166,6 +167,7 @@ final class CsvRecords implements RecordSource {
     }
     if (header.stream().anyMatch(name -> NUMBER_OR_DATE.matcher(name).matches())) {
       throw Fault.permanent(
+          ErrorCode.BAD_CONTENT,
           String.format(
               "the only line, %s, has values and not names. Put a header above it, or give the"
                   + " reader a schema.",

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonStreamContext;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.CharConversionException;
 import java.io.IOException;
@@ -85,6 +86,7 @@ final class JsonOutline {
         nulls.set(Math.toIntExact(++recordNumber));
       } else if (token.isScalarValue()) {
         throw Fault.permanent(
+            ErrorCode.BAD_CONTENT,
             String.format(
                 "record %d is a single JSON value, not an object. Send objects, whose fields name"
                     + " the columns.",

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.convert.in.source;
 
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.InputStream;
 import java.util.function.Function;
@@ -73,6 +74,7 @@ final class JsonRecords extends ReaderSource {
     try (OpenReader again = opener.apply(new JsonWithoutNulls(content, true))) {
       if (again.countRest() > records) {
         throw Fault.permanent(
+            ErrorCode.BAD_CONTENT,
             "the list under the reader's Starting Field Name has a null or another value that is not"
                 + " an object, after which the reader drops a record. Remove such values.");
       }

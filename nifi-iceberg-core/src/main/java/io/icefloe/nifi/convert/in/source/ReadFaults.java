@@ -4,6 +4,7 @@ import com.google.common.base.Throwables;
 import io.icefloe.nifi.convert.SchemaRegistries;
 import io.icefloe.nifi.convert.in.JsonValues;
 import io.icefloe.nifi.convert.in.RawValues;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.AvroContainer;
 import java.io.EOFException;
@@ -25,10 +26,12 @@ public final class ReadFaults {
   static RuntimeException avro(Throwable thrown, long record) {
     if (thrown instanceof AvroContainer.NotAvro) {
       return Fault.permanent(
+          ErrorCode.BAD_CONTENT,
           "the content is not an Avro container file. Set Content Format to the format that it has, or Record Reader to one that reads it.");
     }
     if (thrown instanceof AvroContainer.BlockTooLarge) {
       return Fault.permanent(
+          ErrorCode.TOO_LARGE,
           "a block of the Avro file holds more than 128 MB. Write it with a smaller sync interval"
               + " or smaller records, or set Record Reader to an AvroReader.");
     }
@@ -78,7 +81,7 @@ public final class ReadFaults {
     return SchemaRegistries.didNotAnswer(thrown)
         ? Fault.temporary(
             "the Record Reader's schema registry did not answer (" + detail(thrown) + ").", thrown)
-        : Fault.permanent(message, thrown);
+        : Fault.permanent(ErrorCode.BAD_CONTENT, message, thrown);
   }
 
   private static String detail(Throwable thrown) {

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.convert.in.source;
 
 import io.icefloe.nifi.convert.in.RawSchema;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.IcebergLibrary;
 import javax.annotation.Nullable;
@@ -76,6 +77,7 @@ public final class SourceSchema {
       return SchemaParser.fromJson(json).asStruct();
     } catch (IllegalArgumentException e) {
       throw Fault.permanent(
+          ErrorCode.BAD_CONTENT,
           String.format(
               "the Iceberg schema in the %s cannot be read (%s). %s.",
               place,

@@ -7,6 +7,7 @@ import com.google.common.collect.Iterables;
 import io.icefloe.nifi.convert.CsvDialect;
 import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.RawValues;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.Columns;
 import java.util.HashSet;
@@ -56,7 +57,7 @@ final class CsvHeaders {
   static RawSchema check(List<Row> rows, char separator, StructType table, String garbledReason) {
     Row first = rows.get(0);
     if (TextContent.isGarbled(first.text)) {
-      throw Fault.permanent("the header " + garbledReason + ".");
+      throw Fault.permanent(ErrorCode.BAD_CONTENT, "the header " + garbledReason + ".");
     }
     if (!first.namesAColumnOf(table)) {
       refuseOtherSeparator(rows, separator);
@@ -67,6 +68,7 @@ final class CsvHeaders {
     for (String name : first.cells) {
       if (!StringUtils.isBlank(name) && !names.add(name)) {
         throw Fault.permanent(
+            ErrorCode.BAD_CONTENT,
             String.format("the header has the name %s twice. Rename one.", RawValues.show(name)));
       }
     }
@@ -89,6 +91,7 @@ final class CsvHeaders {
               : row.namesAColumnOf(table);
       if (isHeader) {
         throw Fault.permanent(
+            ErrorCode.BAD_CONTENT,
             String.format(
                 "line %d (%s) is a title or a comment, and the header seems to be on line %d. Set CSV Lines to Skip to %d."
                     + (table.fields().isEmpty()
@@ -114,6 +117,7 @@ final class CsvHeaders {
           own == 0 && last.indexOf(separator) < 0 && rows.size() > 2 && isInMost(rows, other);
       if (other != separator && (inHeader || underTitle)) {
         throw Fault.permanent(
+            ErrorCode.BAD_CONTENT,
             String.format(
                 "the cells are separated by %s, but CSV Separator is %s. Set it to %1$s.",
                 CsvDialect.show(other), CsvDialect.show(separator)));
@@ -136,18 +140,21 @@ final class CsvHeaders {
   private static void refuseValues(Row first, StructType table) {
     if (first.cells.isEmpty()) {
       throw Fault.permanent(
+          ErrorCode.BAD_CONTENT,
           "the header on line "
               + first.line
               + " has text after a closing quote. Inside a quoted name, write a quote as two.");
     }
     if (!table.fields().isEmpty()) {
       throw Fault.permanent(
+          ErrorCode.BAD_CONTENT,
           String.format(
               "no cell of line %d (%s) names a column (%s). Check the table's name, and that the file begins with a header.",
               first.line, RawValues.show(first.text), Columns.names(table.fields())));
     }
     if (first.hasValues()) {
       throw Fault.permanent(
+          ErrorCode.BAD_CONTENT,
           String.format(
               "line %d (%s) has values and not names, so no table is made from it. Put a header above it or, if these are the names, create the table first.",
               first.line, RawValues.show(first.text)));

@@ -17,6 +17,7 @@ import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.source.SourceSchema;
 import io.icefloe.nifi.convert.in.value.TextPacker;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -209,6 +210,7 @@ final class CsvSource extends TextSource {
       cells.add(cell.equals(dialect.nullText()) && !inHeader && !isQuoted() ? null : cell);
       if (cells.size() > MOST_CELLS) {
         throw Fault.permanent(
+            ErrorCode.TOO_LARGE,
             "line "
                 + line
                 + " has more than 100,000 cells. Check CSV Separator and the line breaks.");
@@ -237,6 +239,7 @@ final class CsvSource extends TextSource {
             && (afterLastQuote.isEmpty() || afterLastQuote.charAt(0) == dialect.separator());
     if (lineOfError != line || !closesItsQuotes) {
       throw Fault.permanent(
+          ErrorCode.BAD_CONTENT,
           "a quote in the row on line "
               + line
               + " is not closed where its cell ends, so the rows after it cannot be told apart."

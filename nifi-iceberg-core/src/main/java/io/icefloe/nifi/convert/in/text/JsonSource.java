@@ -20,6 +20,7 @@ import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.source.ContentSyntax;
 import io.icefloe.nifi.convert.in.source.SourceSchema;
 import io.icefloe.nifi.convert.in.value.TextPacker;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.IOException;
 import javax.annotation.Nullable;
@@ -240,11 +241,13 @@ final class JsonSource extends TextSource {
   private Fault notJson(long lineOfError, String complaint) throws IOException {
     if (endLine == 0 && isJsonLines && text.charAt(start) != '{') {
       return Fault.permanent(
+          ErrorCode.BAD_CONTENT,
           String.format(
               "the content is not JSON objects: it begins with %s. If it is CSV, set Content Format to CSV.",
               RawValues.show(TextContent.readable(text.slice(start, text.lineEnd(start))))));
     }
     return Fault.permanent(
+        ErrorCode.BAD_CONTENT,
         String.format(
             "the content is not JSON at line %d (%s). Correct it, and send it again.",
             lineOfError, complaint));

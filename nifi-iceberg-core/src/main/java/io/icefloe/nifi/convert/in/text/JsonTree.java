@@ -7,6 +7,7 @@ import io.icefloe.nifi.convert.SizeLimits;
 import io.icefloe.nifi.convert.in.JsonNumber;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawValues;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -94,6 +95,7 @@ final class JsonTree {
   Object value(JsonParser parser, JsonNames.Field field, int depth) throws IOException {
     if (++values > MOST_VALUES) {
       throw Fault.permanent(
+          ErrorCode.TOO_LARGE,
           String.format(
               Locale.ROOT,
               "a JSON record has more than %,d values. If one object wraps all the records, put SplitJson before"

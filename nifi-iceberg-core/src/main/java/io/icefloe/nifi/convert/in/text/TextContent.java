@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.icefloe.nifi.convert.RowPacker;
 import io.icefloe.nifi.convert.SizeLimits;
 import io.icefloe.nifi.convert.in.ContentKind;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -69,6 +70,7 @@ final class TextContent extends Reader {
     shown = head.startsWith("\357\273\277") ? UTF_8 : shown;
     if (shown != null && !shown.equals(charset) && !charset.name().startsWith("UTF-32")) {
       throw Fault.permanent(
+          ErrorCode.BAD_CONTENT,
           String.format(
               "the content is in %s, but Character Set is %s. Set it to %1$s.", shown, charset));
     }

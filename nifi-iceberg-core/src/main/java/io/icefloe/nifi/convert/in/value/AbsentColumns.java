@@ -6,6 +6,7 @@ import com.google.common.collect.Multimap;
 import com.google.common.primitives.Ints;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawValues;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.types.ColumnDefaults;
 import java.util.ArrayList;
@@ -79,6 +80,7 @@ final class AbsentColumns implements Consumer<RawRecord> {
   private void report(Supplier<String> fact) {
     if (rules.unmatchedColumn == ConversionRules.UnmatchedColumn.FAIL_UNMATCHED_COLUMN) {
       throw Fault.permanent(
+          ErrorCode.BAD_RECORDS,
           fact.get()
               + ", so "
               + written

@@ -11,6 +11,7 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
 import io.icefloe.nifi.convert.in.RawSchema;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.Columns;
 import io.icefloe.nifi.table.types.ColumnDefaults;
@@ -54,6 +55,7 @@ final class FieldMatcher {
     consumed.forEach(name -> unmatched.remove(Integer.valueOf(rawSchema.indexOf(name))));
     if (!mandatory.isEmpty() && unmatched.contains(rawSchema.indexOf(CHANGE_TYPE))) {
       throw Fault.permanent(
+          ErrorCode.BAD_RECORDS,
           "the records are changes, with a _change_type field, and their deletes would be written"
               + " as rows. Set Change Format to Field.");
     }
@@ -130,6 +132,7 @@ final class FieldMatcher {
     List<String> names =
         Lists.transform(fields, i -> '"' + prefix + rawSchema.names().get(i) + '"');
     return Fault.permanent(
+        ErrorCode.BAD_RECORDS,
         String.format(
             "there is no column for %s. Correct the records, or %s; the columns are %s.",
             listed("field", names), remedy, Columns.names(struct.fields())));

@@ -2,6 +2,7 @@ package io.icefloe.nifi.convert.in.value;
 
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.convert.in.EpochUnit;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.text.ParsePosition;
 import java.time.DateTimeException;
@@ -58,6 +59,7 @@ public final class TimeFormat {
       return new TimeFormat(text.trim(), formatter(text.trim()), null);
     } catch (IllegalArgumentException e) {
       throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
           String.format(
               "\"%s\" is not a date pattern (%s). Use one like dd/MM/yyyy HH:mm, or EPOCH_SECONDS.",
               text, e.getMessage()),

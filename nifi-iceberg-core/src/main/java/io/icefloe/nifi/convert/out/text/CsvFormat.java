@@ -12,6 +12,7 @@ import io.icefloe.nifi.convert.out.OutputColumns;
 import io.icefloe.nifi.convert.out.OutputFormat;
 import io.icefloe.nifi.convert.out.RowOutput;
 import io.icefloe.nifi.convert.out.TypeMapping;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.types.TypeKind;
 import java.io.IOException;
@@ -133,6 +134,7 @@ public final class CsvFormat implements OutputFormat {
     private void writeRowOfNulls() {
       if (neverEmpty < 0) {
         throw Fault.permanent(
+            ErrorCode.BAD_SETTING,
             "a row has only nulls, which in CSV would be an empty line that readers skip. Set CSV Null to a text"
                 + " such as NULL, or leave such rows out with Filter.");
       }

@@ -13,6 +13,7 @@ import io.icefloe.nifi.commit.InputIdentity;
 import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.processors.put.FlowFileReader;
 import io.icefloe.nifi.processors.put.PendingFlowFile;
@@ -298,6 +299,7 @@ public final class FragmentPut {
     WriteOperation operation = settings.operation(table, pending.flowFile().getAttributes());
     if (reader.readRows(pending, table, operation, ChangeSink.NOWHERE).records() > 0) {
       throw Fault.permanent(
+          ErrorCode.BAD_GROUP,
           fragmentId
               + " has rows, but that group was already complete without any. "
               + fragmentId.adviceForOtherContent());

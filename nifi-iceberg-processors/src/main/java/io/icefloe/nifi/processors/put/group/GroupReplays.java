@@ -3,6 +3,7 @@ package io.icefloe.nifi.processors.put.group;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.hash.HashCode;
 import io.icefloe.nifi.commit.IdempotentCommitter;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.write.staging.FragmentId;
 import java.util.Set;
@@ -42,6 +43,7 @@ public final class GroupReplays {
       return;
     }
     throw Fault.permanent(
+        ErrorCode.BAD_GROUP,
         String.format(
             "%s was not written. Snapshot %d has committed that group without this content, so the"
                 + " table lacks this FlowFile's rows unless only their form has changed. %s",

@@ -3,6 +3,7 @@ package io.icefloe.nifi.processors.put.group;
 import com.google.common.collect.ImmutableList;
 import com.google.common.primitives.Ints;
 import io.icefloe.nifi.commit.InputIdentity;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.processors.put.FlowFileOrigin;
 import io.icefloe.nifi.processors.put.FlowFileReader;
@@ -121,6 +122,7 @@ public final class Grouping {
     Integer size = Ints.tryParse(text.trim());
     if (size == null || size < 1) {
       throw Fault.permanent(
+          ErrorCode.BAD_GROUP,
           "Group Size is \"" + text + "\", but must be the number of FlowFiles in the group.");
     }
     return size;
@@ -152,6 +154,7 @@ public final class Grouping {
         && flowFile.getAttribute(Attributes.FRAGMENT_INDEX) != null
         && flowFile.getAttribute(Attributes.FRAGMENT_COUNT) == null) {
       throw Fault.permanent(
+          ErrorCode.BAD_GROUP,
           "Group Size is the count of an output port, but this FlowFile comes from a query with"
               + " Output Batch Size, so the port may have counted while the query was still running."
               + " Set Output Batch Size to 0, or let the query give the count for Group ID and Group Size, as PutIceberg's"
@@ -167,6 +170,7 @@ public final class Grouping {
         && flowFile.getAttribute(Attributes.SCAN_ID) != null
         && !FlowFileOrigin.isFromScan(flowFile)) {
       throw Fault.permanent(
+          ErrorCode.BAD_GROUP,
           "this FlowFile is part of a scan but has been split or regrouped, as its"
               + " fragment.identifier is not its iceberg.scan.id. Overwriting with it would lose"
               + " the scan's other rows. "
@@ -197,6 +201,7 @@ public final class Grouping {
       advice = "It was merged from only part of its group. Merge with the strategy Defragment";
     }
     return Fault.permanent(
+        ErrorCode.BAD_GROUP,
         String.format(
             "there is no telling when this FlowFile's group is complete: fragment.identifier is %s,"
                 + " fragment.index is %s and fragment.count is %s. %s, or set Group ID and Group"

@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Queues;
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.processors.put.FlowFileOrigin;
 import io.icefloe.nifi.processors.put.PutProperties.OverwriteScope;
@@ -68,6 +69,7 @@ public final class OverwriteGuard {
             .toString()
             .equalsIgnoreCase(flowFile.getAttribute(Attributes.NAMESPACE))) {
       throw Fault.permanent(
+          ErrorCode.BAD_GROUP,
           "this FlowFile holds records that an earlier write to this table set aside as invalid, and"
               + " an overwrite with them would remove the other rows. Once that write has gone to success, send it to"
               + " a PutIceberg whose Write Mode is Append.");
@@ -132,7 +134,7 @@ public final class OverwriteGuard {
   Fault refuseGroup(Table table, FlowFile fragment, String message) {
     return active
         ? refuse(table, LoadPart.ofFragment(fragment), message)
-        : Fault.permanent(message);
+        : Fault.permanent(ErrorCode.BAD_GROUP, message);
   }
 
   /**
@@ -198,7 +200,7 @@ public final class OverwriteGuard {
 
   private Fault refuse(Table table, LoadPart part, String message) {
     refusals.add(new Refusal(target(table, part.sample), part, message));
-    return Fault.permanent(message);
+    return Fault.permanent(ErrorCode.BAD_GROUP, message);
   }
 
   private String target(Table table, FlowFile flowFile) {

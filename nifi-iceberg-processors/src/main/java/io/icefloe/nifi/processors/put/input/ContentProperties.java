@@ -4,6 +4,7 @@ import static io.icefloe.nifi.processors.support.Descriptors.choice;
 import static io.icefloe.nifi.processors.support.Descriptors.property;
 
 import io.icefloe.nifi.convert.ContentFormat;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.processors.support.CsvProperties;
 import io.icefloe.nifi.processors.support.PropertyValues;
@@ -63,6 +64,7 @@ public final class ContentProperties {
       // The message below says more than this one, which is only the name.
     }
     throw Fault.permanent(
+        ErrorCode.BAD_SETTING,
         "\""
             + name
             + "\" is not a character set that can be used. Try one like UTF-8 or windows-1252.");

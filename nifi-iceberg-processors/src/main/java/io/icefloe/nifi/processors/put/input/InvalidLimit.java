@@ -3,6 +3,7 @@ package io.icefloe.nifi.processors.put.input;
 import com.google.common.primitives.Longs;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.value.NumberConverters;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.write.staging.RecordCounts;
 import java.math.BigDecimal;
@@ -25,7 +26,8 @@ public final class InvalidLimit {
   static long parseCount(String text) {
     Long count = Longs.tryParse(text.trim());
     if (count == null || count < 0) {
-      throw Fault.permanent("\"" + text + "\" is not a whole number of 0 or more.");
+      throw Fault.permanent(
+          ErrorCode.BAD_SETTING, "\"" + text + "\" is not a whole number of 0 or more.");
     }
     return count;
   }
@@ -33,7 +35,8 @@ public final class InvalidLimit {
   static BigDecimal parsePercent(String text) {
     BigDecimal percent = NumberConverters.exact(StringUtils.removeEnd(text.trim(), "%"));
     if (percent == null || percent.signum() < 0 || percent.compareTo(HUNDRED) > 0) {
-      throw Fault.permanent("\"" + text + "\" is not a number from 0 to 100.");
+      throw Fault.permanent(
+          ErrorCode.BAD_SETTING, "\"" + text + "\" is not a number from 0 to 100.");
     }
     return percent;
   }
@@ -87,6 +90,6 @@ public final class InvalidLimit {
               "%s that %s allows. The first is %s. Fix them, or raise the limit.",
               excess, setting, first);
     }
-    throw Fault.permanent(message, new BadRecord(null, first));
+    throw Fault.permanent(ErrorCode.BAD_RECORDS, message, new BadRecord(null, first));
   }
 }

@@ -7,6 +7,7 @@ import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.JsonValues;
 import io.icefloe.nifi.convert.in.OriginalRecord;
 import io.icefloe.nifi.convert.in.RawRecord;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.processors.support.Attributes;
 import io.icefloe.nifi.write.staging.RecordCounts;
@@ -175,6 +176,7 @@ final class InvalidRecords {
 
   private static Fault unwritable(Exception e) {
     return Fault.permanent(
+        ErrorCode.BAD_SETTING,
         "the bad records cannot be written ("
             + Fault.describe(e)
             + "). Check Invalid Record Writer.",

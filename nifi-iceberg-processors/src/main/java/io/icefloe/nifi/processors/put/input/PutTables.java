@@ -4,6 +4,7 @@ import com.google.common.base.Splitter;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.convert.in.value.ConversionRules.UnmatchedField;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.processors.put.PutProperties;
 import io.icefloe.nifi.processors.put.PutSettings;
@@ -56,7 +57,9 @@ public final class PutTables {
         return null;
       }
       throw Fault.permanent(
-          Fault.of(missing).getMessage() + " To have it made, set Create Table to true.", missing);
+          ErrorCode.NOT_FOUND,
+          Fault.of(missing).getMessage() + " To have it made, set Create Table to true.",
+          missing);
     }
   }
 
@@ -94,6 +97,7 @@ public final class PutTables {
       String key = PropertyValues.optional(context, InputProperties.KEY_COLUMNS, attributes);
       if (key == null) {
         throw Fault.permanent(
+            ErrorCode.BAD_SETTING,
             "an upsert needs a key, and a new table has none of its own. Name it in Key Columns.");
       }
       Splitter.on(',').trimResults().omitEmptyStrings().split(key).forEach(keyColumns::add);
