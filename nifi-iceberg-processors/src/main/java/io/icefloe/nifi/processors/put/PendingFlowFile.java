@@ -28,6 +28,7 @@ public final class PendingFlowFile {
   private Reading reading = Reading.NONE;
   private @Nullable Long snapshotId;
   private @Nullable Long batchRecords;
+  private @Nullable Long deletedRows;
   private @Nullable Fault fault;
 
   PendingFlowFile(FlowFile flowFile) {
@@ -62,6 +63,11 @@ public final class PendingFlowFile {
     outcome = Outcome.COMMITTED;
     snapshotId = snapshot;
     batchRecords = recordsInBatch;
+  }
+
+  /** Notes how many rows the FlowFile's batch or group deleted, or null if that is unknown. */
+  public void deleted(@Nullable Long rows) {
+    deletedRows = rows;
   }
 
   void committedEarlier(@Nullable Long snapshot) {
@@ -103,6 +109,11 @@ public final class PendingFlowFile {
   @Nullable
   Long batchRecords() {
     return batchRecords;
+  }
+
+  @Nullable
+  Long deletedRows() {
+    return deletedRows;
   }
 
   @Nullable

@@ -12,6 +12,7 @@ import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.processors.put.group.Grouping;
 import io.icefloe.nifi.processors.put.input.ContentProperties;
 import io.icefloe.nifi.processors.put.input.InputProperties;
+import io.icefloe.nifi.processors.put.route.RouteField;
 import io.icefloe.nifi.processors.support.Numerals;
 import io.icefloe.nifi.processors.support.PropertyValues;
 import io.icefloe.nifi.processors.support.TableAddress;
@@ -178,6 +179,8 @@ public final class PutProperties {
           TableAddress.CATALOG,
           TableAddress.NAMESPACE,
           TableAddress.TABLE,
+          RouteField.PROPERTY,
+          TableAddress.BRANCH,
           ContentProperties.FORMAT,
           ContentProperties.CSV.separator,
           ContentProperties.CSV.nullText,

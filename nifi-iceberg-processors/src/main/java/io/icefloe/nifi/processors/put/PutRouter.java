@@ -39,6 +39,7 @@ public final class PutRouter {
           Attributes.ERROR_CODE,
           Attributes.SNAPSHOT_ID,
           Attributes.SET_ASIDE,
+          Attributes.DELETED_COUNT,
           RECORD_COUNT,
           INVALID_COUNT,
           BATCH_RECORD_COUNT);
@@ -99,6 +100,9 @@ public final class PutRouter {
     }
     if (pending.batchRecords() != null) {
       attributes.put(BATCH_RECORD_COUNT, pending.batchRecords().toString());
+    }
+    if (pending.deletedRows() != null) {
+      attributes.put(Attributes.DELETED_COUNT, pending.deletedRows().toString());
     }
     FlowFile flowFile = withAttributes(pending.flowFile(), attributes);
     report(pending, flowFile, location);

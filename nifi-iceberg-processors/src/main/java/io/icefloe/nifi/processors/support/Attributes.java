@@ -13,6 +13,7 @@ public final class Attributes {
   public static final String DELETED_COUNT = "iceberg.deleted.count";
   public static final String NAMESPACE = "iceberg.namespace";
   public static final String TABLE = "iceberg.table";
+  public static final String ROUTE = "iceberg.route";
   public static final String SNAPSHOT_ID = "iceberg.snapshot.id";
   public static final String SCAN_ID = "iceberg.scan.id";
   public static final String CHANGELOG_ORDER = "iceberg.changelog.order";

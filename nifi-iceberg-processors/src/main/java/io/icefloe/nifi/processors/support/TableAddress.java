@@ -6,6 +6,7 @@ import static io.icefloe.nifi.processors.support.Descriptors.property;
 import com.google.common.base.Splitter;
 import io.icefloe.nifi.api.IcebergCatalogService;
 import java.util.Map;
+import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
@@ -14,7 +15,7 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.processor.util.StandardValidators;
 
-/** The three properties that say which table a processor works on. */
+/** The properties that say which table a processor works on. */
 public final class TableAddress {
   public static final PropertyDescriptor CATALOG =
       property("catalog-service", "Catalog Service")
@@ -39,7 +40,19 @@ public final class TableAddress {
           .required(true)
           .build();
 
+  public static final PropertyDescriptor BRANCH =
+      expression("target-branch", "Target Branch")
+          .description(
+              "The branch of the table to change. Readers of main see nothing of it until it is published. A branch that does not exist is made from main. Unset: main.")
+          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+          .build();
+
   private TableAddress() {}
+
+  /** The Target Branch, or null for main. */
+  public static @Nullable String branch(PropertyContext context, Map<String, String> attributes) {
+    return PropertyValues.optional(context, BRANCH, attributes);
+  }
 
   public static Catalog catalog(PropertyContext context) {
     return context.getProperty(CATALOG).asControllerService(IcebergCatalogService.class).catalog();

@@ -118,8 +118,7 @@ public final class PutQueue {
    * which rows it ends up with.
    */
   private boolean needsOrder(FlowFile flowFile) {
-    return mode == WriteMode.UPSERT
-        || (mode == WriteMode.OVERWRITE && !grouping.namesGroup(flowFile));
+    return mode == WriteMode.OVERWRITE ? !grouping.namesGroup(flowFile) : mode != WriteMode.APPEND;
   }
 
   private String table(FlowFile flowFile) {
