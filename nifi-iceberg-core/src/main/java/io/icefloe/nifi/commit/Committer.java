@@ -5,9 +5,11 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.cache.CacheLoader;
 import com.google.common.cache.LoadingCache;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.ExponentialBackoff;
+import io.icefloe.nifi.table.Branch;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -77,6 +79,7 @@ public final class Committer {
   }
 
   private final String name;
+  private final String branch;
   private final TableOperations ops;
   private final @Nullable String uuid;
   private final Lock lock;
@@ -87,13 +90,15 @@ public final class Committer {
    */
   public Committer(Table table) {
     this.name = table.name();
-    this.ops = ((HasTableOperations) table).operations();
+    this.branch = Branch.nameOf(table);
+    this.ops = ((HasTableOperations) Branch.wholeTable(table)).operations();
     this.uuid = ops.current().uuid();
     this.lock = LOCKS.getUnchecked(ops.current().location() + uuid);
   }
 
   /**
-   * Runs the attempt until it is published, and returns the table's metadata as of then.
+   * Runs the attempt until it is published, and returns the table's metadata as of then. If the
+   * table is a view of a {@link Branch}, so are the attempt's base and that metadata.
    *
    * @throws CommitStateUnknownException if it may yet turn out to be published, so that its files
    *     must stay. After any other exception it surely was not.
@@ -112,7 +117,7 @@ public final class Committer {
    * published.
    */
   public Table dryRun(Attempt attempt) {
-    Table base = new PinnedOperations(ops, refresh(), name).table();
+    Table base = new PinnedOperations(ops, refresh(), name, branch).table();
     attempt.apply(base);
     return base;
   }
@@ -131,13 +136,15 @@ public final class Committer {
     ExponentialBackoff backoff = new ExponentialBackoff(FIRST_PAUSE_MILLIS, LONGEST_PAUSE_MILLIS);
     for (int retry = 0; ; retry++) {
       TableMetadata base = refresh();
-      PinnedOperations pinned = new PinnedOperations(ops, base, name);
+      PinnedOperations pinned = new PinnedOperations(ops, base, name, branch);
       Stopwatch sinceSent = Stopwatch.createUnstarted();
       try {
-        attempt.apply(pinned.table());
+        Table table = pinned.table();
+        attempt.apply(table);
+        TableMetadata result = ((HasTableOperations) table).operations().current();
         sinceSent.start();
         publish(base, pinned.current());
-        return pinned.current();
+        return result;
       } catch (CommitStateUnknownException unknown) {
         throw unknown;
       } catch (Error error) {
@@ -195,7 +202,7 @@ public final class Committer {
 
   /** Looks for the commit's snapshot. A commit that adds none cannot be recognised. */
   private boolean isPublished(TableMetadata base, TableMetadata next, Throwable failure) {
-    Snapshot added = next.currentSnapshot();
+    Snapshot added = Iterables.getLast(next.snapshots(), null);
     if (added == null || base.snapshot(added.snapshotId()) != null) {
       return false;
     }

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.commit;
 
 import io.icefloe.nifi.io.Storage;
+import io.icefloe.nifi.table.Branch;
 import io.icefloe.nifi.table.FrozenOperations;
 import io.icefloe.nifi.table.ManifestCheckingIO;
 import java.util.Queue;
@@ -23,16 +24,18 @@ final class PinnedOperations implements TableOperations {
   private final TableOperations real;
   private final Queue<String> metadataFiles = new ConcurrentLinkedQueue<>();
   private final String name;
+  private final String branch;
   private final FileIO checkingIo;
   private volatile TableMetadata current;
 
-  PinnedOperations(TableOperations real, TableMetadata base, String name) {
+  PinnedOperations(TableOperations real, TableMetadata base, String name, String branch) {
     this.real = real.temp(base);
     this.name = name;
+    this.branch = branch;
     this.current = base;
-    this.checkingIo =
-        new ManifestCheckingIO(
-            new BaseTable(new FrozenOperations(new ManifestListCache(this.real.io()), base), name));
+    Table cached =
+        new BaseTable(new FrozenOperations(new ManifestListCache(this.real.io()), base), name);
+    this.checkingIo = new ManifestCheckingIO(Branch.view(cached, branch));
   }
 
   /**
@@ -40,14 +43,16 @@ final class PinnedOperations implements TableOperations {
    * readers get the plain one from {@code Table.io()}, as they check for themselves.
    */
   Table table() {
-    return new BaseTable(this, name) {
-      private static final long serialVersionUID = 1L;
+    Table whole =
+        new BaseTable(this, name) {
+          private static final long serialVersionUID = 1L;
 
-      @Override
-      public FileIO io() {
-        return real.io();
-      }
-    };
+          @Override
+          public FileIO io() {
+            return real.io();
+          }
+        };
+    return Branch.view(whole, branch);
   }
 
   /** Deletes the manifests of commits that will never be published. */
