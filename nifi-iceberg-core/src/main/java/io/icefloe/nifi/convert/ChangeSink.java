@@ -1,5 +1,6 @@
 package io.icefloe.nifi.convert;
 
+import java.util.List;
 import java.util.function.Consumer;
 import javax.annotation.Nullable;
 import org.apache.iceberg.data.Record;
@@ -18,6 +19,9 @@ public interface ChangeSink {
 
         @Override
         public void delete(Record key, @Nullable Long ordinal) {}
+
+        @Override
+        public void merge(List<PartialChange> changes) {}
       };
 
   /** A sink for input that has no deletes. */
@@ -63,5 +67,13 @@ public interface ChangeSink {
   default void move(Record oldKey, Record row, @Nullable Long ordinal) {
     delete(oldKey, ordinal);
     put(row, ordinal);
+  }
+
+  /**
+   * Takes the changes of one record in a partial update, which calls no other method. A sink that
+   * rejects the record applies none of them.
+   */
+  default void merge(List<PartialChange> changes) {
+    throw new IllegalStateException("Only an upsert takes partial changes");
   }
 }

@@ -38,7 +38,7 @@ public final class RowKey {
     if (columns.isEmpty()) {
       throw Fault.permanent(
           ErrorCode.BAD_SETTING,
-          "an upsert needs a key. Name it in Key Columns, or give the table identifier fields.");
+          "an upsert needs a key, and so does a delete. Name it in Key Columns, or give the table identifier fields.");
     }
     NestedField sequence =
         sequenceColumn == null ? null : primitive(schema, sequenceColumn.trim(), SEQUENCE_COLUMN);

@@ -3,6 +3,7 @@ package io.icefloe.nifi.convert;
 import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.Arrays;
+import java.util.List;
 import javax.annotation.Nullable;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types.StructType;
@@ -64,6 +65,12 @@ public final class SizeLimits implements ChangeSink {
     check(oldKey);
     check(row);
     sink.move(oldKey, row, ordinal);
+  }
+
+  @Override
+  public void merge(List<PartialChange> changes) {
+    changes.forEach(change -> check(change.row()));
+    sink.merge(changes);
   }
 
   private void check(Record row) {

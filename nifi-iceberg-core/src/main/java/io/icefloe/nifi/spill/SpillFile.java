@@ -36,10 +36,14 @@ final class SpillFile implements AutoCloseable {
   private final List<Run> runs = new ArrayList<>();
 
   SpillFile() {
+    this.channel = open();
+  }
+
+  /** Opens a temporary file that is deleted when the channel is closed. */
+  static FileChannel open() {
     try {
-      this.channel =
-          FileChannel.open(
-              Files.createTempFile("nifi-iceberg-", ".spill"), READ, WRITE, DELETE_ON_CLOSE);
+      return FileChannel.open(
+          Files.createTempFile("nifi-iceberg-", ".spill"), READ, WRITE, DELETE_ON_CLOSE);
     } catch (IOException e) {
       throw fault(e);
     }
@@ -74,7 +78,7 @@ final class SpillFile implements AutoCloseable {
     IOUtils.closeQuietly(channel);
   }
 
-  private static Fault fault(IOException e) {
+  static Fault fault(IOException e) {
     return Fault.permanent(
         ErrorCode.TOO_LARGE,
         String.format(

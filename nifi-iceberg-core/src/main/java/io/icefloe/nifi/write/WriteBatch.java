@@ -44,8 +44,9 @@ public abstract class WriteBatch implements AutoCloseable {
   public final @Nullable Long commit(IdempotentCommitter committer, CommitRequest request) {
     finish();
     mayBeCommitted = true;
+    Long snapshotId;
     try {
-      return committer.commit(tableCommitter, table, request, this::apply);
+      snapshotId = committer.commit(tableCommitter, table, request, this::apply);
     } catch (CommitStateUnknownException e) {
       throw Fault.temporary(
           "the catalog did not say whether the commit went through. The next try looks for it"
@@ -55,6 +56,16 @@ public abstract class WriteBatch implements AutoCloseable {
       mayBeCommitted = false;
       throw e;
     }
+    afterCommit();
+    return snapshotId;
+  }
+
+  /**
+   * After the commit, how many stored rows it deleted by key and did not replace. It is null if
+   * that is unknown, or if the batch does not write by key.
+   */
+  public @Nullable Long deletedRows() {
+    return null;
   }
 
   @Override
@@ -73,6 +84,8 @@ public abstract class WriteBatch implements AutoCloseable {
   protected abstract void apply(Table base, BatchSummary summary);
 
   protected abstract void deleteFiles();
+
+  protected void afterCommit() {}
 
   /** Replacing rows under an outdated schema would drop the values of a column added since. */
   protected final void requireSameShape(Table base) {

@@ -1,7 +1,9 @@
 package io.icefloe.nifi.write.files;
 
 import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.convert.PartialChange;
 import io.icefloe.nifi.convert.RowKey;
+import java.util.List;
 import java.util.function.Consumer;
 import javax.annotation.Nullable;
 import org.apache.iceberg.FileFormat;
@@ -65,6 +67,17 @@ public final class StorableRows implements ChangeSink {
     rowCheck.accept(row);
     keyCheck.accept(row);
     sink.move(oldKey, row, ordinal);
+  }
+
+  @Override
+  public void merge(List<PartialChange> changes) {
+    for (PartialChange change : changes) {
+      keyCheck.accept(change.row());
+      if (!change.isDelete()) {
+        rowCheck.accept(change.row());
+      }
+    }
+    sink.merge(changes);
   }
 
   private static void checkKey(Schema keySchema, Record row) {

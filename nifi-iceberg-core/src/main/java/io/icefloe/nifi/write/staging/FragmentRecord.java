@@ -26,6 +26,10 @@ public final class FragmentRecord {
 
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final int VERSION = 2;
+
+  /** Only the changes of a partial update have this version, so older releases open all others. */
+  private static final int PARTIAL_VERSION = 3;
+
   private static final String CHECKSUM = "checksum";
 
   private final String path;
@@ -44,7 +48,7 @@ public final class FragmentRecord {
       RecordCounts counts) {
     ObjectNode json =
         JSON.createObjectNode()
-            .put("version", VERSION)
+            .put("version", payload.partial ? PARTIAL_VERSION : VERSION)
             .put("identifier", fragmentId.identifier)
             .put("index", fragmentId.index)
             .put("count", fragmentId.count)
@@ -82,7 +86,7 @@ public final class FragmentRecord {
       return null;
     }
     int version = json.path("version").asInt();
-    if (version < 1 || version > VERSION) {
+    if (version < 1 || version > PARTIAL_VERSION) {
       throw Fault.permanent(
           ErrorCode.UNSUPPORTED,
           path + " was staged by a newer release of this bundle. Install that release again.");
@@ -145,6 +149,7 @@ public final class FragmentRecord {
         payload.path("path").asText(),
         payload.path("length").asLong(),
         payload.hasNonNull(CHECKSUM) ? payload.path(CHECKSUM).asLong() : null,
-        payload.hasNonNull("specId") ? payload.path("specId").asInt() : null);
+        payload.hasNonNull("specId") ? payload.path("specId").asInt() : null,
+        json.path("version").asInt() == PARTIAL_VERSION);
   }
 }

@@ -19,7 +19,16 @@ public final class Payload {
   /** The partition spec of the data files, or null if the payload holds an upsert's changes. */
   final @Nullable Integer specId;
 
-  Payload(String path, long length, @Nullable Long checksum, @Nullable Integer specId) {
+  /** Whether the changes are those of a partial update. */
+  final boolean partial;
+
+  Payload(
+      String path,
+      long length,
+      @Nullable Long checksum,
+      @Nullable Integer specId,
+      boolean partial) {
+    this.partial = partial;
     this.checksum = checksum;
     this.path = path;
     this.length = length;

@@ -18,9 +18,9 @@ final class PayloadFile implements OutputFile {
     this.file = io.newOutputFile(path);
   }
 
-  /** Call once the file is closed. {@code specId} is as in {@link Payload}. */
-  Payload payload(String path, @Nullable Integer specId) {
-    return new Payload(path, length, checksum.getValue(), specId);
+  /** Call once the file is closed. The last two arguments are as in {@link Payload}. */
+  Payload payload(String path, @Nullable Integer specId, boolean partial) {
+    return new Payload(path, length, checksum.getValue(), specId, partial);
   }
 
   @Override

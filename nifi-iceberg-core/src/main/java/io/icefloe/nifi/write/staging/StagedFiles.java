@@ -73,7 +73,7 @@ public final class StagedFiles implements PayloadWriter {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return file.payload(path, spec.specId());
+    return file.payload(path, spec.specId(), false);
   }
 
   @Override

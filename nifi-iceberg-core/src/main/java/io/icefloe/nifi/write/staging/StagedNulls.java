@@ -3,6 +3,7 @@ package io.icefloe.nifi.write.staging;
 import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.IcebergLibrary;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -13,6 +14,7 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
 
 /**
  * Keeps a staged null out of a column that has been made required since. A fragment's records were
@@ -37,6 +39,18 @@ final class StagedNulls {
   /** For a row of an upsert. Iceberg's ORC writer would store the null without complaint. */
   static void refuse(Record row, Schema now) {
     checkMembers(row, now.asStruct(), now);
+  }
+
+  /** For a partial row, in which only the fields with these ascending ids have their values. */
+  static void refuse(Record struct, StructType type, int[] present, Schema now) {
+    for (int i = 0; i < type.fields().size(); i++) {
+      NestedField field = type.fields().get(i);
+      if (struct.get(i) instanceof Record) {
+        refuse((Record) struct.get(i), field.type().asStructType(), present, now);
+      } else if (Arrays.binarySearch(present, field.fieldId()) >= 0) {
+        check(struct.get(i), field, now);
+      }
+    }
   }
 
   private static boolean hasNoNulls(DataFile file, NestedField field) {

@@ -1,10 +1,12 @@
 package io.icefloe.nifi.write.upsert;
 
 import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.convert.PartialChange;
 import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.write.staging.Payload;
 import io.icefloe.nifi.write.staging.StagedChanges;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import javax.annotation.Nullable;
@@ -44,6 +46,14 @@ final class ColumnsAddedSinceStaging {
               @Override
               public void delete(Record key, @Nullable Long ordinal) {
                 sink.delete(key, ordinal);
+              }
+
+              /**
+               * A partial row erases nothing, since the added columns are not among those present.
+               */
+              @Override
+              public void merge(List<PartialChange> changes) {
+                sink.merge(changes);
               }
             });
     if (hasRows[0]) {

@@ -1,38 +1,44 @@
 package io.icefloe.nifi.write.upsert;
 
+import com.google.common.collect.Iterators;
+import com.google.common.primitives.Bytes;
 import io.icefloe.nifi.convert.ChangeSink;
+import io.icefloe.nifi.convert.PartialChange;
 import io.icefloe.nifi.spill.ExternalSorter;
 import io.icefloe.nifi.spill.RowCodec;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.function.Consumer;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.BiConsumer;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.types.Types.StructType;
 
 /**
- * Collects the changes of an upsert batch, and reduces them to one winning change for each key.
+ * Collects the changes of an upsert batch, and hands them over key by key.
  *
  * <p>An equality delete does not apply to rows of its own commit, so duplicates within the batch
  * must be resolved before any file is written. To do that in bounded memory, the changes are sorted
  * by key, on disk if need be.
  */
 final class SortedChanges implements AutoCloseable {
-  /**
-   * The length of the suffix that orders the changes of one key. It holds the FlowFile's place in
-   * the batch, the changelog ordinal, and a byte that puts a delete before an insert of the same
-   * ordinal.
-   */
-  private static final int ORDER_BYTES = Integer.BYTES + Long.BYTES + 1;
+  private static final int[] UNLISTED = {};
 
+  private final StructType struct;
   private final KeyLayout layout;
   private final RowCodec codec;
   private final ExternalSorter sorter;
   private final KeyPruning bounds;
   private long count;
+  private boolean hasDeletes;
+  private boolean hasLinks;
+  private boolean lacksValues;
+  private @Nullable KeyChange openUpdate;
 
   SortedChanges(Schema schema, KeyLayout layout, long memory) {
+    this.struct = schema.asStruct();
     this.layout = layout;
     this.codec = new RowCodec(schema);
     this.sorter = new ExternalSorter(memory);
@@ -43,12 +49,24 @@ final class SortedChanges implements AutoCloseable {
     return new ChangeSink() {
       @Override
       public void put(Record row, @Nullable Long ordinal) {
-        add(row, false, ordinal == null ? place : scanPlace, ordinal);
+        add(new PartialChange(row, UNLISTED, ordinal, null, false), false, place, scanPlace);
       }
 
       @Override
       public void delete(Record key, @Nullable Long ordinal) {
-        add(key, true, ordinal == null ? place : scanPlace, ordinal);
+        add(PartialChange.delete(key, ordinal, null), false, place, scanPlace);
+      }
+
+      @Override
+      public void merge(List<PartialChange> changes) {
+        for (PartialChange change : changes) {
+          int[] present = change.present();
+          add(
+              change,
+              present != null && RowMerger.lacksAny(struct, change.row(), present),
+              place,
+              scanPlace);
+        }
       }
     };
   }
@@ -58,30 +76,51 @@ final class SortedChanges implements AutoCloseable {
     return count;
   }
 
+  boolean hasDeletes() {
+    return hasDeletes;
+  }
+
+  /** Whether the outcome depends on more of the stored rows than their keys and sequence values. */
+  boolean needsStoredValues() {
+    return lacksValues || openUpdate != null;
+  }
+
+  /** Whether a change may need values of another key's row. */
+  boolean needsLinks() {
+    return hasLinks && needsStoredValues();
+  }
+
+  /** The last change, if it is a delete whose second half may begin the next batch. */
+  @Nullable
+  KeyChange openUpdate() {
+    return openUpdate;
+  }
+
   Expression pruning() {
     return bounds.pruning();
   }
 
-  Record row(KeyChange change) {
-    return codec.decode(change.row);
+  Record row(byte[] encoded) {
+    return codec.decode(encoded);
   }
 
-  /** Hands over each key's winning change, in key order. */
-  void forEachWinner(Consumer<KeyChange> action) {
+  /** Hands over each key with its changes in their order. They need not all be consumed. */
+  void forEachKey(BiConsumer<byte[], Iterator<KeyChange>> action) {
     try (SortedCursor entries = new SortedCursor(sorter)) {
       while (entries.hasNext()) {
-        KeyChange winner = decode(entries.next());
-        // A delete without a sequence value removes the stored row unconditionally. The change that
-        // wins after it must then not be compared with that row's sequence value.
-        boolean unconditional = false;
-        while (entries.nextStartsWith(winner.key)) {
-          unconditional |= winner.sequence.length == 0;
-          KeyChange later = decode(entries.next());
-          if (later.beats(winner.sequence)) {
-            winner = later;
-          }
-        }
-        action.accept(unconditional ? winner.withoutSequence() : winner);
+        byte[] first = entries.peek().key();
+        byte[] key = Arrays.copyOf(first, first.length - KeyChange.ORDER_BYTES);
+        Iterator<ExternalSorter.Entry> own = entries.whileStartsWith(key);
+        action.accept(
+            key,
+            Iterators.transform(
+                own,
+                entry ->
+                    new KeyChange(
+                        key,
+                        Arrays.copyOfRange(entry.key(), key.length, entry.key().length),
+                        entry.value())));
+        own.forEachRemaining(skipped -> {});
       }
     }
   }
@@ -91,35 +130,20 @@ final class SortedChanges implements AutoCloseable {
     sorter.close();
   }
 
-  private void add(Record row, boolean delete, int place, @Nullable Long ordinal) {
+  private void add(PartialChange change, boolean lacks, int place, int scanPlace) {
+    Record row = change.row();
+    Long ordinal = change.ordinal();
     byte[] key = layout.key(row);
-    byte[] sequence = layout.sequence(row);
-    byte[] encoded = codec.encode(row);
-    sorter.add(
-        ByteBuffer.allocate(key.length + ORDER_BYTES)
-            .put(key)
-            .putInt(place)
-            .putLong(ordinal == null ? 0 : ordinal ^ Long.MIN_VALUE)
-            .put((byte) (ordinal != null && !delete ? 1 : 0))
-            .array(),
-        ByteBuffer.allocate(1 + Integer.BYTES + sequence.length + encoded.length)
-            .put((byte) (delete ? 1 : 0))
-            .putInt(sequence.length)
-            .put(sequence)
-            .put(encoded)
-            .array());
+    byte[] order =
+        KeyChange.order(ordinal == null ? place : scanPlace, ordinal, change.isDelete(), count++);
+    byte[] encoded =
+        KeyChange.encode(change, lacks, place, layout.sequence(row), codec.encode(row));
+    sorter.add(Bytes.concat(key, order), encoded);
     bounds.add(layout.keyRow(row));
-    count++;
-  }
-
-  private static KeyChange decode(ExternalSorter.Entry entry) {
-    ByteBuffer value = ByteBuffer.wrap(entry.value());
-    boolean delete = value.get() == 1;
-    byte[] sequence = new byte[value.getInt()];
-    value.get(sequence);
-    byte[] row = new byte[value.remaining()];
-    value.get(row);
-    return new KeyChange(
-        Arrays.copyOf(entry.key(), entry.key().length - ORDER_BYTES), sequence, delete, row);
+    hasDeletes |= change.isDelete();
+    hasLinks |= change.link() != null;
+    lacksValues |= lacks;
+    boolean isOpen = change.isDelete() && change.link() != null && ordinal == null;
+    openUpdate = isOpen ? new KeyChange(key, order, encoded) : null;
   }
 }

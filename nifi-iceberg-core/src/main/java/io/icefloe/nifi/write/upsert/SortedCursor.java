@@ -1,5 +1,6 @@
 package io.icefloe.nifi.write.upsert;
 
+import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.PeekingIterator;
 import com.google.common.primitives.UnsignedBytes;
@@ -7,6 +8,8 @@ import io.icefloe.nifi.spill.ExternalSorter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.Iterator;
+import javax.annotation.Nullable;
 import org.apache.iceberg.io.CloseableIterator;
 
 /** One pass over a sorter's entries that can look ahead, as a merge needs to. */
@@ -35,6 +38,16 @@ final class SortedCursor implements AutoCloseable {
     return hasNext()
         && peek().key().length >= prefix.length
         && ByteBuffer.wrap(peek().key(), 0, prefix.length).equals(ByteBuffer.wrap(prefix));
+  }
+
+  /** The next entries, for as long as their keys start with the prefix. */
+  Iterator<ExternalSorter.Entry> whileStartsWith(byte[] prefix) {
+    return new AbstractIterator<ExternalSorter.Entry>() {
+      @Override
+      protected @Nullable ExternalSorter.Entry computeNext() {
+        return nextStartsWith(prefix) ? entries.next() : endOfData();
+      }
+    };
   }
 
   void skipTo(byte[] key) {

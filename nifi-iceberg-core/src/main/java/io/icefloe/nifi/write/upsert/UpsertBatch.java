@@ -2,18 +2,20 @@ package io.icefloe.nifi.write.upsert;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.commit.BatchSummary;
 import io.icefloe.nifi.convert.ChangeSink;
-import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.write.FileChanges;
 import io.icefloe.nifi.write.StoredFiles;
 import io.icefloe.nifi.write.StoredFiles.Stored;
 import io.icefloe.nifi.write.WriteBatch;
 import io.icefloe.nifi.write.files.WriteOptions;
 import io.icefloe.nifi.write.staging.Payload;
+import java.util.Iterator;
 import java.util.List;
 import javax.annotation.Nullable;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
 
@@ -26,9 +28,7 @@ import org.apache.iceberg.data.Record;
  */
 final class UpsertBatch extends WriteBatch {
 
-  private final RowKey key;
-  private final UpsertStrategy strategy;
-  private final boolean mayWriteNull;
+  private final Upsert upsert;
   private final ColumnsAddedSinceStaging addedColumns;
   private final WriteOptions options;
   private final List<Payload> staged;
@@ -36,23 +36,19 @@ final class UpsertBatch extends WriteBatch {
   private final SortedChanges changes;
   private @Nullable UpsertPlan plan;
   private @Nullable FileChanges files;
+  private @Nullable String openUpdate;
+  private long deletedRows;
+  private boolean deletedUnknown;
+  private long rowsWithoutSource;
 
-  UpsertBatch(
-      Table table,
-      RowKey key,
-      UpsertStrategy strategy,
-      boolean mayWriteNull,
-      WriteOptions options,
-      List<Payload> staged) {
+  UpsertBatch(Table table, Upsert upsert, WriteOptions options, List<Payload> staged) {
     super(table);
 
-    this.key = key;
-    this.strategy = strategy;
-    this.mayWriteNull = mayWriteNull;
+    this.upsert = upsert;
     this.addedColumns = new ColumnsAddedSinceStaging(table);
     this.options = options;
     this.staged = staged;
-    this.layout = new KeyLayout(table.schema(), key);
+    this.layout = new KeyLayout(table.schema(), upsert.key);
     this.changes = new SortedChanges(table.schema(), layout, options.memory() / 4);
   }
 
@@ -74,15 +70,16 @@ final class UpsertBatch extends WriteBatch {
       return;
     }
     requireSameShape(base);
-    if (!mayWriteNull) {
+    if (!upsert.mayWriteNull) {
       addedColumns.refuseIfFilled(base);
     }
-    UpsertPlan chosen = UpsertPlan.choose(strategy, base, key);
+    UpsertPlan chosen = upsert.plan(base);
     // A blind write deletes every key without reading the table. An empty table is not written
     // blind: the look-up is free there, and avoids a delete file that deletes nothing.
     boolean blind =
         chosen.strategy() == UpsertStrategy.EQUALITY_DELETES
-            && key.sequence() == null
+            && upsert.key.sequence() == null
+            && !changes.needsStoredValues()
             && !StoredFiles.specsInUse(base).isEmpty();
     StoredFiles stored =
         blind ? StoredFiles.unread() : StoredFiles.plan(base, changes.pruning(), task -> false);
@@ -90,11 +87,36 @@ final class UpsertBatch extends WriteBatch {
       deleteFiles();
       plan = chosen;
       files = new FileChanges(base, options.withMemory(options.memory() / 2), stored);
-      write(base, chosen, blind ? null : PositionDeletes.inOrder(base, stored.files()), files);
+      write(
+          base,
+          chosen,
+          blind ? null : PositionDeletes.inOrder(base, stored.files()),
+          files,
+          summary);
+    }
+    deletedUnknown = blind && changes.hasDeletes();
+    SnapshotUpdate<?> update = files.operation(base);
+    if (openUpdate != null) {
+      update.set(OpenUpdates.PROPERTY, openUpdate);
     }
     // Commit even if there are no files, so that the batch is recorded. Otherwise a delete that
     // matches no row now could be replayed later, and delete a row that was added since.
-    summary.commit(base, files.operation(base));
+    summary.commit(base, update);
+  }
+
+  @Override
+  public @Nullable Long deletedRows() {
+    return deletedUnknown ? null : deletedRows;
+  }
+
+  @Override
+  protected void afterCommit() {
+    if (rowsWithoutSource > 0) {
+      upsert.warnings.accept(
+          String.format(
+              "%d of the records had Debezium's placeholder for a key that has no row, so the value that it stands for was not written. Have Debezium take a snapshot of the source table.",
+              rowsWithoutSource));
+    }
   }
 
   @Override
@@ -115,35 +137,59 @@ final class UpsertBatch extends WriteBatch {
    * key is assumed to have a stored row.
    */
   private void write(
-      Table base, UpsertPlan chosen, @Nullable List<Stored> stored, FileChanges into) {
+      Table base,
+      UpsertPlan chosen,
+      @Nullable List<Stored> stored,
+      FileChanges into,
+      BatchSummary summary) {
     long memory = options.memory() / 8;
+    List<Stored> lookedUp = stored == null ? ImmutableList.of() : stored;
+    RowMerger merger = new RowMerger(base.schema(), layout);
+    deletedRows = 0;
     try (DeleteStrategy deletes = deleteStrategy(base, chosen, stored, memory)) {
-      StoredKeys.Outcome outcome =
-          new StoredKeys.Outcome() {
-            @Override
-            public void wins(KeyChange change, boolean isStored, @Nullable Long rowId) {
-              Record row = changes.row(change);
-              if (isStored) {
-                deletes.deleteByKey(row);
-              }
-              if (!change.delete) {
-                into.add(row, rowId);
-              }
-            }
-
-            @Override
-            public void displaces(byte[] address) {
-              deletes.deleteByAddress(address);
-            }
-          };
-      if (stored == null) {
-        changes.forEachWinner(change -> outcome.wins(change, true, null));
-      } else {
-        new StoredKeys(base, key, memory).lookUp(changes, stored, outcome);
+      try (StoredKeys found = new StoredKeys(base, upsert.key, memory);
+          LinkedChanges linked =
+              new LinkedChanges(changes, merger, new OpenUpdates(base, summary), memory)) {
+        found.lookUp(changes, lookedUp);
+        linked.apply(found, lookedUp);
+        openUpdate = linked.openUpdate();
+        try (StoredKeys.Cursor rows = found.open()) {
+          changes.forEachKey(
+              (key, own) -> {
+                KeyState before = rows.moveTo(key);
+                KeyState workedOut = linked.stateOf(key);
+                KeyState after = workedOut == null ? merger.applyAll(before, own) : workedOut;
+                if (after.changed) {
+                  replace(rows, before.hasRow || stored == null, after, deletes, into);
+                }
+              });
+        }
       }
+      merger.throwIfRefused();
+      rowsWithoutSource = merger.rowsWithoutSource();
       deletes.writeTo(into);
     }
     into.finish();
+  }
+
+  /** Appends may have left several rows with one key, and all of them are replaced. */
+  private void replace(
+      StoredKeys.Cursor rows,
+      boolean isStored,
+      KeyState state,
+      DeleteStrategy deletes,
+      FileChanges into) {
+    Record row = changes.row(state.row);
+    if (isStored) {
+      deletes.deleteByKey(row);
+    }
+    if (state.hasRow) {
+      into.add(row, rows.rowId());
+    }
+    for (Iterator<byte[]> addresses = rows.addresses(); addresses.hasNext(); ) {
+      deletes.deleteByAddress(addresses.next());
+      deletedRows += state.hasRow ? 0 : 1;
+    }
   }
 
   private DeleteStrategy deleteStrategy(

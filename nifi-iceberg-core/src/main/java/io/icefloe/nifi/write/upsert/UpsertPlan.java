@@ -37,8 +37,13 @@ final class UpsertPlan {
     this.deleteSpec = deleteSpec;
   }
 
-  /** Chooses for {@code AUTO}, and refuses a strategy that would leave a key with two rows. */
-  static UpsertPlan choose(UpsertStrategy wanted, Table table, RowKey key) {
+  /**
+   * Chooses for {@code AUTO}, and refuses a strategy that would leave a key with two rows.
+   *
+   * @param reasonToLookUp why {@code AUTO} is to prefer position deletes, or null if it is not
+   */
+  static UpsertPlan choose(
+      UpsertStrategy wanted, Table table, RowKey key, @Nullable String reasonToLookUp) {
     String asked = "Upsert Strategy asks for it";
     if (wanted == UpsertStrategy.REWRITE) {
       BinaryPartitions.checkRewritable(table);
@@ -85,15 +90,12 @@ final class UpsertPlan {
     if (wanted == UpsertStrategy.EQUALITY_DELETES) {
       return new UpsertPlan(wanted, asked, deleteSpec);
     }
-    return key.sequence() == null
+    return reasonToLookUp == null
         ? new UpsertPlan(
             UpsertStrategy.EQUALITY_DELETES,
             "they reach every row of a key without reading the table",
             deleteSpec)
-        : new UpsertPlan(
-            UpsertStrategy.POSITION_DELETES,
-            "Sequence Column needs the stored rows read anyway",
-            null);
+        : new UpsertPlan(UpsertStrategy.POSITION_DELETES, reasonToLookUp, null);
   }
 
   UpsertStrategy strategy() {

@@ -81,7 +81,7 @@ public final class PutProperties {
           .description(
               "How the old row of a key is taken out. A strategy that could leave a key with two"
                   + " rows in this table is refused.")
-          .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name())
+          .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name(), WriteMode.DELETE.name())
           .build();
 
   public static final PropertyDescriptor CHANGELOG_ORDER =
@@ -192,6 +192,7 @@ public final class PutProperties {
           OVERWRITE_FILTER,
           EMPTY_OVERWRITE,
           InputProperties.KEY_COLUMNS,
+          InputProperties.UPDATE_COLUMNS,
           InputProperties.SEQUENCE_COLUMN,
           InputProperties.CHANGE_FORMAT,
           InputProperties.OPERATION_FIELD,

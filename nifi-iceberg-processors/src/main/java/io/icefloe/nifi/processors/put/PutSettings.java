@@ -3,6 +3,7 @@ package io.icefloe.nifi.processors.put;
 import io.icefloe.nifi.commit.ScanNumber;
 import io.icefloe.nifi.commit.ScanOrder;
 import io.icefloe.nifi.convert.RowKey;
+import io.icefloe.nifi.convert.UpdateColumns;
 import io.icefloe.nifi.convert.in.value.ConversionRules.UnmatchedColumn;
 import io.icefloe.nifi.processors.put.PutProperties.OverwriteScope;
 import io.icefloe.nifi.processors.put.input.InputProperties;
@@ -54,7 +55,18 @@ public final class PutSettings {
     return invalidLimit;
   }
 
-  /** The key of an upsert. */
+  /** Whether an upsert updates only the columns that each record has. */
+  public boolean isPartial() {
+    return mode == WriteMode.UPSERT
+        && PropertyValues.choice(context, InputProperties.UPDATE_COLUMNS, UpdateColumns.class)
+            == UpdateColumns.PRESENT;
+  }
+
+  public UpsertStrategy strategy() {
+    return PropertyValues.choice(context, PutProperties.UPSERT_STRATEGY, UpsertStrategy.class);
+  }
+
+  /** The key of an upsert or a delete. */
   public RowKey key(Schema schema, Map<String, String> attributes) {
     return RowKey.of(
         schema,
@@ -71,14 +83,16 @@ public final class PutSettings {
     return PropertyValues.choice(context, PutProperties.OVERWRITE_SCOPE, OverwriteScope.class);
   }
 
-  /** The append, overwrite or upsert that a FlowFile with these attributes asks for. */
+  /** The append, overwrite, upsert or delete that a FlowFile with these attributes asks for. */
   public WriteOperation operation(Table table, Map<String, String> attributes) {
     switch (mode) {
       case UPSERT:
-        return new Upsert(
-            key(table.schema(), attributes),
-            PropertyValues.choice(context, PutProperties.UPSERT_STRATEGY, UpsertStrategy.class),
-            allowsMissingColumns());
+        RowKey key = key(table.schema(), attributes);
+        return isPartial()
+            ? Upsert.partial(key, strategy(), warnings(table))
+            : new Upsert(key, strategy(), allowsMissingColumns());
+      case DELETE:
+        return Upsert.deletes(key(table.schema(), attributes), strategy());
       case OVERWRITE:
         return overwrite(table, attributes);
       default:

@@ -16,12 +16,19 @@ public enum WriteMode implements Choice {
           + " batch is one FlowFile, or all fragments of one group such as a scan.")
   OVERWRITE,
   @Means("Keeps one row per key: inserts, updates and, with a Change Format, deletes.")
-  UPSERT;
+  UPSERT,
+  @Means("Deletes the rows whose keys the records have. Other fields are ignored.")
+  DELETE;
 
   public static final PropertyDescriptor PROPERTY =
       choice("write-mode", "Write Mode", APPEND)
           .description("What happens to the rows that the table already has.")
           .build();
+
+  /** Whether the records replace or delete the rows that have their keys. */
+  public boolean isByKey() {
+    return this == UPSERT || this == DELETE;
+  }
 
   public static WriteMode of(PropertyContext context) {
     return PropertyValues.choice(context, PROPERTY, WriteMode.class);

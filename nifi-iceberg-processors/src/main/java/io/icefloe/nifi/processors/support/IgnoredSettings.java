@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.commit.ScanOrder;
+import io.icefloe.nifi.convert.UpdateColumns;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.processors.maintain.MaintenanceProperties;
 import io.icefloe.nifi.processors.put.PutProperties;
@@ -53,6 +54,7 @@ public final class IgnoredSettings {
         PutProperties.OVERWRITE_SCOPE,
         PutProperties.OVERWRITE_FILTER,
         InputProperties.OPERATION_FIELD,
+        InputProperties.CREATE_TABLE,
         InputProperties.PARTITION_BY,
         InputProperties.SORT_BY);
     ignored.findOverruledInPut();
@@ -142,6 +144,11 @@ public final class IgnoredSettings {
       found.add(
           "Max Invalid Records is ignored, because Max Invalid Percent takes its place. Reset one"
               + " of them.");
+    }
+    if (UpdateColumns.PRESENT.name().equals(value(InputProperties.UPDATE_COLUMNS))
+        && isChanged(InputProperties.UNMATCHED_COLUMN)) {
+      found.add(
+          "Unmatched Column Behavior is ignored, because Update Columns is Present, so a column that a record lacks keeps its stored value. Reset one of them.");
     }
     if (WriteMode.of(context) == WriteMode.UPSERT
         && ScanOrder.WAIT.name().equals(value(PutProperties.CHANGELOG_ORDER))

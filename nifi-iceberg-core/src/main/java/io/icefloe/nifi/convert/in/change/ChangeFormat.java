@@ -87,6 +87,16 @@ public enum ChangeFormat implements Choice {
     }
   }
 
+  /** A decoder for one FlowFile, each of whose records is a key to delete. */
+  public static ChangeDecoder deletes(SourceSchema schema, StructType table, TimeConverters times) {
+    ChangeDecoder keys =
+        (record, changes) -> {
+          changes.delete(record, null);
+          return true;
+        };
+    return described(keys, schema, table, times);
+  }
+
   /**
    * Adds the decoding of Debezium's types if Kafka Connect wrote the Avro schema, because flat
    * records from Kafka Connect may use those types too.

@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
 import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.convert.PartialChange;
 import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.convert.in.FieldEncoding;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.convert.in.source.SourceSchema;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import javax.annotation.Nullable;
@@ -70,11 +72,14 @@ final class DebeziumDecoder implements ChangeDecoder {
       changes.declare(unwrapped.types(rows.types));
     }
     RawRecord row = unwrapped.row(event);
+    Object lsn = event.get(event.has("__lsn") ? "__lsn" : "__source_lsn");
     if (FieldDecoder.isDelete(operation, UnwrappedRows.OPERATION)) {
-      changes.delete(rows.deleted(row, changes.key()), null);
+      changes.deleteEvent(rows.deleted(row, changes.key()), null, Objects.toString(lsn, null));
     } else {
-      DebeziumPlaceholder.requireAbsent(row);
-      changes.put(rows.decode(row), null, null);
+      // An event with only __deleted does not say whether it is a create.
+      Object said = event.get(UnwrappedRows.OPERATION);
+      changes.putEvent(
+          new EventRow(row, rows::decode, linkOfRow(said == null ? "c" : said, lsn)), null, null);
     }
   }
 
@@ -89,20 +94,24 @@ final class DebeziumDecoder implements ChangeDecoder {
       changes.declare(rows.types);
     }
     Object operation = event.get("op");
+    Object lsn = source == null ? null : source.get("lsn");
     switch (String.valueOf(operation).toLowerCase(Locale.ROOT)) {
       case "c":
       case "r":
       case "u":
-        DebeziumPlaceholder.requireAbsent(struct(event, "after"));
-        RawRecord after = rows.decode(struct(event, "after"));
+        EventRow after =
+            new EventRow(struct(event, "after"), rows::decode, linkOfRow(operation, lsn));
         RawRecord before =
             event.get("before") == null
                 ? null
-                : rows.replaced(struct(event, "before"), after, changes.key());
-        changes.put(after, before, null);
+                : rows.replaced(struct(event, "before"), after.fields, changes.key());
+        changes.putEvent(after, before, null);
         return true;
       case "d":
-        changes.delete(rows.deleted(struct(event, "before"), changes.key()), null);
+        changes.deleteEvent(
+            rows.deleted(struct(event, "before"), changes.key()),
+            null,
+            Objects.toString(lsn, null));
         return true;
       case "m":
         // A message in Postgres's log, which changes no row.
@@ -117,6 +126,16 @@ final class DebeziumDecoder implements ChangeDecoder {
                 "the record has no op, __op or __deleted, so it is not a Debezium change event")
             : RawValues.reject(operation, "is not a Debezium operation").within("op");
     }
+  }
+
+  /**
+   * Debezium sends an update of the primary key as a delete and a create. Both have that update's
+   * position in PostgreSQL's log, and nothing else in the events ties them together.
+   */
+  private static @Nullable String linkOfRow(@Nullable Object operation, @Nullable Object lsn) {
+    return String.valueOf(operation).equalsIgnoreCase("c")
+        ? Objects.toString(lsn, PartialChange.UNKNOWN)
+        : null;
   }
 
   /**

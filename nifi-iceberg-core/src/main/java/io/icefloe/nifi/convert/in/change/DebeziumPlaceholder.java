@@ -3,7 +3,6 @@ package io.icefloe.nifi.convert.in.change;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableSet;
-import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawValues;
 import java.util.Arrays;
@@ -28,17 +27,23 @@ final class DebeziumPlaceholder {
 
   private DebeziumPlaceholder() {}
 
-  /**
-   * Rejects a row that contains the placeholder, which an upsert would write over the real value.
-   */
-  static void requireAbsent(RawRecord row) {
+  /** The name of the first field that has the placeholder, or null if none has. */
+  static @Nullable String firstIn(RawRecord row) {
     for (int i = 0; i < row.size(); i++) {
       if (isUnavailable(row.get(i))) {
-        throw new BadRecord(
-            row.name(i),
-            "Debezium did not send the unchanged value; set REPLICA IDENTITY FULL on the source");
+        return row.name(i);
       }
     }
+    return null;
+  }
+
+  /** A copy of the row that leaves out each field that has the placeholder. */
+  static RawRecord leaveOut(RawRecord row) {
+    Object[] values = new Object[row.size()];
+    Arrays.setAll(
+        values,
+        i -> row.isLeftOut(i) || isUnavailable(row.get(i)) ? RawRecord.LEFT_OUT : row.get(i));
+    return new RawRecord(row.rawSchema(), values);
   }
 
   private static boolean isUnavailable(@Nullable Object value) {

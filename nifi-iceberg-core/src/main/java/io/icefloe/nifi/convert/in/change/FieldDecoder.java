@@ -2,6 +2,7 @@ package io.icefloe.nifi.convert.in.change;
 
 import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.convert.BadRecord;
+import io.icefloe.nifi.convert.PartialChange;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.RawValues;
@@ -9,6 +10,7 @@ import io.icefloe.nifi.convert.in.value.NumberConverters;
 import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import java.util.Locale;
+import java.util.function.UnaryOperator;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 
@@ -21,6 +23,9 @@ final class FieldDecoder implements ChangeDecoder {
       ImmutableSet.of("INSERT", "UPDATE", "UPDATE_AFTER", "+I", "+U", "C", "R", "U");
   private static final ImmutableSet<String> DELETES =
       ImmutableSet.of("DELETE", "UPDATE_BEFORE", "-D", "-U", "D");
+  private static final ImmutableSet<String> INSERTS = ImmutableSet.of("INSERT", "+I", "C");
+  private static final ImmutableSet<String> HALVES =
+      ImmutableSet.of("UPDATE_BEFORE", "UPDATE_AFTER", "-U", "+U");
 
   private final String operationField;
   private @Nullable RawSchema rawSchema;
@@ -36,18 +41,34 @@ final class FieldDecoder implements ChangeDecoder {
     if (!record.rawSchema().equals(rawSchema)) {
       locate(record.rawSchema());
     }
-    if (isDelete(record.get(operationAt), operationField)) {
-      changes.delete(record, ordinal(record));
+    Object operation = record.get(operationAt);
+    if (isDelete(operation, operationField)) {
+      changes.deleteEvent(record, ordinal(record), link(operation));
     } else {
-      DebeziumPlaceholder.requireAbsent(record);
-      changes.put(record, null, ordinal(record));
+      changes.putEvent(
+          new EventRow(record, UnaryOperator.identity(), link(operation)), null, ordinal(record));
     }
     return true;
   }
 
+  /**
+   * An insert is linked too, since Debezium sends a change of the key as a delete and an insert.
+   */
+  private static @Nullable String link(@Nullable Object operation) {
+    String name = name(operation);
+    if (HALVES.contains(name)) {
+      return PartialChange.ADJACENT;
+    }
+    return INSERTS.contains(name) ? PartialChange.UNKNOWN : null;
+  }
+
+  private static String name(@Nullable Object operation) {
+    return String.valueOf(operation).trim().toUpperCase(Locale.ROOT);
+  }
+
   /** Tells a delete from an insert or update, and rejects any other value of {@code field}. */
   static boolean isDelete(@Nullable Object operation, String field) {
-    String name = String.valueOf(operation).trim().toUpperCase(Locale.ROOT);
+    String name = name(operation);
     if (!PUTS.contains(name) && !DELETES.contains(name)) {
       throw RawValues.reject(operation, "is not an insert, an update or a delete").within(field);
     }

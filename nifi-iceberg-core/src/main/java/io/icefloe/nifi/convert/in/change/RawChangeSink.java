@@ -15,6 +15,16 @@ public interface RawChangeSink {
 
   void delete(RawRecord row, @Nullable Long ordinal);
 
+  /** As {@link #put}, for an event that may lack values which an earlier row has. */
+  default void putEvent(EventRow row, @Nullable RawRecord before, @Nullable Long ordinal) {
+    put(row.fields, before, ordinal);
+  }
+
+  /** As {@link #delete}, for an event that may be the first half of an update with this link. */
+  default void deleteEvent(RawRecord row, @Nullable Long ordinal, @Nullable String link) {
+    delete(row, ordinal);
+  }
+
   /** The key by which rows are replaced and deleted; null if the sink changes no row by key. */
   default @Nullable RowKey key() {
     return null;

@@ -29,6 +29,10 @@ final class ConversionPlan {
   private final Map<Integer, int[]> defaulted;
 
   private final Map<Integer, Object> defaults = new ConcurrentHashMap<>();
+
+  /** Whether those columns are only marked as lacking, as a partial update needs. */
+  private final boolean partial;
+
   private final Consumer<RawRecord> onAbsentColumns;
 
   ConversionPlan(
@@ -36,7 +40,9 @@ final class ConversionPlan {
       List<Step> steps,
       int[] notNull,
       Map<Integer, int[]> defaulted,
+      boolean partial,
       Consumer<RawRecord> onAbsentColumns) {
+    this.partial = partial;
     this.defaulted = defaulted;
     this.template = GenericRecord.create(struct);
     this.steps = steps.toArray(new Step[0]);
@@ -78,9 +84,11 @@ final class ConversionPlan {
         (column, positions) -> {
           if (fields.leavesOut(positions)) {
             Object value =
-                defaults.computeIfAbsent(
-                    column,
-                    c -> ColumnDefaults.FOR_WRITES.valueOf(template.struct().fields().get(c)));
+                partial
+                    ? PresentFields.LACKING
+                    : defaults.computeIfAbsent(
+                        column,
+                        c -> ColumnDefaults.FOR_WRITES.valueOf(template.struct().fields().get(c)));
             row.set(column, value instanceof ByteBuffer ? ((ByteBuffer) value).duplicate() : value);
           }
         });
@@ -90,7 +98,7 @@ final class ConversionPlan {
     String role =
         template.struct().fields().get(column).isRequired()
             ? "the column is required"
-            : "an upsert needs it";
+            : "a write by key needs it";
     boolean hasField = Arrays.stream(steps).anyMatch(step -> step.column == column);
     return role + (hasField ? ", but the value is null" : ", but the record has no such field");
   }

@@ -49,6 +49,11 @@ public final class ConversionRules {
 
   boolean roundsFloats = true;
 
+  /**
+   * Whether a column that a record lacks is marked for {@link PresentFields}, instead of filled.
+   */
+  boolean partial;
+
   public ConversionRules(
       UnmatchedField unmatchedField,
       UnmatchedColumn unmatchedColumn,
@@ -78,6 +83,17 @@ public final class ConversionRules {
     ConversionRules rules = copy();
     rules.roundsFloats = false;
     return rules;
+  }
+
+  /** The rules for a partial update, or with {@code false} for a value that is replaced whole. */
+  public ConversionRules partial(boolean marksLacking) {
+    ConversionRules rules = copy();
+    rules.partial = marksLacking;
+    return rules;
+  }
+
+  public boolean isPartial() {
+    return partial;
   }
 
   /** Whether a column that has no field is simply null, with neither a message nor a default. */
@@ -111,7 +127,8 @@ public final class ConversionRules {
         expectedInEachRecord,
         syntax,
         variantsAsText,
-        roundsFloats);
+        roundsFloats,
+        partial);
   }
 
   private ConversionRules copy() {
@@ -120,6 +137,7 @@ public final class ConversionRules {
     copy.syntax = syntax;
     copy.variantsAsText = variantsAsText;
     copy.roundsFloats = roundsFloats;
+    copy.partial = partial;
     return copy;
   }
 }

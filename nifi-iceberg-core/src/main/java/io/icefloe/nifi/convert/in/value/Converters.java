@@ -66,13 +66,13 @@ final class Converters {
       case STRUCT:
         return orJson(StructConverter.nested(type.asStructType(), path, rules));
       case LIST:
-        Converter list = orJson(list(type.asListType(), path, rules, times));
+        Converter list = orJson(list(type.asListType(), path, rules.partial(false), times));
         // XML does not mark an element that occurs once as a list.
         return rules.syntax == ContentSyntax.XML
             ? value -> list.convert(RawValues.loneElementAsList(value, type.asListType()))
             : list;
       case MAP:
-        return orJson(map(type.asMapType(), path, rules, times));
+        return orJson(map(type.asMapType(), path, rules.partial(false), times));
       default:
         throw new IllegalArgumentException("Unknown type " + type);
     }

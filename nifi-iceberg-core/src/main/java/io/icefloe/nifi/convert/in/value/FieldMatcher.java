@@ -72,7 +72,7 @@ final class FieldMatcher {
   ConversionPlan only(Set<NestedField> columns, List<NestedField> mandatory) {
     match(columns::contains);
     return new ConversionPlan(
-        struct, steps, positions(mandatory::contains), ImmutableMap.of(), record -> {});
+        struct, steps, positions(mandatory::contains), ImmutableMap.of(), false, record -> {});
   }
 
   private ConversionPlan whole(List<Integer> unmatched, Set<NestedField> mandatory) {
@@ -99,11 +99,18 @@ final class FieldMatcher {
     // A key or sequence column gets no default, which would make one row of all records that lack
     // it.
     Map<Integer, int[]> defaulted = new HashMap<>();
-    for (int column : positions(c -> ColumnDefaults.FOR_WRITES.has(c) && !mandatory.contains(c))) {
+    for (int column :
+        positions(
+            c -> (rules.partial || ColumnDefaults.FOR_WRITES.has(c)) && !mandatory.contains(c))) {
       defaulted.put(column, Ints.toArray(filled.get(struct.fields().get(column))));
     }
     return new ConversionPlan(
-        struct, steps, notNull, defaulted, new AbsentColumns(struct, prefix, filled, rules));
+        struct,
+        steps,
+        notNull,
+        defaulted,
+        rules.partial,
+        new AbsentColumns(struct, prefix, filled, rules));
   }
 
   /** Adds a step for each field of a wanted column, and returns the fields that have no column. */

@@ -266,6 +266,7 @@ public final class FragmentPut {
     try (WriteBatch batch = operation.resume(table, settings.options(), payloads)) {
       snapshotId =
           batch.commit(committer, new CommitRequest(identity, members, start, noted, summary));
+      pending.deleted(batch.deletedRows());
     }
     if (snapshotId == null) {
       group.finishWithoutSnapshot();

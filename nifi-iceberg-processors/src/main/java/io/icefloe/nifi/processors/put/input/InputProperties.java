@@ -9,6 +9,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import io.icefloe.nifi.convert.UpdateColumns;
 import io.icefloe.nifi.convert.in.change.ChangeFormat;
 import io.icefloe.nifi.convert.in.value.ConversionRules.UnmatchedColumn;
 import io.icefloe.nifi.convert.in.value.ConversionRules.UnmatchedField;
@@ -45,6 +46,13 @@ public final class InputProperties {
               "The comma-separated columns that identify a row. Unset: the table's identifier"
                   + " fields. The last record for a key wins.")
           .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+          .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name(), WriteMode.DELETE.name())
+          .build();
+
+  public static final PropertyDescriptor UPDATE_COLUMNS =
+      choice("update-columns", "Update Columns", UpdateColumns.ALL)
+          .description(
+              "Which columns of a stored row a record replaces. Choose Present for records that have only the key and what changed, and for Debezium's events that leave large values out.")
           .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name())
           .build();
 
@@ -79,6 +87,11 @@ public final class InputProperties {
           .description(
               "Whether to create a missing table, and its namespace, from the first FlowFile's"
                   + " records. That FlowFile is tried out first, and if it fails the trial no table is made.")
+          .dependsOn(
+              WriteMode.PROPERTY,
+              WriteMode.APPEND.name(),
+              WriteMode.OVERWRITE.name(),
+              WriteMode.UPSERT.name())
           .build();
 
   public static final PropertyDescriptor PARTITION_BY =
@@ -103,6 +116,11 @@ public final class InputProperties {
   public static final PropertyDescriptor UNMATCHED_FIELD =
       choice("unmatched-field-behavior", "Unmatched Field Behavior", UnmatchedField.FAIL)
           .description("What happens when the records have a field that the table lacks.")
+          .dependsOn(
+              WriteMode.PROPERTY,
+              WriteMode.APPEND.name(),
+              WriteMode.OVERWRITE.name(),
+              WriteMode.UPSERT.name())
           .build();
 
   public static final PropertyDescriptor UNMATCHED_COLUMN =
@@ -110,8 +128,14 @@ public final class InputProperties {
           .description(
               "What happens when the table has an optional column that the records lack. With no"
                   + " choice made, it gets null, except that an upsert fails to protect the values"
-                  + " already stored. Choose Write null for JSON that leaves out its nulls.")
+                  + " already stored. Choose Write null for JSON that leaves out its nulls. To keep the stored"
+                  + " values instead, set Update Columns to Present.")
           .allowableValues(UnmatchedColumn.class)
+          .dependsOn(
+              WriteMode.PROPERTY,
+              WriteMode.APPEND.name(),
+              WriteMode.OVERWRITE.name(),
+              WriteMode.UPSERT.name())
           .build();
 
   public static final PropertyDescriptor MAX_INVALID_RECORDS =
@@ -167,15 +191,16 @@ public final class InputProperties {
         .build();
   }
 
-  /** Refuses settings that only an upsert obeys, so that no one appends by mistake. */
+  /** Refuses settings that only an upsert obeys, so that no one appends or deletes by mistake. */
   public static List<ValidationResult> validate(ValidationContext context) {
+    String mode = context.getProperty(WriteMode.PROPERTY).getValue();
     String changed =
-        Stream.of(KEY_COLUMNS, SEQUENCE_COLUMN, CHANGE_FORMAT)
+        Stream.of(KEY_COLUMNS, UPDATE_COLUMNS, SEQUENCE_COLUMN, CHANGE_FORMAT)
+            .filter(p -> !(p.equals(KEY_COLUMNS) && WriteMode.DELETE.name().equals(mode)))
             .filter(p -> !Objects.equals(context.getProperty(p).getValue(), p.getDefaultValue()))
             .map(PropertyDescriptor::getDisplayName)
             .collect(joining(", "));
-    if (changed.isEmpty()
-        || WriteMode.UPSERT.name().equals(context.getProperty(WriteMode.PROPERTY).getValue())) {
+    if (changed.isEmpty() || WriteMode.UPSERT.name().equals(mode)) {
       return ImmutableList.of();
     }
     return ImmutableList.of(

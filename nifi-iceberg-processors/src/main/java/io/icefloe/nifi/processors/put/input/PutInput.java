@@ -65,6 +65,7 @@ public final class PutInput {
   private final ComponentLog log;
   private final ContentSources sources;
   private final boolean upsert;
+  private final boolean deletes;
   private final ChangeFormat format;
   private final String operationField;
   private final UnmatchedField unmatchedField;
@@ -82,6 +83,7 @@ public final class PutInput {
     this.log = log;
     sources = new ContentSources(context, log);
     upsert = settings.mode() == WriteMode.UPSERT;
+    deletes = settings.mode() == WriteMode.DELETE;
     format =
         upsert
             ? PropertyValues.choice(context, InputProperties.CHANGE_FORMAT, ChangeFormat.class)
@@ -89,8 +91,12 @@ public final class PutInput {
     operationField =
         PropertyValues.evaluate(context, InputProperties.OPERATION_FIELD, ImmutableMap.of());
     unmatchedField =
-        PropertyValues.choice(context, InputProperties.UNMATCHED_FIELD, UnmatchedField.class);
-    if (context.getProperty(InputProperties.UNMATCHED_COLUMN).isSet()) {
+        deletes
+            ? UnmatchedField.IGNORE
+            : PropertyValues.choice(context, InputProperties.UNMATCHED_FIELD, UnmatchedField.class);
+    if (deletes || settings.isPartial()) {
+      unmatchedColumn = UnmatchedColumn.IGNORE_UNMATCHED_COLUMN;
+    } else if (context.getProperty(InputProperties.UNMATCHED_COLUMN).isSet()) {
       unmatchedColumn =
           PropertyValues.choice(context, InputProperties.UNMATCHED_COLUMN, UnmatchedColumn.class);
     } else {
@@ -121,6 +127,10 @@ public final class PutInput {
     return read(session, flowFile, table, sink, false);
   }
 
+  boolean evolves() {
+    return unmatchedField == UnmatchedField.EVOLVE;
+  }
+
   public boolean readsParquet() {
     return sources.isParquet();
   }
@@ -131,9 +141,7 @@ public final class PutInput {
    * event may declare a column that it has no value for, which no conversion would notice.
    */
   public boolean mayEvolveLate() {
-    return unmatchedField == UnmatchedField.EVOLVE
-        && sources.isText()
-        && !format.isEnvelope(operationField);
+    return evolves() && sources.isText() && !format.isEnvelope(operationField);
   }
 
   /**
@@ -162,7 +170,7 @@ public final class PutInput {
       boolean mustFit) {
     Schema schema = table.schema();
     StructType struct = schema.asStruct();
-    RowKey key = upsert ? settings.key(schema, flowFile.getAttributes()) : null;
+    RowKey key = settings.mode().isByKey() ? settings.key(schema, flowFile.getAttributes()) : null;
     ChangeSink sink = new SizeLimits(unlimited, struct, key);
     Set<Integer> erasable = upsert ? erasable(table, schema) : ImmutableSet.of();
     InvalidRecords invalid = new InvalidRecords(session, flowFile, invalidWriter, log);
@@ -174,7 +182,9 @@ public final class PutInput {
         ConversionRules rules = mustFit ? usual.withoutRounding() : usual;
         RawChangeSink changes = converter(table.name(), struct, key, rules).into(sink);
         ChangeDecoder decoder =
-            format.decoder(operationField, source.schema(), struct, times(source));
+            deletes
+                ? ChangeFormat.deletes(source.schema(), struct, times(source))
+                : format.decoder(operationField, source.schema(), struct, times(source));
         RawRecord first = source.next();
         if (first == null) {
           source.checkLoneHeader(struct);
@@ -192,7 +202,7 @@ public final class PutInput {
             settings.invalidLimit().checkSoFar(invalid.counts(records));
             invalid.write(record, source.number(), original, bad);
           }
-          if (!upsert) {
+          if (key == null) {
             records += source.passRows(struct, rules, sink);
           }
         }
@@ -287,7 +297,8 @@ public final class PutInput {
     return new ConversionRules(
             unmatchedField, unmatchedColumn, times(source), text -> log.warn("{}: {}", table, text))
         .expectingInEachRecord(sparse ? erasable : ImmutableSet.of())
-        .forContent(source.syntax(), variantsAsText);
+        .forContent(source.syntax(), variantsAsText)
+        .partial(settings.isPartial());
   }
 
   private ChangeConverter converter(
@@ -314,14 +325,14 @@ public final class PutInput {
   private Set<Integer> erasable(Table table, Schema schema) {
     Set<Integer> ids = new HashSet<>();
     addThroughStructs(schema.asStruct(), ids);
-    boolean evolves = unmatchedField == UnmatchedField.EVOLVE;
+
     Snapshot last = table.currentSnapshot();
     if (last == null) {
       boolean creates = context.getProperty(InputProperties.CREATE_TABLE).asBoolean();
-      return creates || evolves ? ImmutableSet.of() : ids;
+      return creates || evolves() ? ImmutableSet.of() : ids;
     }
     Schema written = last.schemaId() == null ? null : table.schemas().get(last.schemaId());
-    if (evolves && written != null) {
+    if (evolves() && written != null) {
       ids.removeIf(id -> written.findField(id) == null);
     }
     return ids;

@@ -3,10 +3,8 @@ package io.icefloe.nifi.processors.put.input;
 import com.google.common.base.Splitter;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.convert.RowKey;
-import io.icefloe.nifi.convert.in.value.ConversionRules.UnmatchedField;
 import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
-import io.icefloe.nifi.processors.put.PutProperties;
 import io.icefloe.nifi.processors.put.PutSettings;
 import io.icefloe.nifi.processors.put.WriteMode;
 import io.icefloe.nifi.processors.support.PropertyValues;
@@ -44,7 +42,8 @@ public final class PutTables {
   }
 
   public boolean createsMissing() {
-    return context.getProperty(InputProperties.CREATE_TABLE).asBoolean();
+    return settings.mode() != WriteMode.DELETE
+        && context.getProperty(InputProperties.CREATE_TABLE).asBoolean();
   }
 
   /** The table, or null if it is missing and is to be created. */
@@ -58,7 +57,10 @@ public final class PutTables {
       }
       throw Fault.permanent(
           ErrorCode.NOT_FOUND,
-          Fault.of(missing).getMessage() + " To have it made, set Create Table to true.",
+          Fault.of(missing).getMessage()
+              + (settings.mode() == WriteMode.DELETE
+                  ? ""
+                  : " To have it made, set Create Table to true."),
           missing);
     }
   }
@@ -118,9 +120,7 @@ public final class PutTables {
     WriteChecks.requireWritable(
         table,
         settings.options(),
-        settings.mode() == WriteMode.UPSERT
-            && PropertyValues.choice(context, PutProperties.UPSERT_STRATEGY, UpsertStrategy.class)
-                != UpsertStrategy.REWRITE);
+        settings.mode().isByKey() && settings.strategy() != UpsertStrategy.REWRITE);
   }
 
   /**
@@ -152,8 +152,7 @@ public final class PutTables {
 
   /** Gives the table the columns that the FlowFile needs, if it is set to evolve. */
   public void evolve(ProcessSession session, FlowFile flowFile, Table table) {
-    if (PropertyValues.choice(context, InputProperties.UNMATCHED_FIELD, UnmatchedField.class)
-        == UnmatchedField.EVOLVE) {
+    if (input.evolves()) {
       SchemaEvolution.apply(table, input.inferSchema(session, flowFile, table.schema().asStruct()));
     }
   }

@@ -190,7 +190,7 @@ class PutStoredFormatsTest {
 
   @Test
   void stagedFragmentOfALaterVersionIsRefused() throws IOException {
-    Files.writeString(stage("APPEND"), "{\"version\": 3}");
+    Files.writeString(stage("APPEND"), "{\"version\": 4}");
     flow.fragment("g", 1, 2, json("2,eu,b"));
     flow.run();
 
