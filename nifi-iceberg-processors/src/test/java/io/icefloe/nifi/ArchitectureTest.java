@@ -24,7 +24,8 @@ class ArchitectureTest {
       List.of(
           // Nothing may use the top layer, so the package of one Iceberg release can be deleted
           // whole.
-          List.of("processors", "catalog", "lookup", "iceberg11", "latest"),
+          List.of("lookup", "iceberg11", "latest"),
+          List.of("processors", "catalog"),
           List.of("sql"),
           List.of("maintain", "verify", "index"),
           List.of("write"),

@@ -12,6 +12,7 @@ import io.icefloe.nifi.processors.put.group.Grouping;
 import io.icefloe.nifi.processors.put.input.ContentProperties;
 import io.icefloe.nifi.processors.put.input.InputProperties;
 import io.icefloe.nifi.processors.put.queue.OrderedQueue;
+import io.icefloe.nifi.processors.put.route.RouteField;
 import io.icefloe.nifi.processors.support.Attributes;
 import io.icefloe.nifi.processors.support.IgnoredSettings;
 import java.util.ArrayList;
@@ -128,8 +129,15 @@ import org.apache.nifi.processor.VerifiableProcessor;
   @WritesAttribute(
       attribute = Attributes.SNAPSHOT_ID,
       description = "The snapshot that holds the rows. Absent if the table did not change."),
-  @WritesAttribute(attribute = Attributes.NAMESPACE, description = "The table's namespace."),
-  @WritesAttribute(attribute = Attributes.TABLE, description = "The table's name."),
+  @WritesAttribute(
+      attribute = Attributes.NAMESPACE,
+      description = "The table's namespace. Absent if the FlowFile was routed to several tables."),
+  @WritesAttribute(
+      attribute = Attributes.ROUTE,
+      description = "On 'invalid', the value of the Route Field in its records."),
+  @WritesAttribute(
+      attribute = Attributes.TABLE,
+      description = "The table's name. Absent if the FlowFile was routed to several tables."),
   @WritesAttribute(attribute = Attributes.ERROR_CODE, description = Attributes.ERROR_CODE_HELP),
   @WritesAttribute(
       attribute = Attributes.ERROR,
@@ -200,6 +208,7 @@ public class PutIceberg extends AbstractSessionFactoryProcessor implements Verif
   protected Collection<ValidationResult> customValidate(ValidationContext context) {
     List<ValidationResult> problems = new ArrayList<>(InputProperties.validate(context));
     problems.addAll(Grouping.validate(context));
+    problems.addAll(RouteField.validate(context));
     problems.addAll(ContentProperties.CSV.validate(context));
     return problems;
   }

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import javax.annotation.Nullable;
 import org.apache.nifi.serialization.record.Record;
 
@@ -20,6 +21,7 @@ public final class RawRecord {
   private final Object[] values;
   private final @Nullable Map<String, Object> given;
   private @Nullable int[] order;
+  private @Nullable RawRecord whole;
 
   public RawRecord(RawSchema rawSchema, Object[] values) {
     this(rawSchema, values, null);
@@ -60,6 +62,17 @@ public final class RawRecord {
   public RawRecord inOrder(@Nullable int[] positions) {
     order = positions;
     return this;
+  }
+
+  /** Notes the record from which fields were taken away to make this one. */
+  public RawRecord partOf(@Nullable RawRecord received) {
+    whole = received;
+    return this;
+  }
+
+  /** The record with all the fields that it came with, which is what a user needs to mend it. */
+  public RawRecord asReceived() {
+    return whole == null ? this : whole;
   }
 
   public RawSchema rawSchema() {
@@ -113,6 +126,23 @@ public final class RawRecord {
         narrower, Arrays.stream(positions).mapToObj(i -> values[i]).toArray(), given);
   }
 
+  /** Returns a copy with another value in one field. */
+  public RawRecord with(int position, Object value) {
+    Object[] changed = values.clone();
+    changed[position] = value;
+    return new RawRecord(rawSchema, changed, given).inOrder(order);
+  }
+
+  /**
+   * The positions of the fields that the record does not leave out, in the order in which they
+   * came.
+   */
+  public int[] givenPositions() {
+    return (order == null ? IntStream.range(0, values.length) : Arrays.stream(order))
+        .filter(position -> !isLeftOut(position))
+        .toArray();
+  }
+
   /** Returns a copy in which each field that has an entry in {@code encodings} is decoded. */
   public RawRecord decode(Map<String, FieldEncoding> encodings) {
     Object[] decoded = values.clone();
@@ -122,7 +152,9 @@ public final class RawRecord {
         decoded[i] = encoding.decode(decoded[i]);
       }
     }
-    return new RawRecord(rawSchema, decoded, given).inOrder(order);
+    return new RawRecord(rawSchema, decoded, given)
+        .inOrder(order)
+        .partOf(whole == null ? null : whole.decode(encodings));
   }
 
   Map<String, Object> toMap() {

@@ -20,6 +20,7 @@ import io.icefloe.nifi.processors.support.Attributes;
 import io.icefloe.nifi.write.WriteBatch;
 import io.icefloe.nifi.write.WriteOperation;
 import io.icefloe.nifi.write.staging.FragmentId;
+import io.icefloe.nifi.write.staging.RecordCounts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -97,6 +98,26 @@ final class BatchPut {
     if (!duplicates.isEmpty()) {
       // Now that their originals are committed, the duplicates are recognised as replays.
       writeAndCommit(duplicates);
+    }
+  }
+
+  /**
+   * Does all that a write would, short of storing rows. Replays and FlowFiles that would fail get
+   * their outcome, and the others their counts. Those are not yet held to Max Invalid Percent.
+   */
+  void check(List<PendingFlowFile> flowFiles) {
+    flowFiles.forEach(pending -> pending.tryStep(() -> identity(pending)));
+    List<PendingFlowFile> fresh = skipReplays(PendingFlowFile.undecided(flowFiles));
+    fresh.removeIf(pending -> !pending.tryStep(() -> reader.evolveSchema(pending, table)));
+    for (List<PendingFlowFile> batch : bySignature(fresh)) {
+      WriteOperation operation = settings.operation(table, batch.get(0).flowFile().getAttributes());
+      try {
+        reader.requireWritable(batch.get(0), table, operation);
+      } catch (RuntimeException e) {
+        batch.forEach(pending -> pending.fail(Fault.of(e)));
+      }
+      PendingFlowFile.undecided(batch)
+          .forEach(pending -> tryRead(pending, operation, ChangeSink.NOWHERE));
     }
   }
 
@@ -230,7 +251,10 @@ final class BatchPut {
   private boolean tryRead(PendingFlowFile pending, WriteOperation operation, ChangeSink sink) {
     return pending.tryStep(
         () -> {
-          settings.invalidLimit().check(reader.readRows(pending, table, operation, sink));
+          RecordCounts counts = reader.readRows(pending, table, operation, sink);
+          if (!pending.isJudgedWithOtherParts()) {
+            settings.invalidLimit().check(counts);
+          }
           refuseIfOvertaken(pending);
         });
   }

@@ -6,10 +6,12 @@ import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.processors.put.input.ContentHash;
 import io.icefloe.nifi.processors.put.input.PutInput;
 import io.icefloe.nifi.processors.put.input.PutTables;
+import io.icefloe.nifi.processors.put.route.RoutePart;
 import io.icefloe.nifi.processors.support.Attributes;
 import io.icefloe.nifi.write.WriteOperation;
 import io.icefloe.nifi.write.staging.RecordCounts;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.Map;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
@@ -23,7 +25,7 @@ public final class FlowFileReader {
   private final PutSettings settings;
   private final PutInput input;
   private final PutTables tables;
-  private final Map<PendingFlowFile, InputIdentity> identities = new HashMap<>();
+  private final Map<FlowFile, InputIdentity> identities = new IdentityHashMap<>();
   private final Map<PendingFlowFile, String> contentHashes = new HashMap<>();
 
   FlowFileReader(ProcessSession session, PutSettings settings, PutInput input, PutTables tables) {
@@ -36,10 +38,19 @@ public final class FlowFileReader {
   /**
    * The identity by which a replay of the FlowFile is recognised. It includes a hash of the
    * content, because a FlowFile that goes round a loop in the flow keeps its uuid. A scan's split
-   * is named by its index, because it gets a new uuid when the scan emits it again.
+   * is named by its index, because it gets a new uuid when the scan emits it again. A routed part
+   * is named by its FlowFile, and by which of the records it has.
    */
   public InputIdentity identity(PendingFlowFile pending) {
-    return identities.computeIfAbsent(pending, unused -> readIdentity(pending.flowFile()));
+    FlowFile flowFile = pending.flowFile();
+    InputIdentity whole = identities.computeIfAbsent(RoutePart.whole(flowFile), this::readIdentity);
+    return flowFile instanceof RoutePart
+        ? new InputIdentity(
+            flowFile.getEntryDate(),
+            "part",
+            whole.id().toString(),
+            ((RoutePart) flowFile).selection().toString())
+        : whole;
   }
 
   /** A hash that is the same for the FlowFile and its replay, even if the source wrote it anew. */
@@ -50,6 +61,12 @@ public final class FlowFileReader {
   /** Reads the FlowFile for columns that the table lacks and adds them, if it is set to evolve. */
   public void evolveSchema(PendingFlowFile pending, Table table) {
     tables.evolve(session, pending.flowFile(), table);
+  }
+
+  /** Throws if the operation cannot be done on the table, whatever the FlowFile's rows. */
+  void requireWritable(PendingFlowFile pending, Table table, WriteOperation operation) {
+    operation.explain(table);
+    tables.requireWritable(table, pending.flowFile().getAttributes());
   }
 
   /** Passes the FlowFile's rows to the sink. The result replaces that of any earlier reading. */
@@ -95,12 +112,9 @@ public final class FlowFileReader {
     pending.committedEarlier(snapshotId);
   }
 
-  /** Forgets the last reading, and removes the FlowFile of bad records that it made, if any. */
+  /** Forgets the last reading, and removes the FlowFiles of bad records that it made. */
   void discardReading(PendingFlowFile pending) {
-    FlowFile invalid = pending.invalidRecords();
-    if (invalid != null) {
-      session.remove(invalid);
-    }
+    pending.invalidRecords().forEach(session::remove);
     pending.setReading(PutInput.Reading.NONE);
   }
 

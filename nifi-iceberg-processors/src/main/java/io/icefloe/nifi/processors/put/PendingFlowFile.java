@@ -2,6 +2,7 @@ package io.icefloe.nifi.processors.put;
 
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.processors.put.input.PutInput.Reading;
 import io.icefloe.nifi.write.staging.RecordCounts;
@@ -25,7 +26,10 @@ public final class PendingFlowFile {
 
   private final FlowFile flowFile;
   private Outcome outcome = Outcome.UNDECIDED;
-  private Reading reading = Reading.NONE;
+  private RecordCounts counts = Reading.NONE.counts;
+  private List<FlowFile> invalidRecords = ImmutableList.of();
+  private @Nullable Destination destination;
+  private boolean judgedWithOtherParts;
   private @Nullable Long snapshotId;
   private @Nullable Long batchRecords;
   private @Nullable Long deletedRows;
@@ -76,12 +80,57 @@ public final class PendingFlowFile {
     fault = null;
   }
 
+  /** Each table has its own snapshot and batch, so the FlowFile gets neither. */
+  void committedToSeveralTables() {
+    outcome = Outcome.COMMITTED;
+  }
+
+  /** For a routed FlowFile that has only this part. */
+  void takeOutcomeOf(PendingFlowFile part) {
+    outcome = part.outcome;
+    destination = part.destination;
+    snapshotId = part.snapshotId;
+    batchRecords = part.batchRecords;
+    deletedRows = part.deletedRows;
+  }
+
   public void staged() {
     outcome = Outcome.STAGED;
   }
 
   void setReading(Reading latest) {
-    reading = latest;
+    setReading(
+        latest.counts,
+        latest.invalidRecords == null
+            ? ImmutableList.of()
+            : ImmutableList.of(latest.invalidRecords));
+  }
+
+  /** A routed FlowFile can have a FlowFile of bad records for each of its tables. */
+  void setReading(RecordCounts read, List<FlowFile> invalid) {
+    counts = read;
+    invalidRecords = invalid;
+  }
+
+  /**
+   * Notes that this is one of several parts of a FlowFile, whose share of bad records counts as a
+   * whole.
+   */
+  void judgeWithOtherParts() {
+    judgedWithOtherParts = true;
+  }
+
+  boolean isJudgedWithOtherParts() {
+    return judgedWithOtherParts;
+  }
+
+  void setDestination(Destination where) {
+    destination = where;
+  }
+
+  @Nullable
+  Destination destination() {
+    return destination;
   }
 
   public FlowFile flowFile() {
@@ -93,12 +142,11 @@ public final class PendingFlowFile {
   }
 
   public RecordCounts counts() {
-    return reading.counts;
+    return counts;
   }
 
-  @Nullable
-  FlowFile invalidRecords() {
-    return reading.invalidRecords;
+  List<FlowFile> invalidRecords() {
+    return invalidRecords;
   }
 
   @Nullable

@@ -1,26 +1,29 @@
 package io.icefloe.nifi.processors.put;
 
+import static java.util.stream.Collectors.toList;
+
+import com.google.common.base.MoreObjects;
 import com.google.common.base.Preconditions;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.processors.PutIceberg;
 import io.icefloe.nifi.processors.put.PendingFlowFile.Outcome;
+import io.icefloe.nifi.processors.put.route.RoutePart;
 import io.icefloe.nifi.processors.support.Attributes;
 import io.icefloe.nifi.processors.support.Bulletins;
-import io.icefloe.nifi.processors.support.TableAddress;
+import io.icefloe.nifi.processors.support.Counters;
+import io.icefloe.nifi.write.staging.RecordCounts;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import javax.annotation.Nullable;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.flowfile.attributes.CoreAttributes;
 import org.apache.nifi.logging.ComponentLog;
-import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 
 /** Routes FlowFiles by their outcome, with attributes, provenance, counters and bulletins. */
@@ -40,36 +43,94 @@ public final class PutRouter {
           Attributes.SNAPSHOT_ID,
           Attributes.SET_ASIDE,
           Attributes.DELETED_COUNT,
+          Attributes.NAMESPACE,
+          Attributes.TABLE,
           RECORD_COUNT,
           INVALID_COUNT,
           BATCH_RECORD_COUNT);
 
-  private final ProcessContext context;
   private final ProcessSession session;
   private final ComponentLog log;
-  private final String table;
+
+  /** Stands for the destination of a FlowFile that has found none. */
+  private final Destination nowhere;
+
   private final long startNanos = System.nanoTime();
   private final Set<Fault> reported = Sets.newIdentityHashSet();
   private final Set<Long> snapshots = new HashSet<>();
+  private final Map<String, RecordCounts> setAside = new LinkedHashMap<>();
 
-  PutRouter(ProcessContext context, ProcessSession session, ComponentLog log, String table) {
-    this.context = context;
+  PutRouter(ProcessSession session, ComponentLog log, String table) {
     this.session = session;
     this.log = log;
-    this.table = table;
+    this.nowhere = new Destination(table, null, table);
   }
 
-  /** Routes one FlowFile; {@code opened} is null if the table could not be opened. */
-  void route(PendingFlowFile pending, @Nullable Table opened) {
-    Fault fault = pending.fault();
-    if (fault == null) {
-      deliver(pending, opened == null ? table : opened.location());
-    } else {
-      fail(pending, fault);
+  /**
+   * Counts what became of a FlowFile or a routed part, and labels its bad records.
+   *
+   * @param setsAside false if the FlowFile goes to failure, and takes its bad records with it
+   */
+  void report(PendingFlowFile pending, boolean setsAside) {
+    Destination destination = destination(pending);
+    String table = destination.label;
+    if (pending.outcome() == Outcome.COMMITTED_EARLIER) {
+      log.info("{}: {}: {}", table, pending.flowFile(), details(pending));
+      Counters.add(session, "Replays skipped", table, 1);
+    } else if (pending.outcome() == Outcome.COMMITTED || pending.outcome() == Outcome.STAGED) {
+      Counters.add(session, "Records written", table, pending.counts().records());
+      if (pending.snapshotId() != null && snapshots.add(pending.snapshotId())) {
+        Counters.add(session, "Commits", table, 1);
+      }
+    }
+    if (setsAside) {
+      reportInvalid(pending);
     }
   }
 
+  /** Counts and labels the bad records that a FlowFile or a part has of its own. */
+  void reportInvalid(PendingFlowFile pending) {
+    RecordCounts counts = pending.counts();
+    if (counts.invalid() == 0) {
+      return;
+    }
+    Destination destination = destination(pending);
+    Map<String, String> attributes = new HashMap<>(destination.attributes());
+    attributes.put(INVALID_COUNT, Long.toString(counts.invalid()));
+    attributes.put(Attributes.SET_ASIDE, "true");
+    if (pending.flowFile() instanceof RoutePart) {
+      attributes.put(Attributes.ROUTE, pending.flowFile().getAttribute(Attributes.ROUTE));
+    }
+    pending.setReading(
+        counts,
+        pending.invalidRecords().stream()
+            .map(invalid -> withAttributes(invalid, attributes))
+            .collect(toList()));
+    Counters.add(session, "Invalid records", destination.label, counts.invalid());
+    setAside.merge(destination.label, counts, RecordCounts::plus);
+  }
+
+  /** Routes FlowFiles that have been {@linkplain #report reported}. */
+  void route(List<PendingFlowFile> flowFiles) {
+    for (PendingFlowFile pending : flowFiles) {
+      Fault fault = pending.fault();
+      if (fault == null) {
+        deliver(pending);
+      } else {
+        fail(pending, fault);
+      }
+    }
+    setAside.forEach(
+        (table, counts) ->
+            log.warn(
+                "{}: {} set aside, and sent to 'invalid'. The first is {}.",
+                table,
+                counts.invalid() == 1 ? "1 record was" : counts.invalid() + " records were",
+                counts.firstReason()));
+  }
+
   private void fail(PendingFlowFile pending, Fault fault) {
+    String table = destination(pending).label;
     if (reported.add(fault)) {
       String uuid = pending.flowFile().getAttribute(CoreAttributes.UUID.key());
       Bulletins.error(log, fault.about(table) + " FlowFile " + uuid + " goes to failure.", fault);
@@ -79,21 +140,12 @@ public final class PutRouter {
     session.transfer(session.penalize(failed), PutIceberg.FAILURE);
   }
 
-  private void deliver(PendingFlowFile pending, String location) {
+  private void deliver(PendingFlowFile pending) {
     Preconditions.checkState(
         pending.outcome() != Outcome.UNDECIDED, "%s has no outcome", pending.flowFile());
-    TableIdentifier name = TableAddress.identifier(context, pending.flowFile().getAttributes());
-    Map<String, String> attributes = new HashMap<>();
-    attributes.put(Attributes.NAMESPACE, name.namespace().toString());
-    attributes.put(Attributes.TABLE, name.name());
+    session.transfer(pending.invalidRecords(), PutIceberg.INVALID);
+    Map<String, String> attributes = new HashMap<>(destination(pending).attributes());
     attributes.put(INVALID_COUNT, Long.toString(pending.counts().invalid()));
-    FlowFile invalid = pending.invalidRecords();
-    if (invalid != null) {
-      session.transfer(
-          session.putAttribute(withAttributes(invalid, attributes), Attributes.SET_ASIDE, "true"),
-          PutIceberg.INVALID);
-      session.adjustCounter("Invalid records", pending.counts().invalid(), false);
-    }
     attributes.put(RECORD_COUNT, Long.toString(pending.counts().records()));
     if (pending.snapshotId() != null) {
       attributes.put(Attributes.SNAPSHOT_ID, pending.snapshotId().toString());
@@ -105,41 +157,38 @@ public final class PutRouter {
       attributes.put(Attributes.DELETED_COUNT, pending.deletedRows().toString());
     }
     FlowFile flowFile = withAttributes(pending.flowFile(), attributes);
-    report(pending, flowFile, location);
+    long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
+    session
+        .getProvenanceReporter()
+        .send(flowFile, destination(pending).location, details(pending), millis);
     session.transfer(
         flowFile, pending.outcome() == Outcome.STAGED ? PutIceberg.STAGED : PutIceberg.SUCCESS);
   }
 
-  private void report(PendingFlowFile pending, FlowFile flowFile, String location) {
+  private String details(PendingFlowFile pending) {
+    Destination destination = destination(pending);
     Long snapshot = pending.snapshotId();
-    String details;
-    if (pending.outcome() == Outcome.COMMITTED_EARLIER) {
-      details = "Not written again: already committed" + in(snapshot);
-      log.info("{}: {}: {}", table, flowFile, details);
-      session.adjustCounter("Replays skipped", 1, false);
-    } else {
-      long records = pending.counts().records();
-      details =
-          records
-              + (pending.outcome() == Outcome.STAGED
-                  ? " records staged"
-                  : " records" + in(snapshot));
-      session.adjustCounter("Records written", records, false);
-      if (snapshot != null && snapshots.add(snapshot)) {
-        session.adjustCounter("Commits", 1, false);
-      }
+    String where = ", with no change to the table";
+    if (snapshot != null) {
+      where = " in snapshot " + snapshot;
+    } else if (destination.name == null && pending.counts().records() > 0) {
+      where = " in " + destination.label;
     }
-    long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
-    session.getProvenanceReporter().send(flowFile, location, details, millis);
+    if (pending.outcome() == Outcome.COMMITTED_EARLIER) {
+      return "Not written again: already committed" + where;
+    }
+    return pending.counts().records()
+        + " records"
+        + (pending.outcome() == Outcome.STAGED ? " staged" : where);
+  }
+
+  private Destination destination(PendingFlowFile pending) {
+    return MoreObjects.firstNonNull(pending.destination(), nowhere);
   }
 
   private FlowFile withAttributes(FlowFile flowFile, Map<String, String> attributes) {
     Set<String> stale = Sets.intersection(STALE, flowFile.getAttributes().keySet());
     return session.putAllAttributes(
         stale.isEmpty() ? flowFile : session.removeAllAttributes(flowFile, stale), attributes);
-  }
-
-  private static String in(@Nullable Long snapshot) {
-    return snapshot == null ? ", with no change to the table" : " in snapshot " + snapshot;
   }
 }

@@ -9,6 +9,7 @@ import io.icefloe.nifi.commit.AppliedScans.Gap;
 import io.icefloe.nifi.commit.GroupStart;
 import io.icefloe.nifi.commit.IdempotentCommitter;
 import io.icefloe.nifi.commit.ScanNumber;
+import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.processors.put.group.FragmentPut;
 import io.icefloe.nifi.processors.put.group.Grouping;
@@ -20,6 +21,8 @@ import io.icefloe.nifi.processors.put.queue.BatchOrder;
 import io.icefloe.nifi.processors.put.queue.OrderedQueue;
 import io.icefloe.nifi.processors.put.queue.PutQueue;
 import io.icefloe.nifi.processors.put.queue.WaitingFlowFiles;
+import io.icefloe.nifi.processors.put.route.RecordSplitter;
+import io.icefloe.nifi.processors.put.route.RouteField;
 import io.icefloe.nifi.processors.support.Bulletins;
 import io.icefloe.nifi.processors.support.TableAddress;
 import io.icefloe.nifi.write.staging.FragmentId;
@@ -41,8 +44,9 @@ import org.apache.nifi.processor.ProcessSessionFactory;
  *
  * <ol>
  *   <li>Take a batch, or one fragment of a group, from the queue: {@link PutQueue}.
- *   <li>Open or create the table: {@link PutTables}.
+ *   <li>Open or create the table: {@link TableOpener}.
  *   <li>Write the rows and commit them: {@link BatchPut}, or {@link FragmentPut} for a fragment.
+ *       With a Route Field, {@link RoutedPut} does this step and the one before for each table.
  *   <li>Route the FlowFiles: {@link PutRouter}.
  * </ol>
  *
@@ -61,6 +65,8 @@ public final class PutRun implements AutoCloseable {
   private final PutSettings settings;
   private final PutInput input;
   private final PutTables tables;
+  private final TableOpener opener;
+  private final @Nullable RecordSplitter splitter;
   private final Grouping grouping;
   private final PutQueue queue;
   private final OverwriteGuard guard;
@@ -83,6 +89,8 @@ public final class PutRun implements AutoCloseable {
             processorId,
             new AppliedScans(processorId, settings.scanOrder(), text -> log.warn("{}", text)));
     this.groupWatch = new StagingCleanerTimer(context, committer, log);
+    this.opener = new TableOpener(settings, tables, groupWatch);
+    this.splitter = RouteField.isSet(context) ? new RecordSplitter(context, settings, log) : null;
     this.gapLog = new GapLog(log, Duration.ofMinutes(1));
     groupWatch.start();
   }
@@ -129,8 +137,11 @@ public final class PutRun implements AutoCloseable {
       }
       return gap;
     } catch (Fault temporary) {
-      Bulletins.warn(
-          log, temporary.about(work.table()) + " The FlowFiles stay in their queue.", temporary);
+      Bulletins.retrying(
+          log,
+          temporary.about(work.table()) + " The FlowFiles stay in their queue.",
+          temporary,
+          work.failingFor());
       work.backOff();
       flowFiles.forEach(reader::discardReading);
       work.putBack(sessions);
@@ -149,41 +160,23 @@ public final class PutRun implements AutoCloseable {
       PutQueue.Work work,
       FlowFileReader reader,
       List<PendingFlowFile> flowFiles) {
-    PutRouter router = new PutRouter(context, session, log, work.table());
-    PendingFlowFile first = flowFiles.get(0);
-    Table table = null;
+    PutRouter router = new PutRouter(session, log, work.table());
     try {
-      // Find out from the attributes where the FlowFiles go.
-      TableIdentifier name = TableAddress.identifier(context, first.flowFile().getAttributes());
-      flowFiles.forEach(p -> p.tryStep(() -> guard.refuseIfSetAside(p.flowFile(), name)));
-      boolean fragment = work.isFragment() && first.fault() == null;
-      FragmentId id = fragment ? grouping.fragmentId(first, reader) : null;
-      ScanNumber scan = fragment ? scanToApplyInOrder(first.flowFile()) : null;
-      GroupStart start =
-          fragment
-              ? new GroupStart(first.flowFile().getEntryDate(), System.currentTimeMillis())
-              : null;
-      boolean staged = id != null && !id.isWholeGroup();
-
-      // Open the table.
-      table = openTable(session, name, PendingFlowFile.undecided(flowFiles));
-      if (table != null && scan != null) {
-        committer.scans().requirePredecessor(table, scan);
-      }
-
-      // Write the rows and commit them.
-      List<PendingFlowFile> left = PendingFlowFile.undecided(flowFiles);
-      if (table != null && id != null && staged) {
-        new FragmentPut(settings, grouping, committer, guard, reader, work, table, first, id)
-            .stageAndCommit();
-      } else if (table != null) {
-        new BatchPut(settings, committer, guard, reader, work, table, id, start)
-            .writeAndCommit(left);
-      } else if (!left.isEmpty()) {
-        if (staged || scan != null) {
-          throw createTableFromLaterFlowFile(session, name, work);
-        }
-        acceptWithoutTable(left);
+      if (splitter == null) {
+        writeOneTable(session, work, reader, flowFiles);
+      } else {
+        refuseIfPartOfGroup(work, reader, flowFiles.get(0));
+        new RoutedPut(
+                settings,
+                committer,
+                guard,
+                opener,
+                session,
+                reader,
+                router,
+                work,
+                work.isFragment() ? groupStart(flowFiles.get(0)) : null)
+            .writeAndCommit(splitter, flowFiles);
       }
     } catch (Gap gap) {
       return gap;
@@ -191,44 +184,80 @@ public final class PutRun implements AutoCloseable {
       Fault fault = Fault.of(e);
       PendingFlowFile.undecided(flowFiles).forEach(pending -> pending.fail(fault));
     }
-
-    // Route the FlowFiles. One that failed goes to failure whole, with its bad records still in it.
     for (PendingFlowFile pending : flowFiles) {
       if (pending.fault() != null) {
+        // It goes to failure whole, with its bad records still in it.
         reader.discardReading(pending);
+      } else if (splitter == null) {
+        router.report(pending, true);
       }
-      router.route(pending, table);
     }
+    router.route(flowFiles);
     return null;
+  }
+
+  private void writeOneTable(
+      ProcessSession session,
+      PutQueue.Work work,
+      FlowFileReader reader,
+      List<PendingFlowFile> flowFiles) {
+    // Find out from the attributes where the FlowFiles go.
+    PendingFlowFile first = flowFiles.get(0);
+    TableIdentifier name = TableAddress.identifier(context, first.flowFile().getAttributes());
+    String branch = TableAddress.branch(context, first.flowFile().getAttributes());
+    flowFiles.forEach(p -> p.tryStep(() -> guard.refuseIfSetAside(p.flowFile(), name)));
+    boolean fragment = work.isFragment() && first.fault() == null;
+    FragmentId id = fragment ? grouping.fragmentId(first, reader) : null;
+    ScanNumber scan = fragment ? scanToApplyInOrder(first.flowFile()) : null;
+    GroupStart start = fragment ? groupStart(first) : null;
+    boolean staged = id != null && !id.isWholeGroup();
+
+    // Open the table.
+    Table table = opener.open(session, name, branch, PendingFlowFile.undecided(flowFiles));
+    Destination destination =
+        new Destination(work.table(), name, table == null ? work.table() : table.location());
+    flowFiles.forEach(pending -> pending.setDestination(destination));
+    if (table != null && scan != null) {
+      committer.scans().requirePredecessor(table, scan);
+    }
+
+    // Write the rows and commit them.
+    List<PendingFlowFile> left = PendingFlowFile.undecided(flowFiles);
+    if (table != null && id != null && staged) {
+      new FragmentPut(settings, grouping, committer, guard, reader, work, table, first, id)
+          .stageAndCommit();
+    } else if (table != null) {
+      new BatchPut(settings, committer, guard, reader, work, table, id, start).writeAndCommit(left);
+    } else if (!left.isEmpty() && (staged || scan != null)) {
+      throw createTableFromLaterFlowFile(session, name, work);
+    } else {
+      opener.acceptWithoutTable(left);
+    }
+  }
+
+  /**
+   * A group is staged under one table, and a routed fragment cannot know its group's other tables.
+   */
+  private void refuseIfPartOfGroup(
+      PutQueue.Work work, FlowFileReader reader, PendingFlowFile first) {
+    FragmentId id = work.isFragment() ? grouping.fragmentId(first, reader) : null;
+    if (id != null && !id.isWholeGroup()) {
+      throw Fault.permanent(
+          ErrorCode.BAD_GROUP,
+          "this FlowFile is "
+              + id
+              + ", and with a Route Field a group cannot be committed whole. Merge the group into one FlowFile first, as MergeRecord does with the strategy Defragment.");
+    }
+  }
+
+  private static GroupStart groupStart(PendingFlowFile first) {
+    return new GroupStart(first.flowFile().getEntryDate(), System.currentTimeMillis());
   }
 
   /** The FlowFile's changelog scan, if that scan must wait until the one before it is applied. */
   private @Nullable ScanNumber scanToApplyInOrder(FlowFile flowFile) {
     ScanNumber scan = settings.scanNumber(flowFile);
     return FlowFileOrigin.isFromScan(flowFile) && committer.scans().waits() ? scan : null;
-  }
-
-  /**
-   * Loads the table, or creates it from the first FlowFile that has columns. A FlowFile from which
-   * creating it fails is failed alone. Returns null if there is still no table.
-   */
-  private @Nullable Table openTable(
-      ProcessSession session, TableIdentifier name, List<PendingFlowFile> flowFiles) {
-    for (PendingFlowFile pending : flowFiles) {
-      try {
-        Table table = tables.open(session, pending.flowFile(), name);
-        if (table != null) {
-          groupWatch.watch(name, table);
-          return table;
-        }
-      } catch (RuntimeException | Error e) {
-        if (!tables.createsMissing()) {
-          throw e;
-        }
-        pending.fail(Fault.of(e));
-      }
-    }
-    return null;
   }
 
   /**
@@ -242,18 +271,10 @@ public final class PutRun implements AutoCloseable {
     List<PendingFlowFile> later =
         waiting.borrow().stream().map(PendingFlowFile::new).collect(toList());
     return Fault.temporary(
-        openTable(session, name, later) == null
+        opener.open(session, name, null, later) == null
             ? "it does not exist, and an empty fragment has no columns to create it from. The"
                 + " fragment waits for one with rows."
             : "it was created from a later FlowFile, as the first fragment was empty.");
-  }
-
-  /** These FlowFiles have neither rows to write nor a schema to create the missing table from. */
-  private void acceptWithoutTable(List<PendingFlowFile> flowFiles) {
-    if (settings.mode() == WriteMode.OVERWRITE) {
-      settings.whenEmpty().requireAllowed();
-    }
-    flowFiles.forEach(pending -> pending.committed(null, 0));
   }
 
   private void pause(PutQueue.Work nothing) {

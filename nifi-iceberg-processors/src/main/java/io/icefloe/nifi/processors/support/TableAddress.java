@@ -8,6 +8,7 @@ import io.icefloe.nifi.api.IcebergCatalogService;
 import java.util.Map;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -64,6 +65,21 @@ public final class TableAddress {
     String[] levels = Splitter.on('.').splitToList(namespace).toArray(new String[0]);
     return TableIdentifier.of(
         Namespace.of(levels), PropertyValues.required(context, TABLE, attributes));
+  }
+
+  /** As {@link #label}, with the Target Branch if that is not main. */
+  public static String labelWithBranch(PropertyContext context, Map<String, String> attributes) {
+    String branch;
+    try {
+      branch =
+          context.getProperty(BRANCH).isSet()
+              ? PropertyValues.evaluate(context, BRANCH, attributes)
+              : SnapshotRef.MAIN_BRANCH;
+    } catch (RuntimeException | Error e) {
+      branch = "unknown";
+    }
+    return label(context, attributes)
+        + (branch.equals(SnapshotRef.MAIN_BRANCH) ? "" : " (branch " + branch + ")");
   }
 
   /**

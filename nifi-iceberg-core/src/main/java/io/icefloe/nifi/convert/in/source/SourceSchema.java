@@ -47,6 +47,11 @@ public final class SourceSchema {
     return new SourceSchema(rawSchema, types, origin, avro);
   }
 
+  /** The same schema with fewer fields. */
+  public SourceSchema only(RawSchema fields, @Nullable StructType theirTypes) {
+    return new SourceSchema(fields, theirTypes, origin, avro);
+  }
+
   public RawSchema rawSchema() {
     return rawSchema;
   }

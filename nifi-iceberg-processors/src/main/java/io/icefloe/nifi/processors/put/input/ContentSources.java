@@ -7,6 +7,7 @@ import io.icefloe.nifi.convert.in.source.RecordSource;
 import io.icefloe.nifi.convert.in.source.RecordSources;
 import io.icefloe.nifi.convert.in.text.TextSources;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.processors.put.route.RoutePart;
 import io.icefloe.nifi.write.parquet.ParquetSource;
 import java.io.InputStream;
 import java.nio.charset.Charset;
@@ -53,6 +54,9 @@ final class ContentSources {
    */
   RecordSource open(
       ProcessSession session, FlowFile flowFile, StructType table, Predicate<RawSchema> enough) {
+    if (flowFile instanceof RoutePart) {
+      return ((RoutePart) flowFile).open(table);
+    }
     Supplier<InputStream> content = () -> session.read(flowFile);
     if (format == null || flowFile.getSize() == 0) {
       return readers.open(content, flowFile.getSize(), flowFile.getAttributes());

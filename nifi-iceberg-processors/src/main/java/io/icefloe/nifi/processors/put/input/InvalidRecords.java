@@ -9,6 +9,7 @@ import io.icefloe.nifi.convert.in.OriginalRecord;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.processors.put.route.RoutePart;
 import io.icefloe.nifi.processors.support.Attributes;
 import io.icefloe.nifi.write.staging.RecordCounts;
 import java.io.BufferedOutputStream;
@@ -35,7 +36,7 @@ import org.apache.nifi.serialization.record.RecordSchema;
  * Streams the bad records of one FlowFile into a child FlowFile, which is created when the first
  * bad record is found.
  */
-final class InvalidRecords {
+public final class InvalidRecords {
   private static final String RECORD = "record";
   private static final String NUMBER = "record_number";
   private static final String COLUMN = "column";
@@ -85,20 +86,22 @@ final class InvalidRecords {
    * Counts a bad record. This is separate from {@link #write} so that the limit can be checked in
    * between, and the record that exceeds it is not written.
    */
-  void count(long number, @Nullable OriginalRecord original, BadRecord bad) {
+  public void count(long number, @Nullable OriginalRecord original, BadRecord bad) {
     if (count++ == 0) {
       String place = original == null ? "record " + number : "line " + original.line();
       firstReason = place + (bad.column() == null ? ": " : ", ") + bad.getMessage();
     }
   }
 
-  RecordCounts counts(long goodRecords) {
+  public RecordCounts counts(long goodRecords) {
     return new RecordCounts(goodRecords, count, firstReason);
   }
 
-  void write(RawRecord record, long number, @Nullable OriginalRecord original, BadRecord bad) {
+  public void write(
+      RawRecord record, long number, @Nullable OriginalRecord original, BadRecord bad) {
     Map<String, Object> entry = new LinkedHashMap<>();
-    entry.put(RECORD, factory == null ? record : JsonValues.write(record));
+    entry.put(
+        RECORD, factory == null ? record.asReceived() : JsonValues.write(record.asReceived()));
     entry.put(NUMBER, number);
     entry.put(COLUMN, bad.column());
     entry.put(REASON, bad.reason());
@@ -121,8 +124,7 @@ final class InvalidRecords {
   }
 
   /** The finished FlowFile, or null if no record was bad. */
-  @Nullable
-  FlowFile finish() {
+  public @Nullable FlowFile finish() {
     if (child == null) {
       return null;
     }
@@ -141,7 +143,7 @@ final class InvalidRecords {
   }
 
   /** Removes the FlowFile, after {@code failure} has ended the reading. */
-  void discard(Throwable failure) {
+  public void discard(Throwable failure) {
     try {
       close();
     } catch (IOException | RuntimeException e) {
@@ -153,7 +155,7 @@ final class InvalidRecords {
   }
 
   private OutputStream open(RecordSchema schema) throws IOException, SchemaNotFoundException {
-    child = session.create(parent);
+    child = session.create(RoutePart.whole(parent));
     OutputStream stream = new BufferedOutputStream(session.write(child));
     out = stream;
     if (factory != null) {

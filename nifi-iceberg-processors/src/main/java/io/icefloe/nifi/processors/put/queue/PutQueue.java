@@ -16,10 +16,12 @@ import io.icefloe.nifi.processors.put.PutProperties;
 import io.icefloe.nifi.processors.put.PutProperties.BatchBy;
 import io.icefloe.nifi.processors.put.WriteMode;
 import io.icefloe.nifi.processors.put.group.Grouping;
+import io.icefloe.nifi.processors.put.route.RouteField;
 import io.icefloe.nifi.processors.support.Backoff;
 import io.icefloe.nifi.processors.support.PropertyValues;
 import io.icefloe.nifi.processors.support.TableAddress;
 import io.icefloe.nifi.processors.support.TableScheduler;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -43,6 +45,9 @@ public final class PutQueue {
   private final WriteMode mode;
   private final Grouping grouping;
   private final OrderedQueue queue;
+  private final boolean routes;
+  private final String routedTables;
+  private final boolean batchesScans;
   private final int maxFlowFiles;
   private final long maxBytes;
   private final long maxWaitMillis;
@@ -54,9 +59,15 @@ public final class PutQueue {
     this.mode = WriteMode.of(context);
     this.grouping = grouping;
     this.queue = queue;
+    BatchBy batchBy = PropertyValues.choice(context, PutProperties.BATCH_BY, BatchBy.class);
+    this.routes = RouteField.isSet(context);
+    this.routedTables =
+        context.getProperties().get(TableAddress.NAMESPACE)
+            + "."
+            + context.getProperties().get(TableAddress.TABLE);
+    this.batchesScans = routes && batchBy == BatchBy.AUTO && mode != WriteMode.OVERWRITE;
     // Hidden properties are not validated, so they are not read either.
-    boolean limited =
-        PropertyValues.choice(context, PutProperties.BATCH_BY, BatchBy.class) != BatchBy.FRAGMENTS;
+    boolean limited = batchBy != BatchBy.FRAGMENTS;
     this.maxFlowFiles =
         limited ? context.getProperty(PutProperties.BATCH_MAX_FLOWFILES).asInteger() : 1;
     this.maxBytes =
@@ -104,7 +115,7 @@ public final class PutQueue {
           BatchSize size = sizes.computeIfAbsent(table, unused -> new BatchSize());
           size.add(flowFile);
           long queued = Math.max(flowFile.getLastQueueDate(), flowFile.getEntryDate());
-          if (grouping.isFragment(flowFile) || size.isFull() || queued <= due) {
+          if (isFragmentOfGroup(flowFile) || size.isFull() || queued <= due) {
             ready.add(table);
           }
         });
@@ -118,11 +129,26 @@ public final class PutQueue {
    * which rows it ends up with.
    */
   private boolean needsOrder(FlowFile flowFile) {
-    return mode == WriteMode.OVERWRITE ? !grouping.namesGroup(flowFile) : mode != WriteMode.APPEND;
+    return mode == WriteMode.OVERWRITE
+        ? routes || !grouping.namesGroup(flowFile)
+        : mode != WriteMode.APPEND;
   }
 
+  /**
+   * A group is committed to one table, so routed splits of a scan are batched like any FlowFiles.
+   * Those of a changelog are not, because their changes would be applied out of order.
+   */
+  private boolean isFragmentOfGroup(FlowFile flowFile) {
+    return grouping.isFragment(flowFile)
+        && (!batchesScans
+            || (mode != WriteMode.APPEND && FlowFileOrigin.scanNumber(flowFile) != null));
+  }
+
+  /**
+   * Any two routed FlowFiles may have records for the same table, so they all count as one table's.
+   */
   private String table(FlowFile flowFile) {
-    return TableAddress.label(context, flowFile.getAttributes());
+    return routes ? routedTables : TableAddress.labelWithBranch(context, flowFile.getAttributes());
   }
 
   private final class BatchSize {
@@ -227,6 +253,10 @@ public final class PutQueue {
       }
     }
 
+    public Duration failingFor() {
+      return backoff.failingFor(table);
+    }
+
     public void backOff() {
       backoff.failed(table);
     }
@@ -250,11 +280,11 @@ public final class PutQueue {
           return REJECT_AND_CONTINUE;
         }
         table = target;
-        fragment = grouping.isFragment(flowFile);
+        fragment = isFragmentOfGroup(flowFile);
       } else if (complete || !target.equals(table)) {
         complete |= target.equalsIgnoreCase(table);
         return REJECT_AND_CONTINUE;
-      } else if (grouping.isFragment(flowFile) || size.bytes + flowFile.getSize() > maxBytes) {
+      } else if (isFragmentOfGroup(flowFile) || size.bytes + flowFile.getSize() > maxBytes) {
         complete = true;
         return REJECT_AND_CONTINUE;
       }

@@ -1,0 +1,98 @@
+package io.icefloe.nifi.processors.put.route;
+
+import static io.icefloe.nifi.processors.put.route.RoutedFlow.lines;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A whole database's changes in one stream. */
+class RoutedEventsTest {
+  @TempDir Path folder;
+
+  private RoutedFlow flow(String field, String format, boolean builtIn) {
+    RoutedFlow flow =
+        new RoutedFlow(folder)
+            .set(
+                "route-field",
+                field,
+                "write-mode",
+                "UPSERT",
+                "key-columns",
+                "id",
+                "change-format",
+                format);
+    return builtIn ? flow.builtIn("JSON") : flow;
+  }
+
+  private static String event(String table, String op, String row) {
+    return "{'payload':{'op':'%s','%s':%s,'source':{'table':'%s'}}}"
+        .formatted(op, op.equals("d") ? "before" : "after", row, table);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void debeziumStreamCreatesAndEvolvesATableEach(boolean builtIn) {
+    RoutedFlow flow = flow("source.table", "DEBEZIUM", builtIn);
+    flow.put.succeed(
+        lines(
+            event("people", "c", "{'id':1,'name':'Ann'}"),
+            event("items", "c", "{'id':'a','price':5}"),
+            event("people", "c", "{'id':2,'name':'Bo'}"),
+            event("people", "d", "{'id':1}"),
+            "{'payload':null}"));
+    flow.put.succeed(
+        lines(
+            event("items", "u", "{'id':'a','price':6}"),
+            event("people", "c", "{'id':3,'name':'Cy'}"),
+            event("items", "c", "{'id':'b','price':7,'colour':'red'}")));
+
+    assertThat(flow.columns("people")).containsExactly("id long", "name string");
+    assertThat(flow.rows("people")).containsExactlyInAnyOrder("2,Bo", "3,Cy");
+    assertThat(flow.rows("items")).containsExactlyInAnyOrder("a,6,null", "b,7,red");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void columnAddedInTheMiddleOfABatchFailsNoEarlierFlowFile(boolean routed) {
+    RoutedFlow flow = flow("source.table", "DEBEZIUM", true);
+    if (!routed) {
+      flow.set("table-name", "t").put.runner.removeProperty("route-field");
+    }
+    flow.put.succeed(lines(event("t", "c", "{'id':1,'a':1}")));
+    flow.put.runner.enqueue(
+        lines(event("t", "c", "{'id':2,'a':2}"), event("u", "c", "{'id':4,'a':4}")));
+    flow.put.runner.enqueue(lines(event("t", "c", "{'id':3,'a':3,'b':3}")));
+    flow.put.run();
+    assertThat(flow.put.errors()).isEmpty();
+    assertThat(flow.rows("t")).contains("1,1,null", "2,2,null", "3,3,3");
+  }
+
+  @Test
+  void unwrappedEventsAreRoutedByTheirAddedField() {
+    RoutedFlow flow = flow("__table", "DEBEZIUM", true);
+    flow.put.succeed(
+        lines(
+            "{'__table':'a','__op':'c','id':1}",
+            "{'__table':'b','__op':'c','id':1,'x':2}",
+            "{'__table':'a','__op':'d','id':1}"));
+    assertThat(flow.rows("a")).isEmpty();
+    assertThat(flow.rows("b")).containsExactly("1,2");
+  }
+
+  @Test
+  void transactionMarksOfMySqlNeedNoTable() {
+    RoutedFlow flow = flow("table_name", "NIFI_MYSQL", false);
+    flow.put.succeed(
+        lines(
+            "{'type':'begin'}",
+            "{'type':'insert','table_name':'a','columns':[{'name':'id','column_type':4,'value':1}]}",
+            "{'type':'commit'}"));
+    assertThat(flow.rows("a")).containsExactly("1");
+    assertThat(flow.put.refuse(lines("{'type':'ddl','query':'DROP DATABASE shop'}")))
+        .contains("removed rows at the source");
+  }
+}
