@@ -4,24 +4,22 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.table.Branch;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import javax.annotation.Nullable;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableOperations;
 
 /**
  * Records the last changelog scan of each source that one PutIceberg has applied to a table, so
- * that scans which arrive out of order can be noticed. The record is a table property, because a
- * snapshot's summary expires and a scan without rows makes no snapshot.
+ * that scans which arrive out of order can be noticed. The record is in the table's properties,
+ * because a snapshot's summary expires and a scan without rows makes no snapshot. {@link
+ * ScanPositions} keeps it for each branch.
  */
 public final class AppliedScans {
-  private static final String PREFIX = "nifi.changelog.";
   private static final String REBUILD =
       "empty the table and clear the state of the processor that scans, with Start From set to"
           + " Current Contents.";
@@ -127,16 +125,19 @@ public final class AppliedScans {
   }
 
   /**
-   * Records these scans, which are in order, as part of a commit. Any warning is given before the
-   * commit is published, because after a crash the scan would come back as a replay and get no
-   * warning.
+   * Runs the change of a commit, and records these scans, which are in order, with it. Any warning
+   * is given before the commit is published, because after a crash the scan would come back as a
+   * replay and get no warning.
    */
-  void record(Table base, List<ScanNumber> scans) {
-    Map<String, String> noted = new HashMap<>();
+  void record(Table base, List<ScanNumber> scans, Runnable change) {
+    // The other branches' positions are read first, as the change can hide what they have.
+    Map<String, Map<String, ScanNumber>> bySource = new HashMap<>();
     for (ScanNumber scan : scans) {
       int turn = compare(scan, last(base, scan));
       if (turn > 0) {
-        noted.put(key(scan), scan.toString());
+        bySource
+            .computeIfAbsent(scan.source(), source -> positions(source).ofEveryBranch(base))
+            .put(Branch.nameOf(base), scan);
       } else if (turn == 0) {
         warn(base, scan, IN_PARTS);
       } else if (order == ScanOrder.WARN) {
@@ -146,12 +147,8 @@ public final class AppliedScans {
             "a later changelog scan was applied during the write, which will start again.");
       }
     }
-    if (!noted.isEmpty()) {
-      // Unlike updateProperties, this has no objection to the table's other properties.
-      TableOperations ops = ((HasTableOperations) base).operations();
-      ops.commit(
-          ops.current(), TableMetadata.buildFrom(ops.current()).setProperties(noted).build());
-    }
+    change.run();
+    bySource.forEach((source, branches) -> positions(source).store(base, branches));
   }
 
   private void warn(Table table, ScanNumber scan, String what) {
@@ -166,11 +163,10 @@ public final class AppliedScans {
   }
 
   private @Nullable ScanNumber last(Table table, ScanNumber scan) {
-    String text = table.properties().get(key(scan));
-    return text == null ? null : ScanNumber.parse(text, "its property " + key(scan));
+    return positions(scan.source()).last(table);
   }
 
-  private String key(ScanNumber scan) {
-    return PREFIX + writer + "." + scan.source();
+  private ScanPositions positions(String source) {
+    return new ScanPositions(writer, source);
   }
 }

@@ -2,14 +2,17 @@ package io.icefloe.nifi.commit;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.base.MoreObjects;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
 import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.Storage;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -21,7 +24,9 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import javax.annotation.Nullable;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.util.SnapshotUtil;
@@ -33,10 +38,16 @@ import org.apache.iceberg.util.SnapshotUtil;
  *
  * <p>A group of fragments has one identity. Since version 2 its members are listed too, in the same
  * way, so that a replay can be told from other rows that come under the group's attributes.
+ *
+ * <p>Since version 3 the summary holds no value of a row, because old metadata files keep a summary
+ * after its snapshot has expired. An overwrite's filter is in a file that goes with the snapshot.
  */
 public final class BatchSummary {
   /** The prefix of all these keys. */
   public static final String PREFIX = "nifi.batch.";
+
+  /** Identifies the rows that an overwrite replaced. */
+  public static final String SCOPE = PREFIX + "scope";
 
   static final String ID = PREFIX + "id";
   static final String FILE = PREFIX + "ids-file";
@@ -44,12 +55,13 @@ public final class BatchSummary {
   static final String MEMBERS_FILE = PREFIX + "members-file";
   static final String EARLIEST = PREFIX + "earliest-entry";
   static final String LATEST = PREFIX + "latest-entry";
+  private static final String FILTER_FILE = PREFIX + "filter-file";
   private static final String CHECKSUM = "-crc32";
   private static final String VERSION = PREFIX + "version";
   private static final String WRITER = PREFIX + "writer";
   private static final String START = PREFIX + "start";
-  private static final String CURRENT_VERSION = "2";
-  private static final Set<String> KNOWN_VERSIONS = ImmutableSet.of("1", CURRENT_VERSION);
+  private static final String CURRENT_VERSION = "3";
+  private static final Set<String> KNOWN_VERSIONS = ImmutableSet.of("1", "2", CURRENT_VERSION);
   private static final int MOST_MEMBERS_IN_SUMMARY = 8;
 
   private final String writer;
@@ -74,8 +86,9 @@ public final class BatchSummary {
   /** The snapshots of one writer that the table's current rows descend from, newest first. */
   static List<Snapshot> snapshotsOf(String writer, Table table) {
     List<Snapshot> snapshots = new ArrayList<>();
-    for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
-      if (writer.equals(summary(snapshot).get(WRITER))) {
+    for (Snapshot ancestor : SnapshotUtil.currentAncestors(table)) {
+      Snapshot snapshot = original(table, ancestor);
+      if (isBy(writer, snapshot)) {
         if (!KNOWN_VERSIONS.contains(snapshot.summary().get(VERSION))) {
           throw Fault.permanent(
               ErrorCode.UNSUPPORTED,
@@ -89,13 +102,58 @@ public final class BatchSummary {
     return snapshots;
   }
 
+  /** A cherry-pick publishes a copy of a snapshot, which lacks these keys but names its source. */
+  private static Snapshot original(Table table, Snapshot snapshot) {
+    String source = summary(snapshot).get(SnapshotSummary.SOURCE_SNAPSHOT_ID_PROP);
+    return source == null
+        ? snapshot
+        : MoreObjects.firstNonNull(table.snapshot(NumberUtils.toLong(source)), snapshot);
+  }
+
+  static boolean isBy(String writer, Snapshot snapshot) {
+    return writer.equals(summary(snapshot).get(WRITER));
+  }
+
+  /** The writers of the table's retained snapshots. */
+  public static Set<String> writers(Table table) {
+    return Streams.stream(table.snapshots())
+        .map(snapshot -> summary(snapshot).get(WRITER))
+        .filter(Objects::nonNull)
+        .collect(toSet());
+  }
+
+  /** Whether an entry is a filter with its values, as the scope was before version 3. */
+  public static boolean holdsValues(String key, String value) {
+    return key.equals(SCOPE) && value.startsWith("{");
+  }
+
+  /** The filter that a snapshot overwrote by, or null if it has none or its file is lost. */
+  public static @Nullable String filter(Table table, Snapshot snapshot) {
+    Map<String, String> summary = summary(snapshot);
+    String file = summary.get(FILTER_FILE);
+    if (file == null) {
+      return holdsValues(SCOPE, summary.getOrDefault(SCOPE, "")) ? summary.get(SCOPE) : null;
+    }
+    try {
+      byte[] content = Storage.read(table.io(), file);
+      return checksum(content).equals(summary.get(FILTER_FILE + CHECKSUM))
+          ? new String(content, StandardCharsets.UTF_8)
+          : null;
+    } catch (RuntimeException e) {
+      if (Storage.isMissing(e)) {
+        return null;
+      }
+      throw e;
+    }
+  }
+
   static Map<String, String> summary(Snapshot snapshot) {
     return snapshot.summary() == null ? Collections.emptyMap() : snapshot.summary();
   }
 
   /** The files that a summary refers to. */
   static Set<String> files(Map<String, String> summary) {
-    return Stream.of(FILE, MEMBERS_FILE)
+    return Stream.of(FILE, MEMBERS_FILE, FILTER_FILE)
         .map(summary::get)
         .filter(Objects::nonNull)
         .collect(toSet());
@@ -108,12 +166,23 @@ public final class BatchSummary {
     return checksum == null
         ? content.length > (file.equals(summary.get(FILE)) ? InputIdentity.BYTES : 0)
             && content.length % InputIdentity.BYTES == 0
-        : checksum.equals(Hashing.crc32().hashBytes(content).toString());
+        : checksum.equals(checksum(content));
+  }
+
+  private static String checksum(byte[] content) {
+    return Hashing.crc32().hashBytes(content).toString();
   }
 
   /** What this batch's summary has under a key, or null. */
   public @Nullable String property(String key) {
     return summary.get(key);
+  }
+
+  /** Keeps an overwrite's filter for {@link #laterGroups}, which only ever finds groups. */
+  public void keepFilter(Table base, String filter) {
+    if (start != null && !summary.containsKey(FILTER_FILE)) {
+      write(base, FILTER_FILE, ".filter", filter.getBytes(StandardCharsets.UTF_8));
+    }
   }
 
   /** This writer's earlier snapshots, newest first. */
@@ -133,7 +202,7 @@ public final class BatchSummary {
     }
     if (members.size() > MOST_MEMBERS_IN_SUMMARY) {
       if (!summary.containsKey(MEMBERS_FILE)) {
-        write(base, MEMBERS_FILE, members);
+        write(base, MEMBERS_FILE, ".ids", join(members));
       }
     } else if (!members.isEmpty()) {
       summary.put(MEMBERS, HashCode.fromBytes(join(members)).toString());
@@ -165,14 +234,13 @@ public final class BatchSummary {
         identities.stream().mapToLong(InputIdentity::entryDate).summaryStatistics();
     summary.put(EARLIEST, Long.toString(dates.getMin()));
     summary.put(LATEST, Long.toString(dates.getMax()));
-    write(table, FILE, Lists.transform(identities, InputIdentity::id));
+    write(table, FILE, ".ids", join(Lists.transform(identities, InputIdentity::id)));
   }
 
-  private void write(Table table, String key, List<HashCode> ids) {
-    String file = Storage.ownFolder(table) + "/commits/" + UUID.randomUUID() + ".ids";
+  private void write(Table table, String key, String extension, byte[] content) {
+    String file = Storage.ownFolder(table) + "/commits/" + UUID.randomUUID() + extension;
     summary.put(key, file);
-    byte[] content = join(ids);
-    summary.put(key + CHECKSUM, Hashing.crc32().hashBytes(content).toString());
+    summary.put(key + CHECKSUM, checksum(content));
     Storage.write(table.io(), file, content);
   }
 

@@ -25,7 +25,8 @@ import org.apache.iceberg.exceptions.CommitStateUnknownException;
 /**
  * Makes sure that one PutIceberg, called the writer here, commits each FlowFile or group to a table
  * at most once. The record of what it has committed is the {@link BatchSummary} in each snapshot,
- * so it is as durable as the rows themselves.
+ * so it is as durable as the rows themselves, and goes with them when a branch is made or
+ * published.
  */
 public final class IdempotentCommitter {
   /**
@@ -138,9 +139,8 @@ public final class IdempotentCommitter {
                     if (!find(base, request.identities).isEmpty()) {
                       throw new AlreadyCommitted();
                     }
-                    scans.record(base, request.scans);
                     before[0] = base.currentSnapshot();
-                    change.accept(base, summary);
+                    scans.record(base, request.scans, () -> change.accept(base, summary));
                   })
               .currentSnapshot();
     } catch (CommitStateUnknownException unknown) {

@@ -12,7 +12,7 @@ import java.util.function.Function;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
 
-/** A filter with the values that it was bound to, as text that a snapshot's summary can keep. */
+/** A filter with the values that it was bound to, as text that can be kept with a snapshot. */
 final class FilterText {
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -21,6 +21,7 @@ final class FilterText {
 
   private final RowFilter filter;
   private final String text;
+  private final String hash;
 
   FilterText(String condition, Schema schema, Function<String, String> bindings, ZoneId zone) {
     ObjectNode json = JSON.createObjectNode().put("filter", condition).put("zone", zone.getId());
@@ -36,8 +37,8 @@ final class FilterText {
             },
             zone);
     String whole = json.toString();
-    this.text =
-        whole.length() <= LONGEST ? whole : Hashing.sha256().hashUnencodedChars(whole).toString();
+    this.hash = Hashing.sha256().hashUnencodedChars(whole).toString();
+    this.text = whole.length() <= LONGEST ? whole : hash;
   }
 
   /**
@@ -66,5 +67,9 @@ final class FilterText {
 
   String text() {
     return text;
+  }
+
+  String hash() {
+    return hash;
   }
 }

@@ -98,7 +98,7 @@ public final class Overwrite implements DataFileOperation {
       refuseIfOvertaken(base, summary);
       SnapshotUpdate<?> operation = replacement.operation(base, files());
       if (operation != null) {
-        operation.set(ReplacedRows.SUMMARY_KEY, replacedRows.signature());
+        replacedRows.record(base, summary, operation);
         summary.commit(base, operation);
       }
     }
@@ -122,8 +122,7 @@ public final class Overwrite implements DataFileOperation {
       boolean latest = true;
       for (Snapshot earlier : Iterables.limit(summary.earlierBatches(base), RECENT_SNAPSHOTS)) {
         String text = earlier.summary().get(LoadPiece.SUMMARY_KEY);
-        if (text == null
-            || !replacedRows.signature().equals(earlier.summary().get(ReplacedRows.SUMMARY_KEY))) {
+        if (text == null || !replacedRows.isScopeOf(earlier)) {
           continue;
         }
         LoadPiece other = LoadPiece.parse(text);
@@ -152,7 +151,7 @@ public final class Overwrite implements DataFileOperation {
     /** Throws if an overwrite that began after this one has already replaced the same rows. */
     private void refuseIfOvertaken(Table base, BatchSummary summary) {
       for (Snapshot later : summary.laterGroups(base)) {
-        if (later.summary().containsKey(ReplacedRows.SUMMARY_KEY)
+        if (later.summary().containsKey(BatchSummary.SCOPE)
             && replacedRows.overlaps(base, files(), later)) {
           throw Fault.permanent(
               ErrorCode.OUT_OF_ORDER,

@@ -12,11 +12,18 @@ import org.apache.iceberg.Table;
 
 /** Which stored rows an overwrite replaces. */
 interface ReplacedRows {
-  /** The snapshot summary key that holds the {@link #signature} of an overwrite. */
-  String SUMMARY_KEY = BatchSummary.PREFIX + "scope";
-
-  /** Text that identifies the replaced rows. It is stored in snapshots, so must stay stable. */
+  /** Text that identifies the replaced rows. Staged fragments depend on it, so it is stable. */
   String signature();
+
+  /** Adds what identifies the replaced rows to the summary of the snapshot being made. */
+  default void record(Table base, BatchSummary summary, SnapshotUpdate<?> operation) {
+    operation.set(BatchSummary.SCOPE, signature());
+  }
+
+  /** Whether a snapshot overwrote exactly these rows. */
+  default boolean isScopeOf(Snapshot snapshot) {
+    return signature().equals(snapshot.summary().get(BatchSummary.SCOPE));
+  }
 
   /** Describes the rows that would be replaced, or throws the fault that would stop that. */
   String explain(Table table);

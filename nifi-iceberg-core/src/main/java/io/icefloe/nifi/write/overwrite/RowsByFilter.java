@@ -1,5 +1,6 @@
 package io.icefloe.nifi.write.overwrite;
 
+import io.icefloe.nifi.commit.BatchSummary;
 import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.filter.RowFilter;
@@ -14,6 +15,7 @@ import io.icefloe.nifi.write.files.WriteOptions;
 import java.util.List;
 import java.util.function.Predicate;
 import javax.annotation.Nullable;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.Schema;
@@ -29,17 +31,31 @@ import org.apache.iceberg.data.Record;
 final class RowsByFilter implements ReplacedRows {
   private final RowFilter filter;
   private final String signature;
+  private final String hash;
   private final Schema schema;
 
   RowsByFilter(FilterText text, Schema schema) {
     this.filter = text.filter();
     this.signature = text.text();
+    this.hash = text.hash();
     this.schema = schema;
   }
 
   @Override
   public String signature() {
     return signature;
+  }
+
+  @Override
+  public void record(Table base, BatchSummary summary, SnapshotUpdate<?> operation) {
+    operation.set(BatchSummary.SCOPE, hash);
+    summary.keepFilter(base, signature);
+  }
+
+  /** Before version 3, the summary held the filter itself. */
+  @Override
+  public boolean isScopeOf(Snapshot snapshot) {
+    return StringUtils.equalsAny(snapshot.summary().get(BatchSummary.SCOPE), hash, signature);
   }
 
   @Override
@@ -70,9 +86,9 @@ final class RowsByFilter implements ReplacedRows {
   /** True if a stored row or a new one is within both filters. */
   @Override
   public boolean overlaps(Table base, List<DataFile> files, Snapshot later) {
-    String text = later.summary().getOrDefault(SUMMARY_KEY, "");
-    RowFilter other = FilterText.parse(text, schema);
-    if (other == null || text.equals(signature)) {
+    String text = isScopeOf(later) ? null : BatchSummary.filter(base, later);
+    RowFilter other = text == null ? null : FilterText.parse(text, schema);
+    if (other == null) {
       return true;
     }
     Predicate<Record> inOther = other.over(schema);

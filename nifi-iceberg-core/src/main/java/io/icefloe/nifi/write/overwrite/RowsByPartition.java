@@ -50,7 +50,7 @@ final class RowsByPartition implements ReplacedRows {
 
   @Override
   public boolean overlaps(Table base, List<DataFile> files, Snapshot later) {
-    if (!signature().equals(later.summary().get(SUMMARY_KEY))) {
+    if (!isScopeOf(later)) {
       return true;
     }
     PartitionSet partitions = PartitionSet.create(base.specs());

@@ -1,16 +1,19 @@
 package io.icefloe.nifi.write.staging;
 
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
 import com.google.common.collect.MultimapBuilder;
 import com.google.common.collect.Multimaps;
 import io.icefloe.nifi.commit.InputIdentity;
 import io.icefloe.nifi.io.Storage;
+import io.icefloe.nifi.table.Branch;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileInfo;
 import org.slf4j.Logger;
@@ -47,6 +50,12 @@ public final class StagingArea {
     return inUse;
   }
 
+  /** How many fragments all writers have staged. */
+  public static long countFragments(Table table) {
+    return GroupFolder.recordsAmong(GroupFolder.locations(Storage.list(table.io(), root(table))))
+        .size();
+  }
+
   /** Opens a fragment's group; {@code signature} is what all its fragments must agree on. */
   public StagedGroup group(FragmentId fragmentId, String signature) {
     return new StagedGroup(
@@ -67,22 +76,33 @@ public final class StagingArea {
     }
   }
 
-  Table table() {
-    return table;
-  }
-
   GroupFolder folder(String group) {
     return new GroupFolder(table, root(table) + "/" + name + "/" + group);
   }
 
   private GroupFolder folder(FragmentId fragmentId) {
-    return folder(
-        fragmentId.declared
-            ? hash("declared", fragmentId.identifier)
-            : hash(fragmentId.identifier));
+    return folder(folderName(fragmentId, Branch.nameOf(table)));
   }
 
-  /** Every file here, by the name of its group's folder. */
+  /** One group can be on its way to several branches at once, and is staged apart for each. */
+  private static String folderName(FragmentId fragmentId, String branch) {
+    String group =
+        fragmentId.declared ? hash("declared", fragmentId.identifier) : hash(fragmentId.identifier);
+    return branch.equals(SnapshotRef.MAIN_BRANCH) ? group : hash("branch", branch, group);
+  }
+
+  /** The branch that a group's folder is for. One that does not exist reads as main. */
+  Table branchOf(String group, FragmentId fragmentId) {
+    Table whole = Branch.wholeTable(table);
+    for (String branch : Maps.filterValues(whole.refs(), SnapshotRef::isBranch).keySet()) {
+      if (folderName(fragmentId, branch).equals(group)) {
+        return Branch.view(whole, branch);
+      }
+    }
+    return whole;
+  }
+
+  /** Every file here, of any branch, by the name of its group's folder. */
   Map<String, List<FileInfo>> filesByGroup() {
     ListMultimap<String, FileInfo> groups = MultimapBuilder.hashKeys().arrayListValues().build();
     for (FileInfo file : Storage.list(table.io(), root(table) + "/" + name)) {

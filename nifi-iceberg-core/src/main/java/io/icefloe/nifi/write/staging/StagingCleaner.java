@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.commit.AppliedScans;
 import io.icefloe.nifi.commit.IdempotentCommitter;
+import io.icefloe.nifi.commit.ScanOrder;
 import io.icefloe.nifi.write.staging.GroupFlags.Kind;
 import java.time.Duration;
 import java.util.List;
@@ -15,6 +17,7 @@ import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.apache.commons.lang3.ObjectUtils;
 import org.apache.commons.lang3.time.DurationFormatUtils;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileInfo;
 
 /**
@@ -52,12 +55,38 @@ public final class StagingCleaner {
               long latest = files.stream().mapToLong(FileInfo::createdAtMillis).max().orElse(0);
               Duration idle = Duration.ofMillis(System.currentTimeMillis() - latest);
               if (idle.compareTo(quiet) > 0) {
-                visit(area, area.folder(group), GroupFolder.locations(files), idle);
+                visit(area, group, GroupFolder.locations(files), idle);
               }
             });
   }
 
-  private void visit(StagingArea area, GroupFolder folder, List<String> files, Duration idle) {
+  /** Deletes, without waiting, what a crash has left of one writer's committed groups. */
+  public static void deleteCommitted(Table table, String writer) {
+    IdempotentCommitter committer =
+        new IdempotentCommitter(writer, new AppliedScans(writer, ScanOrder.WARN, warning -> {}));
+    StagingArea area = new StagingArea(table, writer);
+    area.filesByGroup()
+        .forEach(
+            (group, files) -> {
+              GroupFolder folder = area.folder(group);
+              GroupFolder.recordsAmong(GroupFolder.locations(files)).stream()
+                  .map(folder::read)
+                  .filter(Objects::nonNull)
+                  .findFirst()
+                  .filter(fragment -> isCommitted(committer, area, group, fragment.id()))
+                  .ifPresent(fragment -> folder.delete());
+            });
+  }
+
+  private static boolean isCommitted(
+      IdempotentCommitter committer, StagingArea area, String group, FragmentId fragmentId) {
+    return !committer
+        .find(area.branchOf(group, fragmentId), ImmutableList.of(fragmentId.groupIdentity()))
+        .isEmpty();
+  }
+
+  private void visit(StagingArea area, String group, List<String> files, Duration idle) {
+    GroupFolder folder = area.folder(group);
     List<FragmentRecord> fragments =
         GroupFolder.recordsAmong(files).stream()
             .map(folder::read)
@@ -71,7 +100,7 @@ public final class StagingCleaner {
     }
     FragmentId fragmentId = fragments.get(0).id();
     GroupFlags flags = new GroupFlags(files);
-    if (!committer.find(area.table(), ImmutableList.of(fragmentId.groupIdentity())).isEmpty()) {
+    if (isCommitted(committer, area, group, fragmentId)) {
       folder.delete();
     } else if (flags.has(Kind.FINISHED)) {
       folder.deleteFragments();
