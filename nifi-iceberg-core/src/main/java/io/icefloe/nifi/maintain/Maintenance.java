@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.io.Storage;
+import io.icefloe.nifi.maintain.clean.Erasure;
 import io.icefloe.nifi.maintain.clean.MetadataCleaner;
 import io.icefloe.nifi.maintain.clean.OrphanCleaner;
 import io.icefloe.nifi.maintain.clean.ReachableFiles;
@@ -13,6 +14,7 @@ import io.icefloe.nifi.maintain.compact.Compaction;
 import io.icefloe.nifi.maintain.compact.CompactionOptions;
 import io.icefloe.nifi.scan.plan.TableVersion;
 import io.icefloe.nifi.table.BinaryPartitions;
+import io.icefloe.nifi.table.Branch;
 import io.icefloe.nifi.table.FrozenTable;
 import java.time.Duration;
 import java.util.concurrent.CancellationException;
@@ -35,7 +37,12 @@ public final class Maintenance {
   /** Routine maintenance commits no snapshot just to save fewer manifests than this. */
   private static final int ROUTINE_MANIFEST_SAVING = 10;
 
+  /** What is compacted and counted, which may be a {@link Branch}. */
   private final Table table;
+
+  /** Snapshots and files belong to the whole table, so they are never removed through a branch. */
+  private final Table whole;
+
   private final boolean dryRun;
   private final BooleanSupplier stopped;
   private final ObjectNode steps = JsonNodeFactory.instance.objectNode();
@@ -43,9 +50,13 @@ public final class Maintenance {
   /** Why the current snapshot cannot be read, which only a rollback can get past. */
   private @Nullable RuntimeException damage;
 
+  /** The erasure that the report is to tell of, if the run had a part in one. */
+  private @Nullable Erasure erasure;
+
   /** Once {@code stopped} is true, the run soon ends with a {@link CancellationException}. */
   public Maintenance(Table table, boolean dryRun, BooleanSupplier stopped) {
     this.table = table;
+    this.whole = Branch.wholeTable(table);
     this.dryRun = dryRun;
     this.stopped = stopped;
   }
@@ -63,11 +74,17 @@ public final class Maintenance {
               .objectNode()
               .put("version", REPORT_VERSION)
               .put("dryRun", dryRun);
+      if (!Branch.isMain(table)) {
+        report.put("branch", Branch.nameOf(table));
+      }
       ObjectNode before = takeFirst(stats, start);
       report.set("before", before);
       job.accept(this);
       report.set("after", dryRun ? before : stats.take(FrozenTable.latest(table)));
       report.set("steps", steps);
+      if (erasure != null) {
+        report.set("erasure", erasure.report());
+      }
       return report;
     } catch (CommitStateUnknownException e) {
       throw Fault.temporary(
@@ -96,6 +113,10 @@ public final class Maintenance {
     if (ReachableFiles.mayDelete(table)) {
       expireSnapshots(maxAge, minSnapshots);
       removeOldMetadata();
+      // The report on an erasure can take a listing of the table, too much for an idle routine run.
+      if (!options.files.erases() && steps.at("/expireSnapshots/snapshotsExpired").asInt() == 0) {
+        erasure = null;
+      }
     } else {
       steps.putObject("expireSnapshots").put("skipped", "the property gc.enabled is not true.");
     }
@@ -104,6 +125,9 @@ public final class Maintenance {
   public void compact(CompactionOptions options) {
     Compaction compaction = new Compaction(table, options, this::checkCancelled);
     step("compact", dryRun ? compaction::preview : compaction::run);
+    if (options.files.erases() && !dryRun) {
+      erasure = Erasure.find(whole, this::checkCancelled);
+    }
   }
 
   public void rewriteManifests() {
@@ -111,17 +135,17 @@ public final class Maintenance {
   }
 
   public void expireSnapshots(@Nullable Duration maxAge, @Nullable Integer minSnapshots) {
-    SnapshotExpiry expiry = new SnapshotExpiry(table, maxAge, minSnapshots);
-    step("expireSnapshots", dryRun ? expiry::preview : expiry::run);
+    SnapshotExpiry expiry = new SnapshotExpiry(whole, maxAge, minSnapshots);
+    step("expireSnapshots", dryRun ? expiry::preview : () -> expireAndErase(expiry));
   }
 
   public void removeOrphans(Duration minAge) {
-    OrphanCleaner orphans = new OrphanCleaner(table, minAge, this::checkCancelled);
+    OrphanCleaner orphans = new OrphanCleaner(whole, minAge, this::checkCancelled);
     step("removeOrphans", dryRun ? orphans::preview : orphans::run);
   }
 
   public void rollBack(Function<Table, TableVersion> target) {
-    Rollback rollback = new Rollback(table, target);
+    Rollback rollback = new Rollback(whole, target);
     damage = null;
     step("rollback", dryRun ? rollback::preview : rollback::run);
   }
@@ -139,6 +163,18 @@ public final class Maintenance {
     }
   }
 
+  private ObjectNode expireAndErase(SnapshotExpiry expiry) {
+    Erasure found = Erasure.find(whole, this::checkCancelled);
+    if (found == null) {
+      return expiry.run();
+    }
+    found.beforeExpiry();
+    ObjectNode report = expiry.run();
+    found.afterExpiry();
+    erasure = found;
+    return report;
+  }
+
   private void removeOldMetadata() {
     if (MetadataCleaner.tableKeepsOldFiles(table)) {
       steps
@@ -150,7 +186,7 @@ public final class Maintenance {
                   + " is false.");
       return;
     }
-    MetadataCleaner old = new MetadataCleaner(table, this::checkCancelled);
+    MetadataCleaner old = new MetadataCleaner(whole, this::checkCancelled);
     step("removeOldMetadata", dryRun ? old::preview : old::run);
   }
 

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.io.Storage;
+import io.icefloe.nifi.maintain.compact.CompactFiles;
 import io.icefloe.nifi.maintain.compact.CompactionOptions;
 import io.icefloe.nifi.testing.MemoryCatalog;
 import io.icefloe.nifi.testing.Warehouse;
@@ -30,7 +31,7 @@ import org.junit.jupiter.api.Test;
 class MaintenanceTest {
   private static final Schema SCHEMA = new Schema(required(1, "id", Types.LongType.get()));
   private static final CompactionOptions OPTIONS =
-      new CompactionOptions(schema -> RowFilter.ALL, null, 2, 1);
+      new CompactionOptions(CompactFiles.WORTHWHILE, schema -> RowFilter.ALL, null, 2, 1);
 
   private final MemoryCatalog catalog = new MemoryCatalog();
   private final Table table = catalog.create(SCHEMA, PartitionSpec.unpartitioned());

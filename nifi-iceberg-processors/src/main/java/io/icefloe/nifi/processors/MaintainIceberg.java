@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.maintain.Maintenance;
+import io.icefloe.nifi.processors.maintain.MaintenanceFigures;
 import io.icefloe.nifi.processors.maintain.MaintenanceProperties;
 import io.icefloe.nifi.processors.maintain.MaintenanceSettings;
 import io.icefloe.nifi.processors.maintain.MaintenanceVerifier;
@@ -64,7 +65,9 @@ import org.apache.nifi.processor.VerifiableProcessor;
   "vacuum",
   "cleanup",
   "orphan",
-  "rollback"
+  "rollback",
+  "branch",
+  "erasure"
 })
 @CapabilityDescription(
     "Keeps an Iceberg table healthy while it is being written: compacts small files and deletes,"
@@ -83,6 +86,34 @@ import org.apache.nifi.processor.VerifiableProcessor;
   @WritesAttribute(
       attribute = Attributes.SNAPSHOT_ID,
       description = "The table's current snapshot afterwards, if it has one."),
+  @WritesAttribute(
+      attribute = MaintenanceFigures.DATA_FILES,
+      description = "How many data files the table, or the Target Branch, has afterwards."),
+  @WritesAttribute(
+      attribute = MaintenanceFigures.DATA_BYTES,
+      description = "The size of those data files."),
+  @WritesAttribute(
+      attribute = MaintenanceFigures.DELETE_FILES,
+      description = "How many delete files it has afterwards."),
+  @WritesAttribute(
+      attribute = MaintenanceFigures.SNAPSHOTS,
+      description = "How many snapshots the table has afterwards."),
+  @WritesAttribute(
+      attribute = MaintenanceFigures.FILES_REWRITTEN,
+      description = "How many data files were compacted."),
+  @WritesAttribute(
+      attribute = MaintenanceFigures.SNAPSHOTS_EXPIRED,
+      description = "How many snapshots were expired."),
+  @WritesAttribute(
+      attribute = MaintenanceFigures.FILES_DELETED,
+      description = "How many data, delete, old metadata and orphan files were deleted."),
+  @WritesAttribute(
+      attribute = MaintenanceFigures.BYTES_DELETED,
+      description = "The size of the deleted files."),
+  @WritesAttribute(
+      attribute = MaintenanceFigures.ERASURE_COMPLETE,
+      description =
+          "After a compaction With deletes, or an expiry that follows one: whether the rows deleted before it are in no file any more. If false, the report says why."),
   @WritesAttribute(attribute = Attributes.ERROR_CODE, description = Attributes.ERROR_CODE_HELP),
   @WritesAttribute(
       attribute = Attributes.ERROR,
@@ -194,7 +225,8 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
       table = TableAddress.catalog(context).loadTable(id);
       report.put("table", id.toString()).put("operation", settings.operation().name());
       report.setAll(
-          new Maintenance(table, settings.isDryRun(), () -> !isScheduled())
+          new Maintenance(
+                  settings.target(table, attributes), settings.isDryRun(), () -> !isScheduled())
               .run(settings.job(attributes, PropertyValues.bindings(context, attributes))));
       json = report.toPrettyString().getBytes(UTF_8);
     } catch (RuntimeException | Error e) {
@@ -211,6 +243,7 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
     }
     backoff.succeeded(label);
     emit(session, trigger, id, table, report, json);
+    MaintenanceFigures.count(session, label, report);
     return true;
   }
 
@@ -233,11 +266,7 @@ public class MaintainIceberg extends AbstractProcessor implements VerifiableProc
                 id.namespace().toString(),
                 Attributes.TABLE,
                 id.name()));
-    String snapshot = report.at("/after/snapshotId").textValue();
-    output =
-        snapshot == null
-            ? session.removeAttribute(output, Attributes.SNAPSHOT_ID)
-            : session.putAttribute(output, Attributes.SNAPSHOT_ID, snapshot);
+    output = MaintenanceFigures.putOn(session, output, report);
     output = session.removeAllAttributes(output, Attributes.OF_FAILURE);
     if (trigger == null) {
       session.getProvenanceReporter().create(output);

@@ -2,12 +2,16 @@ package io.icefloe.nifi.maintain.clean;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.io.Storage;
 import io.icefloe.nifi.table.FrozenTable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
@@ -83,6 +87,30 @@ public final class MetadataCleaner {
     }
     old.sort(Comparator.comparingInt(file -> version(file.location())));
     return old;
+  }
+
+  /**
+   * The metadata files that can never become the current one again. They may include another
+   * table's, if it shares the folder.
+   */
+  static Set<String> earlierVersions(FrozenTable table) {
+    String current = table.metadata().metadataFileLocation();
+    Map<String, String> byPath = new HashMap<>();
+    for (FileInfo file : Storage.list(table.io(), StringUtils.substringBeforeLast(current, "/"))) {
+      int version = version(file.location());
+      if (version >= 0 && version < version(current)) {
+        byPath.put(ReachableFiles.path(file.location()), file.location());
+      }
+    }
+    table
+        .metadata()
+        .previousFiles()
+        .forEach(entry -> byPath.put(ReachableFiles.path(entry.file()), entry.file()));
+    return ImmutableSet.copyOf(byPath.values());
+  }
+
+  static boolean isMetadata(String location) {
+    return StringUtils.endsWithAny(location, ".metadata.json", ".metadata.json.gz");
   }
 
   /** Returns -1 for any other name, and a log that has such a name therefore keeps everything. */

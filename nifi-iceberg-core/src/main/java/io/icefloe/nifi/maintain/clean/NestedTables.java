@@ -41,7 +41,7 @@ final class NestedTables {
    * very same location.
    */
   void notice(String location) {
-    if (!location.endsWith(".metadata.json") && !location.endsWith(".metadata.json.gz")) {
+    if (!MetadataCleaner.isMetadata(location)) {
       return;
     }
     String folder = parent(ReachableFiles.path(location));

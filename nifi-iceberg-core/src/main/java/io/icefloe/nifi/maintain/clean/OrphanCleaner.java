@@ -59,10 +59,11 @@ public final class OrphanCleaner {
     checkAge(minAge);
     Collection<FileInfo> orphans = find();
     FileDeletion.delete(table.io(), orphans, cancelCheck);
+    FileDeletion.deleteEmptiedFolders(table.io(), orphans);
     return report(orphans);
   }
 
-  private Collection<FileInfo> find() {
+  Collection<FileInfo> find() {
     ListMultimap<String, FileInfo> byName = oldFiles(FrozenTable.latest(table));
     Consumer<String> spare = location -> byName.removeAll(name(location));
 

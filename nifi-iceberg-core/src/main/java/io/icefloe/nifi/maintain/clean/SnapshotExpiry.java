@@ -6,6 +6,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.icefloe.nifi.commit.Committer;
 import io.icefloe.nifi.commit.IdempotentCommitter;
+import io.icefloe.nifi.commit.ScanPositions;
 import io.icefloe.nifi.io.CheckedFile;
 import io.icefloe.nifi.io.Storage;
 import io.icefloe.nifi.table.FrozenTable;
@@ -70,11 +71,13 @@ public final class SnapshotExpiry {
     findGarbage(FrozenTable.latest(table));
     FileDeletion.delete(
         table.io(), Iterables.concat(contentFiles.values(), metadataFiles.values()), () -> {});
+    FileDeletion.deleteEmptiedFolders(table.io(), contentFiles.values());
     return report();
   }
 
   private void expire(Table base) {
     ReachableFiles.checkMayDelete(base);
+    ScanPositions.keepThroughExpiry(base);
     Iterable<Snapshot> before = base.snapshots();
     Set<String> statisticsBefore = ReachableFiles.statistics(base);
     ExpireSnapshots expiry = base.expireSnapshots().cleanExpiredFiles(false);

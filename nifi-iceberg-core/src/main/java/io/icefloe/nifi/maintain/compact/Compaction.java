@@ -4,10 +4,13 @@ import static java.util.stream.Collectors.toList;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Sets;
 import io.icefloe.nifi.commit.Committer;
+import io.icefloe.nifi.maintain.clean.ErasureMark;
 import io.icefloe.nifi.table.BinaryPartitions;
 import io.icefloe.nifi.table.FrozenTable;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -31,6 +34,10 @@ public final class Compaction {
   private final Runnable cancelCheck;
   private final Committer committer;
   private final List<RewriteInput> overtaken = new ArrayList<>();
+
+  /** The paths of this run's new files, which a later pass need not rewrite again. */
+  private final Set<String> written = new HashSet<>();
+
   private boolean leftSmallFiles;
   private long groups;
   private long filesRewritten;
@@ -51,7 +58,8 @@ public final class Compaction {
     BinaryPartitions.checkRewritable(table);
     Table planned = FrozenTable.latest(table);
     Set<String> leaving = new HashSet<>();
-    for (List<RewriteInput> group : new RewritePlanner(planned, options).choose()) {
+    for (List<RewriteInput> group :
+        new RewritePlanner(planned, options, this::isRequired).choose()) {
       count(group);
       group.forEach(input -> leaving.add(input.part.path()));
     }
@@ -60,6 +68,10 @@ public final class Compaction {
 
   public ObjectNode run() {
     BinaryPartitions.checkRewritable(table);
+    Set<String> deletesBefore =
+        options.files.erases()
+            ? DanglingDeletes.live(FrozenTable.latest(table)).keySet()
+            : Collections.emptySet();
     pass();
     for (int pass = 1; pass < MOST_PASSES && (leftSmallFiles || !overtaken.isEmpty()); pass++) {
       if (!overtaken.isEmpty() && RewriteInput.bytes(overtaken) <= EXCLUSIVE_BYTES) {
@@ -72,6 +84,14 @@ public final class Compaction {
     }
     cancelCheck.run();
     DanglingDeletes.drop(table, committer);
+    if (options.files.erases()) {
+      committer.commit(
+          base ->
+              ErasureMark.commit(
+                  base,
+                  Sets.intersection(deletesBefore, DanglingDeletes.live(base).keySet()).size()
+                      + overtaken.stream().filter(RewriteInput::hasDeletes).count()));
+    }
     return report()
         .put("filesAdded", filesAdded)
         .put("bytesAdded", bytesAdded)
@@ -81,7 +101,7 @@ public final class Compaction {
   private void pass() {
     overtaken.clear();
     Table planned = FrozenTable.latest(table);
-    RewritePlanner planner = new RewritePlanner(planned, options);
+    RewritePlanner planner = new RewritePlanner(planned, options, this::isRequired);
     List<List<RewriteInput>> left = planner.choose();
     long before = groups;
     while (!left.isEmpty()) {
@@ -91,6 +111,11 @@ public final class Compaction {
       left = left.subList(size, left.size());
     }
     leftSmallFiles = planner.takesAnotherPass() && groups > before;
+  }
+
+  private boolean isRequired(RewriteInput input) {
+    return (options.files.erases() && input.hasDeletes())
+        || (options.files == CompactFiles.ALL && !written.contains(input.part.path()));
   }
 
   private void rewriteAndCommit(RewriteBatch batch, Table planned, RewritePlanner planner) {
@@ -109,6 +134,7 @@ public final class Compaction {
       for (FileGroupRewrite rewrite : useful) {
         if (kept.contains(rewrite)) {
           count(rewrite.inputs);
+          rewrite.outputs().forEach(file -> written.add(file.path().toString()));
           filesAdded += rewrite.outputs().size();
           bytesAdded += rewrite.outputs().stream().mapToLong(DataFile::fileSizeInBytes).sum();
         } else {

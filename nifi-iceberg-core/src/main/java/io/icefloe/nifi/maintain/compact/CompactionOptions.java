@@ -10,6 +10,7 @@ import org.apache.iceberg.Schema;
 public final class CompactionOptions {
   private static final long MEMORY_PER_THREAD = 128L << 20;
 
+  public final CompactFiles files;
   final Function<Schema, RowFilter> filter;
   final WriteOptions write;
   final int minInputFiles;
@@ -22,10 +23,12 @@ public final class CompactionOptions {
    * @param targetFileSize null for the table's
    */
   public CompactionOptions(
+      CompactFiles files,
       Function<Schema, RowFilter> filter,
       @Nullable Long targetFileSize,
       int minInputFiles,
       int threads) {
+    this.files = files;
     this.filter = filter;
     this.write = new WriteOptions(null, targetFileSize, MEMORY_PER_THREAD);
     this.minInputFiles = minInputFiles;

@@ -71,7 +71,8 @@ final class DanglingDeletes {
         });
   }
 
-  private static Map<String, DeleteFile> live(Table table) {
+  /** The table's delete files, by identity. */
+  static Map<String, DeleteFile> live(Table table) {
     Map<String, DeleteFile> files = new HashMap<>();
     Snapshot current = table.currentSnapshot();
     if (current != null) {

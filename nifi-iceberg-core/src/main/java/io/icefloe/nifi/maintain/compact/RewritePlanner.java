@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expression;
@@ -34,13 +35,16 @@ final class RewritePlanner {
 
   private final Table table;
   private final CompactionOptions options;
+  private final Predicate<RewriteInput> required;
   private final long target;
   private final Multiset<String> filesPerDelete = HashMultiset.create();
   private boolean takesAnotherPass;
 
-  RewritePlanner(Table table, CompactionOptions options) {
+  /** A {@code required} file is chosen whether or not that pays. */
+  RewritePlanner(Table table, CompactionOptions options, Predicate<RewriteInput> required) {
     this.table = table;
     this.options = options;
+    this.required = required;
     this.target = TableWriter.targetFileSize(table, options.write);
   }
 
@@ -54,7 +58,7 @@ final class RewritePlanner {
         FilePlanner.files(table, table.currentSnapshot(), table.schema(), pruning),
         task -> {
           RewriteInput input = new RewriteInput(task);
-          if (isSmall(input) || input.hasDeletes()) {
+          if (isSmall(input) || input.hasDeletes() || required.test(input)) {
             Object pool = hasEarlierSpec(input) ? EARLIER_SPECS : input.part.partition();
             pools.computeIfAbsent(pool, key -> new ArrayList<>()).add(input);
             task.deletes().forEach(delete -> filesPerDelete.add(DeletionVector.identity(delete)));
@@ -80,6 +84,7 @@ final class RewritePlanner {
   /** Whether rewriting a file gains something even if it leaves no fewer files. */
   boolean isOutOfShape(RewriteInput input) {
     return input.hasDeletes()
+        || required.test(input)
         || hasEarlierSpec(input)
         || (table.sortOrder().isSorted()
             && !Objects.equals(input.file.sortOrderId(), table.sortOrder().orderId()));
@@ -89,7 +94,7 @@ final class RewritePlanner {
     List<RewriteInput> chosen = new ArrayList<>();
     List<RewriteInput> small = new ArrayList<>();
     for (RewriteInput input : pool) {
-      if (isBurdened(input)) {
+      if (required.test(input) || isBurdened(input)) {
         chosen.add(input);
       } else if (isSmall(input)) {
         small.add(input);

@@ -17,6 +17,7 @@ import static org.apache.nifi.processor.util.StandardValidators.TIME_PERIOD_VALI
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.filter.syntax.TimeText;
+import io.icefloe.nifi.maintain.compact.CompactFiles;
 import io.icefloe.nifi.processors.support.Numerals;
 import io.icefloe.nifi.processors.support.PropertyValues;
 import io.icefloe.nifi.processors.support.RunInterval;
@@ -48,6 +49,23 @@ public final class MaintenanceProperties {
               REWRITE_MANIFESTS.name(),
               EXPIRE_SNAPSHOTS.name(),
               REMOVE_ORPHANS.name())
+          .build();
+
+  public static final PropertyDescriptor BRANCH =
+      new PropertyDescriptor.Builder()
+          .fromPropertyDescriptor(TableAddress.BRANCH)
+          .description(
+              "The branch whose files are compacted and whose manifests are merged. One that does"
+                  + " not exist is made from main. Expiry always covers the whole table. Unset: main.")
+          .dependsOn(OPERATION, ROUTINE.name(), COMPACT.name(), REWRITE_MANIFESTS.name())
+          .build();
+
+  public static final PropertyDescriptor COMPACT_FILES =
+      choice("compact-files", "Compact Files", CompactFiles.WORTHWHILE)
+          .description(
+              "Which data files are rewritten. To erase deleted rows from storage, choose With"
+                  + " deletes, and then expire the older snapshots.")
+          .dependsOn(OPERATION, ROUTINE.name(), COMPACT.name())
           .build();
 
   public static final PropertyDescriptor FILTER =
@@ -148,6 +166,8 @@ public final class MaintenanceProperties {
           OPERATION,
           DRY_RUN,
           RUN_INTERVAL,
+          BRANCH,
+          COMPACT_FILES,
           FILTER,
           TARGET_FILE_SIZE,
           MIN_INPUT_FILES,

@@ -26,10 +26,13 @@ import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.filter.syntax.TimeText;
 import io.icefloe.nifi.maintain.Maintenance;
 import io.icefloe.nifi.maintain.clean.OrphanCleaner;
+import io.icefloe.nifi.maintain.compact.CompactFiles;
 import io.icefloe.nifi.maintain.compact.CompactionOptions;
 import io.icefloe.nifi.processors.support.Numerals;
 import io.icefloe.nifi.processors.support.PropertyValues;
+import io.icefloe.nifi.processors.support.TableAddress;
 import io.icefloe.nifi.scan.plan.TableVersion;
+import io.icefloe.nifi.table.Branch;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -90,6 +93,18 @@ public final class MaintenanceSettings {
     }
   }
 
+  /** The table as the operation is to see it, which is the Target Branch where that applies. */
+  public Table target(Table table, Map<String, String> attributes) {
+    switch (operation()) {
+      case ROUTINE:
+      case COMPACT:
+      case REWRITE_MANIFESTS:
+        return Branch.view(table, TableAddress.branch(context, attributes));
+      default:
+        return table;
+    }
+  }
+
   /** The steps to run. Only the properties of the chosen operation are read. */
   public Consumer<Maintenance> job(
       Map<String, String> attributes, Function<String, String> bindings) {
@@ -118,6 +133,7 @@ public final class MaintenanceSettings {
     String size = PropertyValues.optional(context, TARGET_FILE_SIZE, attributes);
     ZoneId zone = PropertyValues.zone(context, TIME_ZONE);
     return new CompactionOptions(
+        PropertyValues.choice(context, MaintenanceProperties.COMPACT_FILES, CompactFiles.class),
         schema -> filter == null ? RowFilter.ALL : RowFilter.parse(filter, schema, bindings, zone),
         size == null ? null : Numerals.bytes(size),
         context.getProperty(MIN_INPUT_FILES).asInteger(),

@@ -74,7 +74,8 @@ public final class MaintenanceVerifier {
 
   private static JsonNode dryRun(
       ProcessContext context, MaintenanceSettings settings, Map<String, String> attributes) {
-    return new Maintenance(load(context, attributes), true, () -> false)
+    return new Maintenance(
+            settings.target(load(context, attributes), attributes), true, () -> false)
         .run(settings.job(attributes, PropertyValues.bindings(context, attributes)));
   }
 

@@ -1,0 +1,104 @@
+package io.icefloe.nifi.maintain.clean;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.icefloe.nifi.commit.BatchSummary;
+import io.icefloe.nifi.io.Storage;
+import io.icefloe.nifi.table.FrozenTable;
+import io.icefloe.nifi.table.MetadataFile;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.zip.GZIPOutputStream;
+import javax.annotation.Nullable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadataParser.Codec;
+
+/**
+ * Takes the free text out of the summaries that old metadata files keep of expired snapshots. That
+ * is the one place where such a file can hold a row's value: in a partition's name, a user's
+ * snapshot property, or the filter that earlier releases stored with an overwrite.
+ *
+ * <p>The files are written again, and not deleted. In a Hadoop catalog, a reader that last saw a
+ * deleted version cannot refresh, and a slow writer could commit under the freed number and so lose
+ * its rows. Most tables have no such text, and then no file is touched.
+ */
+final class OldSummaries {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** The keys by which engines count files and name themselves. */
+  private static final Pattern PLAIN_KEY =
+      Pattern.compile(
+          "operation|changed-partition-count|entries-processed|replace-partitions"
+              + "|partition-summaries-included|iceberg-version|engine-(name|version)"
+              + "|(spark\\.app\\.|app-)id|nifi\\.erasure\\..*"
+              + "|(added|deleted|removed|total)-[a-z-]*(files|records|size|deletes|dvs)"
+              + "|manifests-(created|kept|replaced)");
+
+  private final FrozenTable table;
+  private final Runnable cancelCheck;
+
+  OldSummaries(Table table, Runnable cancelCheck) {
+    this.table = FrozenTable.latest(table);
+    this.cancelCheck = cancelCheck;
+  }
+
+  void clear() {
+    for (String location : MetadataCleaner.earlierVersions(table)) {
+      cancelCheck.run();
+      JsonNode metadata = read(location);
+      if (metadata != null
+          && metadata.path("table-uuid").asText().equals(table.metadata().uuid())
+          && clear(metadata)) {
+        write(location, metadata);
+      }
+    }
+  }
+
+  private boolean clear(JsonNode metadata) {
+    boolean changed = false;
+    for (JsonNode snapshot : metadata.path("snapshots")) {
+      if (snapshot.hasNonNull("summary")
+          && table.snapshot(snapshot.path("snapshot-id").asLong()) == null) {
+        changed |= snapshot.get("summary").properties().removeIf(OldSummaries::isFreeText);
+      }
+    }
+    return changed;
+  }
+
+  private static boolean isFreeText(Map.Entry<String, JsonNode> entry) {
+    return entry.getKey().startsWith(BatchSummary.PREFIX)
+        ? BatchSummary.holdsValues(entry.getKey(), entry.getValue().asText())
+        : !PLAIN_KEY.matcher(entry.getKey()).matches();
+  }
+
+  /** Returns null if the file is gone, or was never finished. */
+  private @Nullable JsonNode read(String location) {
+    try (InputStream in = MetadataFile.open(table.io().newInputFile(location))) {
+      return JSON.readTree(in);
+    } catch (JsonProcessingException | EOFException unfinished) {
+      return null;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (RuntimeException e) {
+      if (Storage.isMissing(e)) {
+        return null;
+      }
+      throw e;
+    }
+  }
+
+  private void write(String location, JsonNode metadata) {
+    try (OutputStream file = table.io().newOutputFile(location).createOrOverwrite()) {
+      JSON.writeValue(
+          Codec.fromFileName(location) == Codec.GZIP ? new GZIPOutputStream(file) : file, metadata);
+    } catch (IOException e) {
+      throw new UncheckedIOException("Failed to write " + location, e);
+    }
+  }
+}
