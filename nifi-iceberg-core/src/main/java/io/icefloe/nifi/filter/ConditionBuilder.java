@@ -24,8 +24,11 @@ public final class ConditionBuilder {
   private final Schema schema;
   private final Function<String, String> bindings;
   private final ZoneId zone;
+  private final boolean inStatement;
 
-  ConditionBuilder(Schema schema, Function<String, String> bindings, ZoneId zone) {
+  ConditionBuilder(
+      Schema schema, Function<String, String> bindings, ZoneId zone, boolean inStatement) {
+    this.inStatement = inStatement;
     this.schema = schema;
     this.bindings = bindings;
     this.zone = zone;
@@ -88,6 +91,12 @@ public final class ConditionBuilder {
       Operand value = value(item);
       if (value.is(Kind.NULL)) {
         hasNull = true;
+      } else if (inStatement && value.is(Kind.NUMBER) && column.type().typeId() == TypeID.STRING) {
+        throw Fault.permanent(
+            ErrorCode.BAD_STATEMENT,
+            String.format(
+                "the string column %s is compared with the number %s. Spark would compare numbers, and a filter text, which can match other rows. Put the value in single quotes.",
+                column, value));
       } else {
         Literals.position(column, value, zone).exact().ifPresent(values::add);
       }

@@ -59,7 +59,7 @@ final class Literals {
     }
   }
 
-  private static LiteralPosition position(Type type, Operand value, ZoneId zone) {
+  static LiteralPosition position(Type type, Operand value, ZoneId zone) {
     if (TypeKind.of(type) == TypeKind.BINARY || TypeKind.of(type) == TypeKind.FIXED) {
       byte[] bytes = value.is(Kind.HEX) ? hex(value.text()) : text(value).getBytes(UTF_8);
       return LiteralPosition.at(ByteBuffer.wrap(bytes));
@@ -102,7 +102,7 @@ final class Literals {
     }
   }
 
-  private static String example(Type type) {
+  static String example(Type type) {
     switch (TypeKind.of(type)) {
       case STRING:
         return "text in single quotes";

@@ -33,7 +33,7 @@ import org.apache.iceberg.types.Types.NestedField;
 public final class RowFilter {
   public static final RowFilter ALL = new RowFilter(Junction.TRUE);
 
-  private static final int MAX_LENGTH = 4_000_000;
+  public static final int MAX_LENGTH = 4_000_000;
 
   private final Condition condition;
   private final Set<Integer> fieldIds;
@@ -53,7 +53,13 @@ public final class RowFilter {
    */
   public static RowFilter parse(
       String text, Schema schema, Function<String, String> bindings, ZoneId zone) {
-    return new RowFilter(parseUnbound(text).bind(new ConditionBuilder(schema, bindings, zone)));
+    return new RowFilter(
+        parseUnbound(text).bind(new ConditionBuilder(schema, bindings, zone, false)));
+  }
+
+  /** Binds the WHERE clause of a statement, whose parameters have their values already. */
+  public static RowFilter ofStatement(ParsedFilter where, Schema schema, ZoneId zone) {
+    return new RowFilter(where.bind(new ConditionBuilder(schema, name -> null, zone, true)));
   }
 
   /** Throws a {@link Fault} that gives the position of the first syntax error, if there is one. */

@@ -6,7 +6,7 @@ import org.apache.commons.lang3.StringUtils;
 
 /** A name or a value as it was written, before a column gives the value its type. */
 public final class Operand {
-  static final Operand NULL = new Operand(Kind.NULL, "NULL", ImmutableList.of());
+  public static final Operand NULL = new Operand(Kind.NULL, "NULL", ImmutableList.of());
   public static final Operand TRUE = of(Kind.BOOLEAN, "true");
   public static final Operand FALSE = of(Kind.BOOLEAN, "false");
 

@@ -16,17 +16,19 @@ import java.util.List;
  * to be refused with a clear message.
  */
 public final class SqlFilterParser {
-  private final SqlTokens tokens;
+  private final SyntaxErrors errors;
   private final List<Item> items;
   private int next;
 
-  private SqlFilterParser(String text) {
-    this.tokens = new SqlTokens(text);
-    this.items = tokens.items();
+  /** The last item marks the end. */
+  SqlFilterParser(List<Item> items, SyntaxErrors errors) {
+    this.errors = errors;
+    this.items = items;
   }
 
   public static ParsedFilter parse(String text) {
-    return new SqlFilterParser(text).whole();
+    SqlTokens tokens = new SqlTokens(text);
+    return new SqlFilterParser(tokens.items(), tokens).whole();
   }
 
   public static List<Operand> operands(String text) {
@@ -39,7 +41,7 @@ public final class SqlFilterParser {
     return operands;
   }
 
-  private ParsedFilter whole() {
+  ParsedFilter whole() {
     // Skip a leading WHERE, since users often paste a query's whole clause. A column that is named
     // "where" is followed by an operator, and is not skipped.
     Operand first = peek().operand;
@@ -52,7 +54,7 @@ public final class SqlFilterParser {
     ParsedFilter filter = or(0);
     accept(";");
     if (!peek().isEnd()) {
-      throw tokens.error(peek().offset, "expected AND, OR or the end");
+      throw errors.error(peek().offset, "expected AND, OR or the end");
     }
     return filter;
   }
@@ -83,7 +85,7 @@ public final class SqlFilterParser {
     }
     ParsedFilter inner = or(depth);
     if (!accept(")")) {
-      throw tokens.error(peek().offset, "expected a closing bracket");
+      throw errors.error(peek().offset, "expected a closing bracket");
     }
     return inner;
   }
@@ -100,7 +102,7 @@ public final class SqlFilterParser {
       inBetween = item.is("BETWEEN") || (inBetween && !item.is("AND"));
       next++;
     }
-    return new SqlPredicateParser(tokens, items.subList(start, next), peek().offset).parse();
+    return new SqlPredicateParser(errors, items.subList(start, next), peek().offset).parse();
   }
 
   private Item peek() {

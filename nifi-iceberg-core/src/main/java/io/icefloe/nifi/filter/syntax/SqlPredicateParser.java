@@ -57,12 +57,12 @@ final class SqlPredicateParser {
   private static final String FORMS =
       "expected a column with a comparison, IN, BETWEEN, LIKE or IS NULL";
 
-  private final SqlTokens tokens;
+  private final SyntaxErrors errors;
   private final List<Item> items;
   private final int end;
 
-  SqlPredicateParser(SqlTokens tokens, List<Item> items, int end) {
-    this.tokens = tokens;
+  SqlPredicateParser(SyntaxErrors errors, List<Item> items, int end) {
+    this.errors = errors;
     this.items = items;
     this.end = end;
   }
@@ -101,7 +101,7 @@ final class SqlPredicateParser {
       if (item.operand != null) {
         outline.append('v').append(i);
       } else if (item.is("(") && i > 0 && items.get(i - 1).operand != null) {
-        throw error(i - 1, "a filter cannot call functions. Compare the column with a value");
+        throw error(i - 1, "a condition cannot call functions. Compare the column with a value");
       } else if (item.is(",") && inList) {
         outline.append(',');
       } else if (comparison == null && !WORDS.contains(item.word)) {
@@ -194,13 +194,13 @@ final class SqlPredicateParser {
     }
     int index = token.beginLine - 1;
     Operand operand = items.get(index).operand;
-    if (operand != null && operand.is(Operand.Kind.NUMBER) && operand.text().startsWith("-")) {
+    if (operand != null && operand.is(Operand.Kind.NUMBER) && operand.text().matches("[-+].*")) {
       return error(index, "a filter cannot do arithmetic. Put a date in single quotes");
     }
     return error(index, operand == null ? FORMS : "expected an operator, AND or OR before this");
   }
 
   private Fault error(int index, String problem) {
-    return tokens.error(index < items.size() ? items.get(index).offset : end, problem);
+    return errors.error(index < items.size() ? items.get(index).offset : end, problem);
   }
 }

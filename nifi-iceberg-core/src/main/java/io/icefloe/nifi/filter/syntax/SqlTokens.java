@@ -31,7 +31,7 @@ import org.apache.commons.lang3.StringUtils;
  * Splits SQL with JSqlParser's lexer, and makes one token of each name and value. Only the words
  * that a filter needs stay keywords, so a column may be called {@code date} or {@code order}.
  */
-final class SqlTokens {
+final class SqlTokens implements SyntaxErrors {
   static final String BINDING_NAME = "([\\p{L}_](?:[\\p{L}\\p{N}_]|[.-](?=[\\p{L}\\p{N}_]))*+)";
 
   static final Pattern BINDING = Pattern.compile("[:$]" + BINDING_NAME);
@@ -39,7 +39,7 @@ final class SqlTokens {
   private static final ImmutableSet<String> KEYWORDS =
       ImmutableSet.of("AND", "OR", "NOT", "IN", "BETWEEN", "IS", "LIKE", "ILIKE");
   private static final ImmutableSet<String> PUNCTUATION = ImmutableSet.of("(", ")", ",", ";");
-  private static final ImmutableSet<String> LITERAL_TYPES =
+  static final ImmutableSet<String> LITERAL_TYPES =
       ImmutableSet.of("DATE", "TIME", "TIMESTAMP", "TIMESTAMPTZ", "DATETIME", "UUID", "DECIMAL");
 
   /** A keyword, a symbol or an operand. */
@@ -48,7 +48,7 @@ final class SqlTokens {
     final String word;
     final @Nullable Operand operand;
 
-    private Item(int offset, String word, @Nullable Operand operand) {
+    Item(int offset, String word, @Nullable Operand operand) {
       this.offset = offset;
       this.word = word;
       this.operand = operand;
@@ -154,10 +154,11 @@ final class SqlTokens {
       String digits = take().image.substring(word.startsWith("0") ? 2 : 1);
       return Operand.of(Kind.HEX, CharMatcher.anyOf("' ").removeFrom(digits));
     }
-    return isName(token) && !isKeyword(word) ? name() : null;
+    return isName(token) && !isKeyword(word, items) ? name() : null;
   }
 
-  private boolean isKeyword(String word) {
+  /** Whether an unquoted word, in capitals, is a keyword when it follows these items. */
+  static boolean isKeyword(String word, List<Item> items) {
     Item last = items.isEmpty() ? null : items.get(items.size() - 1);
     if (last == null) {
       return KEYWORDS.contains(word);
@@ -250,16 +251,9 @@ final class SqlTokens {
     return text.substring(offset(token), offset(token) + token.image.length());
   }
 
-  Fault error(int offset, String problem) {
-    String before = text.substring(0, offset);
-    String rest = StringUtils.normalizeSpace(StringUtils.abbreviate(text.substring(offset), 30));
+  @Override
+  public Fault error(int offset, String problem) {
     return Fault.permanent(
-        ErrorCode.BAD_SETTING,
-        String.format(
-            "the filter has a syntax error at line %d, column %d (%s): %s.",
-            StringUtils.countMatches(before, '\n') + 1,
-            offset - before.lastIndexOf('\n'),
-            rest.isEmpty() ? "its end" : rest,
-            problem));
+        ErrorCode.BAD_SETTING, "the filter has " + SyntaxErrors.describe(text, offset, problem));
   }
 }

@@ -2,6 +2,7 @@ package io.icefloe.nifi.catalog.glue;
 
 import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.sql.run.CatalogTraits;
 import java.util.Locale;
 import java.util.Map;
 import org.apache.iceberg.CatalogProperties;
@@ -22,7 +23,7 @@ import software.amazon.awssdk.services.glue.GlueClient;
  * Iceberg's catalog for the AWS Glue Data Catalog, on the Storage Service's client and with {@link
  * GlueOperations}.
  */
-public final class DataCatalog extends GlueCatalog {
+public final class DataCatalog extends GlueCatalog implements CatalogTraits {
   /**
    * The public way to start the catalog builds a client of its own, from keys in plain properties.
    */
@@ -81,6 +82,18 @@ public final class DataCatalog extends GlueCatalog {
           ErrorCode.BAD_SETTING,
           "Glue has no nested namespaces. Set Namespace to the name of a database, without a dot.");
     }
+  }
+
+  @Override
+  public boolean nestsNamespaces() {
+    return false;
+  }
+
+  @Override
+  public void checkRename(TableIdentifier table) {
+    throw Fault.permanent(
+        ErrorCode.UNSUPPORTED,
+        "Glue cannot rename a table in one step, and a commit between the copy of its entry and the drop would be lost. Stop its writers, and rename it with a query engine.");
   }
 
   @Override

@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import io.icefloe.nifi.catalog.storage.DoAsFileIO;
 import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.sql.run.CatalogTraits;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
@@ -32,7 +33,7 @@ import org.slf4j.LoggerFactory;
  * enabled. It checks the names that it is given, and suggests others for one that is missing.
  */
 public final class LazyCatalog<C extends Catalog & SupportsNamespaces & Closeable>
-    implements Catalog, SupportsNamespaces, Closeable {
+    implements Catalog, SupportsNamespaces, CatalogTraits, Closeable {
   private static final Pattern FOLDER_NAME =
       Pattern.compile("(?!\\.+$)[^/\\\\?#\\p{Cntrl}]{1,255}");
 
@@ -135,6 +136,16 @@ public final class LazyCatalog<C extends Catalog & SupportsNamespaces & Closeabl
   @Override
   public boolean dropTable(TableIdentifier table, boolean purge) {
     return connected().dropTable(checked(table), purge);
+  }
+
+  @Override
+  public boolean nestsNamespaces() {
+    return CatalogTraits.of(connected()).nestsNamespaces();
+  }
+
+  @Override
+  public void checkRename(TableIdentifier table) {
+    CatalogTraits.of(connected()).checkRename(checked(table));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.catalog.hive;
 
+import com.google.common.base.Preconditions;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
@@ -7,6 +8,7 @@ import io.icefloe.nifi.catalog.storage.HadoopUser;
 import io.icefloe.nifi.catalog.table.MissingNames;
 import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.sql.run.CatalogTraits;
 import java.io.Closeable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,16 +18,17 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.hadoop.hive.metastore.api.Database;
 import org.apache.hadoop.hive.metastore.api.GetTablesRequest;
+import org.apache.hadoop.hive.metastore.api.InvalidOperationException;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.PrincipalType;
 import org.apache.iceberg.BaseMetastoreCatalog;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.io.FileIO;
@@ -33,8 +36,8 @@ import org.apache.iceberg.util.LocationUtil;
 import org.apache.thrift.TException;
 
 /**
- * An Iceberg catalog on a Hive metastore, reached through one service's connections. It lists,
- * loads and creates; no processor drops, renames or alters, so those methods are unsupported.
+ * An Iceberg catalog on a Hive metastore, reached through one service's connections. No statement
+ * alters a namespace, so those methods are unsupported.
  *
  * <p>Iceberg's {@code HiveCatalog} is not used. Before 1.3.0 it shares one static client pool, and
  * so the first caller's user, among all catalogs with the same URI. {@code
@@ -42,7 +45,7 @@ import org.apache.thrift.TException;
  * also unsafe: see {@link MetastoreOperations}.
  */
 public final class MetastoreCatalog extends BaseMetastoreCatalog
-    implements SupportsNamespaces, Closeable {
+    implements SupportsNamespaces, CatalogTraits, Closeable {
   private static final int TABLES_PER_CALL = 100;
 
   private final MetastoreSettings settings;
@@ -68,7 +71,7 @@ public final class MetastoreCatalog extends BaseMetastoreCatalog
   }
 
   @Override
-  protected TableOperations newTableOps(TableIdentifier table) {
+  protected MetastoreOperations newTableOps(TableIdentifier table) {
     return new MetastoreOperations(metastore, settings, user, io, table);
   }
 
@@ -195,18 +198,39 @@ public final class MetastoreCatalog extends BaseMetastoreCatalog
   }
 
   @Override
+  public boolean nestsNamespaces() {
+    return false;
+  }
+
+  /** Removes the table's entry. Files are deleted by the caller, which knows whose they are. */
+  @Override
   public boolean dropTable(TableIdentifier table, boolean purge) {
-    throw new UnsupportedOperationException("Drop the table with a query engine");
+    Preconditions.checkArgument(!purge, "The metastore catalog deletes no files");
+    return isValidIdentifier(table) && newTableOps(table).drop();
   }
 
   @Override
   public void renameTable(TableIdentifier from, TableIdentifier to) {
-    throw new UnsupportedOperationException("Rename the table with a query engine");
+    String database = database(to.namespace()).getName();
+    newTableOps(from).rename(database, folderName(to.name()));
   }
 
   @Override
   public boolean dropNamespace(Namespace namespace) {
-    throw new UnsupportedOperationException("Drop the namespace with a query engine");
+    try {
+      return namespace.length() == 1
+          && metastore.attempt(
+              client -> {
+                client.drop_database(namespace.level(0), false, false);
+                return true;
+              });
+    } catch (NoSuchObjectException e) {
+      return false;
+    } catch (InvalidOperationException e) {
+      throw new NamespaceNotEmptyException(e, "The database %s is not empty", namespace);
+    } catch (TException e) {
+      throw Fault.of(e);
+    }
   }
 
   @Override

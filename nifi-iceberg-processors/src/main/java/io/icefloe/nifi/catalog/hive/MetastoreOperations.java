@@ -14,6 +14,7 @@ import io.icefloe.nifi.table.MetadataFile;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Function;
 import javax.annotation.Nullable;
 import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
@@ -155,6 +156,66 @@ final class MetastoreOperations extends PointerOperations {
         throw new CommitStateUnknownException(e);
       }
       throw e;
+    }
+  }
+
+  /** Removes the entry, and no file. Returns false if there is none. */
+  boolean drop() {
+    return changeEntry(entry -> client -> client.drop_table(database, table, false));
+  }
+
+  void rename(String newDatabase, String newName) {
+    boolean found =
+        changeEntry(
+            entry -> {
+              if (!"EXTERNAL_TABLE".equals(entry.getTableType())) {
+                throw Fault.permanent(
+                    ErrorCode.UNSUPPORTED,
+                    "it is a managed table, so the metastore would move its folder away from where its metadata points. Make it external first.");
+              }
+              EnvironmentContext context =
+                  ConditionalAlter.expecting(TableEntry.metadataLocation(entry));
+              entry.setDbName(newDatabase);
+              entry.setTableName(newName);
+              return client ->
+                  client.alter_table_with_environment_context(database, table, entry, context);
+            });
+    if (!found) {
+      throw MissingNames.dropped();
+    }
+  }
+
+  /**
+   * Sends a change that is made from the latest entry. It holds the lock that commits take, since a
+   * rename writes the whole entry back, and would undo a commit that came in between.
+   */
+  private boolean changeEntry(Function<Table, MetastoreClient.Command> change) {
+    TableMetadata metadata = current();
+    if (metadata == null) {
+      return false;
+    }
+    checkCommit(metadata, metadata);
+    try (TableLock lock =
+        takesLock(metadata) ? new TableLock(metastore, settings, database, table) : null) {
+      if (lock != null) {
+        lock.acquire(hadoopUser.user().getShortUserName());
+      }
+      Table entry = entry();
+      if (entry == null) {
+        return false;
+      }
+      Table unchanged = new Table(entry);
+      MetastoreClient.Command command = change.apply(entry);
+      return metastore.attempt(
+          client -> {
+            if (lock == null) {
+              metastore.conditionalAlter.requireSupport(client, unchanged);
+            }
+            command.on(client);
+            return true;
+          });
+    } catch (TException e) {
+      throw ConditionalAlter.isConflict(e) ? conflict() : Fault.of(e);
     }
   }
 
