@@ -17,15 +17,18 @@ import org.apache.iceberg.io.CloseableIterable;
  *
  * <p>Iceberg's own metadata tables are not used. Its files and partitions tables read manifests
  * without checking them, and {@code MetadataTableTest} shows its files table silently leaving out
- * the files of a manifest that is cut short. The snapshots and history tables read no manifest, but
- * Iceberg gives their rows only through its own table scans, which {@code ArchitectureTest}
- * forbids, and in internal types that would still have to be converted.
+ * the files of a manifest that is cut short. The others read no manifest, but Iceberg gives their
+ * rows only through its own table scans, which {@code ArchitectureTest} forbids, and in internal
+ * types that would still have to be converted.
  */
 public enum MetadataTable {
   SNAPSHOTS,
   HISTORY,
+  REFS,
+  MANIFESTS,
   FILES,
-  PARTITIONS;
+  PARTITIONS,
+  PROPERTIES;
 
   /** Finds one by what follows the {@code $} of a table name, in any case. */
   public static MetadataTable named(String suffix) {
@@ -35,7 +38,8 @@ public enum MetadataTable {
           ErrorCode.NOT_FOUND,
           "there is no metadata table $"
               + suffix
-              + ". Choose one of $snapshots, $history, $files, $partitions.");
+              + ". Choose one of $snapshots, $history, $refs, $manifests, $files, $partitions,"
+              + " $properties.");
     }
     return found;
   }
@@ -46,6 +50,12 @@ public enum MetadataTable {
         return SnapshotListing.SNAPSHOTS;
       case HISTORY:
         return SnapshotListing.HISTORY;
+      case REFS:
+        return SnapshotListing.REFS;
+      case MANIFESTS:
+        return ManifestListing.MANIFESTS;
+      case PROPERTIES:
+        return PropertyListing.PROPERTIES;
       case FILES:
         return new FileListing(table).filesSchema();
       default:
@@ -54,8 +64,8 @@ public enum MetadataTable {
   }
 
   /**
-   * The rows that pass the filter, in a projection of {@link #schema}. Files and partitions are
-   * those of {@code snapshot}; the other two always list everything.
+   * The rows that pass the filter, in a projection of {@link #schema}. Manifests, files and
+   * partitions are those of {@code snapshot}; the others always list everything.
    */
   public CloseableIterable<Record> rows(
       Table table, @Nullable Snapshot snapshot, Schema projection, RowFilter filter) {
@@ -71,6 +81,12 @@ public enum MetadataTable {
         return CloseableIterable.withNoopClose(SnapshotListing.snapshots(table));
       case HISTORY:
         return CloseableIterable.withNoopClose(SnapshotListing.history(table));
+      case REFS:
+        return CloseableIterable.withNoopClose(SnapshotListing.refs(table));
+      case MANIFESTS:
+        return CloseableIterable.withNoopClose(ManifestListing.manifests(table, snapshot));
+      case PROPERTIES:
+        return CloseableIterable.withNoopClose(PropertyListing.properties(table));
       case FILES:
         return new FileListing(table).files(snapshot);
       default:

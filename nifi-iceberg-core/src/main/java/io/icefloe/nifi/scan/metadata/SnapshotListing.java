@@ -9,8 +9,10 @@ import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.TreeMap;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
@@ -19,8 +21,8 @@ import org.apache.iceberg.types.Types.MapType;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /**
- * The rows of the snapshots and history tables, which come from the table's metadata file alone.
- * {@link MetadataTable} says why Iceberg's own tables are not used.
+ * The rows of the snapshots, history and refs tables, which come from the table's metadata file
+ * alone. {@link MetadataTable} says why Iceberg's own tables are not used.
  */
 final class SnapshotListing {
   static final Schema SNAPSHOTS =
@@ -41,6 +43,15 @@ final class SnapshotListing {
           required(2, "snapshot_id", Types.LongType.get()),
           optional(3, "parent_id", Types.LongType.get()),
           required(4, "is_current_ancestor", Types.BooleanType.get()));
+
+  static final Schema REFS =
+      new Schema(
+          required(1, "name", Types.StringType.get()),
+          required(2, "type", Types.StringType.get()),
+          required(3, "snapshot_id", Types.LongType.get()),
+          optional(4, "max_reference_age_in_ms", Types.LongType.get()),
+          optional(5, "min_snapshots_to_keep", Types.IntegerType.get()),
+          optional(6, "max_snapshot_age_in_ms", Types.LongType.get()));
 
   private SnapshotListing() {}
 
@@ -70,6 +81,22 @@ final class SnapshotListing {
           row.setField("snapshot_id", entry.snapshotId());
           row.setField("parent_id", snapshot == null ? null : snapshot.parentId());
           row.setField("is_current_ancestor", ancestors.contains(entry.snapshotId()));
+          return row;
+        });
+  }
+
+  static Iterable<Record> refs(Table table) {
+    return Iterables.transform(
+        new TreeMap<>(table.refs()).entrySet(),
+        named -> {
+          SnapshotRef ref = named.getValue();
+          Record row = GenericRecord.create(REFS);
+          row.setField("name", named.getKey());
+          row.setField("type", ref.isBranch() ? "BRANCH" : "TAG");
+          row.setField("snapshot_id", ref.snapshotId());
+          row.setField("max_reference_age_in_ms", ref.maxRefAgeMs());
+          row.setField("min_snapshots_to_keep", ref.minSnapshotsToKeep());
+          row.setField("max_snapshot_age_in_ms", ref.maxSnapshotAgeMs());
           return row;
         });
   }

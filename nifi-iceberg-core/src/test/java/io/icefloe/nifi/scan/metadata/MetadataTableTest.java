@@ -21,17 +21,25 @@ import io.icefloe.nifi.testing.Writers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetadataTableType;
 import org.apache.iceberg.MetadataTableUtils;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -61,7 +69,7 @@ class MetadataTableTest {
   }
 
   @ParameterizedTest
-  @EnumSource(MetadataTable.class)
+  @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "PROPERTIES")
   void hasNoRowsAtFirstAndThenRowsThatFitItsSchema(MetadataTable metadata) throws IOException {
     assertThat(read(metadata.name(), RowFilter.ALL, "*")).isEmpty();
     table.updateSpec().addField("day").commit();
@@ -120,10 +128,79 @@ class MetadataTableTest {
   }
 
   @Test
+  void refsShowBranchesAndTagsWithTheirRetention() {
+    writers.append(List.of(row(SCHEMA, 1L)));
+    long first = table.currentSnapshot().snapshotId();
+    table.manageSnapshots().createTag("v1", first).setMaxRefAgeMs("v1", 9_000_000).commit();
+    table
+        .manageSnapshots()
+        .createBranch("audit", first)
+        .setMinSnapshotsToKeep("audit", 3)
+        .setMaxSnapshotAgeMs("audit", 5_000)
+        .commit();
+    writers.append(List.of(row(SCHEMA, 2L)));
+
+    assertThat(read("refs", RowFilter.ALL, "*"))
+        .containsExactly(
+            "audit,BRANCH," + first + ",null,3,5000",
+            "main,BRANCH," + table.currentSnapshot().snapshotId() + ",null,null,null",
+            "v1,TAG," + first + ",9000000,null,null");
+    assertThat(names(MetadataTable.REFS.schema(table)))
+        .isEqualTo(names(icebergs(MetadataTableType.REFS).schema()));
+  }
+
+  @Test
+  void manifestsAreIcebergsOwnRows() {
+    writers.append(List.of(row(SCHEMA, 1L, DAY)));
+    table.updateSpec().addField(Expressions.month("day")).addField("id").commit();
+    writers.upsert(List.of(row(SCHEMA, 2L, DAY)), "id");
+    Table icebergs = icebergs(MetadataTableType.MANIFESTS);
+    List<String> counted = new ArrayList<>();
+    for (FileScanTask task : Scans.list(icebergs.newScan().planFiles())) {
+      for (StructLike row : task.asDataTask().rows()) {
+        counted.add(
+            IntStream.range(0, row.size() - 1)
+                .mapToObj(i -> String.valueOf(row.get(i, Object.class)))
+                .collect(Collectors.joining(",")));
+      }
+    }
+    List<String> columns = icebergs.schema().columns().stream().map(c -> c.name()).toList();
+
+    assertThat(names(MetadataTable.MANIFESTS.schema(table))).isEqualTo(names(icebergs.schema()));
+    assertThat(read("manifests", RowFilter.ALL, columns.subList(0, 11).toArray(String[]::new)))
+        .hasSize(3)
+        .isEqualTo(counted);
+    String bounds = "[Record(false, false, 2024-03, 2024-03), Record(false, false, 2, 2)]";
+    assertThat(read("manifests", RowFilter.ALL, "content", "partition_summaries"))
+        .containsExactlyInAnyOrder("0,[]", "0," + bounds, "1," + bounds);
+  }
+
+  @Test
+  void propertiesAreSortedAndHideSecrets() {
+    table
+        .updateProperties()
+        .set("owner", "ann")
+        .set("s3.secret-access-key", "hush")
+        .set("comment", "")
+        .commit();
+    assertThat(read("properties", RowFilter.ALL, "key", "value"))
+        .containsSubsequence("comment,", "owner,ann", "s3.secret-access-key,(redacted)")
+        .hasSize(table.properties().size());
+  }
+
+  private Table icebergs(MetadataTableType type) {
+    return MetadataTableUtils.createMetadataTableInstance(table, type);
+  }
+
+  private static List<String> names(Schema schema) {
+    return List.copyOf(new TreeSet<>(TypeUtil.indexNameById(schema.asStruct()).values()));
+  }
+
+  @Test
   void anUnknownNameListsTheKnownOnes() {
-    assertThatThrownBy(() -> MetadataTable.named("refs"))
+    assertThatThrownBy(() -> MetadataTable.named("entries"))
         .isInstanceOf(Fault.class)
-        .hasMessageContainingAll("$refs", "$snapshots");
+        .hasMessageContainingAll("$entries", "$snapshots", "$refs", "$manifests", "$properties");
   }
 
   @Test
@@ -148,7 +225,7 @@ class MetadataTableTest {
   }
 
   private int icebergsFileCount() {
-    Table files = MetadataTableUtils.createMetadataTableInstance(table, MetadataTableType.FILES);
+    Table files = icebergs(MetadataTableType.FILES);
     return Scans.list(files.newScan().planFiles()).stream()
         .mapToInt(task -> Scans.list(task.asDataTask().rows()).size())
         .sum();
