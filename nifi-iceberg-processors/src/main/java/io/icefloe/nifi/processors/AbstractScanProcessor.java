@@ -13,6 +13,7 @@ import io.icefloe.nifi.processors.scan.SplitEmitter;
 import io.icefloe.nifi.processors.scan.SplitRelease;
 import io.icefloe.nifi.processors.support.Attributes;
 import io.icefloe.nifi.processors.support.Backoff;
+import io.icefloe.nifi.processors.support.Counters;
 import io.icefloe.nifi.processors.support.FaultRouter;
 import io.icefloe.nifi.processors.support.IgnoredSettings;
 import io.icefloe.nifi.processors.support.ProcessorState;
@@ -154,7 +155,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
     ScanRun run = null;
     try {
       run = new ScanRun(context, null, state(context), idle, getLogger());
-      if (scan(context, sessions, session, null, run)) {
+      if (scan(context, sessions, null, run)) {
         run.forgetScan();
         interval.ran();
         if (run.scanId() == null) {
@@ -203,7 +204,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
     ScanRun run;
     try {
       run = new ScanRun(context, input, state(context), idle, getLogger());
-      boolean complete = scan(context, sessions, session, input, run);
+      boolean complete = scan(context, sessions, input, run);
       backoff.succeeded(label);
       if (!complete) {
         session.rollback();
@@ -231,7 +232,6 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
   private boolean scan(
       ProcessContext context,
       ProcessSessionFactory sessions,
-      ProcessSession session,
       @Nullable FlowFile input,
       ScanRun run) {
     run.claim(input != null && getNodeTypeProvider().isConfiguredForClustering());
@@ -242,7 +242,7 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
       if (emitter == null && !plan.splits().isEmpty()) {
         emitter = emitter(context, plan, run.begin(plan, getIdentifier()));
         emitter.begin();
-        session.adjustCounter("Splits Planned", plan.splits().size(), true);
+        countPlanned(sessions.createSession(), plan);
       }
       if (emitter != null && !release(context, sessions, input, run, emitter)) {
         return false;
@@ -250,6 +250,12 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
       run.advancePast(plan.scan().snapshot);
     } while (plan.scan().snapshot.partial);
     return true;
+  }
+
+  /** The trigger's session would show the count only at the end, and lose it at a pause. */
+  private static void countPlanned(ProcessSession own, ScanPlan plan) {
+    Counters.add(own, "Splits Planned", plan.scan().request.label(), plan.splits().size());
+    own.commitAsync();
   }
 
   /** The emitter of the stored scan, or null if there is no such scan or it cannot be finished. */

@@ -13,6 +13,7 @@ import io.icefloe.nifi.processors.scan.ScanVerifier;
 import io.icefloe.nifi.processors.scan.SplitFlowFiles;
 import io.icefloe.nifi.processors.support.Attributes;
 import io.icefloe.nifi.processors.support.Backoff;
+import io.icefloe.nifi.processors.support.Counters;
 import io.icefloe.nifi.processors.support.FaultRouter;
 import io.icefloe.nifi.processors.support.IgnoredSettings;
 import io.icefloe.nifi.processors.support.TableAddress;
@@ -155,7 +156,7 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
       label = descriptor.request().label();
       session.transfer(fetch(context, session, input, descriptor), SUCCESS);
       session.remove(input);
-      session.adjustCounter("Splits Fetched", 1, false);
+      Counters.add(session, "Splits Fetched", label, 1);
       backoff.succeeded(table(input));
     } catch (RuntimeException | Error e) {
       if (!isScheduled()) {

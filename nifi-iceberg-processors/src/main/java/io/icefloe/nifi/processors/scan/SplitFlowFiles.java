@@ -1,6 +1,7 @@
 package io.icefloe.nifi.processors.scan;
 
 import io.icefloe.nifi.processors.support.Attributes;
+import io.icefloe.nifi.processors.support.Counters;
 import io.icefloe.nifi.scan.output.RateLimiter;
 import io.icefloe.nifi.scan.output.SplitCopier;
 import io.icefloe.nifi.scan.output.SplitSink;
@@ -51,8 +52,9 @@ public final class SplitFlowFiles implements SplitSink {
       }
       throw e;
     }
-    session.adjustCounter("Records Read", records, false);
-    session.adjustCounter("Data File Bytes Read", split.length(), false);
+    String table = copier.scan().request.label();
+    Counters.add(session, "Records Read", table, records);
+    Counters.add(session, "Data File Bytes Read", table, split.length());
     return Arrays.asList(flowFiles);
   }
 

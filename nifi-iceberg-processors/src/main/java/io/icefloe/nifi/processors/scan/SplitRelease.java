@@ -1,6 +1,7 @@
 package io.icefloe.nifi.processors.scan;
 
 import com.google.common.collect.Iterators;
+import io.icefloe.nifi.processors.support.Counters;
 import io.icefloe.nifi.scan.plan.Split;
 import java.util.BitSet;
 import java.util.Iterator;
@@ -72,7 +73,7 @@ public final class SplitRelease {
         if (batch != null && !running.getAsBoolean()) {
           batch.session.rollback();
         } else if (batch != null) {
-          finish(batch, released);
+          finish(batch, emitter.plan.scan().request.label(), released);
           lastActive = System.nanoTime();
         }
       }
@@ -84,11 +85,11 @@ public final class SplitRelease {
    * Commits a finished batch, or rolls it back. A failure is kept and thrown only when all workers
    * are idle, so that the splits they are reading are still released and need not be read again.
    */
-  private void finish(SplitWorkers.Batch batch, Consumer<BitSet> released) {
+  private void finish(SplitWorkers.Batch batch, String table, Consumer<BitSet> released) {
     Throwable thrown = batch.failure;
     if (thrown == null) {
       try {
-        commit(batch, released);
+        commit(batch, table, released);
       } catch (RuntimeException | Error e) {
         thrown = e;
       }
@@ -99,9 +100,9 @@ public final class SplitRelease {
     }
   }
 
-  private void commit(SplitWorkers.Batch batch, Consumer<BitSet> released) {
+  private void commit(SplitWorkers.Batch batch, String table, Consumer<BitSet> released) {
     batch.session.transfer(batch.flowFiles, success);
-    batch.session.adjustCounter("Splits Released", batch.splits.size(), false);
+    Counters.add(batch.session, "Splits Released", table, batch.splits.size());
     // Despite its name, commitAsync has stored the FlowFiles when it returns, so the splits can be
     // recorded next. Only stateless NiFi defers the commit.
     batch.session.commitAsync();
