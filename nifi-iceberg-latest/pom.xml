@@ -202,6 +202,12 @@
     </dependency>
     <dependency>
       <groupId>org.apache.nifi</groupId>
+      <artifactId>nifi-lookup-service-api</artifactId>
+      <version>${nifi.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.nifi</groupId>
       <artifactId>nifi-kerberos-user-service-api</artifactId>
       <version>${nifi.version}</version>
       <scope>provided</scope>

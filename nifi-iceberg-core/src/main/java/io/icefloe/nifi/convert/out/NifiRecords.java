@@ -35,7 +35,7 @@ import org.apache.nifi.serialization.record.RecordFieldType;
 import org.apache.nifi.serialization.record.RecordSchema;
 import org.apache.nifi.serialization.record.SchemaIdentifier;
 
-/** Maps Iceberg's types and values to NiFi's. The converters are not thread-safe. */
+/** Maps Iceberg's types and values to NiFi's. The converters are thread-safe. */
 final class NifiRecords {
   /** Converts the values of one field. */
   interface Converter {
@@ -184,9 +184,10 @@ final class NifiRecords {
         return converted;
       };
     }
-    Record pair = GenericRecord.create(StructType.of(map.fields()));
-    Converter entries = struct(column, pair.struct());
+    Record template = GenericRecord.create(StructType.of(map.fields()));
+    Converter entries = struct(column, template.struct());
     return value -> {
+      Record pair = template.copy();
       List<Object> converted = new ArrayList<>();
       for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
         pair.set(0, entry.getKey());

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Set;
+import java.util.function.Supplier;
 import javax.annotation.Nullable;
 import org.apache.nifi.serialization.record.MapRecord;
 import org.apache.nifi.serialization.record.Record;
@@ -29,6 +30,11 @@ final class RowRecords {
 
   /** The record keeps the array, which has a value for each field. */
   Record of(Object[] row) {
+    return of(() -> row);
+  }
+
+  /** The record asks for its array when it is first read, and keeps it. */
+  Record of(Supplier<Object[]> row) {
     Map<String, Object> values = new Values(row);
     return new MapRecord(schema, values) {
       // Avro writers iterate over all entries, and MapRecord's unmodifiable view would allocate a
@@ -41,7 +47,8 @@ final class RowRecords {
   }
 
   private final class Values extends AbstractMap<String, Object> {
-    private final Object[] row;
+    private final Supplier<Object[]> source;
+    private @Nullable Object[] row;
 
     /**
      * A mutable copy that replaces the array as soon as a caller, such as a scripted writer, may
@@ -49,8 +56,15 @@ final class RowRecords {
      */
     private @Nullable Map<String, Object> changed;
 
-    Values(Object[] row) {
-      this.row = row;
+    Values(Supplier<Object[]> source) {
+      this.source = source;
+    }
+
+    private Object[] row() {
+      if (row == null) {
+        row = source.get();
+      }
+      return row;
     }
 
     @Override
@@ -59,7 +73,7 @@ final class RowRecords {
         return changed.get(name);
       }
       Integer position = positions.get(name);
-      return position == null ? null : row[position];
+      return position == null ? null : row()[position];
     }
 
     @Override
@@ -92,7 +106,7 @@ final class RowRecords {
 
     @Override
     public Set<Entry<String, Object>> entrySet() {
-      return changed == null ? new Entries(row) : changed.entrySet();
+      return changed == null ? new Entries(row()) : changed.entrySet();
     }
   }
 

@@ -87,7 +87,7 @@ final class SqlTimes {
         ErrorCode.BAD_SETTING,
         String.format(
             "column %s holds %s, %s, so a Record Writer would shift it. Set Type Mapping to Text"
-                + " times, or leave Record Writer unset.",
+                + " times or, in a scan, leave Record Writer unset.",
             column, value, why));
   }
 }

@@ -1,0 +1,181 @@
+package io.icefloe.nifi.lookup;
+
+import static io.icefloe.nifi.processors.support.Descriptors.choice;
+import static io.icefloe.nifi.processors.support.Descriptors.property;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import io.icefloe.nifi.convert.out.OutputColumns;
+import io.icefloe.nifi.convert.out.TypeMapping;
+import io.icefloe.nifi.error.ErrorCode;
+import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.filter.RowFilter;
+import io.icefloe.nifi.index.IndexRequest;
+import io.icefloe.nifi.processors.support.PropertyValues;
+import io.icefloe.nifi.processors.support.TableAddress;
+import io.icefloe.nifi.scan.plan.ScanRequest;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import javax.annotation.Nullable;
+import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.context.PropertyContext;
+import org.apache.nifi.processor.DataUnit;
+import org.apache.nifi.processor.util.StandardValidators;
+
+/**
+ * The properties of {@link IcebergLookupService}. There is no FlowFile, so none takes an
+ * expression.
+ */
+final class LookupProperties {
+  static final PropertyDescriptor NAMESPACE = withoutExpressions(TableAddress.NAMESPACE).build();
+
+  static final PropertyDescriptor TABLE =
+      withoutExpressions(TableAddress.TABLE)
+          .addValidator(PropertyValues.validator(LookupProperties::checkTable))
+          .build();
+
+  static final PropertyDescriptor KEY_COLUMNS =
+      property("key-columns", "Key Columns")
+          .description(
+              "The columns that identify a row, separated by commas. LookupRecord needs a property"
+                  + " of each name, with the RecordPath of the value to look up. Unset: the table's"
+                  + " identifier fields.")
+          .addValidator(PropertyValues.validator(LookupProperties::keyNames))
+          .build();
+
+  static final PropertyDescriptor COLUMNS =
+      property("columns", "Columns")
+          .description(
+              "The columns that a look-up returns, separated by commas. 'a AS b' renames a column."
+                  + " The key need not be among them. Unset: all columns.")
+          .addValidator(PropertyValues.validator(OutputColumns::checkSyntax))
+          .build();
+
+  static final PropertyDescriptor FILTER =
+      property("filter", "Filter")
+          .description(
+              "The rows to hold, as a SQL condition without WHERE, such as: valid_to IS NULL."
+                  + " Unset: all rows.")
+          .addValidator(PropertyValues.validator(LookupProperties::checkFilter))
+          .build();
+
+  static final PropertyDescriptor REF =
+      property("snapshot-ref", "Branch or Tag")
+          .description("Follows this branch or tag. Unset: the main branch.")
+          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+          .build();
+
+  static final PropertyDescriptor TYPE_MAPPING =
+      choice("type-mapping", "Type Mapping", TypeMapping.NATIVE)
+          .description(
+              "How the table's types appear in the returned record. If LookupRecord writes JSON or"
+                  + " CSV, choose Text times: a writer with no date format writes dates as numbers,"
+                  + " and every writer cuts native times to milliseconds.")
+          .build();
+
+  static final PropertyDescriptor TIME_ZONE =
+      property("time-zone", "Time Zone")
+          .description(
+              "Such as Asia/Shanghai or +08:00. The zone of times without an offset in Filter and in"
+                  + " keys, and of returned timestamps that have none. Unset: the JVM's.")
+          .addValidator(PropertyValues.TIME_ZONE)
+          .build();
+
+  static final PropertyDescriptor REFRESH_INTERVAL =
+      property("refresh-interval", "Refresh Interval")
+          .description(
+              "How often to ask the catalog for a new snapshot. The rows are read again only if the"
+                  + " table has changed, and look-ups go on meanwhile.")
+          .addValidator(
+              StandardValidators.createTimePeriodValidator(
+                  1, TimeUnit.SECONDS, 3650, TimeUnit.DAYS))
+          .defaultValue("1 min")
+          .required(true)
+          .build();
+
+  static final PropertyDescriptor MAX_MEMORY =
+      property("max-memory", "Max Memory")
+          .description(
+              "The most heap that the rows may take on each node. A larger table is refused, and so"
+                  + " is one that takes over a third of NiFi's heap. While a new snapshot is read, the"
+                  + " last one is held too, so allow for twice the table's size.")
+          .addValidator(StandardValidators.createDataSizeBoundsValidator(1024, Long.MAX_VALUE))
+          .defaultValue("256 MB")
+          .required(true)
+          .build();
+
+  static final List<PropertyDescriptor> ALL =
+      ImmutableList.of(
+          TableAddress.CATALOG,
+          NAMESPACE,
+          TABLE,
+          KEY_COLUMNS,
+          COLUMNS,
+          FILTER,
+          REF,
+          TYPE_MAPPING,
+          TIME_ZONE,
+          REFRESH_INTERVAL,
+          MAX_MEMORY);
+
+  private LookupProperties() {}
+
+  static IndexRequest request(PropertyContext context) {
+    ScanRequest scan = new ScanRequest();
+    scan.namespace = PropertyValues.required(context, NAMESPACE, ImmutableMap.of());
+    scan.table = PropertyValues.required(context, TABLE, ImmutableMap.of());
+    scan.columns = optional(context, COLUMNS);
+    scan.filter = optional(context, FILTER);
+    scan.ref = optional(context, REF);
+    scan.zone = PropertyValues.zone(context, TIME_ZONE).getId();
+    return new IndexRequest(
+        scan,
+        optional(context, KEY_COLUMNS),
+        PropertyValues.choice(context, TYPE_MAPPING, TypeMapping.class),
+        context.getProperty(MAX_MEMORY).asDataSize(DataUnit.B).longValue());
+  }
+
+  static @Nullable String optional(PropertyContext context, PropertyDescriptor property) {
+    return PropertyValues.optional(context, property, ImmutableMap.of());
+  }
+
+  /** The names in Key Columns, as they were typed. */
+  static Set<String> keyNames(String text) {
+    List<String> names = Splitter.on(',').trimResults().omitEmptyStrings().splitToList(text);
+    if (names.isEmpty()) {
+      throw Fault.permanent(ErrorCode.BAD_SETTING, "it names no column.");
+    }
+    if (names.stream().map(name -> name.toLowerCase(Locale.ROOT)).distinct().count()
+        < names.size()) {
+      throw Fault.permanent(ErrorCode.BAD_SETTING, "it names a column twice.");
+    }
+    return ImmutableSet.copyOf(names);
+  }
+
+  private static void checkTable(String name) {
+    if (name.contains("$")) {
+      throw Fault.permanent(
+          ErrorCode.BAD_SETTING, "a look-up takes neither an expression nor a metadata table.");
+    }
+  }
+
+  private static void checkFilter(String text) {
+    RowFilter.checkSyntax(text);
+    if (!RowFilter.bindingNames(text).isEmpty()) {
+      throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
+          "the rows are read before any FlowFile comes, so nothing binds a :name. Write its value.");
+    }
+  }
+
+  private static PropertyDescriptor.Builder withoutExpressions(PropertyDescriptor property) {
+    return property(property.getName(), property.getDisplayName())
+        .description(property.getDescription())
+        .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
+        .required(true);
+  }
+}
