@@ -4,14 +4,24 @@ import static io.icefloe.nifi.processors.testing.PutFlow.FLAT;
 import static io.icefloe.nifi.processors.testing.PutFlow.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
+import io.icefloe.nifi.processors.testing.InputRig;
 import io.icefloe.nifi.processors.testing.PutFlow;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Table;
 import org.apache.nifi.util.MockFlowFile;
 import org.junit.jupiter.api.BeforeEach;
@@ -28,6 +38,22 @@ class PutStoredFormatsTest {
   private static final String RUN_ID = "e2da87eaf4f4cec56216aed44e1088e6";
   private static final String CONTENT_HASH = "2a9c98a6c41fa1ad9f4db3e0a13df655";
   private static final String MEMBER_ID = "d7d9db9754d28954ffe1a7788e6fcc43";
+
+  private static final String CHANGE_FIELDS =
+      """
+      {'name':'id','type':['null','long'],'field-id':1},
+      {'name':'region','type':['null','string'],'field-id':2},
+      {'name':'note','type':['null','string'],'field-id':3},
+      {'name':'_staged_delete','type':'boolean','field-id':2147483457},
+      {'name':'_staged_ordinal','type':['null','long'],'field-id':2147483456}
+      """;
+  private static final String PARTIAL_FIELDS =
+      """
+      ,{'name':'_staged_present','field-id':2147483455,
+        'type':['null',{'type':'array','items':'int','element-id':2147483454}]},
+      {'name':'_staged_link','type':['null','string'],'field-id':2147483453},
+      {'name':'_staged_placeholder','type':'boolean','field-id':2147483452}
+      """;
 
   private PutFlow flow;
   private Table table;
@@ -186,6 +212,77 @@ class PutStoredFormatsTest {
     assertThat(Files.readString(payload, StandardCharsets.ISO_8859_1))
         .contains("{\"name\":\"_staged_delete\",\"type\":\"boolean\",\"field-id\":2147483457}")
         .contains("\"field-id\":2147483456");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2,ALL,'3,us,null'", "3,PRESENT,'3,us,old'"})
+  void stagedChangesAreReadFromTheirAvroFields(int version, String columns, String row)
+      throws IOException {
+    flow.seed("1,eu,old");
+    flow.set("update-columns", columns);
+    Path record = stage("UPSERT");
+    assertThat(Files.readString(record)).startsWith("{\"version\":" + version + ",");
+    var schema = InputRig.avroSchema(CHANGE_FIELDS + (version == 3 ? PARTIAL_FIELDS : ""));
+    var delete = new GenericData.Record(schema);
+    Map.of("id", 1L, "_staged_delete", true).forEach(delete::put);
+    var put = new GenericData.Record(schema);
+    Map.of("id", 3L, "region", "us", "_staged_delete", false).forEach(put::put);
+    if (version == 3) {
+      Map.of("_staged_link", "", "_staged_placeholder", false).forEach(delete::put);
+      Map.of("_staged_link", "", "_staged_placeholder", false, "_staged_present", List.of(1, 2))
+          .forEach(put::put);
+    }
+    Path payload = record.resolveSibling("sample.avro");
+    try (var file = new DataFileWriter<Object>(new GenericDatumWriter<>(schema))) {
+      file.setMeta("iceberg.schema", SchemaParser.toJson(table.schema()))
+          .create(schema, payload.toFile());
+      file.append(delete);
+      file.append(put);
+    }
+    Files.writeString(
+        record,
+        """
+        {"version": %d, "identifier": "g", "index": 0, "count": 2, "declared": false,
+         "content": "%s", "page": "", "queued": 1700000000000, "queueIndex": 0,
+         "entered": 1700000000000, "written": 1700000000001, "records": 2, "invalid": 0,
+         "firstReason": null, "payload": {"path": "%s", "length": %d, "specId": null}}
+        """
+            .formatted(version, CONTENT_HASH, payload, Files.size(payload)));
+
+    flow.fragment("g", 1, 2, json("2,eu,b"));
+    flow.run();
+
+    assertThat(flow.errors()).isEmpty();
+    assertThat(flow.rows()).containsExactlyInAnyOrder(row, "2,eu,b");
+  }
+
+  @Test
+  void openUpdateOfVersionOneLeadsToTheDeletedRow() {
+    flow.seed("1,eu,a", "2,eu,b");
+    table.refresh();
+    DataFile file = table.currentSnapshot().addedDataFiles(table.io()).iterator().next();
+    Function<CharSequence, HashCode> hash =
+        text -> Hashing.murmur3_128().hashString(text, StandardCharsets.UTF_8);
+    mark(
+        "2",
+        Map.of(
+            "nifi.batch.id",
+            GROUP_ID,
+            "nifi.batch.open-update",
+            "1," + hash.apply("") + "," + hash.apply(file.path()) + ",1,2"));
+
+    flow.set(
+            "write-mode",
+            "UPSERT",
+            "key-columns",
+            "id",
+            "update-columns",
+            "PRESENT",
+            "change-format",
+            "FIELD")
+        .put("+U 3,us");
+
+    assertThat(flow.rows()).contains("3,us,b");
   }
 
   @Test
