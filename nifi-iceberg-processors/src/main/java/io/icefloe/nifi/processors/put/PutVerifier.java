@@ -10,9 +10,12 @@ import io.icefloe.nifi.processors.put.input.ContentProperties;
 import io.icefloe.nifi.processors.put.input.InputProperties;
 import io.icefloe.nifi.processors.put.input.PutInput;
 import io.icefloe.nifi.processors.put.input.PutTables;
+import io.icefloe.nifi.processors.put.route.RouteField;
+import io.icefloe.nifi.processors.support.Attributes;
 import io.icefloe.nifi.processors.support.IgnoredSettings;
 import io.icefloe.nifi.processors.support.PropertyValues;
 import io.icefloe.nifi.processors.support.TableAddress;
+import io.icefloe.nifi.table.Branch;
 import io.icefloe.nifi.verify.Checklist;
 import io.icefloe.nifi.verify.Wording;
 import java.io.IOException;
@@ -61,7 +64,13 @@ public final class PutVerifier {
     new WriteMemory(context)
         .problem()
         .ifPresent(problem -> checklist.fail("Write Memory", problem));
-    checklist.step("Table", this::load);
+    if (RouteField.isSet(context) && !attributes.containsKey(Attributes.ROUTE)) {
+      checklist.skip(
+          "Table",
+          "Each value of the Route Field has a table of its own. To verify one, give the attribute iceberg.route.");
+    } else {
+      checklist.step("Table", this::load);
+    }
     Table found = table;
     if (found != null) {
       checklist.step("Write", () -> explainWrite(found));
@@ -105,9 +114,12 @@ public final class PutVerifier {
   }
 
   private String explainWrite(Table target) {
-    String explanation = settings.operation(target, attributes).explain(target);
-    tables.requireWritable(target, attributes);
-    return explanation;
+    Table view = Branch.view(target, TableAddress.branch(context, attributes));
+    String explanation = settings.operation(view, attributes).explain(view);
+    tables.requireWritable(view, attributes);
+    return Branch.isMain(view)
+        ? explanation
+        : explanation + " It is committed to the branch " + Branch.nameOf(view) + ".";
   }
 
   private String findInvalidSchema() throws IOException {

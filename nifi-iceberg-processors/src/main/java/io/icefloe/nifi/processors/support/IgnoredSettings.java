@@ -15,6 +15,7 @@ import io.icefloe.nifi.processors.put.PutProperties.BatchBy;
 import io.icefloe.nifi.processors.put.WriteMode;
 import io.icefloe.nifi.processors.put.input.ContentProperties;
 import io.icefloe.nifi.processors.put.input.InputProperties;
+import io.icefloe.nifi.processors.put.route.RouteField;
 import io.icefloe.nifi.processors.scan.OutputProperties;
 import io.icefloe.nifi.processors.scan.ScanProperties;
 import io.icefloe.nifi.verify.Checklist;
@@ -156,6 +157,12 @@ public final class IgnoredSettings {
       found.add(
           "Changelog Order is Wait, but no scan waits while Batch By is Queue. Set Batch By to Auto,"
               + " or reset Changelog Order.");
+    }
+    if (RouteField.isSet(context)
+        && context.getProperties().values().stream()
+            .noneMatch(text -> StringUtils.contains(text, Attributes.ROUTE))) {
+      found.add(
+          "Route Field is set, but no property uses ${iceberg.route}, so all records go to one table. Use it in Table Name, or reset Route Field.");
     }
     for (String name : dynamicNames()) {
       if (name.startsWith(InputProperties.TABLE_PROPERTY)

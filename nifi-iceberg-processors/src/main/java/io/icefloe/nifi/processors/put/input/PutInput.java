@@ -47,6 +47,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 import org.apache.nifi.flowfile.FlowFile;
@@ -178,7 +179,9 @@ public final class PutInput {
     try {
       try (RecordSource source =
           source(session, flowFile, struct, names -> standsForAll(names, struct, erasable))) {
-        ConversionRules usual = rules(table.name(), erasable, flowFile.getAttributes(), source);
+        ConversionRules usual =
+            rules(table.name(), erasable, flowFile.getAttributes(), source)
+                .excusing(newToEvents(table, schema));
         ConversionRules rules = mustFit ? usual.withoutRounding() : usual;
         RawChangeSink changes = converter(table.name(), struct, key, rules).into(sink);
         ChangeDecoder decoder =
@@ -331,11 +334,31 @@ public final class PutInput {
       boolean creates = context.getProperty(InputProperties.CREATE_TABLE).asBoolean();
       return creates || evolves() ? ImmutableSet.of() : ids;
     }
-    Schema written = last.schemaId() == null ? null : table.schemas().get(last.schemaId());
+    Schema written = writtenSchema(table, last);
     if (evolves() && written != null) {
       ids.removeIf(id -> written.findField(id) == null);
     }
     return ids;
+  }
+
+  /**
+   * The ids of the columns that Evolve may have added for a later FlowFile of the batch. A change
+   * event has every column that its source had then, so one that lacks these is only older than
+   * they are.
+   */
+  private Set<Integer> newToEvents(Table table, Schema schema) {
+    if (!evolves() || !format.isEnvelope(operationField)) {
+      return ImmutableSet.of();
+    }
+    Snapshot last = table.currentSnapshot();
+    Schema written = last == null ? new Schema() : writtenSchema(table, last);
+    Set<Integer> ids = new HashSet<>(TypeUtil.indexById(schema.asStruct()).keySet());
+    ids.removeIf(id -> written == null || written.findField(id) != null);
+    return ids;
+  }
+
+  private static @Nullable Schema writtenSchema(Table table, Snapshot snapshot) {
+    return snapshot.schemaId() == null ? null : table.schemas().get(snapshot.schemaId());
   }
 
   private static void addThroughStructs(StructType struct, Set<Integer> ids) {

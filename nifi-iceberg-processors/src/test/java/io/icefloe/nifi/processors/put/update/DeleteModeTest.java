@@ -48,6 +48,17 @@ class DeleteModeTest {
   }
 
   @Test
+  void upsertCountsTheRowsThatItDeletesAndDoesNotReplace() {
+    flow.create(BY_REGION, 2);
+    flow.seed("1,eu,a", "2,eu,b", "3,eu,c");
+    flow.set("write-mode", "UPSERT", "change-format", "FIELD");
+
+    MockFlowFile done = flow.put("d 1", "d 2", "c 2,us,b", "u 3,us,c", "d 4");
+
+    assertThat(done.getAttribute(DELETED)).isEqualTo("1");
+  }
+
+  @Test
   void otherFieldsAreIgnoredEvenIfTheyNameAnotherPartitionOrDoNotFit() {
     flow.create(BY_REGION, 2);
     flow.seed("1,eu,a", "2,eu,b");

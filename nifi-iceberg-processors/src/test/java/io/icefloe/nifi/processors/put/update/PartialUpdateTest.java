@@ -162,6 +162,23 @@ class PartialUpdateTest {
   }
 
   @Test
+  void onlyTheFlowFilesWithSuchARecordFail() {
+    createCustomers();
+    flow.runner.enqueue(text(ANN));
+    flow.runner.enqueue(text("{'id':1,'name':'Anna'}", "{'id':2,'home':null}"));
+    flow.runner.enqueue(text("{'id':1,'pets':null}"));
+    flow.runner.enqueue(text("{'id':3,'home':null}"));
+
+    flow.run();
+
+    assertThat(flow.errors())
+        .satisfiesExactly(
+            first -> assertThat(first).contains("id = 2"),
+            second -> assertThat(second).contains("id = 3"));
+    assertThat(flow.rows()).containsExactly("1,Ann,Record(Oslo, 1),null");
+  }
+
+  @Test
   void refusedGroupIsCommittedOnceTheRowExists() {
     createCustomers();
     flow.set("batch-by", "FRAGMENTS").fragment("g", 0, 2, text("{'id':1,'pets':[]}"));

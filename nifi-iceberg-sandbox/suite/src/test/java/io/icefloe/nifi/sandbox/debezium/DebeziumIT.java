@@ -5,6 +5,7 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.io.Resources;
 import io.icefloe.nifi.flow.Cell;
@@ -22,12 +23,14 @@ import io.icefloe.nifi.sandbox.nifi.Group;
 import io.icefloe.nifi.sandbox.nifi.Nar;
 import io.icefloe.nifi.sandbox.nifi.Platform;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -50,6 +53,14 @@ class DebeziumIT {
   private static final String MODES = "io.icefloe.nifi.sandbox.debezium.Modes#ALL";
   private static final Predicate<String> SNAPSHOT =
       Pattern.compile("\"(__)?op\":\"r\"").asPredicate();
+
+  /** In these Debezium marks every kind of large value that it leaves out. */
+  private static final List<Modes> MARKING = List.of(Modes.ALL.get(0), Modes.ALL.get(2));
+
+  private static final List<String> FORMS = List.of("enveloped", "unwrapped");
+  private static final Predicate<String> DELETE =
+      Pattern.compile("\"(__)?op\":\"d\"").asPredicate();
+  private static final Map<TableIdentifier, List<List<Object>>> BEFORE_REKEYING = new HashMap<>();
 
   private static Path folder;
   private static Postgres postgres;
@@ -88,6 +99,32 @@ class DebeziumIT {
     deliver(Modes.ALL.get(0), "misfit", "enveloped", event -> true);
     deliver(Modes.ALL.get(0), "misfit", "unwrapped", event -> true);
     awaitDelivered(group);
+    replicateRekeyed(group);
+  }
+
+  /** The second of three batches ends between the two events of a change of the key. */
+  private static void replicateRekeyed(Group group) throws IOException {
+    group.set("Put", "update-columns", "PRESENT");
+    group.start();
+    for (int batch = 0; batch < 3; batch++) {
+      for (Modes modes : MARKING) {
+        for (String form : FORMS) {
+          List<String> events = debezium.events(modes, "rekeyed", form);
+          int[] cuts = {
+            0,
+            Iterables.indexOf(events, SNAPSHOT.negate()::test),
+            Iterables.indexOf(events, DELETE::test) + 1,
+            events.size()
+          };
+          if (batch == 1) {
+            BEFORE_REKEYING.put(
+                name(modes, "rekeyed", form), Rows.of(table(modes, "rekeyed", form)));
+          }
+          deliver(name(modes, "rekeyed", form), events.subList(cuts[batch], cuts[batch + 1]));
+        }
+      }
+      awaitDelivered(group);
+    }
   }
 
   @AfterAll
@@ -140,9 +177,34 @@ class DebeziumIT {
         .allSatisfy(reason -> assertThat(reason).contains("REPLICA IDENTITY FULL"));
   }
 
+  @ParameterizedTest
+  @FieldSource("MARKING")
+  void partialUpdatesKeepLargeValuesThroughChangesOfTheKey(Modes modes) throws IOException {
+    for (String form : FORMS) {
+      assertThat(debezium.events(modes, "rekeyed", form))
+          .as("a create that has the placeholder")
+          .anyMatch(
+              event -> event.contains("op\":\"c\"") && event.contains("__debezium_unavailable"));
+      List<List<Object>> expected = new ArrayList<>();
+      for (List<Object> row : BEFORE_REKEYING.get(name(modes, "rekeyed", form))) {
+        assertThat(row)
+            .anyMatch(
+                value -> value instanceof ByteBuffer || String.valueOf(value).length() > 10_000);
+        List<Object> moved = new ArrayList<>(row);
+        moved.set(0, (Integer) row.get(0) + 20);
+        moved.set(1, 2);
+        expected.add(moved);
+      }
+
+      assertThat(expected).hasSize(7);
+      assertThat(reasons(modes, "rekeyed", form)).isEmpty();
+      Rows.requireSame(form, expected, Rows.of(table(modes, "rekeyed", form)));
+    }
+  }
+
   @Test
   void deleteByAKeyThatIsNotTheReplicaIdentityRemovesNoOtherRow() throws IOException {
-    for (String form : List.of("enveloped", "unwrapped")) {
+    for (String form : FORMS) {
       assertThat(Rows.of(table(Modes.ALL.get(0), "misfit", form)))
           .containsExactlyInAnyOrder(List.of(1, 0, "stays"), List.of(2, 7, "goes"));
       assertThat(reasons(Modes.ALL.get(0), "misfit", form))
@@ -213,11 +275,13 @@ class DebeziumIT {
 
   private static void deliver(Modes modes, String table, String form, Predicate<String> wanted)
       throws IOException {
-    // GetFile passes over hidden files, so it never sees half of this one.
-    Path hidden = inbox.folder().resolve(".events");
-    Files.write(hidden, debezium.events(modes, table, form).stream().filter(wanted).toList());
-    Path file = inbox.folder().resolve(name(modes, table, form).name());
-    Files.move(hidden, file, StandardCopyOption.ATOMIC_MOVE);
+    deliver(
+        name(modes, table, form),
+        debezium.events(modes, table, form).stream().filter(wanted).toList());
+  }
+
+  private static void deliver(TableIdentifier table, List<String> events) throws IOException {
+    inbox.deliver(table.name(), (String.join("\n", events) + "\n").getBytes(UTF_8));
     delivered++;
   }
 

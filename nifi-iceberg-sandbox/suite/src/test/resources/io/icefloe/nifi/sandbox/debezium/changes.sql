@@ -20,4 +20,8 @@ DELETE FROM misfit WHERE id = 7;
 
 UPDATE large SET n = 1;
 
+UPDATE rekeyed SET n = 1;
+UPDATE rekeyed SET id = id + 10;
+UPDATE rekeyed SET id = id + 10, n = 2;
+
 INSERT INTO finished VALUES (1);

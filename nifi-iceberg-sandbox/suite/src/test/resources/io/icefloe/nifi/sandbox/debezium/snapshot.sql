@@ -74,5 +74,9 @@ INSERT INTO large (id, texts) SELECT 5, array_agg(word) FROM noise;
 INSERT INTO large (id, tokens) SELECT 6, array_agg(word::uuid) FROM noise;
 INSERT INTO large (id, pairs) SELECT 7, hstore(array_agg(word)) FROM noise;
 
+-- The same large values, for a replica that updates only the columns that are present.
+CREATE TABLE rekeyed (LIKE large INCLUDING ALL);
+INSERT INTO rekeyed SELECT * FROM large;
+
 CREATE TABLE finished (id int PRIMARY KEY);
 CREATE PUBLICATION dbz_publication FOR ALL TABLES;
