@@ -29,7 +29,7 @@ class VerifyTargetTest {
 
     assertThat(verify(flow.set("target-branch", "audit")).get(1))
         .contains("SUCCESSFUL", "the branch audit");
-    assertThat(verify(flow.set("target-branch", "v1")).get(1)).contains("FAILED", "is a tag");
+    assertThat(verify(flow.set("target-branch", "v1")).get(0)).contains("FAILED", "is a tag");
   }
 
   @Test

@@ -31,6 +31,7 @@ import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -39,6 +40,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.ByteBuffers;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -117,8 +119,7 @@ class DebeziumIT {
             events.size()
           };
           if (batch == 1) {
-            BEFORE_REKEYING.put(
-                name(modes, "rekeyed", form), Rows.of(table(modes, "rekeyed", form)));
+            BEFORE_REKEYING.put(name(modes, "rekeyed", form), rekeyedRows(modes, form));
           }
           deliver(name(modes, "rekeyed", form), events.subList(cuts[batch], cuts[batch + 1]));
         }
@@ -187,9 +188,7 @@ class DebeziumIT {
               event -> event.contains("op\":\"c\"") && event.contains("__debezium_unavailable"));
       List<List<Object>> expected = new ArrayList<>();
       for (List<Object> row : BEFORE_REKEYING.get(name(modes, "rekeyed", form))) {
-        assertThat(row)
-            .anyMatch(
-                value -> value instanceof ByteBuffer || String.valueOf(value).length() > 10_000);
+        assertThat(row).anyMatch(value -> String.valueOf(value).length() > 10_000);
         List<Object> moved = new ArrayList<>(row);
         moved.set(0, (Integer) row.get(0) + 20);
         moved.set(1, 2);
@@ -198,7 +197,7 @@ class DebeziumIT {
 
       assertThat(expected).hasSize(7);
       assertThat(reasons(modes, "rekeyed", form)).isEmpty();
-      Rows.requireSame(form, expected, Rows.of(table(modes, "rekeyed", form)));
+      Rows.requireSame(form, expected, rekeyedRows(modes, form));
     }
   }
 
@@ -212,6 +211,21 @@ class DebeziumIT {
           .asString()
           .contains("did not log");
     }
+  }
+
+  private static List<List<Object>> rekeyedRows(Modes modes, String form) {
+    return Rows.of(table(modes, "rekeyed", form)).stream()
+        .map(row -> row.stream().map(DebeziumIT::withBytesAsHex).toList())
+        .toList();
+  }
+
+  /** Iceberg's reader gives a UUID as an array, which equals no other. */
+  private static Object withBytesAsHex(Object value) {
+    if (value instanceof List<?> list) {
+      return list.stream().map(DebeziumIT::withBytesAsHex).toList();
+    }
+    Object bytes = value instanceof ByteBuffer buffer ? ByteBuffers.toByteArray(buffer) : value;
+    return bytes instanceof byte[] array ? HexFormat.of().formatHex(array) : value;
   }
 
   private static void requireEqualToSource(Modes modes, String form)

@@ -1,8 +1,6 @@
 package io.icefloe.nifi.sandbox.flows;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.apache.iceberg.types.Types.NestedField.optional;
-import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefloe.nifi.flow.Cell;
@@ -15,7 +13,6 @@ import io.icefloe.nifi.sandbox.Inbox;
 import io.icefloe.nifi.sandbox.Rows;
 import io.icefloe.nifi.sandbox.Sandbox;
 import io.icefloe.nifi.sandbox.Scratch;
-import io.icefloe.nifi.sandbox.Tables;
 import io.icefloe.nifi.sandbox.nifi.Group;
 import io.icefloe.nifi.sandbox.nifi.Nar;
 import io.icefloe.nifi.sandbox.nifi.Platform;
@@ -26,10 +23,8 @@ import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -37,29 +32,18 @@ import org.junit.jupiter.api.Test;
 @Tag(Nar.EACH)
 class UpdatesIT {
   private static final TableIdentifier NAME = TableIdentifier.of("shop", "customers");
-  private static final Schema SCHEMA =
-      new Schema(
-          required(1, "id", Types.LongType.get()),
-          optional(2, "region", Types.StringType.get()),
-          optional(3, "seen", Types.TimestampType.withZone()),
-          optional(
-              4,
-              "home",
-              Types.StructType.of(
-                  required(5, "city", Types.StringType.get()),
-                  optional(6, "zip", Types.StringType.get()))));
   private static final String CUSTOMERS =
       """
       {"id": 1, "region": "eu", "seen": "2024-03-01T10:00:00.000007Z", "home": {"city": "Oslo", "zip": "N1"}}
       {"id": 2, "region": "eu", "seen": "2024-03-02T10:00:00.000007Z", "home": {"city": "Rome", "zip": "I1"}}
-      {"id": 3, "region": "us", "seen": null, "home": null}
+      {"id": 3, "region": "us", "seen": "2024-03-03T10:00:00.000007Z", "home": {"city": "Reno", "zip": "U1"}}
       """;
   private static final String CHANGES =
       """
       {"id": 1, "region": "us"}
       {"id": 2, "seen": null}
       {"id": 1, "home": {"zip": "N2"}}
-      {"id": 3, "region": "cn"}
+      {"id": 3, "region": "cn", "seen": null, "home": null}
       {"id": 4}
       """;
 
@@ -67,9 +51,7 @@ class UpdatesIT {
   void rowsAreUpdatedInPartAndThenDeletedByKey() throws IOException {
     Path folder = Scratch.folder("updates");
     try (Sandbox sandbox = Sandbox.start(folder, Platform.DEFAULT, ZoneId.of("Asia/Shanghai"))) {
-      Table table = Tables.create(sandbox.metastore().catalog(), NAME, SCHEMA, List.of());
-      table.updateProperties().set("format-version", "2").commit();
-      table.updateSpec().addField("region").commit();
+
       Inbox updates = Inbox.create(folder.resolve("updates"));
       Inbox deletes = Inbox.create(folder.resolve("deletes"));
       Group group = sandbox.nifi().upload(flow(sandbox, updates, deletes)).enable().start();
@@ -85,6 +67,7 @@ class UpdatesIT {
       group.await("the rows are written", () -> group.queued("Update", "success") == 1);
       updates.deliver("changes", CHANGES.getBytes(UTF_8));
       group.await("the changes are applied", () -> group.queued("Update", "success") == 2);
+      Table table = sandbox.metastore().catalog().loadTable(NAME);
       Rows.requireSame(
           "The updated table",
           List.of(
@@ -122,7 +105,10 @@ class UpdatesIT {
             .set("write-mode", "UPSERT")
             .set("key-columns", "id")
             .set("update-columns", "PRESENT")
-            .set("batch-by", "FRAGMENTS");
+            .set("batch-by", "FRAGMENTS")
+            .set("create-table", "true")
+            .set("partition-by", "region")
+            .set("table-property.format-version", "2");
     Processor delete =
         Sandbox.onTable(flow, "Delete", Kind.PUT_ICEBERG, catalog, NAME, Cell.at(4, 2))
             .set("content-format", "CSV")
