@@ -37,6 +37,11 @@ final class CommonErrors implements ErrorRules {
             "",
             "another writer committed first (%s). If this lasts, commit less often or in larger batches."),
         ErrorRule.permanent(
+            ErrorCode.NOT_FOUND,
+            "NoSuchTableException|NoSuchNamespaceException",
+            "",
+            "%s. Check Namespace and Table Name."),
+        ErrorRule.permanent(
             ErrorCode.DAMAGED,
             "NotFoundException|FileNotFoundException|NoSuchFileException",
             "",

@@ -104,7 +104,10 @@ public final class LocalFiles extends RawLocalFileSystem {
   public boolean delete(Path path, boolean recursive) throws IOException {
     File file = pathToFile(path);
     if (file.isDirectory()) {
-      return super.delete(path, recursive);
+      // Hadoop looks into the folder and then deletes it recursively, with any file made meanwhile.
+      return recursive
+          ? super.delete(path, true)
+          : !Files.isSymbolicLink(file.toPath()) && Files.deleteIfExists(file.toPath());
     }
     dropChecksum(file);
     return Files.deleteIfExists(file.toPath());

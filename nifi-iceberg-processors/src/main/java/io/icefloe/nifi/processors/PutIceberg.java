@@ -69,6 +69,8 @@ import org.apache.nifi.processor.VerifiableProcessor;
   "update",
   "delete",
   "cdc",
+  "route",
+  "branch",
   "debezium",
   "hive",
   "hdfs",
@@ -79,8 +81,7 @@ import org.apache.nifi.processor.VerifiableProcessor;
   "json"
 })
 @CapabilityDescription(
-    "Appends, overwrites or upserts records in an Apache Iceberg table. Each batch of FlowFiles is"
-        + " one snapshot, and a FlowFile that NiFi replays after a crash is not written twice.")
+    "Appends, overwrites, upserts or deletes records in an Apache Iceberg table, or routes them to many tables. Each batch of FlowFiles is one snapshot, and a FlowFile that NiFi replays after a crash is not written twice.")
 @InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
 @DynamicProperties({
   @DynamicProperty(
@@ -126,6 +127,10 @@ import org.apache.nifi.processor.VerifiableProcessor;
   @WritesAttribute(
       attribute = PutRouter.BATCH_RECORD_COUNT,
       description = "The records of the whole batch or group. Absent on a replay."),
+  @WritesAttribute(
+      attribute = Attributes.DELETED_COUNT,
+      description =
+          "In an upsert or delete, the stored rows that the whole batch or group deleted and did not replace. Absent on a replay, and where equality deletes are written without a look-up."),
   @WritesAttribute(
       attribute = Attributes.SNAPSHOT_ID,
       description = "The snapshot that holds the rows. Absent if the table did not change."),

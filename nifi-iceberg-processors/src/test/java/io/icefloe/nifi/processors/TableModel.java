@@ -8,12 +8,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.icefloe.nifi.processors.maintain.BusyMaintenance;
 import io.icefloe.nifi.processors.testing.LineageModel;
 import io.icefloe.nifi.processors.testing.PutFlow;
+import io.icefloe.nifi.testing.Branches;
 import io.icefloe.nifi.testing.Warehouse;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -44,6 +46,9 @@ public final class TableModel {
   private Random random;
   private PutFlow upserts;
   private PutFlow overwrites;
+  private PutFlow partials;
+  private PutFlow deletes;
+  private PutFlow routed;
   private boolean keyDecidesPartition;
   private boolean hasExtra;
   private int serial;
@@ -60,10 +65,20 @@ public final class TableModel {
     long seed = Long.getLong("seed", (strategy + format + versions + steps).hashCode());
     random = new Random(seed);
     keyDecidesPartition = strategy.equals("EQUALITY_DELETES");
-    upserts =
-        new PutFlow(warehouse)
-            .set("write-mode", "UPSERT", "key-columns", "id", "change-format", "FIELD")
-            .set("upsert-strategy", strategy, "file-format", format);
+    Supplier<PutFlow> byKey =
+        () ->
+            new PutFlow(warehouse)
+                .set("write-mode", "UPSERT", "key-columns", "id")
+                .set("upsert-strategy", strategy, "file-format", format);
+    upserts = byKey.get().set("change-format", "FIELD");
+    partials = byKey.get().set("update-columns", "PRESENT");
+    deletes = byKey.get().set("write-mode", "DELETE");
+    routed =
+        byKey
+            .get()
+            .set("change-format", "FIELD", "route-field", "id")
+            .set("table-name", "${iceberg.route:lt(" + KEYS + "):ifElse('orders', 'others')}");
+    warehouse.create("others", PutFlow.ORDERS, FLAT, Map.of("format-version", "2"));
     overwrites = new PutFlow(warehouse).set("write-mode", "OVERWRITE", "file-format", format);
     // Equality deletes survive a change of spec only if they can be written without a partition.
     upserts.create(keyDecidesPartition ? FLAT : BY_REGION, versions.charAt(0) - '0');
@@ -78,22 +93,53 @@ public final class TableModel {
       assertThat(upserts.rows())
           .as("seed %d, step %d: %s", seed, step, action)
           .containsExactlyInAnyOrderElementsOf(model.values());
-      boolean keepsIds = action.startsWith("upsert") && !keyDecidesPartition;
+      boolean keepsIds = action.matches("(?s)(upsert|UPDATE).*") && !keyDecidesPartition;
       lineage.check(
           upserts.table(), keepsIds, "seed %d, step %d: %s".formatted(seed, step, action));
     }
   }
 
   private String act() {
-    int dice = random.nextInt(20);
-    if (dice < 10) {
-      return oftenBesideMaintenance(this::upsert);
-    } else if (dice < 14) {
-      return oftenBesideMaintenance(this::overwrite);
-    } else if (dice < 17) {
+    int dice = random.nextInt(24);
+    if (dice < 16) {
+      return oftenBesideMaintenance(this::write);
+    } else if (dice < 18) {
+      return throughBranch();
+    } else if (dice < 21) {
       return replay();
     }
-    return dice < 19 ? changeSpec() : changeSchema();
+    return dice < 23 ? changeSpec() : changeSchema();
+  }
+
+  private String write() {
+    return pick(List.<Supplier<String>>of(
+            () -> upsert(upserts),
+            () -> upsert(upserts),
+            () -> upsert(routed),
+            this::updateSomeColumns,
+            this::deleteByKey,
+            this::overwrite,
+            this::overwrite))
+        .get();
+  }
+
+  /** Write, audit, publish. */
+  private String throughBranch() {
+    List<String> published = List.copyOf(model.values());
+    List<PutFlow> flows = List.of(upserts, overwrites, partials, deletes, routed);
+    flows.forEach(flow -> flow.set("target-branch", "audit"));
+    String action = write();
+    flows.forEach(flow -> flow.runner.removeProperty("target-branch"));
+    assertThat(upserts.rows())
+        .as("main before %s is published", action)
+        .containsExactlyInAnyOrderElementsOf(published);
+    for (Table table : List.of(upserts.table(), warehouse.load("others"))) {
+      if (table.refs().containsKey("audit")) {
+        Branches.publish(table, "audit");
+        Branches.drop(table, "audit");
+      }
+    }
+    return action + " on a branch";
   }
 
   private String oftenBesideMaintenance(Supplier<String> write) {
@@ -102,7 +148,7 @@ public final class TableModel {
         : write.get();
   }
 
-  private String upsert() {
+  private String upsert(PutFlow flow) {
     List<List<String>> flowFiles = new ArrayList<>();
     for (int count = 1 + random.nextInt(3); count > 0; count--) {
       List<String> changes = new ArrayList<>();
@@ -116,9 +162,45 @@ public final class TableModel {
           changes.add(pick(List.of("INSERT ", "UPDATE ")) + model.get(id));
         }
       }
+      if (flow == routed && random.nextBoolean()) {
+        changes.add("DELETE " + KEYS);
+      }
       flowFiles.add(changes);
     }
-    return "upsert " + send(upserts, flowFiles, random.nextBoolean());
+    return "upsert " + send(flow, asJson(flowFiles), flow != routed && random.nextBoolean());
+  }
+
+  /** Few keys, so that the records of one key often build on each other. */
+  private String updateSomeColumns() {
+    int first = random.nextInt(KEYS - 3);
+    List<String> flowFiles = new ArrayList<>();
+    for (int count = 1 + random.nextInt(3); count > 0; count--) {
+      StringJoiner records = new StringJoiner(",", "[", "]");
+      for (int size = random.nextInt(5); size > 0; size--) {
+        int id = first + random.nextInt(3);
+        String[] values =
+            model.getOrDefault(id, id + ",null,null" + (hasExtra ? ",null" : "")).split(",");
+        values[2] = "n" + serial++;
+        String fields = "\"id\":%d,\"note\":\"%s\"".formatted(id, values[2]);
+        if (random.nextInt(3) == 0) {
+          values[1] = pick(REGIONS);
+          fields += ",\"region\":" + (values[1].equals("null") ? "null" : '"' + values[1] + '"');
+        }
+        model.put(id, String.join(",", values));
+        records.add("{" + fields + "}");
+      }
+      flowFiles.add(records.toString());
+    }
+    return "upsert of some columns " + send(partials, flowFiles, random.nextBoolean());
+  }
+
+  private String deleteByKey() {
+    List<List<String>> flowFiles = List.of(new ArrayList<>(), new ArrayList<>());
+    for (int id : random.ints(3, 0, KEYS).toArray()) {
+      model.remove(id);
+      pick(flowFiles).add(row(id, pick(REGIONS)));
+    }
+    return "delete " + send(deletes, asJson(flowFiles), random.nextBoolean());
   }
 
   private String overwrite() {
@@ -142,7 +224,7 @@ public final class TableModel {
       }
     }
     overwrites.set("overwrite-scope", scope, "overwrite-filter", filter);
-    return "overwrite " + scope + " " + filter + " " + send(overwrites, flowFiles, true);
+    return "overwrite " + scope + " " + filter + " " + send(overwrites, asJson(flowFiles), true);
   }
 
   private String replay() {
@@ -191,7 +273,11 @@ public final class TableModel {
     return "schema " + upserts.table().schema();
   }
 
-  private String send(PutFlow flow, List<List<String>> flowFiles, boolean grouped) {
+  private static List<String> asJson(List<List<String>> flowFiles) {
+    return flowFiles.stream().map(rows -> json(rows.toArray(String[]::new))).toList();
+  }
+
+  private String send(PutFlow flow, List<String> flowFiles, boolean grouped) {
     flow.set("batch-by", grouped ? "FRAGMENTS" : "QUEUE");
     List<Integer> order = new ArrayList<>(IntStream.range(0, flowFiles.size()).boxed().toList());
     String group = "group" + serial++;
@@ -199,7 +285,7 @@ public final class TableModel {
       Collections.shuffle(order, random);
     }
     for (int index : order) {
-      String content = json(flowFiles.get(index).toArray(String[]::new));
+      String content = flowFiles.get(index);
       if (grouped) {
         flow.fragment(group, index, order.size(), content);
       } else {
@@ -209,11 +295,13 @@ public final class TableModel {
     flow.run();
     assertThat(flow.errors()).isEmpty();
     flow.runner.assertQueueEmpty();
-    // A batch without records has no snapshot to remember it by.
-    String snapshotId = flow.out("success").get(0).getAttribute("iceberg.snapshot.id");
-    if (snapshotId != null) {
-      Stream.concat(flow.out("success").stream(), flow.out("staged").stream())
-          .forEach(flowFile -> sent.add(new Sent(flowFile, flow, Long.parseLong(snapshotId))));
+    // A batch without records has no snapshot to remember it by, and one for two tables names none.
+    for (MockFlowFile done : flow.out("success")) {
+      String snapshotId = done.getAttribute("iceberg.snapshot.id");
+      if (snapshotId != null) {
+        Stream.concat(Stream.of(done), flow.out("staged").stream())
+            .forEach(flowFile -> sent.add(new Sent(flowFile, flow, Long.parseLong(snapshotId))));
+      }
     }
     return flowFiles + (grouped ? " as a group" : "");
   }

@@ -17,6 +17,7 @@ import io.icefloe.nifi.processors.put.group.LoadPart;
 import io.icefloe.nifi.processors.put.group.OverwriteGuard;
 import io.icefloe.nifi.processors.put.queue.WaitingFlowFiles;
 import io.icefloe.nifi.processors.support.Attributes;
+import io.icefloe.nifi.write.RefusedRecords;
 import io.icefloe.nifi.write.WriteBatch;
 import io.icefloe.nifi.write.WriteOperation;
 import io.icefloe.nifi.write.staging.FragmentId;
@@ -286,7 +287,10 @@ final class BatchPut {
     Long snapshotId = batch.commit(committer, request);
     failuresInARow = 0;
     long records = flowFiles.stream().mapToLong(pending -> pending.counts().records()).sum();
-    flowFiles.forEach(pending -> pending.committed(snapshotId, records));
+    for (PendingFlowFile pending : flowFiles) {
+      pending.committed(snapshotId, records);
+      pending.deleted(batch.deletedRows());
+    }
   }
 
   /**
@@ -297,7 +301,11 @@ final class BatchPut {
    */
   private void failOrHalve(
       List<PendingFlowFile> flowFiles, List<PendingFlowFile> all, Fault fault) {
-    if (fault.isUnexpected()
+    Map<Integer, Fault> refused = RefusedRecords.byPlace(fault);
+    if (!refused.isEmpty()) {
+      // The commit has named the FlowFiles at fault. The caller writes the others again.
+      refused.forEach((place, own) -> flowFiles.get(place).fail(own));
+    } else if (fault.isUnexpected()
         && ++failuresInARow < MOST_FAILURES_IN_A_ROW
         && flowFiles.size() > 1
         && settings.mode() != WriteMode.OVERWRITE) {

@@ -15,7 +15,10 @@ import java.io.IOException;
 import java.util.List;
 import org.apache.iceberg.catalog.TableIdentifier;
 
-/** An append, an upsert, and a scan in many fragments into an overwrite, side by side in NiFi. */
+/**
+ * An append, an upsert, an append that is routed to two tables, and a scan in many fragments into
+ * an overwrite, side by side in NiFi.
+ */
 final class CrashFlows {
   static final TableIdentifier COPY = TableIdentifier.of(Round.NAMESPACE, "copy");
   static final int FLOWFILES_PER_COMMIT = 2;
@@ -24,15 +27,20 @@ final class CrashFlows {
   private static final TableIdentifier BY_FILENAME =
       TableIdentifier.of(Round.NAMESPACE, "${filename:substringBefore('-')}");
 
+  private static final TableIdentifier BY_REGION =
+      TableIdentifier.of(Round.NAMESPACE, BY_FILENAME.name() + "_${iceberg.route}");
+
   private final Inbox appends;
   private final Inbox changes;
   private final Inbox sources;
+  private final Inbox mixed;
   private final Group group;
 
   CrashFlows(Sandbox sandbox) throws IOException {
     appends = Inbox.create(sandbox.folder().resolve("inbox/appends"));
     changes = Inbox.create(sandbox.folder().resolve("inbox/changes"));
     sources = Inbox.create(sandbox.folder().resolve("inbox/sources"));
+    mixed = Inbox.create(sandbox.folder().resolve("inbox/mixed"));
     Flow flow = new Flow("Crash");
     // The lock of a killed writer is taken over after this long. Hive's default is five minutes.
     Service catalog = sandbox.lake().catalogService(flow).set("hive.txn.timeout", "10s");
@@ -48,6 +56,12 @@ final class CrashFlows {
           .set("batch-max-flowfiles", Integer.toString(FLOWFILES_PER_COMMIT))
           .terminate("success");
     }
+    Processor route =
+        onTable(flow, "Route", PUT_ICEBERG, catalog, BY_REGION, Cell.at(6, 1))
+            .set("route-field", "region")
+            .set("content-format", "CSV")
+            .set("batch-max-flowfiles", Integer.toString(FLOWFILES_PER_COMMIT))
+            .terminate("success");
     Processor load =
         onTable(flow, "Load source", PUT_ICEBERG, catalog, SOURCE, Cell.at(4, 1))
             .set("record-reader", reader)
@@ -64,6 +78,7 @@ final class CrashFlows {
     flow.connect(changes.pickUp(flow, "Get changes", Cell.at(2, 0)), "success", upsert)
         .firstInFirstOut();
     flow.connect(sources.pickUp(flow, "Get source", Cell.at(4, 0)), "success", load);
+    flow.connect(mixed.pickUp(flow, "Get mixed", Cell.at(6, 0)), "success", route);
     flow.connect(load, "success", scan);
     // Short, so that the scan is still under way while fragments are being staged.
     flow.connect(scan, "success", overwrite).backPressureAt(3);
@@ -82,11 +97,12 @@ final class CrashFlows {
    * so it must be done before the kill.
    */
   void queue(Round round) throws IOException {
-    List.of("Append", "Upsert", "Scan").forEach(group::stop);
+    List.of("Append", "Upsert", "Route", "Scan").forEach(group::stop);
     sources.deliver("source.csv", Round.COLUMNS, round.appended());
     for (int file = 0; file < Round.FILES; file++) {
       int count = file + 1;
       appends.deliver(name(round, "append", file), Round.COLUMNS, round.appends(file));
+      mixed.deliver(name(round, "routed", file), Round.COLUMNS, round.appends(file));
       changes.deliver(name(round, "upsert", file), Round.CHANGE_COLUMNS, round.changes(file));
       group.await(
           "the changes queue in order", () -> group.queued("Get changes", "success") == count);
@@ -95,6 +111,7 @@ final class CrashFlows {
         "all input is queued",
         () ->
             group.queued("Get appends", "success") == Round.FILES
+                && group.queued("Get mixed", "success") == Round.FILES
                 && group.queued("Load source", "success") == 1);
   }
 

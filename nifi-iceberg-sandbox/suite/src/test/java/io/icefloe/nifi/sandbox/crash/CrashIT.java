@@ -40,7 +40,7 @@ import org.junit.jupiter.api.Test;
 @Tag("full")
 @Tag(Nar.EACH)
 class CrashIT {
-  private static final int KILLS = Integer.getInteger("kills", 4);
+  private static final int KILLS = Integer.getInteger("kills", 5);
   private static final int COMMITS = Round.FILES / CrashFlows.FLOWFILES_PER_COMMIT;
   private static final String REPLAYS = "kills after which NiFi replayed committed input";
 
@@ -106,6 +106,7 @@ class CrashIT {
   private void createTables(Round round) {
     PartitionSpec byRegion = PartitionSpec.builderFor(Round.SCHEMA).identity("region").build();
     catalog.createTable(round.table("append"), Round.SCHEMA, byRegion);
+    Round.REGIONS.forEach(region -> catalog.createTable(round.routedTo(region), Round.SCHEMA));
     catalog.createTable(
         round.table("upsert"),
         Round.SCHEMA,
@@ -114,17 +115,18 @@ class CrashIT {
   }
 
   /**
-   * Three kills in four come the moment that a table has a commit, which NiFi has not yet recorded
-   * and so will replay. The fourth comes at any time.
+   * Four kills in five come the moment that a table has a commit, which NiFi has not yet recorded
+   * and so will replay. The fifth comes at any time.
    */
   private void killWhileWriting(Round round) throws TException {
     int nextCopy = watch.version(CrashFlows.COPY) + 1;
     int commit = 1 + random.nextInt(COMMITS / 2);
     flows.group().start();
-    switch (round.number() % 4) {
+    switch (round.number() % 5) {
       case 1 -> watch.awaitVersion(round.table("append"), commit);
       case 2 -> watch.awaitVersion(round.table("upsert"), commit);
       case 3 -> watch.awaitVersion(CrashFlows.COPY, nextCopy);
+      case 4 -> watch.awaitVersion(round.routedTo("north"), commit);
       default -> Wait.pause(Duration.ofMillis(random.nextInt(1500)));
     }
     sandbox.nifi().kill();
@@ -141,6 +143,13 @@ class CrashIT {
     count(
         "kills before the upsert had finished",
         Tables.snapshots(catalog, round.table("upsert")) < COMMITS);
+    count(
+        "kills between the routed tables' commits of one batch",
+        Round.REGIONS.stream()
+                .map(region -> Tables.snapshots(catalog, round.routedTo(region)))
+                .distinct()
+                .count()
+            > 1);
     count("kills that left a lock in the metastore", watch.holdsLock());
   }
 
@@ -163,6 +172,12 @@ class CrashIT {
     Rows.requireSame("The append", round.appended(), rows(round.table("append")));
     Rows.requireSame("The upsert", round.upserted(), rows(round.table("upsert")));
     Rows.requireSame("The copy", round.appended(), rows(CrashFlows.COPY));
+    for (String region : Round.REGIONS) {
+      Rows.requireSame(
+          "The rows routed to " + region,
+          round.appended().stream().filter(row -> row.contains(region)).toList(),
+          rows(round.routedTo(region)));
+    }
     assertThat(Tables.snapshots(catalog, CrashFlows.COPY))
         .as("overwrites")
         .isEqualTo(round.number());

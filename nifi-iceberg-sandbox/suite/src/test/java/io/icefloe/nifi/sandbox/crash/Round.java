@@ -17,6 +17,7 @@ import org.apache.iceberg.types.Types;
 final class Round {
   static final String NAMESPACE = "crash";
   static final int FILES = 12;
+  static final List<String> REGIONS = List.of("north", "south");
   static final List<String> COLUMNS = List.of("id", "region", "note");
   static final List<String> CHANGE_COLUMNS = List.of("id", "region", "note", "_change_type");
   static final Schema SCHEMA =
@@ -56,6 +57,10 @@ final class Round {
     return TableIdentifier.of(NAMESPACE, flow + "_" + number);
   }
 
+  TableIdentifier routedTo(String region) {
+    return TableIdentifier.of(NAMESPACE, table("routed").name() + "_" + region);
+  }
+
   List<List<Object>> appends(int file) {
     return appends.get(file);
   }
@@ -73,7 +78,7 @@ final class Round {
   }
 
   private List<Object> row(long id) {
-    return List.of(id, random.nextBoolean() ? "north" : "south", "n" + random.nextLong());
+    return List.of(id, REGIONS.get(random.nextBoolean() ? 0 : 1), "n" + random.nextLong());
   }
 
   private List<Object> change(long id) {
