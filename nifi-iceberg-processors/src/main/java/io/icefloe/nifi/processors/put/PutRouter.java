@@ -143,7 +143,8 @@ public final class PutRouter {
   private void deliver(PendingFlowFile pending) {
     Preconditions.checkState(
         pending.outcome() != Outcome.UNDECIDED, "%s has no outcome", pending.flowFile());
-    session.transfer(pending.invalidRecords(), PutIceberg.INVALID);
+    // NiFi refuses even an empty list for a relationship that is hidden.
+    pending.invalidRecords().forEach(invalid -> session.transfer(invalid, PutIceberg.INVALID));
     Map<String, String> attributes = new HashMap<>(destination(pending).attributes());
     attributes.put(INVALID_COUNT, Long.toString(pending.counts().invalid()));
     attributes.put(RECORD_COUNT, Long.toString(pending.counts().records()));
