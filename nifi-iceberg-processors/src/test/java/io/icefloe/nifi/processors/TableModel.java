@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.icefloe.nifi.processors.maintain.BusyMaintenance;
 import io.icefloe.nifi.processors.testing.LineageModel;
 import io.icefloe.nifi.processors.testing.PutFlow;
-import io.icefloe.nifi.testing.Branches;
+import io.icefloe.nifi.processors.testing.StatementFlow;
 import io.icefloe.nifi.testing.Warehouse;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -49,6 +49,8 @@ public final class TableModel {
   private PutFlow partials;
   private PutFlow deletes;
   private PutFlow routed;
+  private StatementFlow statements;
+  private String branch = "";
   private boolean keyDecidesPartition;
   private boolean hasExtra;
   private int serial;
@@ -78,6 +80,7 @@ public final class TableModel {
             .get()
             .set("change-format", "FIELD", "route-field", "id")
             .set("table-name", "${iceberg.route:lt(" + KEYS + "):ifElse('orders', 'others')}");
+    statements = new StatementFlow(warehouse);
     warehouse.create("others", PutFlow.ORDERS, FLAT, Map.of("format-version", "2"));
     overwrites = new PutFlow(warehouse).set("write-mode", "OVERWRITE", "file-format", format);
     // Equality deletes survive a change of spec only if they can be written without a partition.
@@ -118,6 +121,8 @@ public final class TableModel {
             () -> upsert(routed),
             this::updateSomeColumns,
             this::deleteByKey,
+            this::statement,
+            this::statement,
             this::overwrite,
             this::overwrite))
         .get();
@@ -128,15 +133,23 @@ public final class TableModel {
     List<String> published = List.copyOf(model.values());
     List<PutFlow> flows = List.of(upserts, overwrites, partials, deletes, routed);
     flows.forEach(flow -> flow.set("target-branch", "audit"));
-    String action = write();
+    // A PutIceberg makes the branch that it needs, but a statement does not.
+    boolean madeFirst = upserts.table().currentSnapshot() != null && random.nextBoolean();
+    if (madeFirst) {
+      statements.run("ALTER TABLE sales.orders CREATE BRANCH audit");
+      branch = ".branch_audit";
+    }
+    String action = madeFirst ? write() : upsert(upserts);
+    branch = "";
     flows.forEach(flow -> flow.runner.removeProperty("target-branch"));
     assertThat(upserts.rows())
         .as("main before %s is published", action)
         .containsExactlyInAnyOrderElementsOf(published);
-    for (Table table : List.of(upserts.table(), warehouse.load("others"))) {
-      if (table.refs().containsKey("audit")) {
-        Branches.publish(table, "audit");
-        Branches.drop(table, "audit");
+    for (String table : List.of("orders", "others")) {
+      if (warehouse.load(table).refs().containsKey("audit")) {
+        statements.run(
+            "CALL system.fast_forward('sales.%s', 'main', 'audit'); ALTER TABLE sales.%1$s DROP BRANCH audit"
+                .formatted(table));
       }
     }
     return action + " on a branch";
@@ -201,6 +214,44 @@ public final class TableModel {
       pick(flowFiles).add(row(id, pick(REGIONS)));
     }
     return "delete " + send(deletes, asJson(flowFiles), random.nextBoolean());
+  }
+
+  /** Runs a DELETE or an UPDATE, and then replays its trigger. */
+  private String statement() {
+    int low = random.nextInt(KEYS);
+    String from = pick(REGIONS.subList(0, 3));
+    String to = pick(REGIONS);
+    String note = "n" + serial++;
+    boolean byRegion = random.nextBoolean();
+    boolean update = random.nextBoolean();
+    List<Integer> matched =
+        model.keySet().stream()
+            .filter(id -> byRegion ? model.get(id).contains(from) : id >= low && id <= low + 4)
+            .toList();
+    for (int id : matched) {
+      String[] values = model.remove(id).split(",");
+      values[1] = to;
+      values[2] = note;
+      if (update) {
+        model.put(id, String.join(",", values));
+      }
+    }
+    String script =
+        (update
+                ? "UPDATE sales.orders%s SET note = :note, region = %s"
+                    .formatted(branch, to.equals("null") ? "NULL" : "'" + to + "'")
+                : "DELETE FROM sales.orders" + branch)
+            + (byRegion
+                ? " WHERE region = '" + from + "'"
+                : " WHERE id BETWEEN %d AND %d".formatted(low, low + 4));
+    statements.run(script, "note", note);
+    statements
+        .out("success")
+        .assertAttributeEquals(
+            update ? "iceberg.updated.count" : "iceberg.deleted.count", "" + matched.size());
+    statements.replay("original");
+    statements.statements();
+    return script;
   }
 
   private String overwrite() {
