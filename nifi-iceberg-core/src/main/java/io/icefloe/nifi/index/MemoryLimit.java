@@ -44,8 +44,8 @@ final class MemoryLimit {
     }
   }
 
-  static long megabytes(double bytes) {
-    return (long) Math.ceil(bytes / MEGABYTE);
+  static long megabytes(long bytes) {
+    return (bytes + MEGABYTE - 1) / MEGABYTE;
   }
 
   /** Garbage counts as used until it is collected, so a heap that looks full is collected first. */
@@ -69,7 +69,7 @@ final class MemoryLimit {
         what,
         rows.size(),
         storedRows,
-        megabytes((double) rows.heapBytes() / Math.max(1, rows.size()) * storedRows),
+        megabytes(rows.heapBytes() / Math.max(1, rows.size()) * storedRows),
         setting);
   }
 }

@@ -108,6 +108,7 @@ public final class TableIndex {
 
   /** Whether the rows themselves were refused, so that reading them again would be wasted. */
   private static boolean isAboutRows(Fault fault) {
-    return fault.getCause() == null && !fault.isTemporary() && fault.code() != ErrorCode.DAMAGED;
+    return fault.getCause() == null
+        && (fault.code() == ErrorCode.TOO_LARGE || fault.code() == ErrorCode.BAD_RECORDS);
   }
 }

@@ -23,8 +23,8 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Prints the look-up figures of docs/performance.md. It runs only when asked for by name. */
 class LookupBenchmark {
   private static final int ROWS = Integer.getInteger("rows", 1_000_000);
-  private static final int LOOKUPS = 1_000_000;
-  private static final int WARM_UP_ROUNDS = 2;
+  private static final int LOOKUPS = 500_000;
+  private static final int WARM_UP_ROUNDS = 3;
   private static final int ROUNDS = 5;
 
   @RegisterExtension final Warehouse warehouse = new Warehouse();
