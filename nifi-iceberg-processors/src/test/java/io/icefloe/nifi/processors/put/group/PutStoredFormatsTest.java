@@ -165,7 +165,7 @@ class PutStoredFormatsTest {
 
   @Test
   void summaryOfALaterVersionIsRefused() {
-    mark("3", Map.of());
+    mark("4", Map.of());
 
     assertThat(flow.refuse(json("1,eu,a"))).contains("newer release");
   }
