@@ -61,6 +61,16 @@ class ErasureTest {
     assertErased("1,eu,a", "3,us,c");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"EQUALITY_DELETES", "POSITION_DELETES", "REWRITE"})
+  void keyThatWriteModeDeleteRemovedIsErased(String strategy) {
+    create(FLAT);
+    put.set("write-mode", "DELETE", "key-columns", "region", "upsert-strategy", strategy);
+    put.put("0," + VALUE);
+
+    assertErased("1,eu,a", "3,us,c");
+  }
+
   @Test
   void valueThatAnUpsertReplacedIsErasedByOneRoutineRun() {
     create(FLAT);
