@@ -62,7 +62,7 @@ public final class TablePurge {
     named.addAll(logged);
     Set<String> paths = logged.stream().map(ReachableFiles::path).collect(toSet());
     for (FileInfo file : Storage.list(io, StringUtils.substringBeforeLast(current, "/"))) {
-      if (StringUtils.endsWithAny(file.location(), ".metadata.json", ".metadata.json.gz")
+      if (MetadataCleaner.isMetadata(file.location())
           && !paths.contains(ReachableFiles.path(file.location()))
           && metadata.uuid() != null
           && metadata.uuid().equals(NestedTables.uuid(io, file.location()))) {
@@ -88,5 +88,6 @@ public final class TablePurge {
   /** Deletes the files. It cannot be cancelled, since nothing names them after the drop. */
   public void run() {
     FileDeletion.delete(io, files, () -> {});
+    FileDeletion.deleteEmptiedFolders(io, files);
   }
 }

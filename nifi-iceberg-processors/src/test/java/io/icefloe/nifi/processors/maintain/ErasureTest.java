@@ -10,6 +10,7 @@ import io.icefloe.nifi.io.Storage;
 import io.icefloe.nifi.processors.testing.FaultInjectingCatalog;
 import io.icefloe.nifi.processors.testing.MaintainFlow;
 import io.icefloe.nifi.processors.testing.PutFlow;
+import io.icefloe.nifi.processors.testing.StatementFlow;
 import io.icefloe.nifi.testing.StoredText;
 import io.icefloe.nifi.testing.Warehouse;
 import java.nio.charset.StandardCharsets;
@@ -67,6 +68,22 @@ class ErasureTest {
     create(FLAT);
     put.set("write-mode", "DELETE", "key-columns", "region", "upsert-strategy", strategy);
     put.put("0," + VALUE);
+
+    assertErased("1,eu,a", "3,us,c");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "copy-on-write, false",
+    "copy-on-write, true",
+    "merge-on-read, false",
+    "merge-on-read, true"
+  })
+  void rowThatAStatementDeletedIsErased(String mode, boolean partitioned) {
+    create(partitioned ? BY_REGION : FLAT, "write.delete.mode", mode);
+    new StatementFlow(put.warehouse)
+        .run(
+            "DELETE FROM sales.orders WHERE region = :who OR note = '" + VALUE + "'", "who", VALUE);
 
     assertErased("1,eu,a", "3,us,c");
   }

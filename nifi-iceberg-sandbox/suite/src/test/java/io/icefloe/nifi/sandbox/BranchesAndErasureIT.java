@@ -1,10 +1,9 @@
 package io.icefloe.nifi.sandbox;
 
-import static org.apache.iceberg.types.Types.NestedField.optional;
-import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefloe.nifi.flow.Cell;
+import io.icefloe.nifi.flow.Extension;
 import io.icefloe.nifi.flow.Flow;
 import io.icefloe.nifi.flow.Kind;
 import io.icefloe.nifi.flow.Processor;
@@ -20,10 +19,8 @@ import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -31,11 +28,14 @@ import org.junit.jupiter.api.Test;
 @Tag(Nar.EACH)
 class BranchesAndErasureIT {
   private static final TableIdentifier NAME = TableIdentifier.of("crm", "customers");
-  private static final Schema SCHEMA =
-      new Schema(
-          required(1, "id", Types.LongType.get()),
-          optional(2, "name", Types.StringType.get()),
-          optional(3, "address", Types.StructType.of(optional(4, "city", Types.StringType.get()))));
+  private static final Extension STATEMENT =
+      new Extension(
+          "io.icefloe.nifi.processors.ExecuteIcebergStatement",
+          "io.icefloe",
+          "nifi-iceberg-nar",
+          "0.1.0-SNAPSHOT");
+  private static final String CREATE = "Create";
+  private static final String PUBLISH = "Publish";
   private static final String WRITE = "Write";
   private static final String COMPACT = "Compact the branch";
   private static final String ERASE = "Erase";
@@ -44,18 +44,17 @@ class BranchesAndErasureIT {
   void deleteIsAuditedPublishedAndErased() throws IOException {
     try (Sandbox sandbox =
         Sandbox.start(Scratch.folder("branches"), Platform.DEFAULT, ZoneId.of("Asia/Shanghai"))) {
-      Table table = Tables.create(sandbox.metastore().catalog(), NAME, SCHEMA, List.of());
-      table.updateSpec().addField("name").commit();
-      Path root = Path.of(table.location().replaceFirst("^file:", ""));
       Inbox inbox = Inbox.create(sandbox.folder().resolve("inbox"));
       Group group = sandbox.nifi().upload(flow(sandbox, inbox)).enable();
-      List.of("Pick up", WRITE, COMPACT).forEach(group::start);
+      List.of(CREATE, "Pick up", WRITE, COMPACT, PUBLISH).forEach(group::start);
+      run(group, CREATE);
+      Table table = sandbox.metastore().catalog().loadTable(NAME);
+      Path root = Path.of(table.location().replaceFirst("^file:", ""));
 
       inbox.deliver("a.json", events("INSERT 1 ann Oslo", "INSERT 2 zoe-secret Rome"));
       group.await("the branch is written", () -> group.queued(COMPACT, "success") == 1);
       assertThat(Rows.of(table)).isEmpty();
-      Branches.publish(table, "audit");
-      Branches.drop(table, "audit");
+      run(group, PUBLISH);
 
       inbox.deliver("b.json", events("DELETE 2 zoe-secret Rome", "UPDATE 1 ann Bern"));
       group.await("the branch is compacted", () -> group.queued(COMPACT, "success") == 2);
@@ -67,7 +66,7 @@ class BranchesAndErasureIT {
       assertThat(Rows.of(table)).map(row -> row.get(1)).containsOnly("ann", "zoe-secret");
       assertThat(StoredText.find(root, "zoe-secret")).isNotEmpty();
 
-      Branches.publish(table, "audit");
+      run(group, PUBLISH);
       group.start(ERASE);
       group.await("the erasure is reported", () -> group.queued(ERASE, "success") == 1);
 
@@ -104,11 +103,46 @@ class BranchesAndErasureIT {
             .set("compact-files", "WITH_DELETES")
             .set("max-snapshot-age", "0 sec")
             .terminate("original");
+    statement(
+        flow,
+        catalog,
+        CREATE,
+        4,
+        """
+        CREATE NAMESPACE crm;
+        CREATE TABLE crm.customers (id bigint NOT NULL, name string, address struct<city: string>)
+          PARTITIONED BY (name)""");
+    statement(
+        flow,
+        catalog,
+        PUBLISH,
+        6,
+        """
+        CALL system.fast_forward('crm.customers', 'main', 'audit');
+        ALTER TABLE crm.customers DROP BRANCH audit""");
     flow.connect(inbox.pickUp(flow, "Pick up", Cell.at(0, 0)), "success", write);
     flow.connect(write, "success", compact);
     flow.collect(compact, "success", Cell.at(0, 3));
     flow.collect(erase, "success", Cell.at(2, 1));
     return flow;
+  }
+
+  private static void statement(Flow flow, Service catalog, String name, int column, String sql) {
+    Processor trigger = flow.processor(name + " now", Kind.GENERATE_FLOW_FILE, Cell.at(column, 0));
+    Processor statement =
+        flow.processor(name, STATEMENT, Cell.at(column, 1))
+            .set("catalog-service", catalog)
+            .set("statement", sql)
+            .terminate("original");
+    flow.connect(trigger, "success", statement);
+    flow.collect(statement, "success", Cell.at(column, 2));
+    flow.collect(statement, "failure", Cell.at(column + 1, 1));
+  }
+
+  private static void run(Group group, String statement) {
+    int before = group.queued(statement, "success");
+    group.runOnce(statement + " now");
+    group.await(statement + " has run", () -> group.queued(statement, "success") > before);
   }
 
   /** Each event is spelled as its operation, id, name and city. */
