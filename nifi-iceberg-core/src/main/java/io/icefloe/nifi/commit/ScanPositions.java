@@ -4,19 +4,15 @@ import com.google.common.collect.Comparators;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.icefloe.nifi.table.Branch;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.util.SnapshotUtil;
 
 /**
@@ -98,18 +94,8 @@ public final class ScanPositions {
               scan,
               ScanPositions::later);
         });
-    Map<String, String> wanted = new HashMap<>(Maps.transformValues(byKey, ScanNumber::toString));
-    Map<String, String> stored = stored(whole);
-    if (!wanted.equals(stored)) {
-      // Unlike updateProperties, this has no objection to the table's other properties.
-      TableOperations ops = ((HasTableOperations) whole).operations();
-      ops.commit(
-          ops.current(),
-          TableMetadata.buildFrom(ops.current())
-              .removeProperties(Sets.difference(stored.keySet(), wanted.keySet()).immutableCopy())
-              .setProperties(wanted)
-              .build());
-    }
+    Ancestry.replaceProperties(
+        whole, stored(whole), new HashMap<>(Maps.transformValues(byKey, ScanNumber::toString)));
   }
 
   private @Nullable ScanNumber lastAt(Table whole, @Nullable Snapshot head) {
@@ -118,7 +104,7 @@ public final class ScanPositions {
       String name = entry.getKey();
       if (name.equals(key)
           ? hasScansOfMain(whole, head)
-          : ancestry(whole, head).contains(StringUtils.substringAfterLast(name, AT))) {
+          : Ancestry.ids(whole, head).contains(StringUtils.substringAfterLast(name, AT))) {
         ScanNumber scan = ScanNumber.parse(entry.getValue(), "its property " + name);
         last = last == null ? scan : later(last, scan);
       }
@@ -132,7 +118,7 @@ public final class ScanPositions {
     if (main == null || main.equals(head)) {
       return true;
     }
-    Set<String> ancestry = ancestry(whole, head);
+    Set<String> ancestry = Ancestry.ids(whole, head);
     for (Snapshot snapshot : SnapshotUtil.currentAncestors(whole)) {
       if (ancestry.contains(Long.toString(snapshot.snapshotId()))) {
         return true;
@@ -147,17 +133,6 @@ public final class ScanPositions {
   private Map<String, String> stored(Table whole) {
     return Maps.filterKeys(
         whole.properties(), name -> name.equals(key) || name.startsWith(key + AT));
-  }
-
-  /** The ids of a snapshot and its ancestors, up to and with the first that has expired. */
-  private static Set<String> ancestry(Table whole, @Nullable Snapshot head) {
-    if (head == null) {
-      return Collections.emptySet();
-    }
-    Set<String> ids = Sets.newHashSet(Long.toString(head.snapshotId()));
-    SnapshotUtil.ancestorsOf(head.snapshotId(), whole::snapshot)
-        .forEach(snapshot -> ids.add(String.valueOf(snapshot.parentId())));
-    return ids;
   }
 
   private static @Nullable Snapshot head(Table whole, String branch) {

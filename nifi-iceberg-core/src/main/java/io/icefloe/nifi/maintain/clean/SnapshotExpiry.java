@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
+import io.icefloe.nifi.commit.Ancestry;
 import io.icefloe.nifi.commit.Committer;
 import io.icefloe.nifi.commit.IdempotentCommitter;
 import io.icefloe.nifi.commit.ScanPositions;
@@ -87,7 +88,7 @@ public final class SnapshotExpiry {
     if (minSnapshots != null) {
       expiry.retainLast(minSnapshots);
     }
-    expiry.commit();
+    Ancestry.keepThrough(base, expiry::commit);
 
     expired.clear();
     Iterables.addAll(expired, Iterables.filter(before, s -> base.snapshot(s.snapshotId()) == null));

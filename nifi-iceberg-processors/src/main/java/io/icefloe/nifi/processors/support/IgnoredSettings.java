@@ -90,6 +90,8 @@ public final class IgnoredSettings {
   public static List<String> ofMaintenance(ProcessContext context) {
     IgnoredSettings ignored = new IgnoredSettings(context);
     ignored.findHidden(
+        MaintenanceProperties.BRANCH,
+        MaintenanceProperties.COMPACT_FILES,
         MaintenanceProperties.FILTER,
         MaintenanceProperties.MAX_SNAPSHOT_AGE,
         MaintenanceProperties.MIN_SNAPSHOTS,

@@ -4,6 +4,7 @@ import static io.icefloe.nifi.processors.testing.PutFlow.FLAT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.icefloe.nifi.commit.Ancestry;
 import io.icefloe.nifi.processors.testing.MaintainFlow;
 import io.icefloe.nifi.table.Branch;
 import io.icefloe.nifi.testing.Branches;
@@ -130,6 +131,28 @@ class BranchMaintenanceTest {
 
     assertThat(flow.run("EXPIRE_SNAPSHOTS").at("/erasure/complete").asBoolean()).isTrue();
     assertThat(StoredText.find(flow.root(), "secret")).isEmpty();
+  }
+
+  @Test
+  void branchIsStillKnownToDescendFromMainAfterExpiries() {
+    flow.append("1,eu,a");
+    long main = flow.current();
+    flow.set("max-snapshot-age", "0 sec");
+    for (int id = 2; id < 8; id += 2) {
+      audit().append(List.of(MaintainFlow.row(id + ",eu,b")));
+      audit().append(List.of(MaintainFlow.row(id + 1 + ",eu,c")));
+      flow.run("ROUTINE");
+    }
+    long head = Branches.head(flow.table(), "audit");
+
+    assertThat(flow.snapshots()).hasSize(2);
+    assertThat(Ancestry.descends(flow.table(), head, main)).isTrue();
+    assertThat(flow.table().properties()).containsEntry("nifi.ancestor-of." + head, "" + main);
+
+    flow.append("9,eu,z");
+    assertThat(Ancestry.descends(flow.table(), head, flow.current())).isFalse();
+    flow.run("EXPIRE_SNAPSHOTS");
+    assertThat(flow.table().properties().keySet()).noneMatch(key -> key.startsWith("nifi."));
   }
 
   @Test
