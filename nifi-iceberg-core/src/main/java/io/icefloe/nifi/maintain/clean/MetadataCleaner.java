@@ -1,10 +1,16 @@
 package io.icefloe.nifi.maintain.clean;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableSet;
 import io.icefloe.nifi.io.Storage;
 import io.icefloe.nifi.table.FrozenTable;
+import io.icefloe.nifi.table.MetadataFile;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -14,10 +20,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.annotation.Nullable;
+import org.apache.commons.io.function.IOFunction;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.util.PropertyUtil;
 
@@ -107,6 +116,22 @@ public final class MetadataCleaner {
         .previousFiles()
         .forEach(entry -> byPath.put(ReachableFiles.path(entry.file()), entry.file()));
     return ImmutableSet.copyOf(byPath.values());
+  }
+
+  /** Reads a metadata file's JSON. Returns null if the file is gone, or was never finished. */
+  static <T> @Nullable T readIfWhole(FileIO io, String location, IOFunction<InputStream, T> read) {
+    try (InputStream in = MetadataFile.open(io.newInputFile(location))) {
+      return read.apply(in);
+    } catch (JsonProcessingException | EOFException unfinished) {
+      return null;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (RuntimeException e) {
+      if (Storage.isMissing(e)) {
+        return null;
+      }
+      throw e;
+    }
   }
 
   static boolean isMetadata(String location) {

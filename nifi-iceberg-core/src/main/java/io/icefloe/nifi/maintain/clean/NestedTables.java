@@ -2,16 +2,11 @@ package io.icefloe.nifi.maintain.clean;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
-import io.icefloe.nifi.io.Storage;
-import io.icefloe.nifi.table.MetadataFile;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.HashSet;
 import java.util.Set;
 import javax.annotation.Nullable;
@@ -81,8 +76,11 @@ final class NestedTables {
    * has none.
    */
   static @Nullable String uuid(FileIO io, String location) {
-    try (InputStream in = MetadataFile.open(io.newInputFile(location));
-        JsonParser json = JSON.createParser(in)) {
+    return MetadataCleaner.readIfWhole(io, location, NestedTables::uuid);
+  }
+
+  private static @Nullable String uuid(InputStream in) throws IOException {
+    try (JsonParser json = JSON.createParser(in)) {
       json.nextToken();
       while (json.nextToken() == JsonToken.FIELD_NAME) {
         if (json.currentName().equals("table-uuid")) {
@@ -92,15 +90,6 @@ final class NestedTables {
         json.skipChildren();
       }
       return null;
-    } catch (JsonProcessingException | EOFException unfinished) {
-      return null;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    } catch (RuntimeException e) {
-      if (Storage.isMissing(e)) {
-        return null;
-      }
-      throw e;
     }
   }
 }

@@ -1,21 +1,15 @@
 package io.icefloe.nifi.maintain.clean;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.icefloe.nifi.commit.BatchSummary;
-import io.icefloe.nifi.io.Storage;
 import io.icefloe.nifi.table.FrozenTable;
-import io.icefloe.nifi.table.MetadataFile;
-import java.io.EOFException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.zip.GZIPOutputStream;
-import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadataParser.Codec;
 
@@ -51,7 +45,7 @@ final class OldSummaries {
   void clear() {
     for (String location : MetadataCleaner.earlierVersions(table)) {
       cancelCheck.run();
-      JsonNode metadata = read(location);
+      JsonNode metadata = MetadataCleaner.readIfWhole(table.io(), location, JSON::readTree);
       if (metadata != null
           && metadata.path("table-uuid").asText().equals(table.metadata().uuid())
           && clear(metadata)) {
@@ -75,22 +69,6 @@ final class OldSummaries {
     return entry.getKey().startsWith(BatchSummary.PREFIX)
         ? BatchSummary.holdsValues(entry.getKey(), entry.getValue().asText())
         : !PLAIN_KEY.matcher(entry.getKey()).matches();
-  }
-
-  /** Returns null if the file is gone, or was never finished. */
-  private @Nullable JsonNode read(String location) {
-    try (InputStream in = MetadataFile.open(table.io().newInputFile(location))) {
-      return JSON.readTree(in);
-    } catch (JsonProcessingException | EOFException unfinished) {
-      return null;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    } catch (RuntimeException e) {
-      if (Storage.isMissing(e)) {
-        return null;
-      }
-      throw e;
-    }
   }
 
   private void write(String location, JsonNode metadata) {
