@@ -15,6 +15,7 @@ import io.icefloe.nifi.processors.testing.OrdersFlow;
 import io.icefloe.nifi.processors.testing.PutFlow;
 import io.icefloe.nifi.processors.testing.Runners;
 import io.icefloe.nifi.processors.testing.ServedWarehouse;
+import io.icefloe.nifi.processors.testing.StatementFlow;
 import io.icefloe.nifi.sandbox.rest.WholeFileIO;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.IOException;
@@ -93,6 +94,28 @@ class GlueCatalogServiceTest {
         .stream()
         .map(OrdersFlow::spell)
         .toList();
+  }
+
+  @Test
+  void statementsPurgeATableButDoNotRenameIt() {
+    glue.around =
+        (action, proper) -> {
+          if (!action.equals("DeleteTable")) {
+            return proper.get();
+          }
+          glue.table = null;
+          return new Reply(200, "{}");
+        };
+    StatementFlow statements = new StatementFlow(flow.warehouse);
+
+    statements.run("UPDATE glue.sales.orders SET note = 'new'");
+    assertThat(rows()).containsExactly("1,eu,new");
+    assertThat(statements.refuse("ALTER TABLE sales.orders RENAME TO kept"))
+        .startsWith("UNSUPPORTED");
+    statements.run("DROP TABLE sales.orders PURGE");
+
+    assertThat(glue.table).isNull();
+    assertThat(s3.objects).isEmpty();
   }
 
   @Test

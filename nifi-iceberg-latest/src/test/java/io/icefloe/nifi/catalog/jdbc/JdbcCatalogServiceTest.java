@@ -5,6 +5,7 @@ import static io.icefloe.nifi.processors.testing.PutFlow.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.reflect.Reflection;
+import io.icefloe.nifi.catalog.CatalogStatements;
 import io.icefloe.nifi.catalog.JdbcCatalogService;
 import io.icefloe.nifi.catalog.Services;
 import io.icefloe.nifi.catalog.StandIn;
@@ -13,6 +14,7 @@ import io.icefloe.nifi.processors.testing.OrdersFlow;
 import io.icefloe.nifi.processors.testing.PutFlow;
 import io.icefloe.nifi.processors.testing.Runners;
 import io.icefloe.nifi.processors.testing.ServedWarehouse;
+import io.icefloe.nifi.processors.testing.StatementFlow;
 import io.icefloe.nifi.testing.Warehouse;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -118,6 +120,15 @@ class JdbcCatalogServiceTest {
     flow.create(FLAT, 2);
     flow.seed("1,eu,old");
     return flow;
+  }
+
+  @Test
+  void runsEveryKindOfStatement() {
+    StatementFlow flow = new StatementFlow(warehouse("V1"));
+
+    CatalogStatements.check(flow);
+
+    assertThat(flow.files()).isEmpty();
   }
 
   @ParameterizedTest
