@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import io.icefloe.nifi.filter.syntax.ScriptCursor;
+import io.icefloe.nifi.scan.metadata.PropertyListing;
 import io.icefloe.nifi.sql.run.Action;
 import io.icefloe.nifi.sql.run.Step;
 import io.icefloe.nifi.table.FormatVersions;
@@ -63,7 +64,7 @@ public final class DescribeTable implements Action {
     }
     new TreeSet<>(schema.identifierFieldNames()).forEach(report.putArray("identifierFields")::add);
     describeLayout(table, report);
-    new TreeMap<>(table.properties()).forEach(report.putObject("properties")::put);
+    PropertyListing.shown(table).forEach(report.putObject("properties")::put);
     ArrayNode refs = report.putArray("refs");
     new TreeMap<>(table.refs())
         .forEach(
