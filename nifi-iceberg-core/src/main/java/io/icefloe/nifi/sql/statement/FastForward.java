@@ -3,6 +3,7 @@ package io.icefloe.nifi.sql.statement;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
+import io.icefloe.nifi.commit.Ancestry;
 import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.syntax.ScriptCursor;
@@ -14,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.util.SnapshotUtil;
 
 /** {@code CALL system.fast_forward(table, branch, to)}, which publishes one branch as another. */
 public final class FastForward {
@@ -72,7 +72,7 @@ public final class FastForward {
     if (previous != null && previous.snapshotId() == target) {
       return;
     }
-    if (previous != null && !SnapshotUtil.isAncestorOf(base, target, previous.snapshotId())) {
+    if (previous != null && !Ancestry.descends(base, target, previous.snapshotId())) {
       throw Fault.permanent(
           ErrorCode.TABLE_CHANGED,
           String.format(
