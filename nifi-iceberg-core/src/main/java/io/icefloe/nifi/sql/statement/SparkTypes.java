@@ -78,7 +78,8 @@ final class SparkTypes {
     } else if (in.accept("MAP <")) {
       Type key = type(depth + 1);
       in.expect(",");
-      nested = Types.MapType.ofOptional(++lastId, ++lastId, key, type(depth + 1));
+      int keyId = ++lastId;
+      nested = Types.MapType.ofOptional(keyId, ++lastId, key, type(depth + 1));
     } else if (in.accept("STRUCT <")) {
       int start = in.offset();
       nested = struct(in.list(() -> structField(depth + 1)), start);
