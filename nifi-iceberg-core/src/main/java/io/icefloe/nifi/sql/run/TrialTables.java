@@ -106,12 +106,12 @@ public final class TrialTables extends Tables {
     tables.put(from, Optional.empty());
   }
 
-  /** Takes commits that write no file. */
+  /** Takes commits without publishing them. */
   private static final class InMemory implements TableOperations {
     private FrozenOperations version;
 
     InMemory(FileIO io, TableMetadata metadata) {
-      this.version = new FrozenOperations(io, metadata);
+      this.version = new FrozenOperations(new TrialFileIO(io), metadata);
     }
 
     @Override

@@ -1,13 +1,10 @@
 package io.icefloe.nifi.sql.statement;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
 import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.syntax.ScriptCursor;
-import io.icefloe.nifi.sql.run.RunMode;
 import io.icefloe.nifi.sql.run.Step;
 import io.icefloe.nifi.table.Branch;
 import java.util.Optional;
@@ -16,14 +13,10 @@ import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.ManageSnapshots;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableOperations;
 
 /** The forms of ALTER TABLE that create, replace or drop a branch or a tag. */
 final class RefChanges implements Alteration {
@@ -114,7 +107,8 @@ final class RefChanges implements Alteration {
       throw Fault.permanent(ErrorCode.BAD_STATEMENT, "main cannot be the name of a tag.");
     }
     if (branch && !exists && snapshotId == null && base.currentSnapshot() == null) {
-      startEmpty(base, step);
+      // A branch needs a snapshot, so on an empty table it gets an empty one, as in Spark.
+      Branch.view(base, name).newFastAppend().commit();
     } else {
       point(base, name, branch, target(base));
     }
@@ -136,30 +130,6 @@ final class RefChanges implements Alteration {
               : "there is no snapshot " + snapshotId + ". Choose one from the $snapshots table.");
     }
     return snapshot.snapshotId();
-  }
-
-  /** A branch needs a snapshot, so on an empty table it gets an empty one, as in Spark. */
-  private void startEmpty(Table base, Step step) {
-    if (step.mode() == RunMode.APPLY) {
-      Branch.view(base, name).newFastAppend().commit();
-      return;
-    }
-    // A trial may write no manifest list, so its snapshot has its empty list of manifests inline.
-    TableOperations ops = ((HasTableOperations) base).operations();
-    ObjectNode json =
-        JsonNodeFactory.instance
-            .objectNode()
-            .put("snapshot-id", ops.newSnapshotId())
-            .put("sequence-number", ops.current().nextSequenceNumber())
-            .put("timestamp-ms", System.currentTimeMillis())
-            .put("first-row-id", Integer.MAX_VALUE)
-            .put("added-rows", 0);
-    json.putArray("manifests");
-    ops.commit(
-        ops.current(),
-        TableMetadata.buildFrom(ops.current())
-            .setBranchSnapshot(SnapshotParser.fromJson(json.toString()), name)
-            .build());
   }
 
   /** Creates or moves a branch or tag. One that is moved keeps its retention. */
