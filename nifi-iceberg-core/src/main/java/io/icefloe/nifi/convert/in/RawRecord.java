@@ -1,5 +1,7 @@
 package io.icefloe.nifi.convert.in;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -124,6 +126,23 @@ public final class RawRecord {
   public RawRecord only(RawSchema narrower, int[] positions) {
     return new RawRecord(
         narrower, Arrays.stream(positions).mapToObj(i -> values[i]).toArray(), given);
+  }
+
+  /**
+   * Returns a copy that leaves out the fields which only a schema's default has filled, in its
+   * structs too.
+   */
+  public RawRecord withoutDefaults(int depth) {
+    RawValues.checkDepth(depth);
+    Object[] own = values.clone();
+    for (int i = 0; i < own.length; i++) {
+      if (given != null && !rawSchema.isAmong(name(i), given.keySet())) {
+        own[i] = LEFT_OUT;
+      } else if (own[i] instanceof Record || own[i] instanceof RawRecord) {
+        own[i] = requireNonNull(of(own[i])).withoutDefaults(depth + 1);
+      }
+    }
+    return new RawRecord(rawSchema, own).inOrder(order);
   }
 
   /** Returns a copy with another value in one field. */

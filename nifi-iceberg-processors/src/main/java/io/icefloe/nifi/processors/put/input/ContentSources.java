@@ -5,8 +5,10 @@ import io.icefloe.nifi.convert.in.ContentKind;
 import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.source.RecordSource;
 import io.icefloe.nifi.convert.in.source.RecordSources;
+import io.icefloe.nifi.convert.in.source.WithoutDefaults;
 import io.icefloe.nifi.convert.in.text.TextSources;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.processors.put.PutSettings;
 import io.icefloe.nifi.processors.put.route.RoutePart;
 import io.icefloe.nifi.write.parquet.ParquetSource;
 import java.io.InputStream;
@@ -26,10 +28,12 @@ final class ContentSources {
   private final ProcessContext context;
   private final @Nullable ContentFormat format;
   private final RecordSources readers;
+  private final boolean partial;
 
   ContentSources(ProcessContext context, ComponentLog log) {
     this.context = context;
     this.format = ContentProperties.format(context);
+    this.partial = new PutSettings(context, log).isPartial();
     this.readers =
         new RecordSources(
             context
@@ -59,7 +63,8 @@ final class ContentSources {
     }
     Supplier<InputStream> content = () -> session.read(flowFile);
     if (format == null || flowFile.getSize() == 0) {
-      return readers.open(content, flowFile.getSize(), flowFile.getAttributes());
+      RecordSource source = readers.open(content, flowFile.getSize(), flowFile.getAttributes());
+      return partial ? new WithoutDefaults(source) : source;
     }
     if (format == ContentFormat.AVRO) {
       return avro(content, flowFile);

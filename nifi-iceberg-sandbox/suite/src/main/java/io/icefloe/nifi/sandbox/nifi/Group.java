@@ -2,6 +2,7 @@ package io.icefloe.nifi.sandbox.nifi;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -70,12 +71,12 @@ public final class Group {
     components(processors()).forEach(processor -> stop(processor.get("name").asText()));
   }
 
-  /** Stops a processor and changes one of its properties. */
+  /** Stops a processor and changes one of its properties. Null unsets it. */
   public void set(String name, String property, String value) {
     stop(name);
     JsonNode processor = processor(name);
     String processorId = processor.get("id").asText();
-    Map<String, ?> config = Map.of("properties", Map.of(property, value));
+    Map<String, ?> config = Map.of("properties", Collections.singletonMap(property, value));
     rest.put(
         "/processors/" + processorId,
         Map.of(

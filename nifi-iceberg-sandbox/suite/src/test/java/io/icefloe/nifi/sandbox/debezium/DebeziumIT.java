@@ -32,8 +32,10 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.iceberg.Schema;
@@ -60,6 +62,7 @@ class DebeziumIT {
   private static final List<Modes> MARKING = List.of(Modes.ALL.get(0), Modes.ALL.get(2));
 
   private static final List<String> FORMS = List.of("enveloped", "unwrapped");
+  private static final List<String> ROUTED = List.of("typed", "large", "misfit");
   private static final Predicate<String> DELETE =
       Pattern.compile("\"(__)?op\":\"d\"").asPredicate();
   private static final Map<TableIdentifier, List<List<Object>>> BEFORE_REKEYING = new HashMap<>();
@@ -101,7 +104,32 @@ class DebeziumIT {
     deliver(Modes.ALL.get(0), "misfit", "enveloped", event -> true);
     deliver(Modes.ALL.get(0), "misfit", "unwrapped", event -> true);
     awaitDelivered(group);
+    replicateWholeDatabase(group);
     replicateRekeyed(group);
+  }
+
+  /**
+   * The events of three tables are shuffled together, each table's in their order, and routed apart
+   * again.
+   */
+  private static void replicateWholeDatabase(Group group) throws IOException {
+    group.set("Put", "table-name", "routed_${filename}_${iceberg.route}");
+    for (String form : FORMS) {
+      List<Iterator<String>> tables = new ArrayList<>();
+      for (String table : ROUTED) {
+        tables.add(debezium.events(Modes.ALL.get(0), table, form).iterator());
+      }
+      List<String> stream = new ArrayList<>();
+      while (tables.stream().anyMatch(Iterator::hasNext)) {
+        tables.stream().filter(Iterator::hasNext).forEach(events -> stream.add(events.next()));
+      }
+      group.set("Put", "route-field", form.equals("enveloped") ? "source.table" : "__table");
+      group.start();
+      deliver(TableIdentifier.of("replica", form), stream);
+      awaitDelivered(group);
+    }
+    group.set("Put", "route-field", null);
+    group.set("Put", "table-name", "${filename}");
   }
 
   /** The second of three batches ends between the two events of a change of the key. */
@@ -210,6 +238,34 @@ class DebeziumIT {
           .singleElement()
           .asString()
           .contains("did not log");
+    }
+  }
+
+  @Test
+  void oneStreamOfSeveralTablesGivesEachItsOwnColumnsAndRows() throws SQLException {
+    Modes modes = Modes.ALL.get(0);
+    for (String form : FORMS) {
+      Function<String, Table> routed =
+          table ->
+              sandbox
+                  .metastore()
+                  .catalog()
+                  .loadTable(TableIdentifier.of("replica", "routed_" + form + "_" + table));
+      for (String table : ROUTED) {
+        assertThat(routed.apply(table).schema().asStruct())
+            .as(form)
+            .isEqualTo(table(modes, table, "enveloped").schema().asStruct());
+      }
+      assertThat(Rows.of(routed.apply("large"))).hasSize(7);
+      assertThat(Rows.of(routed.apply("misfit"))).hasSize(2);
+      try (Connection connection = postgres.connect()) {
+        Table typed = routed.apply("typed");
+        assertThat(
+                Maps.difference(
+                    TypedRows.ofSource(connection, modes, typed.schema()),
+                    TypedRows.ofReplica(typed)))
+            .hasToString("equal");
+      }
     }
   }
 
