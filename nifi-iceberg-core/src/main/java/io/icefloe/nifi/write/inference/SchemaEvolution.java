@@ -32,11 +32,13 @@ public final class SchemaEvolution {
     struct(null, schema.asStruct(), inference.fields());
   }
 
-  /** Commits the changes, if there are any, and leaves {@code table} with the new schema. */
+  /** Whether the table lacks a column that the rows need, or has one that is too narrow. */
+  public static boolean isNeeded(Table table, SchemaInference inference) {
+    return !new SchemaEvolution(table.schema(), inference).steps.isEmpty();
+  }
+
+  /** Commits the changes, and leaves {@code table} with the new schema. */
   public static void apply(Table table, SchemaInference inference) {
-    if (new SchemaEvolution(table.schema(), inference).steps.isEmpty()) {
-      return;
-    }
     // The changes are computed again for each commit attempt, since another task may just have made
     // the same ones.
     new Committer(table).commit(base -> new SchemaEvolution(base.schema(), inference).commit(base));

@@ -2,10 +2,12 @@ package io.icefloe.nifi.processors.put;
 
 import static java.util.stream.Collectors.toList;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import com.google.common.hash.HashCode;
 import io.icefloe.nifi.commit.CommitRequest;
+import io.icefloe.nifi.commit.Committer;
 import io.icefloe.nifi.commit.GroupStart;
 import io.icefloe.nifi.commit.IdempotentCommitter;
 import io.icefloe.nifi.commit.InputIdentity;
@@ -24,10 +26,13 @@ import io.icefloe.nifi.write.staging.FragmentId;
 import io.icefloe.nifi.write.staging.RecordCounts;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.Supplier;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
 import org.apache.nifi.flowfile.FlowFile;
@@ -94,8 +99,7 @@ final class BatchPut {
       commitIfAllFit(fresh, flowFiles);
       fresh = PendingFlowFile.undecided(fresh);
     }
-    fresh.removeIf(pending -> !pending.tryStep(() -> reader.evolveSchema(pending, table)));
-    bySignature(fresh).forEach(batch -> writeOneSnapshot(batch, flowFiles));
+    evolveAndWrite(fresh, flowFiles);
     if (!duplicates.isEmpty()) {
       // Now that their originals are committed, the duplicates are recognised as replays.
       writeAndCommit(duplicates);
@@ -109,17 +113,51 @@ final class BatchPut {
   void check(List<PendingFlowFile> flowFiles) {
     flowFiles.forEach(pending -> pending.tryStep(() -> identity(pending)));
     List<PendingFlowFile> fresh = skipReplays(PendingFlowFile.undecided(flowFiles));
-    fresh.removeIf(pending -> !pending.tryStep(() -> reader.evolveSchema(pending, table)));
-    for (List<PendingFlowFile> batch : bySignature(fresh)) {
-      WriteOperation operation = settings.operation(table, batch.get(0).flowFile().getAttributes());
-      try {
-        reader.requireWritable(batch.get(0), table, operation);
-      } catch (RuntimeException e) {
-        batch.forEach(pending -> pending.fail(Fault.of(e)));
-      }
-      PendingFlowFile.undecided(batch)
-          .forEach(pending -> tryRead(pending, operation, ChangeSink.NOWHERE));
+    // Columns are added only in memory, for the FlowFiles after the one that brings them.
+    Table[] evolved = {table};
+    Supplier<Table> preview =
+        Suppliers.memoize(() -> evolved[0] = new Committer(table).dryRun(base -> {}));
+    Set<String> writable = new HashSet<>();
+    for (PendingFlowFile pending : fresh) {
+      pending.tryStep(
+          () -> {
+            reader.evolveSchema(pending, evolved[0], preview);
+            WriteOperation operation =
+                settings.operation(evolved[0], pending.flowFile().getAttributes());
+            if (!writable.contains(operation.signature())) {
+              reader.requireWritable(pending, evolved[0], operation);
+              writable.add(operation.signature());
+            }
+            read(pending, evolved[0], operation, ChangeSink.NOWHERE);
+          });
     }
+  }
+
+  /**
+   * Where an absent column fails a FlowFile, the batch is cut in front of one that adds a column.
+   * The earlier ones cannot be expected to have it, and must not be overtaken for that.
+   */
+  private void evolveAndWrite(List<PendingFlowFile> flowFiles, List<PendingFlowFile> all) {
+    List<PendingFlowFile> ready = new ArrayList<>();
+    Runnable writeReady =
+        () -> {
+          bySignature(ready).forEach(batch -> writeOneSnapshot(batch, all));
+          ready.clear();
+        };
+    boolean cuts = reader.refusesAbsentColumns() && settings.mode() != WriteMode.OVERWRITE;
+    Supplier<Table> beforeEvolving =
+        () -> {
+          if (cuts) {
+            writeReady.run();
+          }
+          return table;
+        };
+    for (PendingFlowFile pending : flowFiles) {
+      if (pending.tryStep(() -> reader.evolveSchema(pending, table, beforeEvolving))) {
+        ready.add(pending);
+      }
+    }
+    writeReady.run();
   }
 
   /** Gives an outcome to the FlowFiles that are committed already, and returns the others. */
@@ -250,14 +288,16 @@ final class BatchPut {
   }
 
   private boolean tryRead(PendingFlowFile pending, WriteOperation operation, ChangeSink sink) {
-    return pending.tryStep(
-        () -> {
-          RecordCounts counts = reader.readRows(pending, table, operation, sink);
-          if (!pending.isJudgedWithOtherParts()) {
-            settings.invalidLimit().check(counts);
-          }
-          refuseIfOvertaken(pending);
-        });
+    return pending.tryStep(() -> read(pending, table, operation, sink));
+  }
+
+  private void read(
+      PendingFlowFile pending, Table target, WriteOperation operation, ChangeSink sink) {
+    RecordCounts counts = reader.readRows(pending, target, operation, sink);
+    if (!pending.isJudgedWithOtherParts()) {
+      settings.invalidLimit().check(counts);
+    }
+    refuseIfOvertaken(pending);
   }
 
   private void refuseIfOvertaken(PendingFlowFile pending) {

@@ -9,10 +9,13 @@ import io.icefloe.nifi.processors.put.input.PutTables;
 import io.icefloe.nifi.processors.put.route.RoutePart;
 import io.icefloe.nifi.processors.support.Attributes;
 import io.icefloe.nifi.write.WriteOperation;
+import io.icefloe.nifi.write.inference.SchemaEvolution;
+import io.icefloe.nifi.write.inference.SchemaInference;
 import io.icefloe.nifi.write.staging.RecordCounts;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.function.Supplier;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
 import org.apache.nifi.flowfile.FlowFile;
@@ -25,7 +28,7 @@ public final class FlowFileReader {
   private final PutSettings settings;
   private final PutInput input;
   private final PutTables tables;
-  private final Map<FlowFile, InputIdentity> identities = new IdentityHashMap<>();
+  private final IdentityHashMap<FlowFile, InputIdentity> identities = new IdentityHashMap<>();
   private final Map<PendingFlowFile, String> contentHashes = new HashMap<>();
 
   FlowFileReader(ProcessSession session, PutSettings settings, PutInput input, PutTables tables) {
@@ -60,7 +63,23 @@ public final class FlowFileReader {
 
   /** Reads the FlowFile for columns that the table lacks and adds them, if it is set to evolve. */
   public void evolveSchema(PendingFlowFile pending, Table table) {
-    tables.evolve(session, pending.flowFile(), table);
+    evolveSchema(pending, table, () -> table);
+  }
+
+  /**
+   * As above, but adds the columns to the table that {@code target} gives, which is asked only if
+   * there are any.
+   */
+  void evolveSchema(PendingFlowFile pending, Table table, Supplier<Table> target) {
+    SchemaInference needs = tables.evolutionFor(session, pending.flowFile(), table);
+    if (needs != null) {
+      SchemaEvolution.apply(target.get(), needs);
+    }
+  }
+
+  /** Whether a FlowFile fails if the table has a column that its records lack. */
+  boolean refusesAbsentColumns() {
+    return input.refusesAbsentColumns();
   }
 
   /** Throws if the operation cannot be done on the table, whatever the FlowFile's rows. */

@@ -45,6 +45,7 @@ public final class PutRouter {
           Attributes.DELETED_COUNT,
           Attributes.NAMESPACE,
           Attributes.TABLE,
+          Attributes.ROUTE,
           RECORD_COUNT,
           INVALID_COUNT,
           BATCH_RECORD_COUNT);
@@ -67,24 +68,20 @@ public final class PutRouter {
   }
 
   /**
-   * Counts what became of a FlowFile or a routed part, and labels its bad records.
-   *
-   * @param setsAside false if the FlowFile goes to failure, and takes its bad records with it
+   * Counts what became of a FlowFile or a routed part. Its commit stands even if the session is
+   * rolled back, so it counts at once.
    */
-  void report(PendingFlowFile pending, boolean setsAside) {
+  void count(PendingFlowFile pending) {
     Destination destination = destination(pending);
     String table = destination.label;
     if (pending.outcome() == Outcome.COMMITTED_EARLIER) {
       log.info("{}: {}: {}", table, pending.flowFile(), details(pending));
-      Counters.add(session, "Replays skipped", table, 1);
+      Counters.addAtOnce(session, "Replays skipped", table, 1);
     } else if (pending.outcome() == Outcome.COMMITTED || pending.outcome() == Outcome.STAGED) {
-      Counters.add(session, "Records written", table, pending.counts().records());
+      Counters.addAtOnce(session, "Records written", table, pending.counts().records());
       if (pending.snapshotId() != null && snapshots.add(pending.snapshotId())) {
-        Counters.add(session, "Commits", table, 1);
+        Counters.addAtOnce(session, "Commits", table, 1);
       }
-    }
-    if (setsAside) {
-      reportInvalid(pending);
     }
   }
 
@@ -110,7 +107,7 @@ public final class PutRouter {
     setAside.merge(destination.label, counts, RecordCounts::plus);
   }
 
-  /** Routes FlowFiles that have been {@linkplain #report reported}. */
+  /** Routes FlowFiles that have been counted and reported. */
   void route(List<PendingFlowFile> flowFiles) {
     for (PendingFlowFile pending : flowFiles) {
       Fault fault = pending.fault();

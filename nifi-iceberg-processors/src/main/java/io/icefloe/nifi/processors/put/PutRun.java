@@ -189,7 +189,8 @@ public final class PutRun implements AutoCloseable {
         // It goes to failure whole, with its bad records still in it.
         reader.discardReading(pending);
       } else if (splitter == null) {
-        router.report(pending, true);
+        router.count(pending);
+        router.reportInvalid(pending);
       }
     }
     router.route(flowFiles);

@@ -107,7 +107,7 @@ final class RoutedFlowFile {
             : Fault.permanent(
                 fault.code(),
                 fault.getMessage()
-                    + " Sent again unchanged, the FlowFile writes only the rest. These tables have its rows: "
+                    + " If the FlowFile is sent again with the same content, only the rest is written. These tables have its rows: "
                     + StringUtils.abbreviate(written, LONGEST_LIST)
                     + ".",
                 fault));

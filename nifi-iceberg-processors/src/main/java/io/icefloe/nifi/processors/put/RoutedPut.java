@@ -151,12 +151,13 @@ final class RoutedPut {
     for (List<PendingFlowFile> parts : byTable.values()) {
       parts.removeIf(part -> failed.contains(owner.apply(part)));
       withTable(parts, (table, left) -> batchPut(table).writeAndCommit(left));
+      parts.forEach(router::count);
       parts.stream().filter(part -> part.fault() != null).map(owner).forEach(failed::add);
     }
 
     for (RoutedFlowFile flowFile : round) {
-      flowFile.parts.forEach(part -> router.report(part, !failed.contains(flowFile)));
       if (!failed.contains(flowFile)) {
+        flowFile.parts.forEach(router::reportInvalid);
         router.reportInvalid(flowFile.whole);
       }
       flowFile.settle();
@@ -174,9 +175,22 @@ final class RoutedPut {
           .forEach(
               part ->
                   part.tryStep(
-                      () ->
-                          requireWholeLoad(
-                              table, RoutedFlowFile.part(part), owner.apply(part).records)));
+                      () -> {
+                        requireGoodRecord(part.counts());
+                        requireWholeLoad(
+                            table, RoutedFlowFile.part(part), owner.apply(part).records);
+                      }));
+    }
+  }
+
+  /** Other tables' good records must not let an overwrite empty a table whose own are all bad. */
+  private static void requireGoodRecord(RecordCounts counts) {
+    if (counts.records() == 0) {
+      throw Fault.permanent(
+          ErrorCode.BAD_RECORDS,
+          "all records for this table are bad, so it was not overwritten. The first is "
+              + counts.firstReason()
+              + ".");
     }
   }
 

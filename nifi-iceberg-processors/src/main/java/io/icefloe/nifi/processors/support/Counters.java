@@ -11,4 +11,10 @@ public final class Counters {
     session.adjustCounter(counter, amount, false);
     session.adjustCounter(counter + ": " + table, amount, false);
   }
+
+  /** Adds to the counters whatever becomes of the session. */
+  public static void addAtOnce(ProcessSession session, String counter, String table, long amount) {
+    session.adjustCounter(counter, amount, true);
+    session.adjustCounter(counter + ": " + table, amount, true);
+  }
 }

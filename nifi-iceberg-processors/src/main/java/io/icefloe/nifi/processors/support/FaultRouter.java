@@ -32,6 +32,8 @@ public final class FaultRouter {
     }
     Bulletins.error(log, fault.about(table), fault);
     if (input != null) {
+      // Nothing is retried any more, so a later outage is timed from its own start.
+      backoff.succeeded(table);
       FlowFile failed = session.putAllAttributes(input, Attributes.ofFailure(table, fault));
       session.transfer(session.penalize(failed), failure);
     }

@@ -18,6 +18,7 @@ import io.icefloe.nifi.processors.put.input.PutTables;
 import io.icefloe.nifi.processors.support.TableAddress;
 import io.icefloe.nifi.testing.RandomRows;
 import io.icefloe.nifi.testing.Warehouse;
+import io.icefloe.nifi.write.inference.SchemaEvolution;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -26,6 +27,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.avro.file.CodecFactory;
@@ -289,7 +291,8 @@ public final class InputRig {
         PutTables tables = new PutTables(context, settings, input);
         Table table = tables.open(session, flowFile, TableAddress.identifier(context, Map.of()));
         if (table != null) {
-          tables.evolve(session, flowFile, table);
+          Optional.ofNullable(tables.evolutionFor(session, flowFile, table))
+              .ifPresent(needs -> SchemaEvolution.apply(table, needs));
           PutInput.Reading reading = input.read(session, flowFile, table, this);
           if (reading.invalidRecords != null) {
             session.transfer(reading.invalidRecords, INVALID);

@@ -6,7 +6,9 @@ import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawSchema;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import javax.annotation.Nullable;
 import org.apache.iceberg.types.Types.NestedField;
@@ -14,6 +16,7 @@ import org.apache.iceberg.types.Types.StructType;
 
 /** Takes fields out of records, at any depth, so that a table does not see them. */
 final class HiddenFields {
+  private final Set<String> exact = new HashSet<>();
   private final List<String> hidden = new ArrayList<>();
   private @Nullable String parent;
   private @Nullable HiddenFields inParent;
@@ -23,7 +26,14 @@ final class HiddenFields {
   private RawSchema lastShown = new RawSchema(ImmutableList.of());
   private int[] lastPositions = {};
 
-  /** Hides the field at the end of a path. Only one path may have more than one step. */
+  /** Hides the field of just this name. */
+  void addExactly(String name) {
+    exact.add(name);
+  }
+
+  /**
+   * Hides the field at the end of a path, in any case. Only one path may have more than one step.
+   */
   void add(List<String> path) {
     if (path.size() == 1) {
       hidden.add(path.get(0));
@@ -74,7 +84,8 @@ final class HiddenFields {
   }
 
   private boolean isShown(String field) {
-    return hidden.stream().noneMatch(name -> name.equals(field) || RoutePath.isNamed(field, name));
+    return !exact.contains(field)
+        && hidden.stream().noneMatch(name -> RoutePath.isNamed(field, name));
   }
 
   private boolean isParent(String field) {

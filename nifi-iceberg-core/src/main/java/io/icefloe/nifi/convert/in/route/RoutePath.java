@@ -3,6 +3,7 @@ package io.icefloe.nifi.convert.in.route;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
+import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.RawValues;
@@ -99,10 +100,16 @@ public final class RoutePath {
       if (parent == null) {
         return null;
       }
-      value = parent.get(step);
+      value = null;
       // The records of one FlowFile may spell the name in several ways.
-      for (int i = 0; value == null && i < parent.size(); i++) {
-        value = isNamed(parent.name(i), step) ? parent.get(i) : null;
+      for (int i = 0; i < parent.size(); i++) {
+        if (parent.get(i) != null && isNamed(parent.name(i), step)) {
+          if (value != null) {
+            throw new BadRecord(
+                step, "two fields whose names differ only in case or spaces are the Route Field");
+          }
+          value = parent.get(i);
+        }
       }
     }
     return value;

@@ -1,7 +1,6 @@
 package io.icefloe.nifi.convert.in.route;
 
 import com.google.common.base.Suppliers;
-import com.google.common.collect.ImmutableList;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
@@ -75,7 +74,7 @@ public final class SpooledRecords {
     RawSchema fields = codec.fields().schema();
     for (String name : codec.neverGiven()) {
       if (fields.columnOf(table, name) == null) {
-        hidden.add(ImmutableList.of(name));
+        hidden.addExactly(name);
       }
     }
     if (route != null) {

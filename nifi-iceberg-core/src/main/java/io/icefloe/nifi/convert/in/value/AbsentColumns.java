@@ -45,9 +45,6 @@ final class AbsentColumns implements Consumer<RawRecord> {
       return;
     }
     for (NestedField column : struct.fields()) {
-      if (rules.newColumns.contains(column.fieldId())) {
-        continue;
-      }
       if (!fields.containsKey(column)) {
         inNoRecord.add(prefix + column.name());
       } else if (rules.expectedInEachRecord.contains(column.fieldId())) {

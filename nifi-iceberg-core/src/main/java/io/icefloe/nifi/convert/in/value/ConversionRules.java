@@ -41,9 +41,6 @@ public final class ConversionRules {
   /** The ids of columns that count as unmatched in each record that leaves their field out. */
   Set<Integer> expectedInEachRecord = ImmutableSet.of();
 
-  /** The ids of columns that the records may lack, whatever {@link #unmatchedColumn} says. */
-  Set<Integer> newColumns = ImmutableSet.of();
-
   /** The content's format, which decides what some values mean. */
   ContentSyntax syntax = ContentSyntax.OTHER;
 
@@ -71,12 +68,6 @@ public final class ConversionRules {
   public ConversionRules expectingInEachRecord(Set<Integer> columnIds) {
     ConversionRules rules = copy();
     rules.expectedInEachRecord = columnIds;
-    return rules;
-  }
-
-  public ConversionRules excusing(Set<Integer> columnIds) {
-    ConversionRules rules = copy();
-    rules.newColumns = columnIds;
     return rules;
   }
 
@@ -134,7 +125,6 @@ public final class ConversionRules {
         unmatchedColumn,
         times,
         expectedInEachRecord,
-        newColumns,
         syntax,
         variantsAsText,
         roundsFloats,
@@ -144,7 +134,6 @@ public final class ConversionRules {
   private ConversionRules copy() {
     ConversionRules copy = new ConversionRules(unmatchedField, unmatchedColumn, times, warnings);
     copy.expectedInEachRecord = expectedInEachRecord;
-    copy.newColumns = newColumns;
     copy.syntax = syntax;
     copy.variantsAsText = variantsAsText;
     copy.roundsFloats = roundsFloats;

@@ -47,7 +47,6 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 import org.apache.nifi.flowfile.FlowFile;
@@ -128,6 +127,10 @@ public final class PutInput {
     return read(session, flowFile, table, sink, false);
   }
 
+  public boolean refusesAbsentColumns() {
+    return unmatchedColumn == UnmatchedColumn.FAIL_UNMATCHED_COLUMN;
+  }
+
   boolean evolves() {
     return unmatchedField == UnmatchedField.EVOLVE;
   }
@@ -179,9 +182,7 @@ public final class PutInput {
     try {
       try (RecordSource source =
           source(session, flowFile, struct, names -> standsForAll(names, struct, erasable))) {
-        ConversionRules usual =
-            rules(table.name(), erasable, flowFile.getAttributes(), source)
-                .excusing(newToEvents(table, schema));
+        ConversionRules usual = rules(table.name(), erasable, flowFile.getAttributes(), source);
         ConversionRules rules = mustFit ? usual.withoutRounding() : usual;
         RawChangeSink changes = converter(table.name(), struct, key, rules).into(sink);
         ChangeDecoder decoder =
@@ -334,31 +335,11 @@ public final class PutInput {
       boolean creates = context.getProperty(InputProperties.CREATE_TABLE).asBoolean();
       return creates || evolves() ? ImmutableSet.of() : ids;
     }
-    Schema written = writtenSchema(table, last);
+    Schema written = last.schemaId() == null ? null : table.schemas().get(last.schemaId());
     if (evolves() && written != null) {
       ids.removeIf(id -> written.findField(id) == null);
     }
     return ids;
-  }
-
-  /**
-   * The ids of the columns that Evolve may have added for a later FlowFile of the batch. A change
-   * event has every column that its source had then, so one that lacks these is only older than
-   * they are.
-   */
-  private Set<Integer> newToEvents(Table table, Schema schema) {
-    if (!evolves() || !format.isEnvelope(operationField)) {
-      return ImmutableSet.of();
-    }
-    Snapshot last = table.currentSnapshot();
-    Schema written = last == null ? new Schema() : writtenSchema(table, last);
-    Set<Integer> ids = new HashSet<>(TypeUtil.indexById(schema.asStruct()).keySet());
-    ids.removeIf(id -> written == null || written.findField(id) != null);
-    return ids;
-  }
-
-  private static @Nullable Schema writtenSchema(Table table, Snapshot snapshot) {
-    return snapshot.schemaId() == null ? null : table.schemas().get(snapshot.schemaId());
   }
 
   private static void addThroughStructs(StructType struct, Set<Integer> ids) {

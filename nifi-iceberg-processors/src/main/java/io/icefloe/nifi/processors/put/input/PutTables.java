@@ -150,10 +150,15 @@ public final class PutTables {
     return settings.mode() == WriteMode.UPSERT ? schema -> settings.key(schema, attributes) : null;
   }
 
-  /** Gives the table the columns that the FlowFile needs, if it is set to evolve. */
-  public void evolve(ProcessSession session, FlowFile flowFile, Table table) {
-    if (input.evolves()) {
-      SchemaEvolution.apply(table, input.inferSchema(session, flowFile, table.schema().asStruct()));
+  /**
+   * What the FlowFile needs of the table's columns, or null if the table is not to evolve for it.
+   */
+  public @Nullable SchemaInference evolutionFor(
+      ProcessSession session, FlowFile flowFile, Table table) {
+    if (!input.evolves()) {
+      return null;
     }
+    SchemaInference inference = input.inferSchema(session, flowFile, table.schema().asStruct());
+    return SchemaEvolution.isNeeded(table, inference) ? inference : null;
   }
 }

@@ -61,10 +61,7 @@ public final class PutQueue {
     this.queue = queue;
     BatchBy batchBy = PropertyValues.choice(context, PutProperties.BATCH_BY, BatchBy.class);
     this.routes = RouteField.isSet(context);
-    this.routedTables =
-        context.getProperties().get(TableAddress.NAMESPACE)
-            + "."
-            + context.getProperties().get(TableAddress.TABLE);
+    this.routedTables = "Routing by " + context.getProperty(RouteField.PROPERTY).getValue();
     this.batchesScans = routes && batchBy == BatchBy.AUTO && mode != WriteMode.OVERWRITE;
     // Hidden properties are not validated, so they are not read either.
     boolean limited = batchBy != BatchBy.FRAGMENTS;

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.processors.put.route;
 
+import com.google.common.base.Splitter;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.convert.BadRecord;
@@ -13,11 +14,14 @@ import io.icefloe.nifi.convert.in.source.RecordSource;
 import io.icefloe.nifi.convert.in.source.SourceSchema;
 import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
+import io.icefloe.nifi.processors.put.PutProperties;
 import io.icefloe.nifi.processors.put.PutSettings;
 import io.icefloe.nifi.processors.put.WriteMode;
+import io.icefloe.nifi.processors.put.input.InputProperties;
 import io.icefloe.nifi.processors.put.input.InvalidRecords;
 import io.icefloe.nifi.processors.put.input.UnroutedInput;
 import io.icefloe.nifi.processors.support.Attributes;
+import io.icefloe.nifi.processors.support.PropertyValues;
 import io.icefloe.nifi.processors.support.TableAddress;
 import io.icefloe.nifi.spill.Spool;
 import io.icefloe.nifi.write.staging.RecordCounts;
@@ -29,10 +33,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.ProcessContext;
@@ -48,10 +56,19 @@ public final class RecordSplitter {
 
   private static final int VALUES_REMEMBERED = 10_000;
 
+  private static final List<PropertyDescriptor> NAMING_COLUMNS =
+      ImmutableList.of(
+          InputProperties.KEY_COLUMNS,
+          InputProperties.SEQUENCE_COLUMN,
+          InputProperties.PARTITION_BY,
+          InputProperties.SORT_BY,
+          PutProperties.OVERWRITE_FILTER);
+
   private final ProcessContext context;
   private final PutSettings settings;
   private final UnroutedInput input;
   private final RoutePath path;
+  private final Pattern asWord;
   private final @Nullable RoutePath unstored;
   private final Set<TableIdentifier> validNames =
       Collections.newSetFromMap(
@@ -66,6 +83,7 @@ public final class RecordSplitter {
     this.input = new UnroutedInput(context, log);
     String field = context.getProperty(RouteField.PROPERTY).getValue().trim();
     this.path = new RoutePath(field, input.readsEvents());
+    this.asWord = Pattern.compile("(?iU)(?<![\\w.:])" + Pattern.quote(field) + "(?!\\w)");
     this.unstored = input.isReadByDecoder(field) ? null : path;
   }
 
@@ -156,6 +174,23 @@ public final class RecordSplitter {
     }
   }
 
+  /** Throws if a name is wrong whatever the value, for which no record is to blame. */
+  private void requireOtherNamesValid(Map<String, String> attributes) {
+    Function<PropertyDescriptor, String> name =
+        property ->
+            RouteTarget.usesRoute(context.getProperties().get(property))
+                    || !context.getProperty(property).isSet()
+                ? "any"
+                : PropertyValues.required(context, property, attributes);
+    name.apply(TableAddress.BRANCH);
+    Namespace namespace =
+        Namespace.of(
+            Splitter.on('.')
+                .splitToList(name.apply(TableAddress.NAMESPACE))
+                .toArray(new String[0]));
+    requireValid(TableIdentifier.of(namespace, name.apply(TableAddress.TABLE)));
+  }
+
   /** The splitting of one FlowFile. */
   private final class Deal {
     final Map<RouteTarget, RoutePart> parts = new LinkedHashMap<>();
@@ -177,11 +212,22 @@ public final class RecordSplitter {
     void add(RawRecord record) {
       String value = path.valueIn(record);
       if (value != null) {
-        partFor(value).add(record, source);
+        // An event that changes nothing must not bring in a table, which may be missing.
+        if (byValue.containsKey(value) || !surelyChangesNothing(record)) {
+          partFor(value).add(record, source);
+        }
       } else if (!input.changesNothing(record, source)) {
         record.rawSchema().requireSeparated();
         throw new BadRecord(
             path.toString(), "the Route Field has no value, so the record has no table");
+      }
+    }
+
+    private boolean surelyChangesNothing(RawRecord record) {
+      try {
+        return input.changesNothing(record, source);
+      } catch (BadRecord judgedByItsTable) {
+        return false;
       }
     }
 
@@ -207,6 +253,7 @@ public final class RecordSplitter {
         if (e instanceof Fault && ((Fault) e).code() != ErrorCode.BAD_SETTING) {
           throw e;
         }
+        requireOtherNamesValid(flowFile.getAttributes());
         BadRecord bad =
             RawValues.reject(value, "makes no valid table name (" + Fault.describe(e) + ")")
                 .within(path.toString());
@@ -226,25 +273,33 @@ public final class RecordSplitter {
       }
       RoutePart part =
           new RoutePart(
-              flowFile, value, target, new SpooledRecords(spool, source, names), unstored);
+              flowFile,
+              value,
+              target,
+              new SpooledRecords(spool, source, names),
+              unstored,
+              isNeededByNewTable(value));
       RoutePart other = byTable.putIfAbsent(target.labelInAnyCase(), part);
-      if (other != null && !canGoSeparately(other.target(), target)) {
+      if (other != null && settings.mode() != WriteMode.APPEND) {
         throw Fault.permanent(
             ErrorCode.BAD_SETTING,
             String.format(
-                "the Route Field's values %s and %s may lead to one table, under two spellings or with two keys, so their records could be applied out of order. Give both the same Table Name, as ${iceberg.route:toLower()} does, and the same key.",
+                "the Route Field's values %s and %s may lead to one table, under two spellings or with two keys or filters, so that one's commit could undo the other's. Give both the same Table Name, as ${iceberg.route:toLower()} does, and the same key or filter.",
                 RawValues.show(other.getAttribute(Attributes.ROUTE)), RawValues.show(value)));
       }
       return part;
     }
 
-    /**
-     * The parts of an overwrite with one label are committed together wherever they replace the
-     * same rows.
-     */
-    private boolean canGoSeparately(RouteTarget one, RouteTarget other) {
-      return settings.mode() == WriteMode.APPEND
-          || (settings.mode() == WriteMode.OVERWRITE && one.label().equals(other.label()));
+    /** Whether a setting names the field, so that a new table must have it as a column. */
+    private boolean isNeededByNewTable(String value) {
+      Map<String, String> attributes = RoutePart.attributes(flowFile, value);
+      return NAMING_COLUMNS.stream()
+          .anyMatch(
+              property ->
+                  context.getProperty(property).isSet()
+                      && asWord
+                          .matcher(PropertyValues.evaluate(context, property, attributes))
+                          .find());
     }
   }
 }

@@ -4,11 +4,14 @@ import static io.icefloe.nifi.processors.support.Descriptors.property;
 
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.commit.ScanOrder;
+import io.icefloe.nifi.convert.in.change.ChangeFormat;
 import io.icefloe.nifi.processors.put.PutProperties;
 import io.icefloe.nifi.processors.put.PutProperties.BatchBy;
 import io.icefloe.nifi.processors.put.WriteMode;
+import io.icefloe.nifi.processors.put.input.InputProperties;
 import io.icefloe.nifi.processors.support.Descriptors;
 import java.util.List;
+import java.util.regex.Pattern;
 import javax.annotation.Nullable;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
@@ -25,6 +28,9 @@ public final class RouteField {
           .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .build();
 
+  private static final Pattern IN_EVENTS_ROW =
+      Pattern.compile("(?i)\\s*(payload\\.)?(after|before)\\.");
+
   private RouteField() {}
 
   public static boolean isSet(PropertyContext context) {
@@ -39,6 +45,11 @@ public final class RouteField {
   }
 
   private static @Nullable String problem(PropertyContext context) {
+    if (has(context, WriteMode.PROPERTY, WriteMode.UPSERT)
+        && !has(context, InputProperties.CHANGE_FORMAT, ChangeFormat.NONE)
+        && IN_EVENTS_ROW.matcher(context.getProperty(PROPERTY).getValue()).lookingAt()) {
+      return "an update can change a column of the row, and would then leave the row in two tables. Route by the event's source, such as source.table.";
+    }
     if (context.getProperty(PutProperties.GROUP_ID).isSet()) {
       return "a group is committed to one table. Clear Group ID and Group Size, or merge each group into one FlowFile first.";
     }

@@ -28,6 +28,7 @@ public final class RoutePart implements FlowFile {
   private final RouteTarget target;
   private final SpooledRecords records;
   private final @Nullable RoutePath unstored;
+  private final boolean neededByNewTable;
 
   /** {@code unstored} is the field that only a table with such a column gets, if any. */
   RoutePart(
@@ -35,12 +36,14 @@ public final class RoutePart implements FlowFile {
       String route,
       RouteTarget target,
       SpooledRecords records,
-      @Nullable RoutePath unstored) {
+      @Nullable RoutePath unstored,
+      boolean neededByNewTable) {
     this.whole = whole;
     this.route = route;
     this.target = target;
     this.records = records;
     this.unstored = unstored;
+    this.neededByNewTable = neededByNewTable;
   }
 
   /** The FlowFile that the session knows. */
@@ -59,7 +62,7 @@ public final class RoutePart implements FlowFile {
   }
 
   public RecordSource open(StructType table) {
-    return records.open(table, unstored);
+    return records.open(table, neededByNewTable && table.fields().isEmpty() ? null : unstored);
   }
 
   /** A hash of which of the FlowFile's records these are. */
@@ -76,7 +79,7 @@ public final class RoutePart implements FlowFile {
       public List<FlowFile> matching(Predicate<FlowFile> test) {
         return Lists.transform(
             waiting.matching(test),
-            other -> new RoutePart(other, route, target, records, unstored));
+            other -> new RoutePart(other, route, target, records, unstored, neededByNewTable));
       }
 
       @Override

@@ -1,5 +1,6 @@
 package io.icefloe.nifi.processors.put.route;
 
+import io.icefloe.nifi.processors.put.PutProperties;
 import io.icefloe.nifi.processors.put.WriteMode;
 import io.icefloe.nifi.processors.put.input.InputProperties;
 import io.icefloe.nifi.processors.support.Attributes;
@@ -11,7 +12,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import javax.annotation.Nullable;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.processor.ProcessContext;
 
 /** Where the records with one value of the Route Field go, and with which settings. */
@@ -28,11 +31,28 @@ public final class RouteTarget {
     this.branch = TableAddress.branch(context, attributes);
     this.label = TableAddress.labelWithBranch(context, attributes);
     if (WriteMode.of(context) == WriteMode.OVERWRITE) {
-      // The Overwrite Filter can bind the value itself, with no expression.
-      settings.add(attributes.get(Attributes.ROUTE));
+      // The Overwrite Filter can bind the value itself, or a dynamic property that is made from it.
+      if (context.getProperties().entrySet().stream()
+          .anyMatch(property -> mayBeBound(property.getKey()) && usesRoute(property.getValue()))) {
+        settings.add(attributes.get(Attributes.ROUTE));
+      }
     }
     settings.add(PropertyValues.evaluate(context, InputProperties.KEY_COLUMNS, attributes));
     settings.add(PropertyValues.evaluate(context, InputProperties.SEQUENCE_COLUMN, attributes));
+  }
+
+  /** Whether a property's text, as typed, refers to the value. */
+  static boolean usesRoute(@Nullable String text) {
+    return StringUtils.contains(text, Attributes.ROUTE);
+  }
+
+  private static boolean mayBeBound(PropertyDescriptor property) {
+    return property.equals(PutProperties.OVERWRITE_FILTER)
+        || (property.isDynamic()
+            && !StringUtils.startsWithAny(
+                property.getName(),
+                PutProperties.SNAPSHOT_PROPERTY,
+                InputProperties.TABLE_PROPERTY));
   }
 
   public TableIdentifier name() {

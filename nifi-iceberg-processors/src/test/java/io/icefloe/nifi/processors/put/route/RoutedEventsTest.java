@@ -72,6 +72,25 @@ class RoutedEventsTest {
   }
 
   @Test
+  void laterEventThatLacksANewColumnDoesNotEraseIt() {
+    RoutedFlow flow = flow("source.table", "DEBEZIUM", true);
+    flow.put.succeed(lines(event("t", "c", "{'id':1,'a':0}")));
+    flow.put.runner.enqueue(lines(event("t", "u", "{'id':1,'a':1,'b':'keep'}")));
+    flow.put.runner.enqueue(lines(event("t", "u", "{'id':1,'a':2}")));
+    flow.put.run();
+    assertThat(flow.put.errors()).singleElement().asString().contains("no field for the column b");
+    assertThat(flow.rows("t")).containsExactly("1,1,keep");
+  }
+
+  @Test
+  void flowFileThatFailsItsCheckAddsNoColumn() {
+    RoutedFlow flow = flow("kind", "NONE", true);
+    flow.put.succeed(lines("{'kind':'a','id':1}", "{'kind':'b','id':1}"));
+    flow.put.refuse(lines("{'kind':'a','id':2,'new':1}", "{'kind':'b','id':'x'}"));
+    assertThat(flow.columns("a")).containsExactly("id long");
+  }
+
+  @Test
   void unwrappedEventsAreRoutedByTheirAddedField() {
     RoutedFlow flow = flow("__table", "DEBEZIUM", true);
     flow.put.succeed(
@@ -92,6 +111,10 @@ class RoutedEventsTest {
             "{'type':'insert','table_name':'a','columns':[{'name':'id','column_type':4,'value':1}]}",
             "{'type':'commit'}"));
     assertThat(flow.rows("a")).containsExactly("1");
+    flow.set("create-table", "false")
+        .put
+        .succeed(
+            lines("{'type':'ddl','table_name':'other','query':'ALTER TABLE other ADD x int'}"));
     assertThat(flow.put.refuse(lines("{'type':'ddl','query':'DROP DATABASE shop'}")))
         .contains("removed rows at the source");
   }

@@ -2,9 +2,11 @@ package io.icefloe.nifi.processors.put.route;
 
 import static io.icefloe.nifi.processors.put.route.RoutedFlow.lines;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefloe.nifi.processors.testing.PutFlow;
+import io.icefloe.nifi.processors.testing.Runners;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
@@ -12,6 +14,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.types.TypeUtil;
+import org.apache.nifi.json.JsonTreeReader;
 import org.apache.nifi.util.MockFlowFile;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -245,7 +248,7 @@ class RoutingTest {
   }
 
   @Test
-  void overwriteReplacesEachTableOrEachValue() {
+  void overwriteReplacesEachTableWithOneFilter() {
     flow.put.succeed(lines("{'kind':'a','id':1}", "{'kind':'b','id':2}"));
     flow.set("write-mode", "OVERWRITE")
         .put
@@ -263,9 +266,72 @@ class RoutingTest {
         "overwrite-scope",
         "FILTER",
         "overwrite-filter",
-        "region = :iceberg.route");
-    flow.put.put("4,eu,new", "5,us,new");
-    assertThat(flow.rows("orders")).containsExactlyInAnyOrder("3,cn,old", "4,eu,new", "5,us,new");
+        "region >= :iceberg.route");
+    assertThat(flow.put.refuse(PutFlow.json("4,us,new", "5,eu,new")))
+        .contains("could undo the other's");
+    flow.put.put("5,us,new");
+    assertThat(flow.rows("orders")).containsExactlyInAnyOrder("1,eu,old", "3,cn,old", "5,us,new");
+  }
+
+  @Test
+  void valuesThatShareATableOverwriteAndCreateItTogether() {
+    flow.set(
+        "write-mode",
+        "OVERWRITE",
+        "table-name",
+        "t",
+        "unmatched-field-behavior",
+        "IGNORE",
+        "partition-by",
+        "kind");
+    flow.put.succeed(lines("{'kind':'a','id':1}", "{'kind':'b','id':2,'extra':'x'}"));
+    assertThat(flow.rows("t")).containsExactlyInAnyOrder("a,1,null", "b,2,x");
+  }
+
+  @Test
+  void overwriteDoesNotEmptyATableWhoseRecordsAreAllBad() {
+    flow.put.create(PutFlow.FLAT, 2);
+    flow.put.seed("1,eu,old");
+    flow.set("write-mode", "OVERWRITE", "empty-overwrite", "TRUNCATE", "max-invalid-records", "5");
+    assertThat(flow.put.refuse(lines("{'kind':'a','id':1}", "{'kind':'orders','id':'x'}")))
+        .contains("all records for this table are bad");
+    assertThat(flow.rows("orders")).containsExactly("1,eu,old");
+    assertThat(flow.rows("a")).isEmpty();
+  }
+
+  @Test
+  void wrongSettingIsNotBlamedOnTheRecords() {
+    for (String namespace : List.of("${missing}", "a/b")) {
+      flow.set("max-invalid-records", "5", "catalog-namespace", namespace)
+          .put
+          .refuse(lines("{'kind':'a','id':1}"));
+      flow.put.out("failure").get(0).assertAttributeEquals("iceberg.error.code", "BAD_SETTING");
+    }
+  }
+
+  @Test
+  void fieldThatDiffersFromAHiddenOneOnlyInCaseIsNotLost() {
+    assertThat(flow.put.refuse(lines("{'kind':'a','id':1,'Kind':'precious'}")))
+        .contains("differ only in case");
+
+    String fields =
+        Stream.of("kind", "userId", "userid")
+            .map("{'name':'%s','type':['null','string']}"::formatted)
+            .collect(joining(","));
+    Runners.enable(
+        flow.put.runner,
+        "typed",
+        new JsonTreeReader(),
+        Map.of(
+            "schema-access-strategy",
+            "schema-text-property",
+            "schema-text",
+            lines("{'type':'record','name':'r','fields':[" + fields + "]}")));
+    flow.set("record-reader", "typed")
+        .put
+        .succeed(lines("{'kind':'a','userId':'x'}", "{'kind':'b','userid':'y'}"));
+    assertThat(flow.columns("a")).containsExactly("userId string");
+    assertThat(flow.rows("b")).containsExactly("y");
   }
 
   @Test
@@ -306,6 +372,18 @@ class RoutingTest {
   @Test
   void settingsThatNeedOneTableAreInvalid() {
     assertThat(flow.put.isValid()).isTrue();
+    assertThat(
+            new RoutedFlow(folder)
+                .set(
+                    "write-mode",
+                    "UPSERT",
+                    "change-format",
+                    "DEBEZIUM",
+                    "route-field",
+                    "after.region")
+                .put
+                .isValid())
+        .isFalse();
     assertThat(new RoutedFlow(folder).set("group-id", "${g}", "group-size", "2").put.isValid())
         .isFalse();
     assertThat(

@@ -334,7 +334,7 @@ class DebeziumIT {
     }
     Processor keep =
         flow.processor("Keep", Kind.PUT_FILE, Cell.at(0, 2))
-            .set("Directory", folder.resolve("invalid").toAbsolutePath().toString())
+            .set("Directory", folder.resolve("invalid").toAbsolutePath() + "/${iceberg.route}")
             .terminate("success");
     flow.connect(inbox.pickUp(flow, "Get", Cell.at(0, 0)), "success", put);
     flow.connect(put, "invalid", keep);
