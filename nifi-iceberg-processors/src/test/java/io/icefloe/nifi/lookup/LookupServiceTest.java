@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.icefloe.nifi.convert.out.OutputColumns;
+import io.icefloe.nifi.convert.out.TypeMapping;
 import io.icefloe.nifi.processors.testing.ScanTables;
+import io.icefloe.nifi.testing.RandomRows;
 import io.icefloe.nifi.testing.Warehouse;
 import io.icefloe.nifi.testing.Writers;
 import java.math.BigDecimal;
@@ -22,6 +25,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
@@ -213,6 +217,22 @@ class LookupServiceTest {
         .containsExactly("city");
     assertThat(fresh.getAsArray("tags")).containsExactly("a");
     assertThat(fresh.getValue("sizes")).isEqualTo(Map.of("s", 1));
+  }
+
+  @Test
+  void everyTypeComesBackAsTheTextThatAScanGives() {
+    Table table =
+        warehouse.create("orders", RandomRows.EVERY_TYPE, PartitionSpec.unpartitioned(), Map.of());
+    new Writers(table, FileFormat.AVRO).append(new RandomRows(7).rows(table.schema(), 200));
+    rig.set("type-mapping", "TEXT").enable();
+
+    var asText = OutputColumns.parse(null, table.schema()).rows(TypeMapping.TEXT, false);
+    for (var stored : Warehouse.rows(table)) {
+      var expected = asText.apply(stored);
+      assertThat(Stream.of(rig.find(stored.getField("id")).getValues()).map(String::valueOf))
+          .containsExactlyElementsOf(
+              IntStream.range(0, expected.size()).mapToObj(i -> "" + expected.get(i)).toList());
+    }
   }
 
   @Test
