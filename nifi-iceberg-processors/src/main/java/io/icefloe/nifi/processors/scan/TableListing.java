@@ -74,8 +74,10 @@ public final class TableListing {
       namespaces.listNamespaces().forEach(this::listInner);
       return;
     }
+    // This call comes first, because only here does Glue's client tell that a namespace is missing.
+    List<Namespace> inside = namespaces.listNamespaces(namespace);
     catalog.listTables(namespace).forEach(this::add);
-    for (Namespace inner : namespaces.listNamespaces(namespace)) {
+    for (Namespace inner : inside) {
       // A REST catalog without nested namespaces may answer with its top level again.
       if (inner.length() > namespace.length()) {
         listInner(inner);
