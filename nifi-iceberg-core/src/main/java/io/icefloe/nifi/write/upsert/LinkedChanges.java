@@ -44,6 +44,12 @@ final class LinkedChanges implements AutoCloseable {
   /** Whether that delete directly follows another such, so that its second half is in doubt. */
   private boolean inRun;
 
+  /** How many such deletes wait for their second half, counting one for the last batch's. */
+  private long waiting;
+
+  /** Whether the delete that ended the last batch has met its second half. */
+  private boolean lastIsPaired;
+
   private KeyState storedForOpenUpdate = KeyState.NO_ROW;
   private @Nullable byte[] addressForOpenUpdate;
   private @Nullable String openUpdate;
@@ -61,6 +67,7 @@ final class LinkedChanges implements AutoCloseable {
     if (!changes.needsLinks()) {
       return;
     }
+    waiting = earlier.lastUnpaired() == null ? 0 : 1;
     try (ExternalSorter inOrder = new ExternalSorter(memory)) {
       collect(stored, inOrder);
       try (SortedCursor entries = new SortedCursor(inOrder)) {
@@ -85,7 +92,7 @@ final class LinkedChanges implements AutoCloseable {
   /** What the snapshot's summary is to have under {@link OpenUpdates#PROPERTY}, if anything. */
   @Nullable
   String openUpdate() {
-    return openUpdate;
+    return openUpdate == null && changes.hasUnpaired() ? OpenUpdates.UNPAIRED : openUpdate;
   }
 
   @Override
@@ -129,10 +136,11 @@ final class LinkedChanges implements AutoCloseable {
           change, change.link, change.beats(state.sequence) ? state : KeyState.NO_ROW, files);
     } else if (PartialChange.ADJACENT.equals(change.link)) {
       source = sourceByOrder(change, state);
+      waiting = Math.max(0, waiting - 1);
     } else if (change.link != null) {
       source = sourceByLink(change, change.link, state);
-    } else if (!state.hasRow) {
-      take(change.key);
+    } else if (change.delete || !state.hasRow) {
+      put(DELETED_BY_KEY, change.key, KeyState.NO_ROW);
     }
     if (source != null) {
       put(CURRENT, change.key, merger.apply(state, change, source));
@@ -143,19 +151,29 @@ final class LinkedChanges implements AutoCloseable {
 
   private void keepDeleted(KeyChange delete, String link, KeyState row, List<Stored> files) {
     boolean byOrder = link.equals(PartialChange.ADJACENT);
+    // A delete that is delivered again must not hide the row that it removed the first time.
     if (byOrder) {
       inRun = followsAdjacent(delete);
       adjacent = delete;
-      put(DELETED_BY_KEY, delete.key, row);
+      waiting++;
+      if (row.hasRow) {
+        put(DELETED_BY_KEY, delete.key, row);
+      }
     } else {
-      put(DELETED_BY_LINK, link.getBytes(UTF_8), row);
+      KeyState first = get(DELETED_BY_LINK, link.getBytes(UTF_8));
+      if (first == null || !first.hasRow) {
+        put(DELETED_BY_LINK, link.getBytes(UTF_8), row);
+      }
     }
     KeyChange open = changes.openUpdate();
     if (open != null && open.serial() == delete.serial()) {
       openUpdate =
-          byOrder && inRun
-              ? OpenUpdates.unrecoverable(link)
-              : earlier.describe(link, row, storedForOpenUpdate, addressForOpenUpdate, files);
+          earlier.describe(
+              byOrder && waiting > 1 ? OpenUpdates.SAME_KEY : link,
+              row,
+              storedForOpenUpdate,
+              addressForOpenUpdate,
+              files);
     }
   }
 
@@ -164,14 +182,24 @@ final class LinkedChanges implements AutoCloseable {
    * state whose row has the lacking values, or null if that row existed but cannot be found.
    */
   private @Nullable KeyState sourceByOrder(KeyChange change, KeyState state) {
-    KeyState deleted = state.hasRow ? KeyState.NO_ROW : take(change.key);
-    if (!deleted.hasRow && followsAdjacent(change)) {
-      if (inRun && change.present != null) {
+    KeyState deleted = state.hasRow ? KeyState.NO_ROW : take(change.key, change);
+    if (deleted == null || deleted.hasRow) {
+      return deleted;
+    }
+    boolean lacks = change.present != null;
+    if (followsAdjacent(change)) {
+      KeyChange first = requireNonNull(adjacent);
+      // FlowFiles of several sources interleave, so one may begin with the half of any that waits.
+      boolean inDoubt = inRun || (first.place != change.place && waiting > 1);
+      if (lacks && inDoubt && !Arrays.equals(first.key, change.key)) {
         return null;
       }
-      deleted = take(requireNonNull(adjacent).key);
+      deleted = take(first.key, change);
     } else if (change.serial() == 0 && !change.hasOrdinal && earlier.has(PartialChange.ADJACENT)) {
+      lastIsPaired = true;
       deleted = earlier.deletedRow(PartialChange.ADJACENT, change);
+    } else if (lacks && !state.hasRow && !state.changed && earlier.everUnpaired()) {
+      return null;
     }
     return deleted == null || deleted.hasRow ? deleted : state;
   }
@@ -186,13 +214,14 @@ final class LinkedChanges implements AutoCloseable {
       return state;
     }
     KeyState deleted = get(DELETED_BY_LINK, link.getBytes(UTF_8));
-    if (deleted != null) {
-      return deleted;
-    }
     if (earlier.has(link)) {
-      return earlier.deletedRow(link, change);
+      // If this batch has the delete too, it was delivered again and may have found less.
+      KeyState first = earlier.deletedRow(link, change);
+      if ((first != null && first.hasRow) || deleted == null || !deleted.hasRow) {
+        return first;
+      }
     }
-    return change.hadPlaceholder ? null : state;
+    return deleted == null && !change.hadPlaceholder ? state : deleted;
   }
 
   /** Changes with an ordinal are not in their order of arrival, so only their keys pair them. */
@@ -200,13 +229,20 @@ final class LinkedChanges implements AutoCloseable {
     return adjacent != null && !change.hasOrdinal && adjacent.serial() + 1 == change.serial();
   }
 
-  /** Removes and returns the row that a first half deleted from this key. */
-  private KeyState take(byte[] key) {
-    KeyState deleted = firstNonNull(get(DELETED_BY_KEY, key), KeyState.NO_ROW);
-    if (deleted.hasRow) {
+  /**
+   * Removes and returns the row that a first half deleted from this key, in this batch or at the
+   * end of the last. It is null if the values that {@code second} lacks cannot be read.
+   */
+  private @Nullable KeyState take(byte[] key, KeyChange second) {
+    KeyState deleted = get(DELETED_BY_KEY, key);
+    if (deleted == null && !lastIsPaired && earlier.endedWith(key)) {
+      lastIsPaired = true;
+      return earlier.deletedRow(requireNonNull(earlier.lastUnpaired()), second);
+    }
+    if (deleted != null && deleted.hasRow) {
       put(DELETED_BY_KEY, key, KeyState.NO_ROW);
     }
-    return deleted;
+    return firstNonNull(deleted, KeyState.NO_ROW);
   }
 
   private @Nullable KeyState get(byte[] kind, byte[] name) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
 import io.icefloe.nifi.commit.BatchSummary;
 import io.icefloe.nifi.convert.PartialChange;
@@ -20,6 +21,7 @@ import io.icefloe.nifi.scan.read.RowReader;
 import io.icefloe.nifi.spill.RowCodec;
 import io.icefloe.nifi.write.StoredFiles.Stored;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,6 +49,19 @@ import org.apache.iceberg.types.Types.NestedField;
 final class OpenUpdates {
   static final String PROPERTY = BatchSummary.PREFIX + "open-update";
 
+  /**
+   * The link of an UPDATE_BEFORE that ended its batch while another still lacked its second half.
+   */
+  static final String SAME_KEY = "=";
+
+  /**
+   * The text for a batch that left an UPDATE_BEFORE without its second half, but not at its end.
+   */
+  static final String UNPAIRED = text(SAME_KEY, OpenUpdates.LOST);
+
+  /** Not a stored link. It finds any UPDATE_BEFORE that was left unpaired, however long ago. */
+  private static final String EVER = "*";
+
   private static final String VERSION = "1";
   private static final String NO_ROW = "none";
   private static final String LOST = "lost";
@@ -54,16 +69,13 @@ final class OpenUpdates {
   private final Table table;
   private final RowCodec codec;
   private final Supplier<Map<String, Snapshot>> byLink;
+  private final Supplier<byte[]> lastKey;
 
-  OpenUpdates(Table table, BatchSummary summary) {
+  OpenUpdates(Table table, KeyLayout layout, BatchSummary summary) {
     this.table = table;
     this.codec = new RowCodec(table.schema());
     this.byLink = Suppliers.memoize(() -> index(summary.earlierBatches(table)));
-  }
-
-  /** The text for a delete whose row cannot be read again. */
-  static String unrecoverable(String link) {
-    return text(link, LOST);
+    this.lastKey = Suppliers.memoize(() -> readLastKey(layout));
   }
 
   /**
@@ -99,7 +111,27 @@ final class OpenUpdates {
     return byLink.get().containsKey(hash(link));
   }
 
-  /** What that delete removed, or null if the values that {@code change} lacks cannot be read. */
+  /** The link of an UPDATE_BEFORE that the last batch left unpaired, or null if it left none. */
+  @Nullable
+  String lastUnpaired() {
+    if (has(PartialChange.ADJACENT)) {
+      return PartialChange.ADJACENT;
+    }
+    return has(SAME_KEY) ? SAME_KEY : null;
+  }
+
+  boolean everUnpaired() {
+    return has(EVER);
+  }
+
+  /** Whether the last batch ended with an UPDATE_BEFORE that deleted a stored row of this key. */
+  boolean endedWith(byte[] key) {
+    return Arrays.equals(lastKey.get(), key);
+  }
+
+  /**
+   * What the delete with this link removed, or null if what {@code change} lacks cannot be read.
+   */
   @Nullable
   KeyState deletedRow(String link, KeyChange change) {
     Snapshot snapshot = requireNonNull(byLink.get().get(hash(link)));
@@ -107,18 +139,29 @@ final class OpenUpdates {
     if (change.present == null || parts.get(2).equals(NO_ROW)) {
       return KeyState.NO_ROW;
     }
-    Snapshot parent = snapshot.parentId() == null ? null : table.snapshot(snapshot.parentId());
-    if (parent == null || parts.get(2).equals(LOST)) {
-      return null;
-    }
     Record row = codec.decode(change.row);
-    for (String id : parts.subList(4, parts.size())) {
+    for (String id : Iterables.skip(parts, 4)) {
       NestedField column = table.schema().findField(Integer.parseInt(id));
       if (column != null && RowMerger.lacks(column, row.getField(column.name()), change.present)) {
         return null;
       }
     }
-    return read(parent, parts.get(2), Long.parseLong(parts.get(3)));
+    return storedRow(snapshot);
+  }
+
+  private byte[] readLastKey(KeyLayout layout) {
+    String link = lastUnpaired();
+    KeyState row = link == null ? null : storedRow(requireNonNull(byLink.get().get(hash(link))));
+    return row == null ? new byte[0] : layout.key(codec.decode(row.row));
+  }
+
+  /** The row of the parent snapshot that the summary points to, or null if there is none. */
+  private @Nullable KeyState storedRow(Snapshot snapshot) {
+    List<String> parts = parts(snapshot);
+    Snapshot parent = snapshot.parentId() == null ? null : table.snapshot(snapshot.parentId());
+    return parent == null || parts.size() < 4
+        ? null
+        : read(parent, parts.get(2), Long.parseLong(parts.get(3)));
   }
 
   private @Nullable KeyState read(Snapshot snapshot, String pathHash, long position) {
@@ -144,15 +187,24 @@ final class OpenUpdates {
     return found[0];
   }
 
-  /** A delete that only its order links to its second half counts for the very next batch alone. */
+  /**
+   * An UPDATE_BEFORE counts for the very next batch alone. Of a delete that was delivered several
+   * times, the first that found a row counts.
+   */
   private static Map<String, Snapshot> index(List<Snapshot> newestFirst) {
     Map<String, Snapshot> index = new HashMap<>();
     for (int age = 0; age < newestFirst.size(); age++) {
       Snapshot snapshot = newestFirst.get(age);
       if (snapshot.summary().containsKey(PROPERTY)) {
-        String link = parts(snapshot).get(1);
-        if (age == 0 || !link.equals(hash(PartialChange.ADJACENT))) {
-          index.putIfAbsent(link, snapshot);
+        List<String> parts = parts(snapshot);
+        String link = parts.get(1);
+        boolean isUpdateBefore =
+            link.equals(hash(PartialChange.ADJACENT)) || link.equals(hash(SAME_KEY));
+        if (isUpdateBefore) {
+          index.put(hash(EVER), snapshot);
+        }
+        if (isUpdateBefore ? age == 0 : !index.containsKey(link) || !parts.get(2).equals(NO_ROW)) {
+          index.put(link, snapshot);
         }
       }
     }

@@ -32,6 +32,7 @@ final class SortedChanges implements AutoCloseable {
   private final ExternalSorter sorter;
   private final KeyPruning bounds;
   private long count;
+  private long unpaired;
   private boolean hasDeletes;
   private boolean hasLinks;
   private boolean lacksValues;
@@ -78,6 +79,11 @@ final class SortedChanges implements AutoCloseable {
 
   boolean hasDeletes() {
     return hasDeletes;
+  }
+
+  /** Whether an UPDATE_BEFORE is left over when each UPDATE_AFTER is counted against one. */
+  boolean hasUnpaired() {
+    return unpaired > 0;
   }
 
   /** Whether the outcome depends on more of the stored rows than their keys and sequence values. */
@@ -143,6 +149,9 @@ final class SortedChanges implements AutoCloseable {
     hasDeletes |= change.isDelete();
     hasLinks |= change.link() != null;
     lacksValues |= lacks;
+    if (PartialChange.ADJACENT.equals(change.link())) {
+      unpaired = Math.max(0, unpaired + (change.isDelete() ? 1 : -1));
+    }
     boolean isOpen = change.isDelete() && change.link() != null && ordinal == null;
     openUpdate = isOpen ? new KeyChange(key, order, encoded) : null;
   }

@@ -149,7 +149,7 @@ final class UpsertBatch extends WriteBatch {
     try (DeleteStrategy deletes = deleteStrategy(base, chosen, stored, memory)) {
       try (StoredKeys found = new StoredKeys(base, upsert.key, memory);
           LinkedChanges linked =
-              new LinkedChanges(changes, merger, new OpenUpdates(base, summary), memory)) {
+              new LinkedChanges(changes, merger, new OpenUpdates(base, layout, summary), memory)) {
         found.lookUp(changes, lookedUp);
         linked.apply(found, lookedUp);
         openUpdate = linked.openUpdate();

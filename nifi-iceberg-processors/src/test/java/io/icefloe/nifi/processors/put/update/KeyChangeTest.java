@@ -104,6 +104,81 @@ class KeyChangeTest {
     assertThat(flow.rows()).containsExactlyInAnyOrder("1,eu,new", "2,eu,two", "3,us,one");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"d|dc", "d|d|c", "ddc", "ud|udc"})
+  void deleteThatIsDeliveredAgainBeforeItsCreateKeepsTheValues(String batches) {
+    for (String batch : batches.split("\\|", -1)) {
+      StringBuilder events = new StringBuilder();
+      for (char op : batch.toCharArray()) {
+        events.append(
+            switch (op) {
+              case 'u' -> row("u", 1, "cn", UNCHANGED, 9);
+              case 'd' -> delete(1, 10);
+              default -> row("c", 3, "us", UNCHANGED, 10);
+            });
+      }
+      flow.succeed(events.toString());
+    }
+
+    assertThat(flow.rows()).containsExactlyInAnyOrder("2,eu,two", "3,us,one");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "-U 1|+I 9,eu;+U 1,us",
+        "-U 1|-U 1;+U 1,us",
+        "-U 1;-U 1;+U 1,us",
+        "-U 2;-U 1|+U 1,us",
+        "-U 1|-U 2;+U 1,us;+U 2,eu"
+      })
+  void updateAfterFindsTheUpdateBeforeOfItsOwnKey(String batches) {
+    flow.set("change-format", "FIELD");
+    for (String batch : batches.split("\\|", -1)) {
+      flow.put(batch.split(";", -1));
+    }
+
+    assertThat(flow.rows()).contains("1,us,one");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "-U 1;+I 9,eu,nine",
+        "-U 1;-U 2;+U 2,eu",
+        "-U 1;+I 9,eu;-U 2",
+        "-U 1|-U 2",
+        "-U 1|+I 9,eu"
+      })
+  void updateAfterWhoseRowIsOutOfReachGetsNeitherNullNorAnotherRow(String batches) {
+    flow.set("change-format", "FIELD");
+    for (String batch : batches.split("\\|", -1)) {
+      flow.put(batch.split(";", -1));
+    }
+
+    assertThat(flow.refuse(json("+U 1,us"))).contains("id = 1 is the second half");
+  }
+
+  @Test
+  void halvesOfInterleavedFlowFilesAreNotTakenForAChangeOfKey() {
+    flow.set("change-format", "FIELD").put("-U 1", "+I 9,eu,nine");
+    flow.runner.enqueue(json("-U 2"));
+    flow.runner.enqueue(json("+U 1,us"));
+    flow.runner.enqueue(json("+U 2,cn"));
+    flow.run();
+
+    assertThat(flow.errors()).singleElement().asString().contains("id = 1 is the second half");
+    assertThat(flow.rows()).containsExactlyInAnyOrder("2,cn,two", "9,eu,nine");
+  }
+
+  @Test
+  void updateAfterMakesANewRowWhereNoUpdateBeforeWasLeftOver() {
+    flow.set("change-format", "FIELD").put("-U 1", "+U 1,us");
+    flow.put("+U 3,us");
+
+    assertThat(flow.rows()).containsExactlyInAnyOrder("1,us,one", "2,eu,two", "3,us,null");
+  }
+
   @Test
   void updateWithItsOldKeyTakesTheRowAlongOverAnother() {
     flow.succeed(text("{'op':'u','before':{'id':1},'after':{'id':2,'region':'us'}}"));
