@@ -127,6 +127,33 @@ class PutBranchTest {
   }
 
   @Test
+  void overwriteThatWasRefusedOnOneBranchDoesNotHoldUpItsRunOnAnother() {
+    seed();
+    flow.set("target-branch", "${branch}", "write-mode", "OVERWRITE");
+    Map<String, String> run =
+        Map.of(
+            "input.flowfile.uuid",
+            "query",
+            "executesql.row.count",
+            "2",
+            "segment.original.filename",
+            "f");
+    for (String piece : List.of("dev a", "dev b", "audit c")) {
+      for (int i = 0; i < 2; i++) {
+        Map<String, String> attributes = PutFlow.fragmentAttributes(piece, i, 2);
+        attributes.putAll(run);
+        attributes.put("branch", piece.split(" ")[0]);
+        flow.runner.enqueue(json(i + ",eu,x"), attributes);
+      }
+    }
+    flow.run();
+
+    assertThat(flow.out("failure")).map(f -> f.getAttribute("branch")).containsOnly("dev");
+    assertThat(rows("audit")).containsExactly("0,eu,x", "1,eu,x");
+    assertThat(flow.table().refs()).containsOnlyKeys("main", "audit");
+  }
+
+  @Test
   void tagIsRefused() {
     seed();
     flow.table().manageSnapshots().createTag("audit", Branches.head(flow.table(), "main")).commit();

@@ -14,6 +14,7 @@ import io.icefloe.nifi.processors.put.PutSettings;
 import io.icefloe.nifi.processors.put.WriteMode;
 import io.icefloe.nifi.processors.put.queue.WaitingFlowFiles;
 import io.icefloe.nifi.processors.support.Attributes;
+import io.icefloe.nifi.table.Branch;
 import io.icefloe.nifi.write.overwrite.LoadPiece;
 import io.icefloe.nifi.write.staging.FragmentId;
 import java.time.Duration;
@@ -204,7 +205,11 @@ public final class OverwriteGuard {
   }
 
   private String target(Table table, FlowFile flowFile) {
-    return table.location() + " " + settings.operation(table, flowFile.getAttributes()).signature();
+    return String.join(
+        " ",
+        table.location(),
+        Branch.nameOf(table),
+        settings.operation(table, flowFile.getAttributes()).signature());
   }
 
   private boolean hasTarget(Table table, FlowFile flowFile, String target) {
@@ -217,7 +222,7 @@ public final class OverwriteGuard {
     }
   }
 
-  /** A piece that was refused. Its target names the table and rows that it would have replaced. */
+  /** A piece that was refused. Its target names the branch and rows that it would have replaced. */
   private static final class Refusal {
     final String target;
     final @Nullable String group;
