@@ -50,8 +50,10 @@ public final class Maintenance {
   /** Why the current snapshot cannot be read, which only a rollback can get past. */
   private @Nullable RuntimeException damage;
 
-  /** The erasure that the report is to tell of, if the run had a part in one. */
+  /** The erasure that the run had a part in, if any. */
   private @Nullable Erasure erasure;
+
+  private boolean reportsErasure = true;
 
   /** Once {@code stopped} is true, the run soon ends with a {@link CancellationException}. */
   public Maintenance(Table table, boolean dryRun, BooleanSupplier stopped) {
@@ -83,7 +85,11 @@ public final class Maintenance {
       report.set("after", dryRun ? before : stats.take(FrozenTable.latest(table)));
       report.set("steps", steps);
       if (erasure != null) {
-        report.set("erasure", erasure.report());
+        // This comes last, since a metadata file that is written again is too young to be deleted.
+        erasure.clearOldSummaries();
+        if (reportsErasure) {
+          report.set("erasure", erasure.report());
+        }
       }
       return report;
     } catch (CommitStateUnknownException e) {
@@ -114,9 +120,8 @@ public final class Maintenance {
       expireSnapshots(maxAge, minSnapshots);
       removeOldMetadata();
       // The report on an erasure can take a listing of the table, too much for an idle routine run.
-      if (!options.files.erases() && steps.at("/expireSnapshots/snapshotsExpired").asInt() == 0) {
-        erasure = null;
-      }
+      reportsErasure =
+          options.files.erases() || steps.at("/expireSnapshots/snapshotsExpired").asInt() > 0;
     } else {
       steps.putObject("expireSnapshots").put("skipped", "the property gc.enabled is not true.");
     }
@@ -164,15 +169,11 @@ public final class Maintenance {
   }
 
   private ObjectNode expireAndErase(SnapshotExpiry expiry) {
-    Erasure found = Erasure.find(whole, this::checkCancelled);
-    if (found == null) {
-      return expiry.run();
+    erasure = Erasure.find(whole, this::checkCancelled);
+    if (erasure != null) {
+      erasure.beforeExpiry();
     }
-    found.beforeExpiry();
-    ObjectNode report = expiry.run();
-    found.afterExpiry();
-    erasure = found;
-    return report;
+    return expiry.run();
   }
 
   private void removeOldMetadata() {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.icefloe.nifi.commit.BatchSummary;
 import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.table.FrozenTable;
@@ -20,7 +21,9 @@ import java.util.Set;
 import java.util.TreeSet;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.util.SnapshotUtil;
 
 /**
  * What an expiry has to do and tell besides, so that rows deleted before an {@link ErasureMark} are
@@ -56,10 +59,11 @@ public final class Erasure {
     BatchSummary.writers(before).forEach(writer -> StagingCleaner.deleteCommitted(before, writer));
   }
 
-  /** Takes the expired snapshots' values out of the old metadata files. */
-  public void afterExpiry() {
+  /** Takes the expired snapshots' values out of the old metadata files, whoever expired them. */
+  public void clearOldSummaries() {
     Table now = FrozenTable.latest(table);
-    if (marks.stream().anyMatch(mark -> now.snapshot(mark.parentId()) == null)) {
+    if (ReachableFiles.mayDelete(now)
+        && marks.stream().anyMatch(mark -> now.snapshot(mark.parentId()) == null)) {
       new OldSummaries(table, cancelCheck).clear();
     }
   }
@@ -68,7 +72,7 @@ public final class Erasure {
   public ObjectNode report() {
     Snapshot mark = marks.get(0);
     Table now = FrozenTable.latest(table);
-    Set<Long> holding = notDescendedFrom(mark, now);
+    Set<Long> holding = Sets.union(notDescendedFrom(mark, now), abandoned(now));
     Set<String> refs =
         new TreeSet<>(
             Maps.filterValues(now.refs(), ref -> holding.contains(ref.snapshotId())).keySet());
@@ -122,6 +126,17 @@ public final class Erasure {
       }
       todo.add("Orphan files could not be looked for: " + fault.getMessage());
     }
+  }
+
+  /** The ids of the snapshots whose rows a rollback, or the drop of a branch, has taken away. */
+  private static Set<Long> abandoned(Table now) {
+    Set<Long> ids = new HashSet<>();
+    now.snapshots().forEach(snapshot -> ids.add(snapshot.snapshotId()));
+    for (SnapshotRef ref : now.refs().values()) {
+      SnapshotUtil.ancestorsOf(ref.snapshotId(), now::snapshot)
+          .forEach(snapshot -> ids.remove(snapshot.snapshotId()));
+    }
+    return ids;
   }
 
   /** The ids of the retained snapshots that the mark says nothing about. */

@@ -41,6 +41,10 @@ public final class MetadataCleaner {
 
   private static final Duration MIN_AGE = Duration.ofMinutes(10);
 
+  /** The order in which metadata files are deleted, so that a stop half way leaves no gap. */
+  static final Comparator<FileInfo> BY_VERSION =
+      Comparator.comparingInt(file -> version(file.location()));
+
   private final Table table;
 
   private final Runnable cancelCheck;
@@ -72,30 +76,51 @@ public final class MetadataCleaner {
   /**
    * Finds the files, oldest first. A Hadoop catalog commits by taking the next free version number,
    * so a slow writer could take a number that was freed too soon and lose its commit. That is why
-   * young files are kept.
+   * young files are kept. So is every version after a young one: see {@link #firstYoungVersion}.
    */
   private List<FileInfo> find() {
     TableMetadata current = FrozenTable.latest(table).metadata();
     String location = current.metadataFileLocation();
+    List<FileInfo> files = Storage.list(table.io(), StringUtils.substringBeforeLast(location, "/"));
     int oldestKept =
-        current.previousFiles().stream()
-            .mapToInt(entry -> version(entry.file()))
-            .reduce(version(location), Math::min);
-    String folder = StringUtils.substringBeforeLast(location, "/");
+        Math.min(
+            firstYoungVersion(current, files, System.currentTimeMillis() - MIN_AGE.toMillis()),
+            current.previousFiles().stream()
+                .mapToInt(entry -> version(entry.file()))
+                .reduce(version(location), Math::min));
     List<FileInfo> old = new ArrayList<>();
-    for (FileInfo file : Storage.list(table.io(), folder)) {
+    for (FileInfo file : files) {
       cancelCheck.run();
       int version = version(file.location());
       if (version >= 0
           && version < oldestKept
-          && file.createdAtMillis() < System.currentTimeMillis() - MIN_AGE.toMillis()
           && current.uuid() != null
           && current.uuid().equals(NestedTables.uuid(table.io(), file.location()))) {
         old.add(file);
       }
     }
-    old.sort(Comparator.comparingInt(file -> version(file.location())));
+    old.sort(BY_VERSION);
     return old;
+  }
+
+  /**
+   * The lowest version among the table's metadata files that were written at or after a time. It
+   * can be far from the latest, as {@link OldSummaries} writes old files again. No later version
+   * may be deleted while it stays: in a Hadoop catalog, a writer that last saw the version before a
+   * gap takes it for the current one, and its commit then undoes all that came since.
+   */
+  static int firstYoungVersion(TableMetadata table, List<FileInfo> files, long sinceMillis) {
+    String folder = folder(table.metadataFileLocation());
+    return files.stream()
+        .filter(file -> file.createdAtMillis() >= sinceMillis && version(file.location()) >= 0)
+        .filter(file -> folder(file.location()).equals(folder))
+        .mapToInt(file -> version(file.location()))
+        .min()
+        .orElse(Integer.MAX_VALUE);
+  }
+
+  private static String folder(String location) {
+    return StringUtils.substringBeforeLast(ReachableFiles.path(location), "/");
   }
 
   /**
@@ -139,7 +164,7 @@ public final class MetadataCleaner {
   }
 
   /** Returns -1 for any other name, and a log that has such a name therefore keeps everything. */
-  private static int version(String location) {
+  static int version(String location) {
     Matcher name = NAME.matcher(location);
     return name.find() ? Integer.parseInt(name.group(1)) : -1;
   }

@@ -2,7 +2,9 @@ package io.icefloe.nifi.maintain.clean;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.commit.BatchSummary;
+import io.icefloe.nifi.io.Storage;
 import io.icefloe.nifi.table.FrozenTable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -12,6 +14,7 @@ import java.util.regex.Pattern;
 import java.util.zip.GZIPOutputStream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadataParser.Codec;
+import org.apache.iceberg.TableProperties;
 
 /**
  * Takes the free text out of the summaries that old metadata files keep of expired snapshots. That
@@ -30,14 +33,18 @@ final class OldSummaries {
       Pattern.compile(
           "operation|changed-partition-count|entries-processed|replace-partitions"
               + "|partition-summaries-included|iceberg-version|engine-(name|version)"
-              + "|(spark\\.app\\.|app-)id|nifi\\.erasure\\..*"
+              + "|(spark\\.app\\.|app-)id|nifi\\.erasure\\..*|nifi\\.statement\\.rows"
+              + "|source-snapshot-id|trino_query_id"
+              + "|flink\\.(job-id|operator-id|max-committed-checkpoint-id)"
               + "|(added|deleted|removed|total)-[a-z-]*(files|records|size|deletes|dvs)"
               + "|manifests-(created|kept|replaced)");
 
+  private final Table live;
   private final FrozenTable table;
   private final Runnable cancelCheck;
 
   OldSummaries(Table table, Runnable cancelCheck) {
+    this.live = table;
     this.table = FrozenTable.latest(table);
     this.cancelCheck = cancelCheck;
   }
@@ -50,8 +57,27 @@ final class OldSummaries {
           && metadata.path("table-uuid").asText().equals(table.metadata().uuid())
           && clear(metadata)) {
         write(location, metadata);
+        deleteIfDroppedMeanwhile(location);
       }
     }
+  }
+
+  /**
+   * A commit may have deleted the file between our read and our write. Brought back, it would later
+   * stand before a gap: see {@link MetadataCleaner#firstYoungVersion}.
+   */
+  private void deleteIfDroppedMeanwhile(String location) {
+    if (table
+            .metadata()
+            .propertyAsBoolean(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, false)
+        && isInLog(table, location)
+        && !isInLog(FrozenTable.latest(live), location)) {
+      Storage.discard(table.io(), ImmutableList.of(location));
+    }
+  }
+
+  private static boolean isInLog(FrozenTable version, String location) {
+    return version.metadata().previousFiles().stream().anyMatch(old -> old.file().equals(location));
   }
 
   private boolean clear(JsonNode metadata) {

@@ -3,6 +3,7 @@ package io.icefloe.nifi.maintain.clean;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import io.icefloe.nifi.error.ErrorCode;
@@ -14,6 +15,7 @@ import io.icefloe.nifi.table.MetadataFile;
 import io.icefloe.nifi.write.staging.StagingArea;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.function.Consumer;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.ManifestFile;
@@ -57,7 +59,7 @@ public final class OrphanCleaner {
 
   public ObjectNode run() {
     checkAge(minAge);
-    Collection<FileInfo> orphans = find();
+    List<FileInfo> orphans = ImmutableList.sortedCopyOf(MetadataCleaner.BY_VERSION, find());
     FileDeletion.delete(table.io(), orphans, cancelCheck);
     FileDeletion.deleteEmptiedFolders(table.io(), orphans);
     return report(orphans);
@@ -88,14 +90,17 @@ public final class OrphanCleaner {
     String root = ReachableFiles.path(seen.location()) + "/";
     NestedTables neighbours = new NestedTables(seen.io(), seen.metadata());
     ListMultimap<String, FileInfo> old = MultimapBuilder.hashKeys().arrayListValues(1).build();
-    for (FileInfo file :
-        Storage.list(seen.io(), LocationUtil.stripTrailingSlash(seen.location()))) {
+    List<FileInfo> files =
+        Storage.list(seen.io(), LocationUtil.stripTrailingSlash(seen.location()));
+    int firstYoungVersion = MetadataCleaner.firstYoungVersion(seen.metadata(), files, newest + 1);
+    for (FileInfo file : files) {
       cancelCheck.run();
       String path = ReachableFiles.path(file.location());
       neighbours.notice(file.location());
       // A store that keeps no times reports zero.
       if (file.createdAtMillis() > 0
           && file.createdAtMillis() <= newest
+          && MetadataCleaner.version(path) < firstYoungVersion
           && path.startsWith(root)
           && !isReserved(path.substring(root.length()))) {
         old.put(name(path), file);

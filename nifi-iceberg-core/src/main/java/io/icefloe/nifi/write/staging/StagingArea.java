@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.SnapshotRef;
@@ -50,10 +51,13 @@ public final class StagingArea {
     return inUse;
   }
 
-  /** How many fragments all writers have staged. */
+  /** How many fragments all writers have staged, counting rows that a crash left unrecorded. */
   public static long countFragments(Table table) {
-    return GroupFolder.recordsAmong(GroupFolder.locations(Storage.list(table.io(), root(table))))
-        .size();
+    return GroupFolder.locations(Storage.list(table.io(), root(table))).stream()
+        .filter(file -> StringUtils.endsWithAny(file, ".json", ".avro"))
+        .map(FilenameUtils::removeExtension)
+        .distinct()
+        .count();
   }
 
   /** Opens a fragment's group; {@code signature} is what all its fragments must agree on. */

@@ -13,7 +13,9 @@ import io.icefloe.nifi.processors.testing.PutFlow;
 import io.icefloe.nifi.processors.testing.StatementFlow;
 import io.icefloe.nifi.testing.StoredText;
 import io.icefloe.nifi.testing.Warehouse;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.iceberg.DataFile;
@@ -176,6 +178,69 @@ class ErasureTest {
     assertErased("1,eu,a", "3,us,c");
 
     assertThat(versions).map(file -> file.toFile().lastModified()).isEqualTo(times);
+  }
+
+  @Test
+  void statementLeavesNoTextForWhichOldMetadataFilesAreWrittenAgain() {
+    create(FLAT);
+    new StatementFlow(put.warehouse).run("DELETE FROM sales.orders WHERE id = 2");
+    maintain.run("COMPACT");
+    put.put("4,eu,d");
+    maintain.age();
+    List<Path> versions = metadataFiles();
+    List<Long> times = versions.stream().map(file -> file.toFile().lastModified()).toList();
+
+    maintain.run("EXPIRE_SNAPSHOTS");
+
+    assertThat(found()).isEmpty();
+    assertThat(versions).map(file -> file.toFile().lastModified()).isEqualTo(times);
+  }
+
+  @Test
+  void compactionAfterAnotherEnginesExpiryClearsTheSummariesBeforeItReports() {
+    create(BY_REGION, "write.summary.partition-limit", "10");
+    deleteRow();
+    maintain.run("COMPACT");
+    put.table().expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
+
+    assertThat(maintain.run("COMPACT").at("/erasure/complete").asBoolean()).isTrue();
+    assertThat(found()).noneMatch(name -> name.endsWith(".metadata.json"));
+  }
+
+  @Test
+  void rowsThatWereRolledBackSinceTheLastErasureHoldTheNextOneUp() {
+    create(FLAT);
+    deleteRow();
+    erase();
+    long clean = maintain.current();
+    put.put("2," + VALUE + ",b");
+    put.table().manageSnapshots().rollbackTo(clean).commit();
+
+    maintain.set("max-snapshot-age", "1 day");
+    erase();
+    maintain.out("success").get(0).assertAttributeEquals("iceberg.erasure.complete", "false");
+
+    maintain.set("max-snapshot-age", "0 sec");
+    assertErased("1,eu,a", "3,us,c");
+  }
+
+  @Test
+  void stagedRowsWhoseRecordACrashLeftUnwrittenAreReported() throws IOException {
+    create(FLAT);
+    deleteRow();
+    put.set("write-mode", "UPSERT", "key-columns", "id", "batch-by", "FRAGMENTS");
+    put.fragment("g", 0, 2, json("4,eu," + VALUE));
+    put.run();
+    for (Path file : put.files("_nifi/staged")) {
+      if (file.toString().endsWith(".json")) {
+        Files.delete(file);
+      }
+    }
+
+    JsonNode erasure = erase();
+
+    assertThat(erasure.get("stagedFragments").asInt()).isEqualTo(1);
+    assertIncomplete(erasure, "staged groups");
   }
 
   @Test
