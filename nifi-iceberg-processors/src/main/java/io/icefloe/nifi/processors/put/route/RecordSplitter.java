@@ -179,10 +179,11 @@ public final class RecordSplitter {
     Function<PropertyDescriptor, String> name =
         property ->
             RouteTarget.usesRoute(context.getProperties().get(property))
-                    || !context.getProperty(property).isSet()
                 ? "any"
                 : PropertyValues.required(context, property, attributes);
-    name.apply(TableAddress.BRANCH);
+    if (!RouteTarget.usesRoute(context.getProperties().get(TableAddress.BRANCH))) {
+      TableAddress.branch(context, attributes);
+    }
     Namespace namespace =
         Namespace.of(
             Splitter.on('.')
