@@ -44,9 +44,6 @@ final class LinkedChanges implements AutoCloseable {
   /** Whether that delete directly follows another such, so that its second half is in doubt. */
   private boolean inRun;
 
-  /** How many such deletes wait for their second half, counting one for the last batch's. */
-  private long waiting;
-
   /** Whether the delete that ended the last batch has met its second half. */
   private boolean lastIsPaired;
 
@@ -67,7 +64,7 @@ final class LinkedChanges implements AutoCloseable {
     if (!changes.needsLinks()) {
       return;
     }
-    waiting = earlier.lastUnpaired() == null ? 0 : 1;
+
     try (ExternalSorter inOrder = new ExternalSorter(memory)) {
       collect(stored, inOrder);
       try (SortedCursor entries = new SortedCursor(inOrder)) {
@@ -136,7 +133,7 @@ final class LinkedChanges implements AutoCloseable {
           change, change.link, change.beats(state.sequence) ? state : KeyState.NO_ROW, files);
     } else if (PartialChange.ADJACENT.equals(change.link)) {
       source = sourceByOrder(change, state);
-      waiting = Math.max(0, waiting - 1);
+
     } else if (change.link != null) {
       source = sourceByLink(change, change.link, state);
     } else if (change.delete || !state.hasRow) {
@@ -155,7 +152,7 @@ final class LinkedChanges implements AutoCloseable {
     if (byOrder) {
       inRun = followsAdjacent(delete);
       adjacent = delete;
-      waiting++;
+
       if (row.hasRow) {
         put(DELETED_BY_KEY, delete.key, row);
       }
@@ -167,13 +164,7 @@ final class LinkedChanges implements AutoCloseable {
     }
     KeyChange open = changes.openUpdate();
     if (open != null && open.serial() == delete.serial()) {
-      openUpdate =
-          earlier.describe(
-              byOrder && waiting > 1 ? OpenUpdates.SAME_KEY : link,
-              row,
-              storedForOpenUpdate,
-              addressForOpenUpdate,
-              files);
+      openUpdate = earlier.describe(link, row, storedForOpenUpdate, addressForOpenUpdate, files);
     }
   }
 
@@ -189,15 +180,19 @@ final class LinkedChanges implements AutoCloseable {
     boolean lacks = change.present != null;
     if (followsAdjacent(change)) {
       KeyChange first = requireNonNull(adjacent);
-      // FlowFiles of several sources interleave, so one may begin with the half of any that waits.
-      boolean inDoubt = inRun || (first.place != change.place && waiting > 1);
+      // FlowFiles of several sources interleave, so order shows a change of the key only within one
+      // FlowFile or group.
+      boolean inDoubt = inRun || first.place != change.place;
       if (lacks && inDoubt && !Arrays.equals(first.key, change.key)) {
         return null;
       }
       deleted = take(first.key, change);
     } else if (change.serial() == 0 && !change.hasOrdinal && earlier.has(PartialChange.ADJACENT)) {
+      // The last batch ended with the first half of another key, which may or may not be this
+      // row's.
       lastIsPaired = true;
-      deleted = earlier.deletedRow(PartialChange.ADJACENT, change);
+      KeyState other = earlier.deletedRow(PartialChange.ADJACENT, change);
+      return other == null || other.hasRow ? null : state;
     } else if (lacks && !state.hasRow && !state.changed && earlier.everUnpaired()) {
       return null;
     }

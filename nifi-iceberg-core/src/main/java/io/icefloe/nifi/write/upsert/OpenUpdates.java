@@ -49,15 +49,13 @@ import org.apache.iceberg.types.Types.NestedField;
 final class OpenUpdates {
   static final String PROPERTY = BatchSummary.PREFIX + "open-update";
 
-  /**
-   * The link of an UPDATE_BEFORE that ended its batch while another still lacked its second half.
-   */
-  static final String SAME_KEY = "=";
+  /** The link of an UPDATE_BEFORE that was left unpaired before the end of its batch. */
+  private static final String LEFT_BEHIND = "=";
 
   /**
    * The text for a batch that left an UPDATE_BEFORE without its second half, but not at its end.
    */
-  static final String UNPAIRED = text(SAME_KEY, OpenUpdates.LOST);
+  static final String UNPAIRED = text(LEFT_BEHIND, OpenUpdates.LOST);
 
   /** Not a stored link. It finds any UPDATE_BEFORE that was left unpaired, however long ago. */
   private static final String EVER = "*";
@@ -117,7 +115,7 @@ final class OpenUpdates {
     if (has(PartialChange.ADJACENT)) {
       return PartialChange.ADJACENT;
     }
-    return has(SAME_KEY) ? SAME_KEY : null;
+    return has(LEFT_BEHIND) ? LEFT_BEHIND : null;
   }
 
   boolean everUnpaired() {
@@ -199,7 +197,7 @@ final class OpenUpdates {
         List<String> parts = parts(snapshot);
         String link = parts.get(1);
         boolean isUpdateBefore =
-            link.equals(hash(PartialChange.ADJACENT)) || link.equals(hash(SAME_KEY));
+            link.equals(hash(PartialChange.ADJACENT)) || link.equals(hash(LEFT_BEHIND));
         if (isUpdateBefore) {
           index.put(hash(EVER), snapshot);
         }

@@ -148,7 +148,8 @@ class KeyChangeTest {
         "-U 1;-U 2;+U 2,eu",
         "-U 1;+I 9,eu;-U 2",
         "-U 1|-U 2",
-        "-U 1|+I 9,eu"
+        "-U 1|+I 9,eu",
+        "-U 1|+I 9,eu|-U 2"
       })
   void updateAfterWhoseRowIsOutOfReachGetsNeitherNullNorAnotherRow(String batches) {
     flow.set("change-format", "FIELD");
@@ -191,8 +192,7 @@ class KeyChangeTest {
     flow.set("change-format", "FIELD").put("-U 1", "-U 2", "+U 1,us", "+U 2,cn");
     assertThat(flow.rows()).containsExactlyInAnyOrder("1,us,one", "2,cn,two");
 
-    flow.put("-U 1");
-    flow.put("+U 3,eu", "DELETE 2", "+U 2,eu");
+    flow.put("-U 1", "+U 3,eu", "DELETE 2", "+U 2,eu");
     assertThat(flow.rows()).containsExactlyInAnyOrder("3,eu,one", "2,eu,null");
   }
 
