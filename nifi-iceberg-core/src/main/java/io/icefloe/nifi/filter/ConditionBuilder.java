@@ -6,10 +6,13 @@ import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.filter.syntax.Operand;
 import io.icefloe.nifi.filter.syntax.Operand.Kind;
 import io.icefloe.nifi.filter.syntax.ParsedFilter;
+import io.icefloe.nifi.filter.syntax.Slips;
+import io.icefloe.nifi.table.Columns;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import javax.annotation.Nullable;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.Schema;
@@ -25,10 +28,16 @@ public final class ConditionBuilder {
   private final Function<String, String> bindings;
   private final ZoneId zone;
   private final boolean inStatement;
+  private final UnaryOperator<List<String>> unqualified;
 
+  /** Only a statement has {@code unqualified}, which takes its table off a column's name. */
   ConditionBuilder(
-      Schema schema, Function<String, String> bindings, ZoneId zone, boolean inStatement) {
-    this.inStatement = inStatement;
+      Schema schema,
+      Function<String, String> bindings,
+      ZoneId zone,
+      @Nullable UnaryOperator<List<String>> unqualified) {
+    this.inStatement = unqualified != null;
+    this.unqualified = unqualified == null ? UnaryOperator.identity() : unqualified;
     this.schema = schema;
     this.bindings = bindings;
     this.zone = zone;
@@ -56,7 +65,7 @@ public final class ConditionBuilder {
                   + " '9'. Put the value in quotes to compare as text.",
               column, value));
     }
-    return Literals.position(column, value, zone).range(column, operator);
+    return position(column, value).range(column, operator);
   }
 
   /**
@@ -98,7 +107,7 @@ public final class ConditionBuilder {
                 "the string column %s is compared with the number %s. Spark would compare numbers, and a filter text, which can match other rows. Put the value in single quotes.",
                 column, value));
       } else {
-        Literals.position(column, value, zone).exact().ifPresent(values::add);
+        position(column, value).exact().ifPresent(values::add);
       }
     }
     if (negated && hasNull) {
@@ -157,11 +166,37 @@ public final class ConditionBuilder {
     return pattern == null ? Junction.FALSE : new LikeCondition(column, pattern, negated);
   }
 
+  /** Spark casts text to the column's type, which drops a time of day or a fraction. */
+  private LiteralPosition position(BoundColumn column, Operand value) {
+    LiteralPosition position = Literals.position(column, value, zone);
+    TypeID type = column.type().typeId();
+    if (inStatement
+        && value.is(Kind.TEXT)
+        && position.isBetweenValues()
+        && (type == TypeID.DATE || type == TypeID.INTEGER || type == TypeID.LONG)) {
+      throw Fault.permanent(
+          ErrorCode.BAD_STATEMENT,
+          String.format(
+              "the %s column %s is compared with %s. Spark would cut that text short, and a filter would not, which can match other rows. Give %s.",
+              column.type(),
+              column,
+              value,
+              type == TypeID.DATE ? "a date alone" : "a whole number"));
+    }
+    return position;
+  }
+
   private BoundColumn column(Operand name) {
-    return BoundColumn.find(schema, name.path());
+    if (Slips.isClock(name) && Columns.find(schema.asStruct(), name.text()) == null) {
+      throw Slips.clock(name);
+    }
+    return BoundColumn.find(schema, unqualified.apply(name.path()));
   }
 
   private Operand value(Operand operand) {
+    if (Slips.isClock(operand)) {
+      throw Slips.clock(operand);
+    }
     if (operand.is(Kind.COLUMN)) {
       throw Fault.permanent(
           ErrorCode.BAD_SETTING,

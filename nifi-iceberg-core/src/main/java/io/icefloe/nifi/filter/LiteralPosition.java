@@ -28,6 +28,11 @@ final class LiteralPosition {
     return Optional.ofNullable(floor).filter(value -> value.equals(ceiling));
   }
 
+  /** Whether the literal is within the type's range, and yet is none of its values. */
+  boolean isBetweenValues() {
+    return floor != null && ceiling != null && !floor.equals(ceiling);
+  }
+
   /** The condition that the column is below or above the literal. */
   Condition range(BoundColumn column, Operator operator) {
     boolean below = operator.holds(-1);

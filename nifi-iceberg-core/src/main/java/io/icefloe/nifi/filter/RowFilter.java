@@ -12,10 +12,12 @@ import io.icefloe.nifi.filter.syntax.Operand;
 import io.icefloe.nifi.filter.syntax.ParsedFilter;
 import io.icefloe.nifi.filter.syntax.SqlFilterParser;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
@@ -54,12 +56,17 @@ public final class RowFilter {
   public static RowFilter parse(
       String text, Schema schema, Function<String, String> bindings, ZoneId zone) {
     return new RowFilter(
-        parseUnbound(text).bind(new ConditionBuilder(schema, bindings, zone, false)));
+        parseUnbound(text).bind(new ConditionBuilder(schema, bindings, zone, null)));
   }
 
-  /** Binds the WHERE clause of a statement, whose parameters have their values already. */
-  public static RowFilter ofStatement(ParsedFilter where, Schema schema, ZoneId zone) {
-    return new RowFilter(where.bind(new ConditionBuilder(schema, name -> null, zone, true)));
+  /**
+   * Binds the WHERE clause of a statement, whose parameters have their values already.
+   *
+   * @param unqualified takes the table's name or alias off a column's name
+   */
+  public static RowFilter ofStatement(
+      ParsedFilter where, Schema schema, UnaryOperator<List<String>> unqualified, ZoneId zone) {
+    return new RowFilter(where.bind(new ConditionBuilder(schema, name -> null, zone, unqualified)));
   }
 
   /** Throws a {@link Fault} that gives the position of the first syntax error, if there is one. */

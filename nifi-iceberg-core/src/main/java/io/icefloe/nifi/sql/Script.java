@@ -99,7 +99,13 @@ public final class Script {
         throw in.error("expected the end of the statement, or a semicolon");
       }
       script.statements.add(
-          new Statement(kind, line, in.since(start), in.takeBoundNames(), action));
+          new Statement(
+              kind,
+              line,
+              in.since(start),
+              in.takeBoundNames(),
+              clauses.takeUsedNamespace(),
+              action));
     }
     if (script.statements.isEmpty()) {
       throw in.error("expected a statement");

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import io.icefloe.nifi.commit.InputIdentity;
@@ -54,7 +55,7 @@ public final class ScriptRun {
     ArrayNode reports = report.putArray("statements");
     List<InputIdentity> identities = identities();
     Progress progress = mode == RunMode.APPLY ? new Progress(trigger, identities) : null;
-    repeat = progress != null && progress.done() == identities.size();
+    repeat = progress != null && progress.isFinished();
     for (int i = 0; i < identities.size(); i++) {
       trigger.checkCancelled();
       Statement statement = script.statements.get(i);
@@ -65,10 +66,10 @@ public final class ScriptRun {
       try {
         if (progress == null) {
           statement.action.run(step);
-        } else if (i < progress.done()) {
+        } else if (progress.isDone(i)) {
           recall(statement.action, step);
         } else {
-          apply(statement.action, step, progress);
+          apply(statement.action, step, progress, i);
         }
       } catch (CancellationException stopped) {
         throw stopped;
@@ -92,30 +93,35 @@ public final class ScriptRun {
   /** A statement keeps its identity when others are added to the script, or mended. */
   private List<InputIdentity> identities() {
     List<InputIdentity> identities = new ArrayList<>();
-    Multiset<String> seen = HashMultiset.create();
+    Multiset<List<String>> seen = HashMultiset.create();
     for (Statement statement : script.statements) {
       List<String> parts =
           Lists.newArrayList("statement", trigger.writer(), trigger.id(), statement.text);
-      parts.add(Integer.toString(seen.add(statement.text, 1)));
+      parts.add(String.join(".", statement.usedNamespace));
+      parts.add(Integer.toString(seen.add(ImmutableList.copyOf(parts), 1)));
       statement.parameters.forEach(name -> parts.add(trigger.sourceOf(name)));
       identities.add(new InputIdentity(trigger.entryDate(), parts.toArray(new String[0])));
     }
     return identities;
   }
 
-  private static void apply(Action action, Step step, Progress progress) {
-    String earlier = progress.note();
-    step.keepNotes(earlier, progress::note);
+  private static void apply(Action action, Step step, Progress progress, int index) {
+    String earlier = progress.note(index);
+    step.keepNotes(earlier, note -> progress.note(index, note));
     try {
       action.run(step);
     } catch (RuntimeException e) {
-      if (earlier == null && progress.note() != null && !explain(e).isTemporary()) {
+      // The note about a table is its UUID, and stays, since a purge can fail after its drop.
+      if (step.table() == null
+          && earlier == null
+          && progress.note(index) != null
+          && !explain(e).isTemporary()) {
         // The catalog refused the change, so a later try must not take another's for its own.
-        progress.note(null);
+        progress.note(index, null);
       }
       throw e;
     }
-    progress.advance();
+    progress.finish(index);
   }
 
   private static void recall(Action action, Step step) {

@@ -31,7 +31,7 @@ class ScriptTest {
 
   private static String where(String condition) {
     ScriptCursor in = new ScriptCursor(condition, VALUES::get);
-    return RowFilter.ofStatement(WhereClause.parse(in, path -> path), SCHEMA, ZoneOffset.UTC)
+    return RowFilter.ofStatement(WhereClause.parse(in), SCHEMA, path -> path, ZoneOffset.UTC)
         .describe();
   }
 
@@ -108,6 +108,39 @@ class ScriptTest {
     assertThatThrownBy(() -> Script.check("\n" + script))
         .isInstanceOf(Fault.class)
         .hasMessageContainingAll("line 2, " + column, cause);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " -> ",
+      textBlock =
+          """
+          id => 5 -> write >= instead
+          id=<5 -> write <= instead
+          id > 1 && id < 5 -> write AND instead
+          id=1&&flag -> write AND instead
+          id = 1 || flag -> write OR instead
+          date < CURRENT_DATE -> cannot read the clock
+          current_date > date -> cannot read the clock
+          date < current_date() -> cannot read the clock
+          date < CURRENT_DATE - 7 -> cannot read the clock
+          date < current_timestamp - INTERVAL 7 DAYS -> cannot read the clock
+          date BETWEEN 20240301 AND now() -> cannot read the clock
+          """)
+  void aSlipGetsItsAdviceInAFilterAndInAStatement(String condition, String advice) {
+    assertThatThrownBy(() -> filter(condition)).hasMessageContaining(advice);
+    assertThatThrownBy(() -> where(condition)).hasMessageContaining(advice);
+  }
+
+  @Test
+  void whatOnlyLooksLikeASlipKeepsItsMeaning() {
+    Schema schema = new Schema(optional(1, "current_date", Types.StringType.get()));
+
+    assertThat(
+            RowFilter.parse(
+                    "current_date -- a => b\n = '&& now()'", schema, VALUES::get, ZoneOffset.UTC)
+                .describe())
+        .isEqualTo("current_date = '&& now()'");
   }
 
   @Test

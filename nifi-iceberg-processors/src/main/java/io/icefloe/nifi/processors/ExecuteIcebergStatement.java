@@ -170,7 +170,7 @@ public class ExecuteIcebergStatement extends AbstractProcessor implements Verifi
     }
     backoff.clear();
     session.transfer(StatementReport.write(session, flowFile, run, report), SUCCESS);
-    session.transfer(flowFile, ORIGINAL);
+    session.transfer(session.removeAllAttributes(flowFile, Attributes.OF_FAILURE), ORIGINAL);
   }
 
   private ScriptRun prepare(ProcessContext context, FlowFile flowFile) {

@@ -330,6 +330,11 @@ public final class ScriptCursor implements SyntaxErrors {
     throw error("this comment is not closed");
   }
 
+  /** Throws if one of the {@link Slips} is next. */
+  void refuseSlip() {
+    Slips.refuse(text, at, this);
+  }
+
   /** Such as "line 2, column 7". */
   public String position(int offset) {
     return SyntaxErrors.position(text, offset);

@@ -74,6 +74,7 @@ final class SqlTokens implements SyntaxErrors {
     this.lexer = new CCJSqlParser(new StringProvider(masked(text))).token_source;
     while (peek(0).kind != EOF) {
       int offset = offset(peek(0));
+      Slips.refuse(text, offset, this);
       if (text.startsWith("==", offset)) {
         take();
       }

@@ -6,7 +6,6 @@ import io.icefloe.nifi.filter.syntax.Operand.Kind;
 import io.icefloe.nifi.filter.syntax.SqlTokens.Item;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -27,7 +26,7 @@ public final class WhereClause {
   private static final Pattern WELL_ESCAPED = Pattern.compile("(?:[^\\\\]|\\\\[%_\\\\])*+");
 
   private final ScriptCursor in;
-  private final UnaryOperator<List<String>> columns;
+
   private final List<Item> items = new ArrayList<>();
 
   /** Where the current predicate has text in double quotes, or -1. */
@@ -36,18 +35,13 @@ public final class WhereClause {
   private boolean hasColumn;
   private boolean inBetween;
 
-  private WhereClause(ScriptCursor in, UnaryOperator<List<String>> columns) {
+  private WhereClause(ScriptCursor in) {
     this.in = in;
-    this.columns = columns;
   }
 
-  /**
-   * Reads a condition, which goes on to the end of the statement.
-   *
-   * @param columns takes the table's name or alias off a column's name
-   */
-  public static ParsedFilter parse(ScriptCursor in, UnaryOperator<List<String>> columns) {
-    WhereClause clause = new WhereClause(in, columns);
+  /** Reads a condition, which goes on to the end of the statement. */
+  public static ParsedFilter parse(ScriptCursor in) {
+    WhereClause clause = new WhereClause(in);
     while (!in.atStatementEnd()) {
       clause.readItem();
     }
@@ -59,6 +53,7 @@ public final class WhereClause {
   private void readItem() {
     int start = in.offset();
     String word = in.word();
+    in.refuseSlip();
     if (in.sees("( SELECT")) {
       throw in.unsupported(start, "a subquery", "List the values, or bind them one at a time");
     } else if (in.accept("<=>")) {
@@ -84,7 +79,7 @@ public final class WhereClause {
         throw in.error("a condition has no arithmetic or other such operators");
       }
       hasColumn = true;
-      items.add(new Item(start, "", Operand.column(columns.apply(in.path()))));
+      items.add(new Item(start, "", Operand.column(in.path())));
       return;
     }
     String written = in.since(start);

@@ -1,5 +1,7 @@
 package io.icefloe.nifi.sql.run;
 
+import io.icefloe.nifi.error.ErrorCode;
+import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.maintain.clean.TablePurge;
 import io.icefloe.nifi.table.FrozenOperations;
 import java.util.ArrayList;
@@ -73,7 +75,12 @@ public final class TrialTables extends Tables {
   public Table load(TableIdentifier name) {
     return tables
         .computeIfAbsent(name, unused -> Optional.of(copy(super.load(name))))
-        .orElseThrow(() -> new NoSuchTableException("An earlier statement drops or renames it"));
+        .orElseThrow(TrialTables::gone);
+  }
+
+  private static NoSuchTableException gone() {
+    String message = "an earlier statement drops or renames the table.";
+    return new NoSuchTableException(Fault.permanent(ErrorCode.NOT_FOUND, message), "%s", message);
   }
 
   private static Table copy(Table real) {

@@ -29,6 +29,7 @@ public final class Clauses {
 
   final ScriptCursor in;
   private List<String> namespace = ImmutableList.of();
+  private List<String> used = ImmutableList.of();
 
   public Clauses(ScriptCursor in) {
     this.in = in;
@@ -39,6 +40,13 @@ public final class Clauses {
     in.acceptAny("NAMESPACE", "DATABASE", "SCHEMA");
     namespace = in.path();
     return Step::unchanged;
+  }
+
+  /** The namespace of USE if a name has needed it since the last call, or else no parts. */
+  public List<String> takeUsedNamespace() {
+    List<String> taken = used;
+    used = ImmutableList.of();
+    return taken;
   }
 
   /** The parts of a table's name, of which there are at least two. */
@@ -54,6 +62,7 @@ public final class Clauses {
     if (namespace.isEmpty()) {
       throw in.error(offset, "give the table with its namespace, as in sales.orders");
     }
+    used = namespace;
     return ImmutableList.copyOf(Iterables.concat(namespace, name));
   }
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
@@ -19,6 +20,7 @@ import javax.annotation.Nullable;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.types.Type;
@@ -182,24 +184,30 @@ final class ColumnChanges {
                       field.sourceId(),
                       "the table is or was partitioned by it, and many engines could no longer read the table. Make it optional, and rename it"));
     }
-    if (base.currentSnapshot() != null) {
-      Closing.forEach(
-          FilePlanner.deleteFiles(base, base.currentSnapshot()),
-          entry -> {
-            if (entry.file().content() == FileContent.EQUALITY_DELETES) {
-              for (int id : entry.file().equalityFieldIds()) {
-                requireKept(
-                    schema,
-                    next,
-                    id,
-                    "equality deletes use it as their key. First compact the table, with Compact Files set to With Deletes");
-              }
-            }
-          });
-    }
+    Maps.filterValues(base.refs(), SnapshotRef::isBranch)
+        .forEach((branch, ref) -> requireDeleteKeysKept(base, next, branch, ref));
     if (!next.sameSchema(schema)) {
       update.commit();
     }
+  }
+
+  /** Every branch is read with the table's current schema. */
+  private static void requireDeleteKeysKept(
+      Table base, Schema next, String branch, SnapshotRef ref) {
+    String why =
+        "equality deletes on the branch "
+            + branch
+            + " use it as their key. First compact that branch, with Compact Files set to With Deletes";
+    Closing.forEach(
+        FilePlanner.deleteFiles(base, base.snapshot(ref.snapshotId())),
+        entry -> {
+          if (entry.file().content() == FileContent.EQUALITY_DELETES) {
+            entry
+                .file()
+                .equalityFieldIds()
+                .forEach(id -> requireKept(base.schema(), next, id, why));
+          }
+        });
   }
 
   private static void requireKept(Schema schema, Schema next, int id, String why) {

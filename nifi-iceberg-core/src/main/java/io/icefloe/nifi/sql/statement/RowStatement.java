@@ -38,7 +38,7 @@ public final class RowStatement implements Action {
 
   private final List<String> name;
   private final List<Map.Entry<List<String>, Operand>> assignments = new ArrayList<>();
-  private final String alias;
+  private final ColumnNames columns;
   private @Nullable ParsedFilter where;
 
   private RowStatement(Clauses clauses, boolean takesAlias) {
@@ -54,7 +54,7 @@ public final class RowStatement implements Action {
                     && !word.equals("WHERE")
                     && !word.equals("SET")
                     && (in.sees(word + " WHERE") || in.sees(word + " SET"))));
-    alias = aliased ? in.name() : Iterables.getLast(name);
+    columns = new ColumnNames(aliased ? ImmutableList.of(in.name()) : name);
   }
 
   public static Action truncate(Clauses clauses) {
@@ -77,7 +77,7 @@ public final class RowStatement implements Action {
   }
 
   private Map.Entry<List<String>, Operand> readAssignment(ScriptCursor in) {
-    List<String> column = unqualified(in.path());
+    List<String> column = in.path();
     in.expect("=");
     int start = in.offset();
     Operand value = in.value();
@@ -91,17 +91,11 @@ public final class RowStatement implements Action {
 
   private RowStatement readWhere(ScriptCursor in) {
     if (in.accept("WHERE")) {
-      where = WhereClause.parse(in, this::unqualified);
+      where = WhereClause.parse(in);
     } else if (!in.atStatementEnd()) {
       throw in.error("expected WHERE or the end of the statement");
     }
     return this;
-  }
-
-  private List<String> unqualified(List<String> column) {
-    return column.size() > 1 && column.get(0).equalsIgnoreCase(alias)
-        ? column.subList(1, column.size())
-        : column;
   }
 
   @Override
@@ -210,14 +204,22 @@ public final class RowStatement implements Action {
   private RowFilter filter(Table table, Step step) {
     return where == null
         ? RowFilter.ALL
-        : RowFilter.ofStatement(where, table.schema(), step.trigger().zone());
+        : RowFilter.ofStatement(
+            where,
+            table.schema(),
+            path -> columns.unqualified(path, table.schema()),
+            step.trigger().zone());
   }
 
   private List<Assignment> assignments(Table table, Step step) {
     List<Assignment> bound = new ArrayList<>();
     for (Map.Entry<List<String>, Operand> each : assignments) {
       Assignment next =
-          new Assignment(table.schema(), each.getKey(), each.getValue(), step.trigger().zone());
+          new Assignment(
+              table.schema(),
+              columns.unqualified(each.getKey(), table.schema()),
+              each.getValue(),
+              step.trigger().zone());
       bound.forEach(next::requireApartFrom);
       bound.add(next);
     }

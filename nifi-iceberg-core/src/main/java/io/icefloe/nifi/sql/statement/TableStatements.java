@@ -16,6 +16,9 @@ import org.apache.iceberg.catalog.TableIdentifier;
 
 /** DROP TABLE and RENAME TO, which change the catalog, and the start of every ALTER TABLE. */
 public final class TableStatements {
+  /** The note of a purge that may be unfinished, once the user has been told. */
+  private static final String REPORTED = "reported";
+
   private TableStatements() {}
 
   public static Action drop(Clauses clauses) {
@@ -26,6 +29,9 @@ public final class TableStatements {
       TableIdentifier id = step.subject(name);
       Table table = step.tables().find(id);
       if (isGone(step, table)) {
+        if (purges && !REPORTED.equals(step.inDoubt())) {
+          throw interruptedPurge(step);
+        }
         step.replayed();
       } else if (table == null && ifExists) {
         step.unchanged();
@@ -33,6 +39,14 @@ public final class TableStatements {
         drop(step, id, step.load(name), purges);
       }
     };
+  }
+
+  /** Nothing names the files once the table is gone, so their deletion cannot be taken up again. */
+  private static Fault interruptedPurge(Step step) {
+    step.sending(REPORTED);
+    return Fault.permanent(
+        ErrorCode.NOT_FOUND,
+        "the table is dropped, but the purge was interrupted, so some of its files may remain. Delete them from its folder, or in a Hadoop catalog from .dropped. Then send the FlowFile back to go on.");
   }
 
   private static void drop(Step step, TableIdentifier id, Table table, boolean purges) {

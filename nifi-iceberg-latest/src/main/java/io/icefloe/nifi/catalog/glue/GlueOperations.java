@@ -83,7 +83,7 @@ final class GlueOperations extends PointerOperations {
     if (location == null || !"iceberg".equalsIgnoreCase(entry.parameters().get(TYPE))) {
       throw Fault.permanent(
           ErrorCode.UNSUPPORTED,
-          "Glue has a table or view of that name, but it is not an Iceberg table. Check Table Name, or migrate the table.");
+          "Glue has a table or view of that name, but it is not an Iceberg table. Check the name, or migrate the table.");
     }
     return new MetadataPointer(location);
   }

@@ -63,7 +63,7 @@ final class JdbcOperations extends PointerOperations {
       if ("iceberg_type".equalsIgnoreCase(row.getMetaData().getColumnName(column))
           && "VIEW".equals(row.getString(column))) {
         throw Fault.permanent(
-            ErrorCode.UNSUPPORTED, "that is a view, and not a table. Check Table Name.");
+            ErrorCode.UNSUPPORTED, "that is a view, and not a table. Check the name.");
       }
     }
     return new MetadataPointer(row.getString("metadata_location"));

@@ -73,7 +73,7 @@ public final class FolderCatalog extends HadoopCatalog implements CatalogTraits 
   @Override
   public Table loadTable(TableIdentifier table) {
     try {
-      return super.loadTable(table);
+      return MissingNames.requireOwnTable(super.loadTable(table));
     } catch (NoSuchTableException e) {
       List<TableIdentifier> others;
       try {
@@ -203,7 +203,7 @@ public final class FolderCatalog extends HadoopCatalog implements CatalogTraits 
             ErrorCode.BAD_SETTING,
             "\""
                 + name
-                + "\" cannot be the name of a table's folder. Use a Namespace and a Table Name"
+                + "\" cannot be the name of a table's folder. Use a namespace and a name"
                 + " without slashes, colons or empty parts.");
       }
       if (name.getBytes(UTF_8).length > LONGEST_NAME) {
@@ -211,7 +211,7 @@ public final class FolderCatalog extends HadoopCatalog implements CatalogTraits 
             ErrorCode.BAD_SETTING,
             "a folder's name has at most "
                 + LONGEST_NAME
-                + " bytes. Use a shorter Namespace or Table Name.");
+                + " bytes. Use a shorter namespace or name.");
       }
     }
   }

@@ -78,7 +78,7 @@ public final class MetastoreCatalog extends BaseMetastoreCatalog
   @Override
   public Table loadTable(TableIdentifier table) {
     try {
-      return super.loadTable(table);
+      return MissingNames.requireOwnTable(super.loadTable(table));
     } catch (NoSuchTableException e) {
       try {
         throw MissingNames.missingTable(table, tableNames(table.namespace()));

@@ -9,6 +9,8 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.similarity.LevenshteinDistance;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
@@ -26,11 +28,23 @@ public final class MissingNames {
 
   private MissingNames() {}
 
+  /**
+   * Iceberg takes a name such as sales.orders.files for a metadata table. That shares the
+   * operations of sales.orders, so a change to it would change that table. Here the name counts as
+   * missing.
+   */
+  public static Table requireOwnTable(Table loaded) {
+    if (!(loaded instanceof BaseTable)) {
+      throw missingTable();
+    }
+    return loaded;
+  }
+
   public static NoSuchTableException missingTable(TableIdentifier table, Collection<String> names) {
     String hint =
         table.name().contains(".")
-            ? "Give the namespace in Namespace, and only the table in Table Name."
-            : "Check Namespace and Table Name.";
+            ? "Give the namespace apart from the table's name."
+            : "Check its namespace and its name.";
     return noSuchTable(
         "the table does not exist. "
             + offer(table.name(), names, "tables in " + table.namespace())
@@ -39,7 +53,7 @@ public final class MissingNames {
   }
 
   public static NoSuchTableException missingTable() {
-    return noSuchTable("the table does not exist. Check Namespace and Table Name.");
+    return noSuchTable("the table does not exist. Check its namespace and its name.");
   }
 
   public static NoSuchTableException missingTable(NoSuchNamespaceException namespace) {
@@ -51,7 +65,7 @@ public final class MissingNames {
     List<String> names = others.stream().map(Namespace::toString).collect(Collectors.toList());
     String message =
         String.format(
-            "there is no namespace \"%s\". %s Check Namespace, or create it.",
+            "there is no namespace \"%s\". %s Check its name, or create it.",
             namespace, offer(namespace.toString(), names, "namespaces"));
     return new NoSuchNamespaceException(
         Fault.permanent(ErrorCode.NOT_FOUND, message), "%s", message);

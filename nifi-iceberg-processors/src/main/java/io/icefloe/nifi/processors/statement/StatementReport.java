@@ -75,12 +75,12 @@ public final class StatementReport {
     if (table == null) {
       return;
     }
-    Counters.add(session, "Statements Run", table, 1);
+    Counters.add(session, "Statements run", table, 1);
     if (report.has(Step.ROWS_DELETED)) {
-      Counters.add(session, "Rows Deleted", table, report.get(Step.ROWS_DELETED).asLong());
+      Counters.add(session, "Rows deleted", table, report.get(Step.ROWS_DELETED).asLong());
     }
     if (report.has(Step.ROWS_UPDATED)) {
-      Counters.add(session, "Rows Updated", table, report.get(Step.ROWS_UPDATED).asLong());
+      Counters.add(session, "Rows updated", table, report.get(Step.ROWS_UPDATED).asLong());
     }
     String location = step.location();
     if (location != null) {

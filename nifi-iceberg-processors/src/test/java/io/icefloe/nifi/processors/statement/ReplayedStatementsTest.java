@@ -2,8 +2,13 @@ package io.icefloe.nifi.processors.statement;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.icefloe.nifi.processors.support.TableAddress;
 import io.icefloe.nifi.processors.testing.FaultInjectingCatalog;
 import io.icefloe.nifi.processors.testing.StatementFlow;
+import io.icefloe.nifi.sql.Script;
+import io.icefloe.nifi.sql.ScriptRun;
+import io.icefloe.nifi.sql.run.RunMode;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.IOException;
 import java.util.HashMap;
@@ -12,6 +17,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.nifi.components.state.Scope;
+import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.util.MockFlowFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -95,11 +101,12 @@ class ReplayedStatementsTest {
     assertThat(flow.rows()).containsExactly("1,eu,a");
   }
 
-  @Test
-  void aDropWhoseOutcomeIsUnknownSparesALaterTable() throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {"", " PURGE"})
+  void aDropWhoseOutcomeIsUnknownSparesALaterTable(String purge) throws IOException {
     flow.createOrders();
     String uuid = ((HasTableOperations) flow.table()).operations().current().uuid();
-    flow.run("DROP TABLE sales.orders");
+    flow.run("DROP TABLE sales.orders" + purge);
     MockFlowFile trigger = flow.out("original");
     Map<String, String> state =
         new HashMap<>(flow.runner.getStateManager().getState(Scope.LOCAL).toMap());
@@ -107,17 +114,80 @@ class ReplayedStatementsTest {
     state.compute(
         trigger.getAttribute("uuid"),
         (id, done) ->
-            "open 1700000000000 1 0 " + StringUtils.substringAfterLast(done, " ") + " " + uuid);
+            "open 1700000000000 1 " + StringUtils.substringAfterLast(done, " ") + "=" + uuid);
     flow.createOrders();
     flow.append("1,eu,a");
     flow.runner.getStateManager().setState(state, Scope.LOCAL);
 
-    flow.runner.setProperty("statement", "DROP TABLE sales.orders");
+    flow.runner.setProperty("statement", "DROP TABLE sales.orders" + purge);
     flow.runner.enqueue(trigger);
     flow.retry();
+    if (!purge.isEmpty()) {
+      assertThat(flow.out("failure").getAttribute("iceberg.error")).contains("files may remain");
+      flow.replay("failure");
+    }
 
     assertThat(flow.statements().findValuesAsText("outcome")).containsExactly("replayed");
     assertThat(flow.rows()).containsExactly("1,eu,a");
+  }
+
+  @Test
+  void aPurgeThatFailedAfterItsDropSparesALaterTable() {
+    flow.createOrders();
+    flow.append("1,eu,a");
+    FaultInjectingCatalog faults = new FaultInjectingCatalog(flow.runner);
+    faults.onStep(
+        step -> {
+          if (step.equals("deleteFile")) {
+            throw FaultInjectingCatalog.outage();
+          }
+        });
+    assertThat(flow.refuse("DROP TABLE sales.orders PURGE")).contains("could not be deleted");
+    MockFlowFile trigger = flow.out("failure");
+    faults.mend();
+    flow.createOrders();
+    flow.append("2,eu,b");
+
+    flow.runner.setProperty("statement", "DROP TABLE sales.orders PURGE");
+    flow.runner.enqueue(trigger);
+    flow.retry();
+
+    assertThat(flow.rows()).containsExactly("2,eu,b");
+  }
+
+  @Test
+  void opensVersion1OfTheMarksAndOfTheProgress() throws IOException {
+    flow.createOrders();
+    String mark = "65b7bfc28caf042cf778a670d1f54995";
+    String older = "000102030405060708090a0b0c0d0e0f";
+    flow.table().updateProperties().set("nifi.statements", "1," + older + "," + mark).commit();
+    flow.runner
+        .getStateManager()
+        .setState(Map.of("flowfile", "open 1700000000000 1 a402aefc5e10"), Scope.LOCAL);
+    String script =
+        "ALTER TABLE sales.orders ADD COLUMN a INT; DROP TABLE sales.orders; ALTER TABLE sales.orders ADD COLUMN b INT";
+
+    JsonNode report = runAsSample(script);
+
+    assertThat(report.findValuesAsText("outcome"))
+        .containsExactly("replayed", "replayed", "changed");
+    assertThat(flow.table().schema().findField("a")).isNull();
+    assertThat(flow.table().properties().get("nifi.statements"))
+        .matches("1,\\p{XDigit}{32}," + older + "," + mark);
+
+    flow.table().updateProperties().set("nifi.statements", "2,later").commit();
+    assertThat(flow.refuse(script)).startsWith("UNSUPPORTED").contains("newer release");
+  }
+
+  /** Runs with the ids of the processor and the FlowFile that the samples were made by. */
+  private JsonNode runAsSample(String script) {
+    ProcessContext context = flow.runner.getProcessContext();
+    return new ScriptRun(
+            Script.parse(script, name -> null),
+            TableAddress.catalog(context),
+            RunMode.APPLY,
+            new FlowFileTrigger("processor", context, Map.of("uuid", "flowfile"), 0, () -> false))
+        .run();
   }
 
   @Test
@@ -133,6 +203,39 @@ class ReplayedStatementsTest {
     assertThat(flow.statements().findValuesAsText("outcome"))
         .containsExactly("replayed", "changed");
     flow.out("success").assertAttributeNotExists("iceberg.error");
+  }
+
+  @Test
+  void aStatementAddedAtTheTopDoesNotMakeTheOthersRunAgain() {
+    flow.createOrders();
+    String script =
+        """
+        DROP TABLE sales.orders PURGE; CREATE TABLE sales.orders (id BIGINT, region STRING, note STRING);
+        DELETE FROM sales.orders WHERE id = 2; CREATE TABLE audit.log (id INT)""";
+    assertThat(flow.refuse(script)).contains("Make it with CREATE NAMESPACE");
+    flow.append("1,eu,a", "2,eu,b");
+
+    flow.runner.setProperty("statement", "CREATE NAMESPACE audit; USE audit; " + script);
+    flow.replay("failure");
+
+    assertThat(flow.rows()).containsExactly("1,eu,a", "2,eu,b");
+    assertThat(flow.statements().findValuesAsText("outcome"))
+        .containsExactly("changed", "unchanged", "replayed", "replayed", "replayed", "changed");
+    flow.out("original").assertAttributeNotExists("iceberg.error");
+    flow.out("original").assertAttributeNotExists("iceberg.error.code");
+  }
+
+  @Test
+  void theSameTextAfterAnotherUseIsAnotherStatement() {
+    flow.createOrders();
+    flow.append("1,eu,a");
+    flow.run("CREATE NAMESPACE test; CREATE TABLE test.orders (id INT)");
+    flow.run("USE IDENTIFIER(:in); TRUNCATE TABLE orders", "in", "test");
+
+    flow.out("original").putAttributes(Map.of("in", "sales"));
+    flow.replay("original");
+
+    assertThat(flow.rows()).isEmpty();
   }
 
   @ParameterizedTest

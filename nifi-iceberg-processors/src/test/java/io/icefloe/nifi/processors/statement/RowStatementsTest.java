@@ -12,6 +12,7 @@ import io.icefloe.nifi.testing.Writers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -65,7 +66,9 @@ class RowStatementsTest {
         .containsEntry("iceberg.deleted.count", "1")
         .containsEntry("iceberg.updated.count", "2")
         .containsEntry("iceberg.table", "orders");
-    assertThat(flow.runner.getCounterValue("Rows Updated: sales.orders")).isEqualTo(2);
+    assertThat(flow.runner.getCounterValue("Rows updated: sales.orders")).isEqualTo(2);
+    assertThat(flow.runner.getCounterValue("Rows deleted")).isEqualTo(1);
+    assertThat(flow.runner.getCounterValue("Statements run")).isGreaterThanOrEqualTo(4);
     assertThat(flow.table().currentSnapshot().deleteManifests(flow.table().io()).isEmpty())
         .isEqualTo(!layout.contains("merge") || layout.contains("'1'"));
 
@@ -278,6 +281,57 @@ class RowStatementsTest {
     assertThat(flow.runner.getProvenanceEvents())
         .extracting(event -> event.getDetails())
         .contains("DELETE sales.orders");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "DELETE FROM sales.orders.snapshots",
+        "TRUNCATE TABLE sales.orders.files",
+        "ALTER TABLE sales.orders.history DROP COLUMN note",
+        "DROP TABLE sales.orders.files PURGE"
+      })
+  void theNameOfAMetadataTableDoesNotReachItsTable(String statement) {
+    flow.createOrders();
+    flow.append("1,eu,a");
+
+    flow.trigger(statement);
+
+    assertThat(flow.rows()).containsExactly("1,eu,a");
+    flow.out("failure").assertAttributeEquals("iceberg.error.code", "NOT_FOUND");
+  }
+
+  @Test
+  void aColumnMayHaveItsTableInFrontUnlessAStructCouldBeMeant() {
+    flow.run(
+        "CREATE NAMESPACE sales; CREATE TABLE sales.orders (id INT, orders STRUCT<id: INT, n: INT>)");
+    new Writers(flow.table(), FileFormat.PARQUET)
+        .append(List.of(Warehouse.row(flow.table().schema(), 1)));
+
+    assertThat(flow.refuse("DELETE FROM sales.orders WHERE orders.id = 1"))
+        .startsWith("BAD_STATEMENT")
+        .contains("orders.id can mean");
+    flow.run(
+        """
+        UPDATE sales.orders SET orders.n = 5 WHERE sales.orders.id = 1;
+        UPDATE prod.sales.orders o SET orders.id = 7 WHERE o.id = 1 AND orders.n = 5""");
+
+    assertThat(flow.rows()).containsExactly("1,Record(7, 5)");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"day < '2024-03-01 10:00'", "day NOT IN ('2024-03-01 10:00')", "id < '1.5'"})
+  void refusesTextThatSparkWouldCutShort(String condition) {
+    flow.run("CREATE NAMESPACE sales; CREATE TABLE sales.orders (id INT, day DATE)");
+    new Writers(flow.table(), FileFormat.PARQUET)
+        .append(List.of(Warehouse.row(flow.table().schema(), 1, LocalDate.of(2024, 3, 1))));
+
+    assertThat(flow.refuse("DELETE FROM sales.orders WHERE " + condition))
+        .contains("Spark would cut");
+    flow.run("DELETE FROM sales.orders WHERE day < '2024-03-01 00:00' OR id > 1.5 OR id > '1.0'");
+
+    assertThat(flow.rows()).hasSize(1);
   }
 
   private List<Path> dataFiles() {

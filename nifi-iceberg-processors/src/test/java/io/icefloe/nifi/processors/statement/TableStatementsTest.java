@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TableStatementsTest {
   @RegisterExtension final Warehouse warehouse = new Warehouse();
@@ -225,7 +226,7 @@ class TableStatementsTest {
 
     flow.out("success").assertAttributeEquals("iceberg.deleted.count", "1");
     assertThat(flow.files()).isEqualTo(before);
-    assertThat(flow.runner.getCounterValue("Rows Deleted")).isNull();
+    assertThat(flow.runner.getCounterValue("Rows deleted")).isNull();
   }
 
   @Test
@@ -239,6 +240,36 @@ class TableStatementsTest {
     flow.run("CALL system.fast_forward('sales.orders', 'main', 'audit')");
 
     assertThat(flow.rows()).containsExactly("1,eu,a");
+  }
+
+  @Test
+  void keepsAColumnThatTheEqualityDeletesOfABranchUse() {
+    flow.createOrders();
+    flow.append("1,eu,a");
+    flow.run("ALTER TABLE sales.orders CREATE BRANCH audit");
+    new Writers(Branch.view(flow.table(), "audit"), FileFormat.PARQUET)
+        .upsert(List.of(flow.row("1,eu,b")), "id");
+
+    assertThat(flow.refuse("ALTER TABLE sales.orders DROP COLUMN id"))
+        .contains("equality deletes", "audit");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "DELETE FROM sales.order",
+        "DESCRIBE sale.orders",
+        "DESCRIBE sales.`sales.orders`",
+        "DESCRIBE sales.`a/b`",
+        "DROP TABLE sales.orders; DESCRIBE sales.orders"
+      })
+  void aWrongNameIsNotBlamedOnThePropertiesOfOtherProcessors(String script) {
+    flow.createOrders();
+
+    for (String dryRun : List.of("true", "false")) {
+      flow.runner.setProperty("dry-run", dryRun);
+      assertThat(flow.refuse(script)).doesNotContain("Namespace", "Table Name");
+    }
   }
 
   @Test
