@@ -274,6 +274,52 @@ abstract class PlatformChecks {
   }
 
   @Test
+  void listedTableIsChangedByAStatementRoutedAndLoadedForLookUps() throws IOException {
+    Table source = create("listed.source", rows(0, ROWS, "a"));
+    Flow flow = new Flow("Listed");
+    Service hive = sandbox.metastore().catalogService(flow);
+    // It becomes enabled only once it has read the table.
+    flow.service("Look-up", Kind.ICEBERG_LOOKUP)
+        .set("catalog-service", hive)
+        .set("catalog-namespace", "listed")
+        .set("table-name", "source")
+        .set("key-columns", "id");
+    Processor list =
+        flow.processor("List", Kind.LIST_ICEBERG_TABLES, Cell.at(0, 0))
+            .set("catalog-service", hive)
+            .set("catalog-namespace", "listed");
+    Processor delete =
+        flow.processor("Delete", Kind.EXECUTE_ICEBERG_STATEMENT, Cell.at(0, 1))
+            .set("catalog-service", hive)
+            .set("statement", "DELETE FROM IDENTIFIER(:target) WHERE id >= 500")
+            .set("target", "${iceberg.namespace}.${iceberg.table}");
+    flow.collect(list, "failure", Cell.at(1, 0));
+    flow.collect(delete, "failure", Cell.at(1, 1));
+
+    run(
+        flow,
+        list,
+        delete,
+        onTable(flow, "Scan", SCAN_ICEBERG, hive, name(source), Cell.at(0, 2)),
+        onTable(
+                flow,
+                LAST,
+                PUT_ICEBERG,
+                hive,
+                TableIdentifier.of("routed", "half${iceberg.route:divide(250)}"),
+                Cell.at(0, 3))
+            .set("route-field", "id")
+            .set("create-table", "true")
+            .set("sort-by", "id"));
+
+    Rows.requireSame("source", rows(0, 500, "a"), Rows.of(source));
+    Rows.requireSame(
+        "half1",
+        rows(250, 500, "a"),
+        Rows.of(catalog.loadTable(TableIdentifier.of("routed", "half1"))));
+  }
+
+  @Test
   void tableOnHdfsIsScannedAndWritten() throws IOException {
     try (HadoopCluster cluster = HadoopCluster.plain()) {
       HiveCatalog judge = cluster.metastore().catalog(cluster.byDynamicProperties());
