@@ -269,7 +269,7 @@ class PutStoredFormatsTest {
             "nifi.batch.id",
             GROUP_ID,
             "nifi.batch.open-update",
-            "1," + hash.apply("") + "," + hash.apply(file.path()) + ",1,2"));
+            "1," + hash.apply("10") + "," + hash.apply(file.path()) + ",1,2"));
 
     flow.set(
             "write-mode",
@@ -279,8 +279,8 @@ class PutStoredFormatsTest {
             "update-columns",
             "PRESENT",
             "change-format",
-            "FIELD")
-        .put("+U 3,us");
+            "DEBEZIUM")
+        .succeed("{\"op\":\"c\",\"source\":{\"lsn\":10},\"after\":{\"id\":3,\"region\":\"us\"}}");
 
     assertThat(flow.rows()).contains("3,us,b");
   }
