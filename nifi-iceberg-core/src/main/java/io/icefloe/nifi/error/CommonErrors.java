@@ -40,7 +40,7 @@ final class CommonErrors implements ErrorRules {
             ErrorCode.NOT_FOUND,
             "NoSuchTableException|NoSuchNamespaceException",
             "",
-            "%s. Check Namespace and Table Name."),
+            "%s. Check the name."),
         ErrorRule.permanent(
             ErrorCode.DAMAGED,
             "NotFoundException|FileNotFoundException|NoSuchFileException",

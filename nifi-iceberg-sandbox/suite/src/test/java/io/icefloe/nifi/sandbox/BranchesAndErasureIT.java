@@ -3,7 +3,6 @@ package io.icefloe.nifi.sandbox;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefloe.nifi.flow.Cell;
-import io.icefloe.nifi.flow.Extension;
 import io.icefloe.nifi.flow.Flow;
 import io.icefloe.nifi.flow.Kind;
 import io.icefloe.nifi.flow.Processor;
@@ -25,15 +24,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Write, audit, publish and erase, in a real NiFi on the metastore. */
+@Tag("full")
 @Tag(Nar.EACH)
 class BranchesAndErasureIT {
   private static final TableIdentifier NAME = TableIdentifier.of("crm", "customers");
-  private static final Extension STATEMENT =
-      new Extension(
-          "io.icefloe.nifi.processors.ExecuteIcebergStatement",
-          "io.icefloe",
-          "nifi-iceberg-nar",
-          "0.1.0-SNAPSHOT");
   private static final String CREATE = "Create";
   private static final String PUBLISH = "Publish";
   private static final String WRITE = "Write";
@@ -130,7 +124,7 @@ class BranchesAndErasureIT {
   private static void statement(Flow flow, Service catalog, String name, int column, String sql) {
     Processor trigger = flow.processor(name + " now", Kind.GENERATE_FLOW_FILE, Cell.at(column, 0));
     Processor statement =
-        flow.processor(name, STATEMENT, Cell.at(column, 1))
+        flow.processor(name, Kind.EXECUTE_ICEBERG_STATEMENT, Cell.at(column, 1))
             .set("catalog-service", catalog)
             .set("statement", sql)
             .terminate("original");

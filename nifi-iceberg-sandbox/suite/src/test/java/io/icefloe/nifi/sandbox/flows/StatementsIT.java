@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefloe.nifi.flow.Cell;
-import io.icefloe.nifi.flow.Extension;
 import io.icefloe.nifi.flow.Flow;
 import io.icefloe.nifi.flow.Kind;
 import io.icefloe.nifi.flow.Processor;
@@ -30,14 +29,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** ExecuteIcebergStatement in a real NiFi that is not on UTC, on the metastore. */
+@Tag("full")
 @Tag(Nar.EACH)
 class StatementsIT {
-  private static final Extension STATEMENT =
-      new Extension(
-          "io.icefloe.nifi.processors.ExecuteIcebergStatement",
-          "io.icefloe",
-          "nifi-iceberg-nar",
-          "0.1.0-SNAPSHOT");
   private static final TableIdentifier ORDERS = TableIdentifier.of("shop", "orders");
   private static final TableIdentifier KEPT = TableIdentifier.of("archive", "kept");
 
@@ -110,7 +104,7 @@ class StatementsIT {
 
   private void script(String step, String statements) throws IOException {
     Processor processor =
-        flow.processor(step, STATEMENT, cell(1))
+        flow.processor(step, Kind.EXECUTE_ICEBERG_STATEMENT, cell(1))
             .set("catalog-service", catalog)
             .set("statement", statements)
             .terminate("original");

@@ -29,6 +29,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Partial updates and deletes by key, in a real NiFi that is not on UTC. */
+@Tag("full")
 @Tag(Nar.EACH)
 class UpdatesIT {
   private static final TableIdentifier NAME = TableIdentifier.of("shop", "customers");
