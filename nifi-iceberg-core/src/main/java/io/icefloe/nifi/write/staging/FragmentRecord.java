@@ -16,7 +16,7 @@ import javax.annotation.Nullable;
 /**
  * The JSON file that marks one fragment as staged. It is written after the payload, so a readable
  * record implies a complete payload. Version 1 records lack the fields of {@link FragmentOrigin},
- * and never belong to a declared group. See docs/staging.md.
+ * and never belong to a declared group. See docs/contributing/staging.md.
  */
 public final class FragmentRecord {
   static final Comparator<FragmentRecord> BY_ARRIVAL =

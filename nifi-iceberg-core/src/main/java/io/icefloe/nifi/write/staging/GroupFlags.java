@@ -12,7 +12,7 @@ import org.apache.commons.lang3.StringUtils;
 
 /**
  * The flags of a group, as one listing found them. Each flag is an empty file with a unique name,
- * so nodes can raise flags without a lock. See docs/staging.md.
+ * so nodes can raise flags without a lock. See docs/contributing/staging.md.
  */
 final class GroupFlags {
   static final String FOLDER = "flags";

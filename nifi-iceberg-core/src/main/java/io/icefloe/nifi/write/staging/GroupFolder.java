@@ -16,7 +16,7 @@ import org.apache.iceberg.io.SupportsPrefixOperations;
 
 /**
  * Names, lists, reads and deletes the files of one staged group. The layout is described in
- * docs/staging.md.
+ * docs/contributing/staging.md.
  */
 final class GroupFolder {
   static final int SHARD_SIZE = 256;

@@ -22,8 +22,8 @@ import org.apache.iceberg.Table;
 
 /**
  * The steps that one fragment takes to join its group and to find out whether the group is
- * complete. Any number of tasks and nodes may do so at once, without locks; docs/staging.md
- * explains why that is safe.
+ * complete. Any number of tasks and nodes may do so at once, without locks;
+ * docs/contributing/staging.md explains why that is safe.
  */
 public final class StagedGroup {
   private final Table table;

@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
 /**
  * The folder under a table where one processor's fragments wait for the rest of their groups.
  * Sub-folders are named by hashes, so that text from an attribute never becomes part of a path. See
- * docs/staging.md.
+ * docs/contributing/staging.md.
  */
 public final class StagingArea {
   private static final Logger LOG = LoggerFactory.getLogger(StagingArea.class);

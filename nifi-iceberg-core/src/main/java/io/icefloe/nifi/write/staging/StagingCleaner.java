@@ -22,7 +22,7 @@ import org.apache.iceberg.io.FileInfo;
 
 /**
  * Warns of incomplete groups that are idle, discards them at the timeout, and deletes what ended
- * groups have left behind. See docs/staging.md.
+ * groups have left behind. See docs/contributing/staging.md.
  */
 public final class StagingCleaner {
   /** How long the flags of an ended group stay, to tell a late fragment what became of it. */

@@ -39,7 +39,7 @@ import org.apache.nifi.flowfile.FlowFile;
 
 /**
  * Stages one fragment of a group, and commits the group if that completes it. The protocol is
- * described in docs/staging.md.
+ * described in docs/contributing/staging.md.
  */
 public final class FragmentPut {
 
