@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Maps;
 import com.google.common.io.ByteStreams;
 import com.google.common.primitives.Bytes;
+import io.icefloe.nifi.convert.in.CsvTitle;
 import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
@@ -23,6 +24,8 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.iceberg.types.Types.StructType;
 import org.apache.nifi.serialization.record.Record;
 
 /**
@@ -65,18 +68,18 @@ final class CsvHeader {
    */
   static CsvHeader read(
       Supplier<InputStream> content, Function<Supplier<InputStream>, OpenReader> opener) {
-    List<String> cells = new ArrayList<>();
+    List<String> cells;
+    List<List<String>> rows = new ArrayList<>();
     boolean garbled;
     try (OpenReader reader = opener.apply(() -> oneLineDown(content.get()))) {
       Record record = reader.next(1);
       if (record == null || !record.toMap().containsKey(FIRST_CELL)) {
         return UNKNOWN;
       }
-      Map<String, Object> row = record.toMap();
-      for (int i = 0; i < row.size(); i++) {
-        cells.add(Objects.toString(row.get(i == 0 ? FIRST_CELL : EXTRA_CELL + i), ""));
-      }
+      cells = cellsOf(record);
       garbled = cells.stream().anyMatch(((CsvContent) reader.content())::isGarbled);
+      rows.add(cells);
+      addFollowingRows(reader, rows);
     } catch (Fault unreadable) {
       // The same error occurs when the records are read, and is reported then.
       return UNKNOWN;
@@ -85,7 +88,55 @@ final class CsvHeader {
       throw Fault.permanent(
           ErrorCode.BAD_CONTENT, "the header is garbled. Set the reader's Character Set.");
     }
+    refuseTitle(rows);
     return new CsvHeader(cells);
+  }
+
+  private static List<String> cellsOf(Record record) {
+    List<String> cells = new ArrayList<>();
+    Map<String, Object> row = record.toMap();
+    for (int i = 0; i < row.size(); i++) {
+      cells.add(Objects.toString(row.get(i == 0 ? FIRST_CELL : EXTRA_CELL + i), ""));
+    }
+    return cells;
+  }
+
+  private static void addFollowingRows(OpenReader reader, List<List<String>> rows) {
+    try {
+      for (int number = 2; number <= CsvTitle.ROWS; number++) {
+        Record record = reader.next(number);
+        if (record == null) {
+          return;
+        }
+        List<String> cells = cellsOf(record);
+        if (CsvTitle.width(cells) > 0) {
+          rows.add(cells);
+        }
+      }
+    } catch (Fault unreadable) {
+      // The rows so far will do. A real error comes again when the records are read.
+    }
+  }
+
+  /** Under a title every row would be a bad record, and setting them aside would not help. */
+  private static void refuseTitle(List<List<String>> rows) {
+    String first = StringUtils.stripEnd(String.join(",", rows.get(0)), ",");
+    String last = String.join("", rows.get(rows.size() - 1));
+    boolean hasOtherSeparator =
+        rows.get(0).size() == 1
+            && ";\t|,".chars().anyMatch(c -> first.indexOf(c) >= 0 && last.indexOf(c) >= 0);
+    int header = hasOtherSeparator ? 0 : CsvTitle.headerIndex(rows, StructType.of());
+    if (header > 0) {
+      throw Fault.permanent(
+          ErrorCode.BAD_CONTENT,
+          String.format(
+              "the first line must be the header, but %s seems to be a title above the header %s."
+                  + " Remove what is above the header, or clear Record Reader, set Content Format to CSV"
+                  + " and skip it with"
+                  + " CSV Lines to Skip. If the first line is the header, quote the cells below it"
+                  + " that have the separator.",
+              RawValues.show(first), RawValues.show(String.join(",", rows.get(header)))));
+    }
   }
 
   /** The cells that are not blank. */

@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import io.icefloe.nifi.convert.CsvDialect;
+import io.icefloe.nifi.convert.in.CsvTitle;
 import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.RawValues;
 import io.icefloe.nifi.error.ErrorCode;
@@ -23,17 +25,10 @@ import org.apache.iceberg.types.Types.StructType;
  * reason, or Create Table would make columns of them.
  */
 final class CsvHeaders {
-  /** How far into the content the real header is looked for. */
-  static final int ROWS = 25;
-
   static final int CHARACTERS = 1 << 20;
 
   private static final ImmutableList<Character> SEPARATORS = ImmutableList.of(',', ';', '\t', '|');
   private static final Pattern QUOTED = Pattern.compile("\"[^\"]*+\"");
-
-  /** A number, date or time. A year is left out, because columns are often named for years. */
-  private static final Pattern VALUE =
-      Pattern.compile("(?!(?:19|20)\\d\\d$)[-+]?\\d[-+\\d.,/: TZ]*");
 
   private CsvHeaders() {}
 
@@ -59,7 +54,9 @@ final class CsvHeaders {
     if (TextContent.isGarbled(first.text)) {
       throw Fault.permanent(ErrorCode.BAD_CONTENT, "the header " + garbledReason + ".");
     }
-    if (!first.namesAColumnOf(table)) {
+    if (CsvTitle.columnsNamed(first.cells, table) > 0) {
+      refuseTitle(rows, table);
+    } else {
       refuseOtherSeparator(rows, separator);
       refuseTitle(rows, table);
       refuseValues(first, table);
@@ -75,34 +72,21 @@ final class CsvHeaders {
     return new RawSchema(first.cells);
   }
 
-  /**
-   * A later row is the header if it names a column. A new table has none, so there it is a row of
-   * names that has more than twice the filled cells of each row above it.
-   */
   private static void refuseTitle(List<Row> rows, StructType table) {
-    long most = rows.get(0).filled();
-    for (Row row : rows.subList(1, rows.size())) {
-      boolean isHeader =
-          table.fields().isEmpty()
-              ? (most == 1 || row.filled() > 2 * most)
-                  && row.filled() > most
-                  && !row.hasValues()
-                  && row.isAsWideAsRest(rows)
-              : row.namesAColumnOf(table);
-      if (isHeader) {
-        throw Fault.permanent(
-            ErrorCode.BAD_CONTENT,
-            String.format(
-                "line %d (%s) is a title or a comment, and the header seems to be on line %d. Set CSV Lines to Skip to %d."
-                    + (table.fields().isEmpty()
-                        ? " If line %1$d is the header, quote the cells below it that have the separator."
-                        : ""),
-                rows.get(0).line,
-                RawValues.show(rows.get(0).text),
-                row.line,
-                row.line - 1));
-      }
-      most = Math.max(most, row.filled());
+    int header = CsvTitle.headerIndex(Lists.transform(rows, row -> row.cells), table);
+    if (header > 0) {
+      long line = rows.get(header).line;
+      throw Fault.permanent(
+          ErrorCode.BAD_CONTENT,
+          String.format(
+              "line %d (%s) is a title or a comment, and the header seems to be on line %d. Set CSV Lines to Skip to %d."
+                  + (table.fields().isEmpty()
+                      ? " If line %1$d is the header, quote the cells below it that have the separator."
+                      : ""),
+              rows.get(0).line,
+              RawValues.show(rows.get(0).text),
+              line,
+              line - 1));
     }
   }
 
@@ -152,7 +136,7 @@ final class CsvHeaders {
               "no cell of line %d (%s) names a column (%s). Check the table's name, and that the file begins with a header.",
               first.line, RawValues.show(first.text), Columns.names(table.fields())));
     }
-    if (first.hasValues()) {
+    if (CsvTitle.hasValues(first.cells)) {
       throw Fault.permanent(
           ErrorCode.BAD_CONTENT,
           String.format(
@@ -178,33 +162,8 @@ final class CsvHeaders {
       this.cells = ImmutableList.copyOf(cells);
     }
 
-    /** How many cells there are, up to the last that is filled. */
     int width() {
-      int width = cells.size();
-      while (width > 0 && StringUtils.isBlank(cells.get(width - 1))) {
-        width--;
-      }
-      return width;
-    }
-
-    private long filled() {
-      return cells.stream().filter(StringUtils::isNotBlank).count();
-    }
-
-    private boolean hasValues() {
-      return cells.stream().anyMatch(cell -> VALUE.matcher(cell.trim()).matches());
-    }
-
-    private boolean namesAColumnOf(StructType table) {
-      return cells.stream().anyMatch(cell -> RawSchema.column(table, cell) != null);
-    }
-
-    private boolean isAsWideAsRest(List<Row> rows) {
-      return rows.subList(rows.indexOf(this), rows.size()).stream()
-                  .filter(row -> row.cells.size() == cells.size())
-                  .count()
-              * 2
-          > rows.size() - rows.indexOf(this);
+      return CsvTitle.width(cells);
     }
   }
 }

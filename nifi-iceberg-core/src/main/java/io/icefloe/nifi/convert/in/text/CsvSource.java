@@ -13,6 +13,7 @@ import io.icefloe.nifi.convert.BadRecord;
 import io.icefloe.nifi.convert.ChangeSink;
 import io.icefloe.nifi.convert.CsvDialect;
 import io.icefloe.nifi.convert.SizeLimits;
+import io.icefloe.nifi.convert.in.CsvTitle;
 import io.icefloe.nifi.convert.in.RawRecord;
 import io.icefloe.nifi.convert.in.RawSchema;
 import io.icefloe.nifi.convert.in.source.SourceSchema;
@@ -96,7 +97,7 @@ final class CsvSource extends TextSource {
     List<CsvHeaders.Row> rows = new ArrayList<>();
     long offset = start;
     try {
-      while (rows.size() < CsvHeaders.ROWS
+      while (rows.size() < CsvTitle.ROWS
           && (rows.isEmpty() || start - offset < CsvHeaders.CHARACTERS)
           && nextRow()) {
         rows.add(
