@@ -1,9 +1,6 @@
 package io.icefloe.nifi.processors.maintain;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.databind.JsonNode;
-import com.google.common.base.CaseFormat;
 import io.icefloe.nifi.maintain.Maintenance;
 import io.icefloe.nifi.processors.support.IgnoredSettings;
 import io.icefloe.nifi.processors.support.PropertyValues;
@@ -14,8 +11,6 @@ import io.icefloe.nifi.verify.WriteChecks;
 import io.icefloe.nifi.write.files.WriteOptions;
 import java.util.List;
 import java.util.Map;
-import org.apache.commons.io.FileUtils;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.Table;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.processor.ProcessContext;
@@ -31,6 +26,15 @@ public final class MaintenanceVerifier {
     Checklist checklist = new Checklist();
     MaintenanceSettings settings = new MaintenanceSettings(context);
     IgnoredSettings.check(IgnoredSettings.ofMaintenance(context), checklist);
+    if (settings.operation() == MaintenanceOperation.ROLLBACK) {
+      checklist.step(
+          "Incoming connection",
+          () -> {
+            settings.requireRunnable(
+                context.hasIncomingConnection() && context.hasNonLoopConnection());
+            return "Each incoming FlowFile would start one rollback.";
+          });
+    }
     if (checklist.step(
         "Table",
         () ->
@@ -39,8 +43,6 @@ public final class MaintenanceVerifier {
       checklist.step(
           "Dry run",
           () -> {
-            settings.requireRunnable(
-                context.hasIncomingConnection() && context.hasNonLoopConnection());
             JsonNode report = dryRun(context, settings, attributes);
             if (!settings.isDryRun()) {
               requireChangeable(
@@ -48,7 +50,7 @@ public final class MaintenanceVerifier {
                   settings.operation(),
                   report.at("/steps/compact").has("groups"));
             }
-            return describe(report);
+            return DryRunWording.of(report);
           });
     }
     return checklist.results();
@@ -77,35 +79,5 @@ public final class MaintenanceVerifier {
     return new Maintenance(
             settings.target(load(context, attributes), attributes), true, () -> false)
         .run(settings.job(attributes, PropertyValues.bindings(context, attributes)));
-  }
-
-  private static String describe(JsonNode report) {
-    return report.get("steps").properties().stream()
-        .map(step -> StringUtils.capitalize(words(step.getKey())) + figures(step.getValue()))
-        .collect(joining(" ", "", " The table as it is" + figures(report.get("before"))));
-  }
-
-  /**
-   * Formats a report's single values as a sentence. Lists, such as the paths of orphan files, are
-   * left out.
-   */
-  private static String figures(JsonNode fields) {
-    String text =
-        fields.properties().stream()
-            .filter(field -> field.getValue().isValueNode() && !field.getValue().isNull())
-            .map(field -> figure(words(field.getKey()), field.getValue()))
-            .collect(joining(", "));
-    return ": " + StringUtils.appendIfMissing(text, ".");
-  }
-
-  private static String figure(String name, JsonNode value) {
-    if (name.contains("bytes")) {
-      return name.replace("bytes", "size") + " " + FileUtils.byteCountToDisplaySize(value.asLong());
-    }
-    return name + " " + value.asText();
-  }
-
-  private static String words(String camelCase) {
-    return CaseFormat.LOWER_CAMEL.to(CaseFormat.LOWER_UNDERSCORE, camelCase).replace('_', ' ');
   }
 }

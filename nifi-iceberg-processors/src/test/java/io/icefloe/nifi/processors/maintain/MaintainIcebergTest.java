@@ -8,6 +8,7 @@ import io.icefloe.nifi.processors.MaintainIceberg;
 import io.icefloe.nifi.processors.testing.FaultInjectingCatalog;
 import io.icefloe.nifi.processors.testing.MaintainFlow;
 import io.icefloe.nifi.processors.testing.PutFlow;
+import io.icefloe.nifi.processors.testing.Verification;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -240,8 +241,46 @@ class MaintainIcebergTest {
 
     assertThat(results).allMatch(result -> result.getOutcome() == Outcome.SUCCESSFUL);
     assertThat(results.get(1).getExplanation())
-        .contains("data files 2", "files rewritten 2", "Expire snapshots: snapshots expired 1");
+        .contains(
+            "A run would compact 2 data files (",
+            "It would expire 1 snapshot (",
+            "The table now has 2 data files (");
     assertThat(flow.files("")).isEqualTo(files);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"ROUTINE", "COMPACT", "REWRITE_MANIFESTS", "EXPIRE_SNAPSHOTS", "REMOVE_ORPHANS"})
+  void verifySaysWhenThereIsNothingToDo(String operation) {
+    flow.appendEach("1,eu,a");
+    flow.set("operation", operation);
+
+    assertThat(Verification.steps(flow.runner))
+        .last()
+        .asString()
+        .startsWith("SUCCESSFUL Dry run: There is nothing to do. The table now has 1 data file (");
+  }
+
+  @Test
+  void verifyOfARollbackNeedsAnInputThatIsNotALoop() {
+    flow.appendEach("1,eu,a");
+    String first = flow.run("COMPACT").at("/after/snapshotId").asText();
+    flow.set("operation", "ROLLBACK", "snapshot-id", first);
+    flow.runner.setIncomingConnection(true);
+    flow.runner.setNonLoopConnection(true);
+    assertThat(Verification.steps(flow.runner)).last().asString().contains("nothing to do");
+    flow.appendEach("2,eu,b");
+    assertThat(Verification.steps(flow.runner))
+        .allMatch(step -> step.startsWith("SUCCESSFUL"))
+        .last()
+        .asString()
+        .contains("would put the table back as it was at snapshot " + first);
+
+    flow.runner.setNonLoopConnection(false);
+    assertThat(Verification.steps(flow.runner).get(0)).startsWith("FAILED Incoming connection");
+    flow.runner.setIncomingConnection(false);
+    flow.set("table-name", "missing");
+    assertThat(Verification.steps(flow.runner))
+        .anyMatch(step -> step.startsWith("FAILED Incoming connection"));
   }
 
   private List<ConfigVerificationResult> verify() {
