@@ -27,7 +27,10 @@ final class ServiceProperties {
     return new PropertyDescriptor.Builder()
         .name(name)
         .displayName(displayName)
-        .addValidator(StandardValidators.NON_BLANK_VALIDATOR);
+        // NiFi passes the stored name, which the canvas does not show.
+        .addValidator(
+            (stored, input, context) ->
+                StandardValidators.NON_BLANK_VALIDATOR.validate(displayName, input, context));
   }
 
   /** Describes a dynamic property, which is a setting of the given system. */

@@ -9,8 +9,12 @@ import org.apache.nifi.expression.ExpressionLanguageScope;
 public final class Descriptors {
   private Descriptors() {}
 
+  /** Begins a property, which takes any value until it is given a validator. */
   public static PropertyDescriptor.Builder property(String name, String displayName) {
-    return new PropertyDescriptor.Builder().name(name).displayName(displayName);
+    return new PropertyDescriptor.Builder()
+        .name(name)
+        .displayName(displayName)
+        .addValidator(new DisplayNames());
   }
 
   /** A property that supports Expression Language over a FlowFile's attributes. */
