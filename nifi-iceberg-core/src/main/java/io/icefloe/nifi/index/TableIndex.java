@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import io.icefloe.nifi.convert.RowKey;
 import io.icefloe.nifi.error.ErrorCode;
 import io.icefloe.nifi.error.Fault;
@@ -13,11 +14,14 @@ import io.icefloe.nifi.scan.plan.BoundScan;
 import io.icefloe.nifi.scan.plan.ScanSnapshot;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 
 /**
@@ -36,6 +40,7 @@ public final class TableIndex {
 
   private volatile SnapshotIndex current;
   private ScanSnapshot loaded;
+  private Set<String> loadedFields;
   private List<Object> loadedVersion;
   private @Nullable List<Object> refusedVersion;
   private @Nullable Fault refusal;
@@ -54,6 +59,7 @@ public final class TableIndex {
     this.keyColumns = ImmutableList.copyOf(Lists.transform(key.columns(), NestedField::name));
     this.current = new SnapshotIndex(scan, key, request, limiter);
     this.loaded = scan.snapshot;
+    this.loadedFields = returnedFields(scan);
     this.loadedVersion = version(scan);
   }
 
@@ -81,6 +87,8 @@ public final class TableIndex {
       throw Fault.temporary("it was dropped and created again, and is not yet written to.");
     }
     RowKey key = RowKey.of(scan.schema, String.join(",", keyColumns), null);
+    Set<String> fields = returnedFields(scan);
+    refuseRename(fields);
     try {
       current = new SnapshotIndex(scan, key, request, limiter);
     } catch (Fault fault) {
@@ -91,8 +99,32 @@ public final class TableIndex {
       throw fault;
     }
     loaded = scan.snapshot;
+    loadedFields = fields;
     loadedVersion = version;
     return true;
+  }
+
+  /**
+   * LookupRecord fixes a FlowFile's schema at its first match, and would write the later records
+   * without a renamed field. Names are compared and not ids, which a replaced table assigns anew.
+   */
+  private void refuseRename(Set<String> fields) {
+    Set<String> gone = Sets.difference(loadedFields, fields);
+    Set<String> added = Sets.difference(fields, loadedFields);
+    if (!gone.isEmpty() && !added.isEmpty()) {
+      throw Fault.permanent(
+          ErrorCode.BAD_SETTING,
+          String.format(
+              "it now has %s in place of %s, and records under way would lose a renamed field."
+                  + " Disable and enable the service to use the new names.",
+              added, gone));
+    }
+  }
+
+  /** The full names of the fields that a look-up returns, nested ones too. */
+  private Set<String> returnedFields(BoundScan scan) {
+    return new TreeSet<>(
+        TypeUtil.indexByName(scan.columns.schema(request.mapping).asStruct()).keySet());
   }
 
   /** The table is loaded by its name each time, because the name may now be another table's. */

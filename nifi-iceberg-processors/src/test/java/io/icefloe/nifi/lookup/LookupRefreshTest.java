@@ -172,16 +172,41 @@ class LookupRefreshTest {
   }
 
   @Test
-  void schemaChangesAreFollowedUnlessTheKeyIsRenamed() {
+  void aRenamedColumnKeepsItsNameUntilTheServiceIsEnabledAgain() {
     rig.enable();
-    table
-        .updateSchema()
-        .renameColumn("note", "remark")
-        .addColumn("paid", Types.BooleanType.get())
-        .commit();
+    table.updateSchema().renameColumn("note", "remark").commit();
     rig.service.refresh();
-    assertThat(rig.find(1).getSchema().getFieldNames()).containsExactly("id", "remark", "paid");
+    assertThat(note(1)).isEqualTo("n1");
+    assertThat(rig.errors()).singleElement().asString().contains("[note]", "[remark]", "enable");
+
+    rig.runner.disableControllerService(rig.service);
+    assertThat(rig.enable().find(1).getValue("remark")).isEqualTo("n1");
+  }
+
+  @Test
+  void aRenameIsRefusedInsideAReturnedColumnButNotInAnother() {
+    Types.StructType ship =
+        Types.StructType.of(Types.NestedField.optional(9, "city", Types.StringType.get()));
+    table.updateSchema().addColumn("ship", ship).commit();
+    rig.set("columns", "ship").enable();
+    table.updateSchema().renameColumn("note", "remark").commit();
+    rig.service.refresh();
+    assertThat(rig.errors()).isEmpty();
+
+    table.updateSchema().renameColumn("ship.city", "town").commit();
+    rig.service.refresh();
+    assertThat(rig.errors()).singleElement().asString().contains("[ship.city]", "[ship.town]");
+  }
+
+  @Test
+  void addedAndDroppedColumnsAreFollowedButARenamedKeyIsNot() {
+    rig.enable();
+    table.updateSchema().addColumn("paid", Types.BooleanType.get()).commit();
+    rig.service.refresh();
     assertThat(rig.find(1).getValues()).containsExactly(1L, "n1", null);
+    table.updateSchema().deleteColumn("note").commit();
+    rig.service.refresh();
+    assertThat(rig.find(1).getSchema().getFieldNames()).containsExactly("id", "paid");
 
     table.updateSchema().renameColumn("id", "number").commit();
     rig.service.refresh();
