@@ -9,6 +9,7 @@ import io.icefloe.nifi.error.Fault;
 import io.icefloe.nifi.index.TableIndex;
 import io.icefloe.nifi.processors.support.PropertyValues;
 import io.icefloe.nifi.processors.support.TableAddress;
+import io.icefloe.nifi.scan.plan.ScanRequest;
 import io.icefloe.nifi.verify.Checklist;
 import java.time.Duration;
 import java.util.List;
@@ -141,9 +142,9 @@ public class IcebergLookupService extends AbstractControllerService
   }
 
   private static String label(ConfigurationContext context) {
-    return PropertyValues.evaluate(context, LookupProperties.NAMESPACE, ImmutableMap.of())
-        + "."
-        + PropertyValues.evaluate(context, LookupProperties.TABLE, ImmutableMap.of());
+    return ScanRequest.label(
+        PropertyValues.evaluate(context, LookupProperties.NAMESPACE, ImmutableMap.of()),
+        PropertyValues.evaluate(context, LookupProperties.TABLE, ImmutableMap.of()));
   }
 
   /** What the service holds while it is enabled. */

@@ -150,24 +150,31 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
     if (input == null) {
       return;
     }
-    String label = table(input);
+    String table = table(input);
+    String label = table;
     try {
       SplitDescriptor descriptor = read(session, input);
       label = descriptor.request().label();
       session.transfer(fetch(context, session, input, descriptor), SUCCESS);
       session.remove(input);
       Counters.add(session, "Splits Fetched", label, 1);
-      backoff.succeeded(table(input));
+      backoff.succeeded(table);
     } catch (RuntimeException | Error e) {
       if (!isScheduled()) {
         session.rollback();
         return;
       }
       Fault fault = ScanFaults.of(e);
+      FaultRouter router = new FaultRouter(getLogger(), FAILURE, backoff);
       if (fault.isTemporary()) {
-        backoff.failed(table(input));
+        // The router times the outage, so it needs the back-off's key. That is not the label if
+        // the flow has changed the descriptor's attributes.
+        backoff.failed(table);
+        router.route(session, input, table, fault);
+      } else {
+        backoff.succeeded(table);
+        router.route(session, input, label, fault);
       }
-      new FaultRouter(getLogger(), FAILURE, backoff).route(session, input, label, fault);
     }
   }
 
@@ -231,6 +238,6 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
     String table = flowFile.getAttribute(Attributes.TABLE);
     return table == null
         ? "Unknown table"
-        : ScanRequest.tableKey(String.valueOf(flowFile.getAttribute(Attributes.NAMESPACE)), table);
+        : ScanRequest.label(String.valueOf(flowFile.getAttribute(Attributes.NAMESPACE)), table);
   }
 }

@@ -49,19 +49,22 @@ public final class ScanRequest {
   }
 
   public String label() {
-    return namespace + "." + table;
+    return label(namespace, table);
+  }
+
+  /** A table's name in messages and counters. It is quoted if it has a dot, as in SQL. */
+  public static String label(String namespace, String table) {
+    return namespace
+        + "."
+        + (StringUtils.containsAny(table, ".`") ? "`" + table.replace("`", "``") + "`" : table);
   }
 
   /**
-   * The table's name as stored state has it. The label is ambiguous: a.b.c is both the table c in
-   * namespace a.b and the table b.c in namespace a. So a dot in the table's name becomes a slash
+   * The table's name as stored state has it. A plain name is ambiguous: a.b.c is both the table c
+   * in namespace a.b and the table b.c in namespace a. So a dot in the table's name becomes a slash
    * here, which is safe because no catalog allows both characters in a name.
    */
   public String tableKey() {
-    return tableKey(namespace, table);
-  }
-
-  public static String tableKey(String namespace, String table) {
     return namespace + "." + table.replace('.', '/');
   }
 

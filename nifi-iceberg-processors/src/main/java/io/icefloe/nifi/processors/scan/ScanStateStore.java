@@ -102,13 +102,13 @@ final class ScanStateStore {
   }
 
   /**
-   * The key of a table that is stored by name and not by UUID. Earlier releases used the plain
-   * label even if the table's name had a dot, so two tables could share a key. Such an entry is
-   * used only if its snapshot belongs to this table.
+   * The key of a table that is stored by name and not by UUID. Earlier releases used the plain name
+   * even if the table's name had a dot, so two tables could share a key. Such an entry is used only
+   * if its snapshot belongs to this table.
    */
   private static String nameKey(
       String prefix, Map<String, String> all, Table table, ScanRequest request) {
-    String plain = prefix + request.label();
+    String plain = prefix + request.namespace + "." + request.table;
     LastSnapshot position =
         all.containsKey(plain) ? ScanState.parse(all.get(plain)).position : null;
     return position != null && position.isIn(table) ? plain : prefix + request.tableKey();

@@ -2,19 +2,26 @@ package io.icefloe.nifi.processors.scan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Ticker;
 import io.icefloe.nifi.processors.FetchIcebergSplit;
 import io.icefloe.nifi.processors.ListIcebergSplits;
 import io.icefloe.nifi.processors.ScanIceberg;
+import io.icefloe.nifi.processors.support.TableAddress;
+import io.icefloe.nifi.processors.testing.FaultInjectingCatalog;
 import io.icefloe.nifi.processors.testing.Runners;
 import io.icefloe.nifi.processors.testing.ScanFlow;
 import io.icefloe.nifi.processors.testing.ScanTables;
 import io.icefloe.nifi.testing.Warehouse;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.processor.Processor;
 import org.apache.nifi.util.MockFlowFile;
+import org.apache.nifi.util.TestRunner;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -86,6 +93,55 @@ class ScanMonitoringTest {
     fetch.runner.run(2);
     assertThat(ScanFlow.values(fetch.routed("failure"), CODE))
         .containsExactly("NOT_FOUND", "BAD_CONTENT");
+  }
+
+  @Test
+  void aNameWithADotIsCountedAsTheWritingProcessorsSpellIt() {
+    bytesOfNewTable("eu.orders", 1);
+    ScanFlow list = new ScanFlow(ListIcebergSplits.class, warehouse).set("table-name", "eu.orders");
+    ScanFlow fetch = new ScanFlow(FetchIcebergSplit.class, warehouse);
+    fetch.runner.enqueue(list.run().get(0).toByteArray());
+    fetch.run();
+
+    String table = TableAddress.label(list.runner.getProcessContext(), Map.of());
+    assertThat(list.runner.getCounterValue("Splits Planned: " + table)).isEqualTo(1);
+    assertThat(list.runner.getCounterValue("Splits Released: " + table)).isEqualTo(1);
+    assertThat(fetch.runner.getCounterValue("Splits Fetched: " + table)).isEqualTo(1);
+    assertThat(fetch.runner.getCounterValue("Records Read: " + table)).isEqualTo(10);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aFetchThatFailsForFiveMinutesBecomesAnError(boolean withAttributes) throws Exception {
+    bytesOfNewTable("eu.orders", 1);
+    MockFlowFile split =
+        new ScanFlow(ListIcebergSplits.class, warehouse)
+            .set("table-name", "eu.orders")
+            .run()
+            .get(0);
+    TestRunner fetch = new ScanFlow(FetchIcebergSplit.class, warehouse).runner;
+    Runners.register(fetch, warehouse);
+    FaultInjectingCatalog catalog = new FaultInjectingCatalog(fetch);
+    fetch.setProperty("catalog-service", catalog.getIdentifier());
+    catalog.crashAt(0);
+    AtomicLong nanos = new AtomicLong();
+    Ticker clock =
+        new Ticker() {
+          @Override
+          public long read() {
+            return nanos.get();
+          }
+        };
+    FieldUtils.writeField(
+        FieldUtils.readField(fetch.getProcessor(), "backoff", true), "clock", clock, true);
+
+    fetch.enqueue(split.toByteArray(), withAttributes ? split.getAttributes() : Map.of());
+    fetch.run(1, false, true);
+    assertThat(fetch.getLogger().getErrorMessages()).isEmpty();
+    nanos.set(TimeUnit.MINUTES.toNanos(5));
+    fetch.run(1, true, false);
+    assertThat(fetch.getLogger().getErrorMessages()).hasSize(1);
+    fetch.assertQueueNotEmpty();
   }
 
   private long bytesOfNewTable(String name, int files) {
