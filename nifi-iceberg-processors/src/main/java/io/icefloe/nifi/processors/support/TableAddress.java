@@ -5,9 +5,9 @@ import static io.icefloe.nifi.processors.support.Descriptors.property;
 
 import com.google.common.base.Splitter;
 import io.icefloe.nifi.api.IcebergCatalogService;
+import io.icefloe.nifi.scan.plan.ScanRequest;
 import java.util.Map;
 import javax.annotation.Nullable;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
@@ -90,10 +90,9 @@ public final class TableAddress {
    */
   public static String label(PropertyContext context, Map<String, String> attributes) {
     try {
-      String table = PropertyValues.evaluate(context, TABLE, attributes);
-      return PropertyValues.evaluate(context, NAMESPACE, attributes)
-          + "."
-          + (StringUtils.containsAny(table, ".`") ? "`" + table.replace("`", "``") + "`" : table);
+      return ScanRequest.label(
+          PropertyValues.evaluate(context, NAMESPACE, attributes),
+          PropertyValues.evaluate(context, TABLE, attributes));
     } catch (RuntimeException | Error e) {
       return context.getProperty(TABLE).getValue();
     }

@@ -102,7 +102,7 @@ class LookupIT {
     Flow flow = new Flow("Whole catalog");
     Service hive = sandbox.metastore().catalogService(flow);
     Processor list =
-        flow.processor("List", ours("processors.ListIcebergTables"), Cell.at(0, 0))
+        flow.processor("List", Kind.LIST_ICEBERG_TABLES, Cell.at(0, 0))
             .set("catalog-service", hive)
             .set("table-pattern", "MANY_.*");
     flow.collect(list, "failure", Cell.at(1, 0));
@@ -187,7 +187,7 @@ class LookupIT {
     inbox = Inbox.create(sandbox.folder().resolve(namespace + "-in"));
     outbox = sandbox.folder().resolve(namespace + "-out");
     Service prices =
-        flow.service("Prices", ours("lookup.IcebergLookupService"))
+        flow.service("Prices", Kind.ICEBERG_LOOKUP)
             .set("catalog-service", sandbox.metastore().catalogService(flow))
             .set("catalog-namespace", namespace)
             .set("table-name", "prices")
@@ -276,10 +276,5 @@ class LookupIT {
   private static Processor onListedTable(Flow flow, String name, Kind kind, Service hive, int row) {
     TableIdentifier listed = TableIdentifier.of("${iceberg.namespace}", "${iceberg.table}");
     return Sandbox.onTable(flow, name, kind, hive, listed, Cell.at(0, row));
-  }
-
-  private static Extension ours(String name) {
-    return new Extension(
-        "io.icefloe.nifi." + name, "io.icefloe", "nifi-iceberg-nar", "0.1.0-SNAPSHOT");
   }
 }
