@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.icefloe.nifi.processors.maintain.BusyMaintenance;
 import io.icefloe.nifi.processors.testing.LineageModel;
+import io.icefloe.nifi.processors.testing.OrdersFlow;
 import io.icefloe.nifi.processors.testing.PutFlow;
 import io.icefloe.nifi.processors.testing.StatementFlow;
 import io.icefloe.nifi.testing.Warehouse;
@@ -40,6 +41,7 @@ public final class TableModel {
   private final Warehouse warehouse;
 
   private final Map<Integer, String> model = new TreeMap<>();
+  private final List<String> others = new ArrayList<>();
   private final List<Sent> sent = new ArrayList<>();
   private final LineageModel lineage = new LineageModel();
   private BusyMaintenance maintenance;
@@ -96,7 +98,15 @@ public final class TableModel {
       assertThat(upserts.rows())
           .as("seed %d, step %d: %s", seed, step, action)
           .containsExactlyInAnyOrderElementsOf(model.values());
-      boolean keepsIds = action.matches("(?s)(upsert|UPDATE).*") && !keyDecidesPartition;
+      assertThat(Warehouse.rows(warehouse.load("others")))
+          .map(OrdersFlow::spell)
+          .as("the routed table, seed %d, step %d", seed, step)
+          .containsExactlyInAnyOrderElementsOf(others);
+      // Only an upsert of whole rows by equality deletes never reads the row that it replaces.
+      boolean keepsIds =
+          action.startsWith("UPDATE")
+              || action.startsWith("upsert of some")
+              || (action.startsWith("upsert") && !keyDecidesPartition);
       lineage.check(
           upserts.table(), keepsIds, "seed %d, step %d: %s".formatted(seed, step, action));
     }
@@ -176,7 +186,9 @@ public final class TableModel {
         }
       }
       if (flow == routed && random.nextBoolean()) {
-        changes.add("DELETE " + KEYS);
+        String other = (KEYS + serial++) + ",eu,other";
+        others.add(other);
+        changes.add("INSERT " + other);
       }
       flowFiles.add(changes);
     }

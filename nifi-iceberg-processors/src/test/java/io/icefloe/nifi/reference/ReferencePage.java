@@ -61,7 +61,10 @@ final class ReferencePage {
                 component.name(),
                 component.instance().getClass().getName(),
                 text(component.description())));
-    table("Property | Default | Description", component.properties(), ReferencePage::property);
+    table(
+        "Property | Default | Description",
+        component.properties(),
+        property -> property(component, property));
     table(
         "Dynamic property | Value | Description",
         component.dynamicProperties(),
@@ -95,13 +98,16 @@ final class ReferencePage {
     }
   }
 
-  private static List<String> property(PropertyDescriptor property) {
+  private static List<String> property(Component component, PropertyDescriptor property) {
     List<String> lines = new ArrayList<>(List.of(text(property.getDescription())));
     Component.values(property).stream().map(ReferencePage::value).forEach(lines::add);
     if (property.getControllerServiceDefinition() != null) {
       lines.add("Service: " + code(property.getControllerServiceDefinition().getSimpleName()));
     }
-    property.getDependencies().stream().map(ReferencePage::condition).sorted().forEach(lines::add);
+    property.getDependencies().stream()
+        .map(dependency -> condition(component, dependency))
+        .sorted()
+        .forEach(lines::add);
     String title =
         property.isRequired() ? "**" + property.getDisplayName() + "**" : property.getDisplayName();
     return List.of(
@@ -109,24 +115,39 @@ final class ReferencePage {
             + "<br>"
             + code(property.getName())
             + expressions(property.getExpressionLanguageScope()),
-        property.getDefaultValue() == null ? "" : code(property.getDefaultValue()),
+        property.getDefaultValue() == null ? "" : label(property, property.getDefaultValue()),
         String.join("<br>", lines));
   }
 
   private static String value(AllowableValue value) {
-    return code(value.getValue())
+    String stored = code(value.getValue());
+    return (value.getDisplayName().equals(value.getValue())
+            ? stored
+            : "*" + text(value.getDisplayName()) + "* (" + stored + ")")
         + (value.getDescription() == null ? "" : ": " + text(value.getDescription()));
   }
 
-  private static String condition(PropertyDependency dependency) {
+  /** A value as the canvas shows it. */
+  private static String label(PropertyDescriptor property, String value) {
+    return Component.values(property).stream()
+        .filter(
+            allowed -> allowed.getValue().equals(value) && !allowed.getDisplayName().equals(value))
+        .map(allowed -> "*" + text(allowed.getDisplayName()) + "*")
+        .findAny()
+        .orElse(code(value));
+  }
+
+  private static String condition(Component component, PropertyDependency dependency) {
+    PropertyDescriptor other =
+        component.instance().getPropertyDescriptor(dependency.getPropertyName());
     String values =
         dependency.getDependentValues() == null
             ? "set"
             : dependency.getDependentValues().stream()
                 .sorted()
-                .map(ReferencePage::code)
+                .map(value -> label(other, value))
                 .collect(joining(" or "));
-    return "Applies when " + code(dependency.getPropertyName()) + " is " + values + ".";
+    return "Applies when " + other.getDisplayName() + " is " + values + ".";
   }
 
   private static String expressions(ExpressionLanguageScope scope) {

@@ -27,6 +27,8 @@ public final class SchemaEvolution {
   private final Schema schema;
   private final List<Consumer<UpdateSchema>> steps = new ArrayList<>();
 
+  private boolean adds;
+
   private SchemaEvolution(Schema schema, SchemaInference inference) {
     this.schema = schema;
     struct(null, schema.asStruct(), inference.fields());
@@ -35,6 +37,10 @@ public final class SchemaEvolution {
   /** Whether the table lacks a column that the rows need, or has one that is too narrow. */
   public static boolean isNeeded(Table table, SchemaInference inference) {
     return !new SchemaEvolution(table.schema(), inference).steps.isEmpty();
+  }
+
+  public static boolean addsColumn(Table table, SchemaInference inference) {
+    return new SchemaEvolution(table.schema(), inference).adds;
   }
 
   /** Commits the changes, and leaves {@code table} with the new schema. */
@@ -57,7 +63,7 @@ public final class SchemaEvolution {
       FormatVersions.requireSupport(
           FormatVersions.of(base),
           update.apply(),
-          "Upgrade the table to format version 3 with another engine");
+          "Set the table property format-version to 3, as ExecuteIcebergStatement can");
       update.commit();
     }
   }
@@ -78,6 +84,7 @@ public final class SchemaEvolution {
             column(column, inferred);
           } else if (inferred.isKnown()) {
             Type type = inferred.type();
+            adds = true;
             steps.add(update -> update.addColumn(parent, InferredField.named(name), type));
           }
         });

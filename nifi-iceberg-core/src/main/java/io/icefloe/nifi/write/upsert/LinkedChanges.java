@@ -30,7 +30,7 @@ final class LinkedChanges implements AutoCloseable {
   private static final byte[] DELETED_BY_LINK = {2};
 
   private static final String NO_FIRST_HALF =
-      "is the second half of an update, and lacks values of the row that the first half deleted. That row cannot be found. Send both halves together and in order, with Debezium's lsn, or send the whole row.";
+      "is the second half of an update, and lacks values of the row that the first half deleted. That row cannot be found. Send the whole row. To prevent this, keep both halves in one FlowFile and in order, with Debezium's lsn.";
 
   private final SortedChanges changes;
   private final RowMerger merger;
@@ -43,6 +43,9 @@ final class LinkedChanges implements AutoCloseable {
 
   /** Whether that delete directly follows another such, so that its second half is in doubt. */
   private boolean inRun;
+
+  /** How many rows the first halves of this batch have deleted that no second half has taken. */
+  private long waitingRows;
 
   /** Whether the delete that ended the last batch has met its second half. */
   private boolean lastIsPaired;
@@ -89,7 +92,9 @@ final class LinkedChanges implements AutoCloseable {
   /** What the snapshot's summary is to have under {@link OpenUpdates#PROPERTY}, if anything. */
   @Nullable
   String openUpdate() {
-    return openUpdate == null && changes.hasUnpaired() ? OpenUpdates.UNPAIRED : openUpdate;
+    return openUpdate == null && (changes.hasUnpaired() || waitingRows > 0)
+        ? OpenUpdates.UNPAIRED
+        : openUpdate;
   }
 
   @Override
@@ -137,7 +142,7 @@ final class LinkedChanges implements AutoCloseable {
     } else if (change.link != null) {
       source = sourceByLink(change, change.link, state);
     } else if (change.delete || !state.hasRow) {
-      put(DELETED_BY_KEY, change.key, KeyState.NO_ROW);
+      setDeleted(change.key, KeyState.NO_ROW);
     }
     if (source != null) {
       put(CURRENT, change.key, merger.apply(state, change, source));
@@ -154,7 +159,7 @@ final class LinkedChanges implements AutoCloseable {
       adjacent = delete;
 
       if (row.hasRow) {
-        put(DELETED_BY_KEY, delete.key, row);
+        setDeleted(delete.key, row);
       }
     } else {
       KeyState first = get(DELETED_BY_LINK, link.getBytes(UTF_8));
@@ -190,13 +195,26 @@ final class LinkedChanges implements AutoCloseable {
     } else if (change.serial() == 0 && !change.hasOrdinal && earlier.has(PartialChange.ADJACENT)) {
       // The last batch ended with the first half of another key, which may or may not be this
       // row's.
-      lastIsPaired = true;
       KeyState other = earlier.deletedRow(PartialChange.ADJACENT, change);
-      return other == null || other.hasRow ? null : state;
-    } else if (lacks && !state.hasRow && !state.changed && earlier.everUnpaired()) {
-      return null;
+      if (other == null || other.hasRow) {
+        return null;
+      }
     }
-    return deleted == null || deleted.hasRow ? deleted : state;
+    if (deleted == null || deleted.hasRow) {
+      return deleted;
+    }
+    // No row was found. It is a new one only if no first half can have taken it out of reach.
+    return lacks && !state.hasRow && mayBeOutOfReach(change, state) ? null : state;
+  }
+
+  /**
+   * Changes with an ordinal are paired by their keys alone, so other keys' waiting rows are not
+   * theirs.
+   */
+  private boolean mayBeOutOfReach(KeyChange change, KeyState state) {
+    return change.hasOrdinal
+        ? !state.changed && earlier.everUnpaired()
+        : waitingRows > 0 || earlier.everUnpaired();
   }
 
   /**
@@ -235,9 +253,15 @@ final class LinkedChanges implements AutoCloseable {
       return earlier.deletedRow(requireNonNull(earlier.lastUnpaired()), second);
     }
     if (deleted != null && deleted.hasRow) {
-      put(DELETED_BY_KEY, key, KeyState.NO_ROW);
+      setDeleted(key, KeyState.NO_ROW);
     }
     return firstNonNull(deleted, KeyState.NO_ROW);
+  }
+
+  private void setDeleted(byte[] key, KeyState row) {
+    KeyState before = get(DELETED_BY_KEY, key);
+    waitingRows += (row.hasRow ? 1 : 0) - (before != null && before.hasRow ? 1 : 0);
+    put(DELETED_BY_KEY, key, row);
   }
 
   private @Nullable KeyState get(byte[] kind, byte[] name) {

@@ -8,7 +8,7 @@ public enum UpsertStrategy implements Choice {
   AUTO,
   @Means(
       "Writes the keys to delete files without reading the table. Fastest to write; readers pay"
-          + " until the table is compacted. Needs format version 2.")
+          + " until the table is compacted. Needs format version 2 or 3.")
   EQUALITY_DELETES,
   @Means(
       "Looks the keys up and marks their rows as deleted. Serves any key and partitioning, and is"

@@ -121,7 +121,13 @@ final class BatchPut {
     for (PendingFlowFile pending : fresh) {
       pending.tryStep(
           () -> {
-            reader.evolveSchema(pending, evolved[0], preview);
+            reader.evolveSchema(
+                pending,
+                evolved[0],
+                addsColumn -> {
+                  pending.noteEvolution();
+                  return preview.get();
+                });
             WriteOperation operation =
                 settings.operation(evolved[0], pending.flowFile().getAttributes());
             if (!writable.contains(operation.signature())) {
@@ -145,9 +151,9 @@ final class BatchPut {
           ready.clear();
         };
     boolean cuts = reader.refusesAbsentColumns() && settings.mode() != WriteMode.OVERWRITE;
-    Supplier<Table> beforeEvolving =
-        () -> {
-          if (cuts) {
+    FlowFileReader.Target beforeEvolving =
+        addsColumn -> {
+          if (cuts && addsColumn) {
             writeReady.run();
           }
           return table;

@@ -15,7 +15,6 @@ import io.icefloe.nifi.write.staging.RecordCounts;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Map;
-import java.util.function.Supplier;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Table;
 import org.apache.nifi.flowfile.FlowFile;
@@ -63,17 +62,18 @@ public final class FlowFileReader {
 
   /** Reads the FlowFile for columns that the table lacks and adds them, if it is set to evolve. */
   public void evolveSchema(PendingFlowFile pending, Table table) {
-    evolveSchema(pending, table, () -> table);
+    evolveSchema(pending, table, addsColumn -> table);
   }
 
-  /**
-   * As above, but adds the columns to the table that {@code target} gives, which is asked only if
-   * there are any.
-   */
-  void evolveSchema(PendingFlowFile pending, Table table, Supplier<Table> target) {
+  /** Gives the table to evolve. It is asked only if there is something to change. */
+  interface Target {
+    Table toEvolve(boolean addsColumn);
+  }
+
+  void evolveSchema(PendingFlowFile pending, Table table, Target target) {
     SchemaInference needs = tables.evolutionFor(session, pending.flowFile(), table);
     if (needs != null) {
-      SchemaEvolution.apply(target.get(), needs);
+      SchemaEvolution.apply(target.toEvolve(SchemaEvolution.addsColumn(table, needs)), needs);
     }
   }
 
@@ -127,7 +127,13 @@ public final class FlowFileReader {
     discardReading(pending);
     Map<String, String> attributes = pending.flowFile().getAttributes();
     pending.tryStep(
-        () -> readRows(pending, table, settings.operation(table, attributes), ChangeSink.NOWHERE));
+        () -> {
+          ChangeSink sink =
+              settings
+                  .operation(table, attributes)
+                  .guard(ChangeSink.NOWHERE, table, settings.options());
+          pending.setReading(input.readReplay(session, pending.flowFile(), table, sink));
+        });
     pending.committedEarlier(snapshotId);
   }
 

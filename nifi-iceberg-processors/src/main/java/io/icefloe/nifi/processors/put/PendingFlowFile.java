@@ -30,6 +30,7 @@ public final class PendingFlowFile {
   private List<FlowFile> invalidRecords = ImmutableList.of();
   private @Nullable Destination destination;
   private boolean judgedWithOtherParts;
+  private boolean evolves;
   private @Nullable Long snapshotId;
   private @Nullable Long batchRecords;
   private @Nullable Long deletedRows;
@@ -122,6 +123,23 @@ public final class PendingFlowFile {
 
   boolean isJudgedWithOtherParts() {
     return judgedWithOtherParts;
+  }
+
+  /** Notes that its check changed the columns against which later FlowFiles were checked. */
+  void noteEvolution() {
+    evolves = true;
+  }
+
+  boolean evolves() {
+    return evolves;
+  }
+
+  /** Takes a failure back, so that the FlowFile can be checked again. */
+  void reopen() {
+    if (outcome == Outcome.FAILED) {
+      outcome = Outcome.UNDECIDED;
+      fault = null;
+    }
   }
 
   void setDestination(Destination where) {

@@ -58,6 +58,16 @@ final class RoutedFlowFile {
     return whole.fault() != null || parts.stream().anyMatch(part -> part.fault() != null);
   }
 
+  /** Whether later FlowFiles were checked against columns that it will now not add. */
+  boolean hasMisledTheCheck() {
+    return hasFailed() && parts.stream().anyMatch(PendingFlowFile::evolves);
+  }
+
+  void reopen() {
+    whole.reopen();
+    parts.forEach(PendingFlowFile::reopen);
+  }
+
   RecordCounts counts() {
     return parts.stream().map(PendingFlowFile::counts).reduce(whole.counts(), RecordCounts::plus);
   }

@@ -1,6 +1,7 @@
 package io.icefloe.nifi.processors.put;
 
 import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.base.Functions;
 import com.google.common.collect.ImmutableList;
@@ -18,6 +19,7 @@ import io.icefloe.nifi.processors.put.route.RouteTarget;
 import io.icefloe.nifi.spill.Spool;
 import io.icefloe.nifi.write.staging.RecordCounts;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -138,13 +140,18 @@ final class RoutedPut {
     }
     Function<PendingFlowFile, RoutedFlowFile> owner = Functions.forMap(owners);
 
-    for (List<PendingFlowFile> parts : byTable.values()) {
-      if (settings.mode() == WriteMode.OVERWRITE
-          || parts.stream().anyMatch(PendingFlowFile::isJudgedWithOtherParts)) {
-        withTable(parts, (table, left) -> check(table, left, owner));
-      }
+    checkAll(byTable.values(), owner);
+    Set<RoutedFlowFile> misleading =
+        round.stream().filter(RoutedFlowFile::hasMisledTheCheck).collect(toSet());
+    if (!misleading.isEmpty()) {
+      byTable
+          .values()
+          .forEach(parts -> parts.removeIf(part -> misleading.contains(owner.apply(part))));
+      round.stream()
+          .filter(flowFile -> !misleading.contains(flowFile))
+          .forEach(RoutedFlowFile::reopen);
+      checkAll(byTable.values(), owner);
     }
-    round.stream().filter(RoutedFlowFile::isDivided).forEach(this::judge);
 
     Set<RoutedFlowFile> failed =
         round.stream().filter(RoutedFlowFile::hasFailed).collect(toCollection(HashSet::new));
@@ -165,6 +172,17 @@ final class RoutedPut {
     round.clear();
     spellings.clear();
     names = 0;
+  }
+
+  private void checkAll(
+      Collection<List<PendingFlowFile>> tables, Function<PendingFlowFile, RoutedFlowFile> owner) {
+    for (List<PendingFlowFile> parts : tables) {
+      if (settings.mode() == WriteMode.OVERWRITE
+          || parts.stream().anyMatch(PendingFlowFile::isJudgedWithOtherParts)) {
+        withTable(parts, (table, left) -> check(table, left, owner));
+      }
+    }
+    round.stream().filter(RoutedFlowFile::isDivided).forEach(this::judge);
   }
 
   private void check(

@@ -154,6 +154,7 @@ class MaintainIcebergTest {
     flow.set("snapshot-id", "" + flow.snapshots().get(1).snapshotId());
     assertThat(flow.refuse("ROLLBACK")).contains("is not in its history");
     assertThat(flow.set("snapshot-id", "7").refuse("ROLLBACK")).contains("no snapshot 7");
+    flow.out("failure").get(0).assertAttributeEquals("iceberg.error.code", "NOT_FOUND");
     assertThat(flow.set("snapshot-id", "${missing}").refuse("ROLLBACK"))
         .contains("evaluates to nothing");
     flow.set("as-of-time", "2001-01-01").runner.assertNotValid();

@@ -124,7 +124,15 @@ public final class PutInput {
    * @throws Fault if the content is unreadable, or has more bad records than the count allows
    */
   public Reading read(ProcessSession session, FlowFile flowFile, Table table, ChangeSink sink) {
-    return read(session, flowFile, table, sink, false);
+    return read(session, flowFile, table, sink, false, unmatchedColumn);
+  }
+
+  /**
+   * As {@link #read}, for a FlowFile that is committed. The table may have gained columns since.
+   */
+  public Reading readReplay(
+      ProcessSession session, FlowFile flowFile, Table table, ChangeSink sink) {
+    return read(session, flowFile, table, sink, false, UnmatchedColumn.IGNORE_UNMATCHED_COLUMN);
   }
 
   public boolean refusesAbsentColumns() {
@@ -155,7 +163,7 @@ public final class PutInput {
   public @Nullable Reading readIfItFits(
       ProcessSession session, FlowFile flowFile, Table table, ChangeSink sink) {
     try {
-      return read(session, flowFile, table, sink, true);
+      return read(session, flowFile, table, sink, true, unmatchedColumn);
     } catch (BadRecord misfit) {
       return null;
     } catch (Fault fault) {
@@ -171,7 +179,8 @@ public final class PutInput {
       FlowFile flowFile,
       Table table,
       ChangeSink unlimited,
-      boolean mustFit) {
+      boolean mustFit,
+      UnmatchedColumn ifAbsent) {
     Schema schema = table.schema();
     StructType struct = schema.asStruct();
     RowKey key = settings.mode().isByKey() ? settings.key(schema, flowFile.getAttributes()) : null;
@@ -182,7 +191,8 @@ public final class PutInput {
     try {
       try (RecordSource source =
           source(session, flowFile, struct, names -> standsForAll(names, struct, erasable))) {
-        ConversionRules usual = rules(table.name(), erasable, flowFile.getAttributes(), source);
+        ConversionRules usual =
+            rules(table.name(), ifAbsent, erasable, flowFile.getAttributes(), source);
         ConversionRules rules = mustFit ? usual.withoutRounding() : usual;
         RawChangeSink changes = converter(table.name(), struct, key, rules).into(sink);
         ChangeDecoder decoder =
@@ -290,7 +300,11 @@ public final class PutInput {
   }
 
   private ConversionRules rules(
-      String table, Set<Integer> erasable, Map<String, String> attributes, RecordSource source) {
+      String table,
+      UnmatchedColumn ifAbsent,
+      Set<Integer> erasable,
+      Map<String, String> attributes,
+      RecordSource source) {
     // A schema inferred from JSON has the fields of all records together. Each record is therefore
     // checked for missing fields, which an upsert would write as null over the stored values.
     boolean sparse = source.syntax() == ContentSyntax.JSON && source.schema().types() == null;
@@ -299,7 +313,7 @@ public final class PutInput {
         attributes.containsKey(Attributes.SCAN_ID)
             && !ContentFormat.JSON.mimeType().equals(attributes.get("mime.type"));
     return new ConversionRules(
-            unmatchedField, unmatchedColumn, times(source), text -> log.warn("{}: {}", table, text))
+            unmatchedField, ifAbsent, times(source), text -> log.warn("{}: {}", table, text))
         .expectingInEachRecord(sparse ? erasable : ImmutableSet.of())
         .forContent(source.syntax(), variantsAsText)
         .partial(settings.isPartial());

@@ -295,6 +295,11 @@ public final class RecordSplitter {
     private boolean isNeededByNewTable(String value) {
       Map<String, String> attributes = RoutePart.attributes(flowFile, value);
       return NAMING_COLUMNS.stream()
+          // A filter that is hidden has no effect.
+          .filter(
+              property ->
+                  settings.mode() == WriteMode.OVERWRITE
+                      || !property.equals(PutProperties.OVERWRITE_FILTER))
           .anyMatch(
               property ->
                   context.getProperty(property).isSet()

@@ -3,7 +3,12 @@ package io.icefloe.nifi.processors.put.route;
 import static io.icefloe.nifi.processors.put.route.RoutedFlow.lines;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.icefloe.nifi.processors.testing.PutFlow;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -83,11 +88,45 @@ class RoutedEventsTest {
   }
 
   @Test
-  void flowFileThatFailsItsCheckAddsNoColumn() {
+  void flowFileThatFailsItsCheckAddsNoColumnAndFailsNoOther() {
     RoutedFlow flow = flow("kind", "NONE", true);
     flow.put.succeed(lines("{'kind':'a','id':1}", "{'kind':'b','id':1}"));
-    flow.put.refuse(lines("{'kind':'a','id':2,'new':1}", "{'kind':'b','id':'x'}"));
+    flow.put.runner.enqueue(lines("{'kind':'a','id':2,'new':1}", "{'kind':'b','id':'x'}"));
+    flow.put.runner.enqueue(lines("{'kind':'a','id':3}", "{'kind':'b','id':3}"));
+    flow.put.run();
+    assertThat(flow.put.errors()).singleElement().asString().startsWith("sales.b:");
+    assertThat(flow.rows("a")).containsExactlyInAnyOrder("1", "3");
     assertThat(flow.columns("a")).containsExactly("id long");
+  }
+
+  @Test
+  void widerColumnDoesNotCutTheBatch() {
+    RoutedFlow flow = flow("kind", "NONE", true);
+    flow.put.warehouse.create(
+        "a",
+        new Schema(Types.NestedField.required(1, "id", Types.IntegerType.get())),
+        PutFlow.FLAT,
+        Map.of("format-version", "2"));
+    flow.put.runner.enqueue(lines("{'kind':'a','id':1}"));
+    flow.put.runner.enqueue(lines("{'kind':'a','id':5000000000}"));
+    flow.put.run();
+    assertThat(flow.rows("a")).containsExactlyInAnyOrder("1", "5000000000");
+    assertThat(flow.table("a").snapshots()).hasSize(1);
+  }
+
+  @Test
+  void deletesAreRoutedToo() {
+    RoutedFlow flow = flow("kind", "NONE", true);
+    flow.put.succeed(
+        lines(
+            "{'kind':'a','id':1}",
+            "{'kind':'a','id':2}",
+            "{'kind':'b','id':1}",
+            "{'kind':'b','id':2}"));
+    flow.set("write-mode", "DELETE")
+        .put
+        .succeed(lines("{'kind':'a','id':1}", "{'kind':'b','id':2}"));
+    assertThat(List.of(flow.rows("a"), flow.rows("b"))).containsExactly(List.of("2"), List.of("1"));
   }
 
   @Test

@@ -96,6 +96,35 @@ class RoutingFaultsTest {
     assertThat(TABLES).allSatisfy(name -> assertThat(flow.rows(name)).containsExactly("1"));
   }
 
+  @Test
+  void badRecordsOfACommittedFlowFileOutlastANewColumnAndAnOutage() {
+    RoutedFlow flow =
+        new RoutedFlow(folder)
+            .set("write-mode", "UPSERT", "key-columns", "id", "max-invalid-records", "1");
+    flow.put.succeed(lines("{'kind':'a','id':0}"));
+    FaultInjectingCatalog catalog = new FaultInjectingCatalog(flow.put.runner);
+    catalog.onStep(
+        step -> {
+          if (flow.columns("a").size() == 2) {
+            throw FaultInjectingCatalog.outage();
+          }
+        });
+    flow.put.runner.enqueue(lines("{'kind':'a','id':1}", "{'kind':'a','id':'bad'}"));
+    flow.put.runner.enqueue(lines("{'kind':'a','id':2,'new':2}"));
+    flow.put.runner.run();
+    assertThat(flow.put.runner.getQueueSize().getObjectCount()).isEqualTo(2);
+
+    catalog.mend();
+    flow.put.run();
+
+    assertThat(flow.rows("a")).containsExactlyInAnyOrder("0,null", "1,null", "2,2");
+    assertThat(flow.put.out("invalid"))
+        .singleElement()
+        .matches(invalid -> invalid.getContent().contains("bad"));
+    assertThat(flow.put.runner.getCounterValue("Invalid records: sales.a")).isEqualTo(1);
+    assertThat(flow.put.runner.getCounterValue("Replays skipped: sales.a")).isEqualTo(1);
+  }
+
   @Tag("full")
   @Test
   void threeHundredTablesInOneFlowFileFitASmallHeap() throws Exception {

@@ -91,6 +91,7 @@ class RoutingTest {
     flow.put.run();
     flow.put.runner.assertAllFlowFilesTransferred("success", 20);
     assertThat(flow.rows("a")).hasSize(20);
+    assertThat(flow.put.runner.getCounterValue("Commits")).isEqualTo(3);
     assertThat(List.of("a", "t0", "t1"))
         .allSatisfy(name -> assertThat(flow.table(name).snapshots()).hasSize(1));
   }

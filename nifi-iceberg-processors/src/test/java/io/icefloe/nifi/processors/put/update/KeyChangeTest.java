@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -130,7 +131,8 @@ class KeyChangeTest {
         "-U 1|-U 1;+U 1,us",
         "-U 1;-U 1;+U 1,us",
         "-U 2;-U 1|+U 1,us",
-        "-U 1|-U 2;+U 1,us;+U 2,eu"
+        "-U 1|-U 2;+U 1,us;+U 2,eu",
+        "-U 1|+U 3,eu,whole;+U 1,us"
       })
   void updateAfterFindsTheUpdateBeforeOfItsOwnKey(String batches) {
     flow.set("change-format", "FIELD");
@@ -149,7 +151,8 @@ class KeyChangeTest {
         "-U 1;+I 9,eu;-U 2",
         "-U 1|-U 2",
         "-U 1|+I 9,eu",
-        "-U 1|+I 9,eu|-U 2"
+        "-U 1|+I 9,eu|-U 2",
+        "-U 1|-U 1"
       })
   void updateAfterWhoseRowIsOutOfReachGetsNeitherNullNorAnotherRow(String batches) {
     flow.set("change-format", "FIELD");
@@ -170,6 +173,23 @@ class KeyChangeTest {
 
     assertThat(flow.errors()).singleElement().asString().contains("id = 1 is the second half");
     assertThat(flow.rows()).containsExactlyInAnyOrder("2,cn,two", "9,eu,nine");
+  }
+
+  @Test
+  void keyChangeWithAnotherFlowFileBetweenItsHalvesIsRefused() {
+    flow.set("change-format", "FIELD");
+    Stream.of("-U 1", "+I 9,eu,nine", "+U 3,us").forEach(row -> flow.runner.enqueue(json(row)));
+    flow.run();
+
+    assertThat(flow.errors()).singleElement().asString().contains("id = 3 is the second half");
+  }
+
+  @Test
+  void bothHalvesSentAgainAfterTheRowIsGoneAreRefused() {
+    flow.set("change-format", "FIELD").put("-U 1");
+    flow.put("+I 9,eu");
+
+    assertThat(flow.refuse(json("-U 1", "+U 1,us"))).contains("Send the whole row");
   }
 
   @Test

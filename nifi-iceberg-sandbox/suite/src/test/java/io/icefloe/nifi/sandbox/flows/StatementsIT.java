@@ -57,7 +57,16 @@ class StatementsIT {
   void aTableIsCreatedChangedRenamedAndPurged() throws IOException {
     String create =
         "CREATE TABLE iceberg.shop.orders (id BIGINT NOT NULL, seen TIMESTAMP, ship STRUCT<city: STRING, tags: ARRAY<STRING>>) USING iceberg PARTITIONED BY (days(seen))";
-    script("create", "CREATE NAMESPACE shop; CREATE NAMESPACE archive;" + create);
+    String elsewhere = "file:" + sandbox.folder().toAbsolutePath().resolve("elsewhere");
+    script(
+        "create",
+        """
+    CREATE NAMESPACE shop;
+    CREATE NAMESPACE archive LOCATION '%s';
+    CREATE TABLE archive.inside (id INT);
+    CREATE TABLE archive.placed (id INT) LOCATION '%1$s-too';"""
+                .formatted(elsewhere)
+            + create);
     script(
         "change",
         """
@@ -87,6 +96,10 @@ class StatementsIT {
         .containsEntry("iceberg.updated.count", "1");
     run("put", "rows", rows);
     Catalog icebergs = sandbox.lake().catalog();
+    assertThat(icebergs.loadTable(TableIdentifier.of("archive", "inside")).location())
+        .isEqualTo(elsewhere + "/inside");
+    assertThat(icebergs.loadTable(TableIdentifier.of("archive", "placed")).location())
+        .isEqualTo(elsewhere + "-too");
     Table purged = icebergs.loadTable(ORDERS);
     assertThat(purged.location()).isEqualTo(icebergs.loadTable(KEPT).location());
     String file =
