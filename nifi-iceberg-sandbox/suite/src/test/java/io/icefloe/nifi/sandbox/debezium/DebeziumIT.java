@@ -38,6 +38,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -252,9 +253,9 @@ class DebeziumIT {
                   .catalog()
                   .loadTable(TableIdentifier.of("replica", "routed_" + form + "_" + table));
       for (String table : ROUTED) {
-        assertThat(routed.apply(table).schema().asStruct())
+        assertThat(columns(routed.apply(table)))
             .as(form)
-            .isEqualTo(table(modes, table, "enveloped").schema().asStruct());
+            .isEqualTo(columns(table(modes, table, "enveloped")));
       }
       assertThat(Rows.of(routed.apply("large"))).hasSize(7);
       assertThat(Rows.of(routed.apply("misfit"))).hasSize(2);
@@ -267,6 +268,19 @@ class DebeziumIT {
             .hasToString("equal");
       }
     }
+  }
+
+  /**
+   * JsonTreeReader orders the fields of all tables as one schema, so only the built-in JSON keeps
+   * each table's order.
+   */
+  private static List<String> columns(Table table) {
+    Stream<String> columns =
+        table.schema().columns().stream()
+            .map(
+                column ->
+                    column.name() + (column.isRequired() ? " required " : " ") + column.type());
+    return (Nar.UNDER_TEST == Nar.DEFAULT ? columns : columns.sorted()).toList();
   }
 
   private static List<List<Object>> rekeyedRows(Modes modes, String form) {
