@@ -63,7 +63,7 @@ public final class SchemaEvolution {
       FormatVersions.requireSupport(
           FormatVersions.of(base),
           update.apply(),
-          "Set the table property format-version to 3, as ExecuteIcebergStatement can");
+          "Upgrade the table to format version 3, as ExecuteIcebergStatement can");
       update.commit();
     }
   }
