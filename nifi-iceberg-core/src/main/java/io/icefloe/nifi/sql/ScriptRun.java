@@ -26,8 +26,6 @@ import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
-import org.apache.iceberg.exceptions.NoSuchNamespaceException;
-import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.ValidationException;
 
 /**
@@ -153,8 +151,6 @@ public final class ScriptRun {
   private static @Nullable ErrorCode codeOf(Throwable e) {
     if (e instanceof AlreadyExistsException) {
       return ErrorCode.ALREADY_EXISTS;
-    } else if (e instanceof NoSuchTableException || e instanceof NoSuchNamespaceException) {
-      return ErrorCode.NOT_FOUND;
     } else if (e instanceof UnsupportedOperationException) {
       return ErrorCode.UNSUPPORTED;
     }

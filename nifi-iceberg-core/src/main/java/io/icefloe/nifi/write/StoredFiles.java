@@ -29,11 +29,13 @@ public final class StoredFiles {
 
   /** One data file, with its deletes. */
   public static final class Stored {
+    private final HashCode fingerprint;
     private final DataFile file;
     private final DataFileTask part;
     private final boolean whole;
 
     private Stored(PlannedFile task, boolean whole) {
+      this.fingerprint = StoredFiles.fingerprint(task);
       this.file = task.file().copyWithoutStats();
       this.part = DataFileTask.of(task);
       this.whole = whole;
@@ -41,6 +43,11 @@ public final class StoredFiles {
 
     public DataFile file() {
       return file;
+    }
+
+    /** Differs when the file's live rows or their row ids do. */
+    public HashCode fingerprint() {
+      return fingerprint;
     }
 
     public DataFileTask part() {
@@ -72,8 +79,9 @@ public final class StoredFiles {
       Closing.forEach(
           FilePlanner.files(table, table.currentSnapshot(), table.schema(), pruning),
           task -> {
-            stored.files.add(new Stored(task, whole.test(task)));
-            stored.fingerprints.add(fingerprint(task));
+            Stored file = new Stored(task, whole.test(task));
+            stored.files.add(file);
+            stored.fingerprints.add(file.fingerprint());
           });
     }
     return stored;

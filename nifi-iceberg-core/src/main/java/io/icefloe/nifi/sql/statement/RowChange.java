@@ -2,21 +2,16 @@ package io.icefloe.nifi.sql.statement;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.base.MoreObjects;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.hash.HashCode;
-import com.google.common.hash.Hasher;
-import com.google.common.hash.Hashing;
 import io.icefloe.nifi.filter.Assignment;
 import io.icefloe.nifi.filter.RowFilter;
 import io.icefloe.nifi.io.Closing;
-import io.icefloe.nifi.scan.read.DataFileTask;
 import io.icefloe.nifi.scan.read.RowLineage;
 import io.icefloe.nifi.scan.read.RowPosition;
 import io.icefloe.nifi.scan.read.RowReader;
 import io.icefloe.nifi.table.BinaryPartitions;
-import io.icefloe.nifi.table.DeletionVector;
 import io.icefloe.nifi.table.FormatVersions;
 import io.icefloe.nifi.verify.WriteChecks;
 import io.icefloe.nifi.write.FileChanges;
@@ -105,7 +100,7 @@ final class RowChange {
     if (matching.isEmpty()) {
       return null;
     }
-    Set<HashCode> files = matching.stream().map(RowChange::version).collect(toSet());
+    Set<HashCode> files = matching.stream().map(Stored::fingerprint).collect(toSet());
     FileChanges written = changes;
     if (written == null || !files.equals(changedFiles)) {
       abort();
@@ -141,7 +136,7 @@ final class RowChange {
       for (Stored file : stored.files()) {
         cancelCheck.run();
         if (hasMatch.computeIfAbsent(
-            version(file),
+            file.fingerprint(),
             unused ->
                 isAllLiveAndMatching(file)
                     || Closing.anyMatch(reader.read(file.part()), row -> true))) {
@@ -239,17 +234,5 @@ final class RowChange {
     String key = updates ? TableProperties.UPDATE_MODE : TableProperties.DELETE_MODE;
     return FormatVersions.of(table) > 1
         && "merge-on-read".equalsIgnoreCase(table.properties().get(key));
-  }
-
-  /** Differs when the file's live rows or their row ids do. */
-  private static HashCode version(Stored file) {
-    DataFileTask task = file.part();
-    Hasher hasher = Hashing.murmur3_128().newHasher().putUnencodedChars(task.path());
-    hasher.putLong(MoreObjects.firstNonNull(task.firstRowId(), -1L));
-    task.deletes().stream()
-        .map(DeletionVector::identity)
-        .sorted()
-        .forEach(hasher::putUnencodedChars);
-    return hasher.hash();
   }
 }

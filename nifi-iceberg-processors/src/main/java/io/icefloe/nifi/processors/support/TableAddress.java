@@ -61,10 +61,15 @@ public final class TableAddress {
 
   public static TableIdentifier identifier(
       PropertyContext context, Map<String, String> attributes) {
-    String namespace = PropertyValues.required(context, NAMESPACE, attributes);
+    return identifier(
+        PropertyValues.required(context, NAMESPACE, attributes),
+        PropertyValues.required(context, TABLE, attributes));
+  }
+
+  /** Dots separate the levels of the namespace. */
+  public static TableIdentifier identifier(String namespace, String table) {
     String[] levels = Splitter.on('.').splitToList(namespace).toArray(new String[0]);
-    return TableIdentifier.of(
-        Namespace.of(levels), PropertyValues.required(context, TABLE, attributes));
+    return TableIdentifier.of(Namespace.of(levels), table);
   }
 
   /** As {@link #label}, with the Target Branch if that is not main. */

@@ -1,6 +1,5 @@
 package io.icefloe.nifi.processors.put.route;
 
-import com.google.common.base.Splitter;
 import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.ImmutableList;
 import io.icefloe.nifi.convert.BadRecord;
@@ -38,7 +37,6 @@ import java.util.regex.Pattern;
 import javax.annotation.Nullable;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.flowfile.FlowFile;
@@ -184,12 +182,9 @@ public final class RecordSplitter {
     if (!RouteTarget.usesRoute(context.getProperties().get(TableAddress.BRANCH))) {
       TableAddress.branch(context, attributes);
     }
-    Namespace namespace =
-        Namespace.of(
-            Splitter.on('.')
-                .splitToList(name.apply(TableAddress.NAMESPACE))
-                .toArray(new String[0]));
-    requireValid(TableIdentifier.of(namespace, name.apply(TableAddress.TABLE)));
+    requireValid(
+        TableAddress.identifier(
+            name.apply(TableAddress.NAMESPACE), name.apply(TableAddress.TABLE)));
   }
 
   /** The splitting of one FlowFile. */
