@@ -6,7 +6,7 @@
 
   <groupId>io.icefloe</groupId>
   <artifactId>nifi-iceberg</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>Read, write and maintain Apache Iceberg tables from Apache NiFi</description>
 

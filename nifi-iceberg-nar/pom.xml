@@ -7,7 +7,7 @@
   <parent>
     <groupId>io.icefloe</groupId>
     <artifactId>nifi-iceberg-nar-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.2.0</version>
     <relativePath>../config/nar/pom.xml</relativePath>
   </parent>
 

@@ -7,7 +7,7 @@
   <parent>
     <groupId>io.icefloe</groupId>
     <artifactId>nifi-iceberg-sandbox</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>nifi-iceberg-sandbox-jdbc-nar</artifactId>

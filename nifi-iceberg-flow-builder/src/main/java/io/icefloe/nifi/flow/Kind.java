@@ -64,7 +64,7 @@ public enum Kind {
 
   /** A NiFi that has another version of a bundle, and only one, takes that instead. */
   private enum Nar {
-    ICEBERG("io.icefloe", "nifi-iceberg-nar", "0.1.0-SNAPSHOT"),
+    ICEBERG("io.icefloe", "nifi-iceberg-nar", "0.2.0"),
     STANDARD("org.apache.nifi", "nifi-standard-nar", "1.19.1"),
     RECORDS("org.apache.nifi", "nifi-record-serialization-services-nar", "1.19.1");
 

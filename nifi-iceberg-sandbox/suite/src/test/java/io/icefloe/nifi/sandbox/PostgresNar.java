@@ -16,7 +16,7 @@ public final class PostgresNar {
           "io.icefloe.nifi.sandbox.jdbc.PostgresConnections",
           "io.icefloe",
           "nifi-iceberg-sandbox-jdbc-nar",
-          "0.1.0-SNAPSHOT");
+          "0.2.0");
 
   private PostgresNar() {}
 
