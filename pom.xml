@@ -175,6 +175,32 @@
       </properties>
     </profile>
 
+    <!-- For ./release: each module leaves a bill of what it bundles in target/bom.json. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.cyclonedx</groupId>
+            <artifactId>cyclonedx-maven-plugin</artifactId>
+            <version>2.9.3</version>
+            <configuration>
+              <outputFormat>json</outputFormat>
+              <includeProvidedScope>false</includeProvidedScope>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>makeBom</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- Linters and the type check. On unless -Dquick is given. -->
     <profile>
       <id>checks</id>
