@@ -34,6 +34,18 @@ public final class Connection {
     return this;
   }
 
+  /** Takes a second relationship of the same source. */
+  public Connection and(String relationship) {
+    json.withArray("selectedRelationships").add(relationship);
+    return this;
+  }
+
+  /** Drops FlowFiles at this age, such as {@code 1 day}, and never pauses the source. */
+  public Connection keepFor(String age) {
+    json.put("flowFileExpiration", age).put("backPressureDataSizeThreshold", "0 B");
+    return backPressureAt(0);
+  }
+
   /** Deals FlowFiles out to the nodes of a cluster in turn. */
   public Connection roundRobin() {
     json.put("loadBalanceStrategy", "ROUND_ROBIN").put("loadBalanceCompression", "DO_NOT_COMPRESS");

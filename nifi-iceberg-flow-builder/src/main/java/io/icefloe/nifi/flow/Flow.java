@@ -82,10 +82,22 @@ public final class Flow {
    * batch.output.PORT}, which counts those that leave by that port.
    */
   public Flow batchGroup(String groupName, Cell cell) {
+    Flow child = serialGroup(groupName, cell);
+    child.group.put("flowFileOutboundPolicy", "BATCH_OUTPUT");
+    return child;
+  }
+
+  /**
+   * Adds a child group that takes in the next FlowFile only when nothing is left inside it. So a
+   * FlowFile in one of its failure queues holds back all later ones.
+   */
+  public Flow serialGroup(String groupName, Cell cell) {
     ObjectNode child =
         add("processGroups", "PROCESS_GROUP", groupName)
             .put("flowFileConcurrency", "SINGLE_FLOWFILE_PER_NODE")
-            .put("flowFileOutboundPolicy", "BATCH_OUTPUT");
+            .put("flowFileOutboundPolicy", "STREAM_WHEN_AVAILABLE");
+    // A group does not inherit its parent's parameter context.
+    child.setAll(group.deepCopy().retain("parameterContextName"));
     occupy(cell).center(child, Cell.GROUP_WIDTH, Cell.GROUP_HEIGHT);
     return new Flow(this, child);
   }
@@ -114,10 +126,19 @@ public final class Flow {
 
   /** Lets a relationship's FlowFiles gather in a queue, where they can be looked at. */
   public Connection collect(Processor source, String relationship, Cell cell) {
-    ObjectNode funnel = add("funnels", "FUNNEL", source.name() + "/" + relationship);
+    return collect(source.json(), relationship, cell);
+  }
+
+  /** The same for what leaves a child by an output port. */
+  public Connection collect(Port source, Cell cell) {
+    return collect(source.json(), "", cell);
+  }
+
+  private Connection collect(ObjectNode source, String relationship, Cell cell) {
+    ObjectNode funnel = add("funnels", "FUNNEL", source.get("name").asText() + "/" + relationship);
     funnel.put("name", "Funnel");
     occupy(cell).center(funnel, Cell.FUNNEL_SIZE, Cell.FUNNEL_SIZE);
-    return connect(source.json(), relationship, funnel);
+    return connect(source, relationship, funnel);
   }
 
   public String toJson() {

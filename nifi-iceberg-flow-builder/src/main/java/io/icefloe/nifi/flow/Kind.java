@@ -33,6 +33,13 @@ public enum Kind {
   QUERY_DATABASE_TABLE(Nar.STANDARD, "org.apache.nifi.processors.standard.QueryDatabaseTable"),
   GENERATE_TABLE_FETCH(Nar.STANDARD, "org.apache.nifi.processors.standard.GenerateTableFetch"),
   PUT_DATABASE_RECORD(Nar.STANDARD, "org.apache.nifi.processors.standard.PutDatabaseRecord"),
+  LOOKUP_RECORD(Nar.STANDARD, "org.apache.nifi.processors.standard.LookupRecord"),
+  RETRY_FLOW_FILE(Nar.STANDARD, "org.apache.nifi.processors.standard.RetryFlowFile"),
+  UPDATE_ATTRIBUTE(Nar.ATTRIBUTES, "org.apache.nifi.processors.attributes.UpdateAttribute"),
+  CONSUME_KAFKA(Nar.KAFKA, "org.apache.nifi.processors.kafka.pubsub.ConsumeKafka_2_6"),
+  LIST_S3(Nar.AWS, "org.apache.nifi.processors.aws.s3.ListS3"),
+  FETCH_S3_OBJECT(Nar.AWS, "org.apache.nifi.processors.aws.s3.FetchS3Object"),
+  CONNECTION_POOL(Nar.DBCP, "org.apache.nifi.dbcp.DBCPConnectionPool"),
   AVRO_READER(Nar.RECORDS, "org.apache.nifi.avro.AvroReader"),
   AVRO_WRITER(Nar.RECORDS, "org.apache.nifi.avro.AvroRecordSetWriter"),
   JSON_WRITER(Nar.RECORDS, "org.apache.nifi.json.JsonRecordSetWriter"),
@@ -66,6 +73,10 @@ public enum Kind {
   private enum Nar {
     ICEBERG("io.icefloe", "nifi-iceberg-nar", "0.2.0"),
     STANDARD("org.apache.nifi", "nifi-standard-nar", "1.19.1"),
+    ATTRIBUTES("org.apache.nifi", "nifi-update-attribute-nar", "1.19.1"),
+    KAFKA("org.apache.nifi", "nifi-kafka-2-6-nar", "1.19.1"),
+    AWS("org.apache.nifi", "nifi-aws-nar", "1.19.1"),
+    DBCP("org.apache.nifi", "nifi-dbcp-service-nar", "1.19.1"),
     RECORDS("org.apache.nifi", "nifi-record-serialization-services-nar", "1.19.1");
 
     private final String group;

@@ -29,6 +29,13 @@ public final class Processor extends Component<Processor> {
     return this;
   }
 
+  /** Has NiFi try a FlowFile again, with ever longer pauses, before it takes this relationship. */
+  public Processor retry(String relationship, int times) {
+    json().put("retryCount", times).put("backoffMechanism", "YIELD_PROCESSOR");
+    json().withArray("retriedRelationships").add(relationship);
+    return this;
+  }
+
   /** How long the processor rests when it has nothing to do, such as {@code 1 sec}. */
   public Processor yieldFor(String duration) {
     json().put("yieldDuration", duration);

@@ -91,6 +91,10 @@ import org.apache.nifi.processor.ProcessSession;
   @WritesAttribute(attribute = Attributes.NAMESPACE, description = "The table's namespace."),
   @WritesAttribute(attribute = Attributes.TABLE, description = "The table's name."),
   @WritesAttribute(
+      attribute = ScanAttributes.PARTITION_BY,
+      description = ScanAttributes.PARTITION_BY_HELP),
+  @WritesAttribute(attribute = ScanAttributes.SORT_BY, description = ScanAttributes.SORT_BY_HELP),
+  @WritesAttribute(
       attribute = Attributes.SNAPSHOT_ID,
       description = "The snapshot that was read, or the last of them."),
   @WritesAttribute(

@@ -68,7 +68,8 @@ final class TransformSpec {
   }
 
   static List<TransformSpec> parse(@Nullable String text) {
-    String items = Strings.nullToEmpty(text).trim();
+    String typed = Strings.nullToEmpty(text).trim();
+    String items = typed.equals(TableLayout.NONE) ? "" : typed;
     List<TransformSpec> transformSpecs = new ArrayList<>();
     Matcher item = ITEM.matcher(items);
     for (int end = 0; end < items.length(); end = item.end()) {

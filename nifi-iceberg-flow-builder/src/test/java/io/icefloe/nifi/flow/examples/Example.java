@@ -11,6 +11,9 @@ import io.icefloe.nifi.flow.Service;
 final class Example {
   record Table(String namespace, String name) {}
 
+  static final String ROWS_WRITTEN =
+      "Counters, in the main menu, has \"Records written\" and \"Commits\" for the target table.";
+
   private final Flow flow;
   private final Parameters parameters;
   private final Service catalog;
@@ -51,15 +54,28 @@ final class Example {
     this.explanation = explanation;
   }
 
-  /** The flow, with its caption. */
-  Flow finish() {
+  private Example(Example parent, Flow child) {
+    flow = child;
+    parameters = parent.parameters;
+    catalog = parent.catalog;
+    explanation = parent.explanation;
+  }
+
+  /** The same example, for adding steps to one of its child groups. */
+  Example inside(Flow child) {
+    return new Example(this, child);
+  }
+
+  /** The flow, with a caption that ends by saying where its result shows. */
+  Flow finish(String result) {
     flow.explain(
         """
         %s
         %s
         To run it, fill in the parameter contexts "Iceberg catalog" and "Iceberg: %1$s", enable the services and start the group.
-        A FlowFile in a failure queue gives its reason in the attribute iceberg.error."""
-            .formatted(flow.name(), explanation.strip()));
+        When it has worked, %s
+        A FlowFile that an Iceberg processor sends to failure gives its reason in the attribute iceberg.error."""
+            .formatted(flow.name(), explanation.strip(), result));
     return flow;
   }
 
@@ -73,6 +89,18 @@ final class Example {
 
   String parameter(String name, String value, String description) {
     return parameters.add(name, value, description);
+  }
+
+  String secret(String name, String description) {
+    return parameters.addSensitive(name, description);
+  }
+
+  Processor takeFiles(String name, Cell cell) {
+    return flow.processor(name, Kind.GET_FILE, cell)
+        .set("Input Directory", parameter("inbox.folder", null, "Files are removed from here"))
+        .set(
+            "Minimum File Age",
+            parameter("settle.time", "10 sec", "How long a file must be unchanged"));
   }
 
   /** The names have no values, so that nothing is overwritten before someone has chosen them. */

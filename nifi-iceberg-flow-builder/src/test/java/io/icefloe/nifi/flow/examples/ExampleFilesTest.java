@@ -22,7 +22,9 @@ class ExampleFilesTest {
       if (Boolean.getBoolean("regenerate")) {
         Files.writeString(file, definition);
       }
-      assertThat(file).as("%s is stale; see docs/flows.md", file).hasContent(definition);
+      assertThat(file)
+          .as("%s is stale; see docs/contributing/flows.md", file)
+          .hasContent(definition);
     }
     assertThat(FOLDER.toFile().list((folder, name) -> name.endsWith(".json")))
         .containsExactlyInAnyOrderElementsOf(Examples.byFileName().keySet());
@@ -37,7 +39,23 @@ class ExampleFilesTest {
           .as(flow.name())
           .isNotEmpty()
           .noneMatch(dropped -> dropped.toString().matches(".*(failure|invalid).*"));
-      assertThat(json.findValuesAsText("flowFileExpiration")).containsOnly("0 sec");
+      assertThat(json.findParents("flowFileExpiration"))
+          .filteredOn(queue -> !queue.get("flowFileExpiration").asText().equals("0 sec"))
+          .as("only reports expire")
+          .allMatch(
+              queue ->
+                  flow.name().equals("Maintain a catalog")
+                      && queue.get("selectedRelationships").toString().equals("[\"success\"]"));
+    }
+  }
+
+  @Test
+  void labelsFitTheirBoxes() throws IOException {
+    for (Flow flow : Examples.byFileName().values()) {
+      assertThat(new ObjectMapper().readTree(flow.toJson()).findValuesAsText("label"))
+          .flatMap(label -> label.lines().toList())
+          .isNotEmpty()
+          .allSatisfy(line -> assertThat(line).hasSizeLessThanOrEqualTo(150));
     }
   }
 }

@@ -6,6 +6,7 @@ import io.icefloe.nifi.processors.put.PutRouter;
 import io.icefloe.nifi.processors.support.Attributes;
 import io.icefloe.nifi.scan.keyrange.KeyRange;
 import io.icefloe.nifi.scan.plan.BoundScan;
+import io.icefloe.nifi.write.inference.TableLayout;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -20,6 +21,12 @@ public final class ScanAttributes {
   public static final String LOWER = "iceberg.split.lower";
   public static final String UPPER = "iceberg.split.upper";
   public static final String NULL = "iceberg.split.null";
+  public static final String PARTITION_BY = "iceberg.partition.by";
+  public static final String PARTITION_BY_HELP =
+      "The table's partitioning, or () if it has none. Use it as PutIceberg's Partition By to give a copy the same.";
+  public static final String SORT_BY = "iceberg.sort.by";
+  public static final String SORT_BY_HELP =
+      "The table's sort order, or () if it has none. Use it as PutIceberg's Sort By to give a copy the same.";
 
   /**
    * Attributes that an incoming FlowFile may carry from an earlier scan or attempt. A scan does not
@@ -56,6 +63,9 @@ public final class ScanAttributes {
     common.put(Attributes.SCAN_ID, scanId);
     common.put(Attributes.NAMESPACE, scan.request.namespace);
     common.put(Attributes.TABLE, scan.request.table);
+    boolean readsRows = scan.request.metadataTable() == null;
+    common.put(PARTITION_BY, readsRows ? TableLayout.partitionBy(scan.table) : TableLayout.NONE);
+    common.put(SORT_BY, readsRows ? TableLayout.sortBy(scan.table) : TableLayout.NONE);
     putIfSet(common, Attributes.SNAPSHOT_ID, scan.snapshot.snapshotId);
     putIfSet(common, Attributes.CHANGELOG_ORDER, scan.snapshot.number);
     stem = scan.request.table + "-" + scanId + "-";
