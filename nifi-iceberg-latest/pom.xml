@@ -21,7 +21,7 @@
     <avro.version>1.12.2</avro.version>
     <jackson.version>2.22.2</jackson.version>
     <!-- A plain build runs what is particular to this release, and -Pfull the whole shared suite. -->
-    <tests.on.latest>**/latest/*Test,**/catalog/**/*Test,ArchitectureTest,ModelTest,ReferenceTest,SamePlanTest</tests.on.latest>
+    <tests.on.latest>**/latest/*Test,**/catalog/**/*Test,ArchitectureTest,ModelTest,ReferenceTest,SamePlanTest,UsagePagesTest</tests.on.latest>
   </properties>
 
   <dependencies>
@@ -278,6 +278,13 @@
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
       <version>1.4.4.0</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- UsagePagesTest makes NiFi 1's usage pages from NiFi 2's Markdown. -->
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark-ext-gfm-tables</artifactId>
+      <version>0.33.0</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -61,6 +61,26 @@ class PackagingIT {
         .containsOnly(Archive.IS_LATEST ? "-1.12.0.jar" : "-1.1.0.jar");
   }
 
+  /** NiFi 1 looks for the HTML in a component's jar, and NiFi 2 for the Markdown in the NAR. */
+  @Test
+  void everyComponentHasAUsagePageForNiFi1AndNiFi2() {
+    List<String> components =
+        Pattern.compile("<extension><name>(.+?)</name>")
+            .matcher(nar.text("META-INF/docs/extension-manifest.xml"))
+            .results()
+            .map(extension -> extension.group(1))
+            .toList();
+    List<String> inJars =
+        nar.jars().values().stream().flatMap(jar -> jar.entries().keySet().stream()).toList();
+
+    assertThat(components).hasSize(Archive.IS_LATEST ? 14 : 11);
+    for (String component : components) {
+      assertThat(inJars).contains("docs/" + component + "/additionalDetails.html");
+      assertThat(nar.entries().keySet())
+          .contains("META-INF/docs/additional-details/" + component + "/additionalDetails.md");
+    }
+  }
+
   @Test
   void carriesItsLicenceAndNotice() {
     assertThat(nar.text("META-INF/LICENSE")).contains("Apache License", "Version 2.0");

@@ -2,8 +2,11 @@ package io.icefloe.nifi.sandbox.runtimes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.icefloe.nifi.sandbox.Components;
 import io.icefloe.nifi.sandbox.nifi.Nar;
 import io.icefloe.nifi.sandbox.nifi.Platform;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -25,5 +28,18 @@ class NiFi2IT extends PlatformChecks {
   void runsNiFi2OnJava21() {
     assertThat(reported("niFiVersion")).isEqualTo("2.3.0");
     assertThat(reported("javaVersion")).startsWith("21.");
+  }
+
+  @Test
+  void servesEveryComponentsUsagePage() throws IOException {
+    String bundle = "io.icefloe/nifi-iceberg-nar/" + Nar.UNDER_TEST.version();
+    for (String className : Components.declared()) {
+      JsonNode page = nifi().rest().get("/flow/additional-details/" + bundle + "/" + className);
+
+      String name = className.substring(className.lastIndexOf('.') + 1);
+      assertThat(page.get("additionalDetails").asText())
+          .startsWith("# " + name + "\n")
+          .contains("\n## Example");
+    }
   }
 }

@@ -23,6 +23,7 @@ import io.icefloe.nifi.sandbox.Scratch;
 import io.icefloe.nifi.sandbox.Tables;
 import io.icefloe.nifi.sandbox.catalog.HadoopCluster;
 import io.icefloe.nifi.sandbox.nifi.Group;
+import io.icefloe.nifi.sandbox.nifi.NiFi;
 import io.icefloe.nifi.sandbox.nifi.Platform;
 import io.icefloe.nifi.testing.Warehouse;
 import java.io.IOException;
@@ -76,6 +77,10 @@ abstract class PlatformChecks {
   private HiveCatalog catalog;
 
   abstract Platform platform(Path jdk);
+
+  NiFi nifi() {
+    return sandbox.nifi();
+  }
 
   /** A version, as the running NiFi reports it. */
   String reported(String version) {
