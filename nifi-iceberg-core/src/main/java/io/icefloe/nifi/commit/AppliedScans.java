@@ -21,13 +21,13 @@ import org.apache.iceberg.Table;
  */
 public final class AppliedScans {
   private static final String REBUILD =
-      "empty the table and clear the state of the processor that scans, with Start From set to"
-          + " Current Contents.";
+      "empty this table, set Start From to Current contents on the processor that"
+          + " scans, and clear that processor's state.";
   private static final String KEEP_ORDER =
       "To have scans applied in order, set Changelog Order to Wait.";
   private static final String OVERTAKEN =
-      "is being applied after a later scan of its source. A key that both changed is left with the"
-          + " older row. To mend that, "
+      "is being applied after a later scan of its source. A row that both scans"
+          + " changed is left with its older values. To repair the table, "
           + REBUILD
           + " "
           + KEEP_ORDER;
@@ -46,9 +46,10 @@ public final class AppliedScans {
     private Gap(ScanNumber scan, @Nullable ScanNumber last) {
       super(
           String.format(
-              "changelog scan %d waits for the scans before it, of which this processor has applied"
-                  + " %s. Look for them upstream and in the failure queue. If they will never come,"
-                  + " set Changelog Order to Fail until a scan with rows is applied.",
+              "changelog scan %d waits for the scans before it, of which this processor has"
+                  + " applied %s. Look for them upstream and in the failure queue. If they will"
+                  + " never come, set Changelog Order to Fail until the next scan with rows has"
+                  + " been written, and then back to Wait.",
               scan.number(),
               last != null && last.isOfSameCount(scan) ? "those up to " + last.number() : "none"));
       this.source = scan.source();
@@ -144,7 +145,8 @@ public final class AppliedScans {
         warn(base, scan, OVERTAKEN);
       } else {
         throw Fault.temporary(
-            "a later changelog scan was applied during the write, which will start again.");
+            "a later changelog scan was applied while this one was being written, so the"
+                + " write starts again.");
       }
     }
     change.run();

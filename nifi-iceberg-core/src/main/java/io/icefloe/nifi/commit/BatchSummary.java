@@ -94,7 +94,8 @@ public final class BatchSummary {
               ErrorCode.UNSUPPORTED,
               "snapshot "
                   + snapshot.snapshotId()
-                  + " was marked by a newer release of this bundle. Install that release again.");
+                  + " was written by a newer release of this NAR, and this release cannot tell"
+                  + " which FlowFiles it holds. Install the newer release again.");
         }
         snapshots.add(snapshot);
       }

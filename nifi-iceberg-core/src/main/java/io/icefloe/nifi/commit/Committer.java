@@ -174,7 +174,8 @@ public final class Committer {
     }
     if (latest == null || (uuid != null && !uuid.equals(latest.uuid()))) {
       throw Fault.temporary(
-          "the table was dropped, or dropped and created again, while it was in use.");
+          "the table was dropped, or dropped and created again, while it was in use."
+              + " Check that the right table exists, and try again.");
     }
     return latest;
   }

@@ -199,7 +199,8 @@ public final class IdempotentCommitter {
           ErrorCode.DAMAGED,
           String.format(
               "%s is %s, so it is unknown whether snapshot %d already holds this FlowFile."
-                  + " Check the table; to write the FlowFile anyway, expire that snapshot.",
+                  + " Check whether the table has the FlowFile's rows. To write them anyway, expire"
+                  + " that snapshot with MaintainIceberg.",
               file, ids == null ? "gone" : "damaged", snapshot.snapshotId()));
     }
     return new byte[0];

@@ -7,12 +7,14 @@ import io.icefloe.nifi.choice.Choice;
  * flow: one may drop scans, and scans that share no key are right in any order.
  */
 public enum ScanOrder implements Choice {
-  @Means("Applies scans as they come, with a warning for one that comes after a later one.")
+  @Means("Applies scans as they arrive, and warns if one arrives after a later one.")
   WARN,
-  @Means("Applies scans as they come, but routes one that comes after a later one to failure.")
+  @Means(
+      "Applies scans as they arrive, but routes a scan to failure if it arrives after"
+          + " a later one.")
   FAIL,
   @Means(
-      "Leaves a scan in its queue until the ones before it are applied. Choose this for a replica"
-          + " that receives every scan.")
+      "Leaves a scan in its queue until the ones before it are applied. Choose this"
+          + " for a copy of a table that receives every scan.")
   WAIT
 }

@@ -38,7 +38,8 @@ public final class RowKey {
     if (columns.isEmpty()) {
       throw Fault.permanent(
           ErrorCode.BAD_SETTING,
-          "an upsert needs a key, and so does a delete. Name it in Key Columns, or give the table identifier fields.");
+          "an upsert needs a key, and so does a delete. This table declares none (it has"
+              + " no identifier fields), so set Key Columns to the columns that identify a row.");
     }
     NestedField sequence =
         sequenceColumn == null ? null : primitive(schema, sequenceColumn.trim(), SEQUENCE_COLUMN);
@@ -78,7 +79,8 @@ public final class RowKey {
         throw Fault.permanent(
             ErrorCode.BAD_SETTING,
             String.format(
-                "the identifier field %s is nested, and a key must be top-level columns. Set %s.",
+                "the table declares the nested field %s as its key (an identifier field), but"
+                    + " only top-level columns can be used. Set %s.",
                 schema.findColumnName(id), KEY_COLUMNS));
       }
       columns.add(column);

@@ -6,6 +6,8 @@ import io.icefloe.nifi.choice.Choice;
 public enum UpdateColumns implements Choice {
   @Means("A record replaces the whole row.")
   ALL,
-  @Means("A column that a record lacks keeps its stored value. An explicit null sets null.")
+  @Means(
+      "A record changes only the columns that it has fields for, and the others keep"
+          + " their stored values. A field that is null sets its column to null.")
   PRESENT
 }

@@ -35,7 +35,9 @@ final class CommonErrors implements ErrorRules {
         ErrorRule.temporary(
             "CommitFailedException",
             "",
-            "another writer committed first (%s). If this lasts, commit less often or in larger batches."),
+            "another writer committed first (%s), so the work is tried again. If this"
+                + " lasts, have the table's writers commit less often, as PutIceberg does with a"
+                + " longer Max Batch Wait."),
         ErrorRule.permanent(
             ErrorCode.NOT_FOUND,
             "NoSuchTableException|NoSuchNamespaceException",
@@ -45,8 +47,9 @@ final class CommonErrors implements ErrorRules {
             ErrorCode.DAMAGED,
             "NotFoundException|FileNotFoundException|NoSuchFileException",
             "",
-            "a file is missing (%s). If its snapshot expired while it was being read, keep snapshots"
-                + " longer; otherwise restore the file, or roll the table back."),
+            "a file is missing (%s). If its snapshot (table version) expired while it was"
+                + " being read, raise Max Snapshot Age in MaintainIceberg. Otherwise restore the"
+                + " file, or roll the table back with MaintainIceberg."),
         ErrorRule.permanent(
             ErrorCode.BAD_SETTING,
             "FileAlreadyExistsException|NotDirectoryException",

@@ -70,7 +70,8 @@ final class ErrorClassifier {
         return Fault.temporary(
             "it is not yet known whether the commit applied ("
                 + detail(Iterables.getLast(chain))
-                + "). The next attempt looks for it before it writes.",
+                + "). The next attempt checks the table before it writes, so nothing is written"
+                + " twice.",
             thrown);
       }
     }

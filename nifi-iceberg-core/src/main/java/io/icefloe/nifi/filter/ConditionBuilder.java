@@ -104,7 +104,9 @@ public final class ConditionBuilder {
         throw Fault.permanent(
             ErrorCode.BAD_STATEMENT,
             String.format(
-                "the string column %s is compared with the number %s. Spark would compare numbers, and a filter text, which can match other rows. Put the value in single quotes.",
+                "the string column %s is compared with the number %s. Spark would compare them"
+                    + " as numbers and this processor as text, so the two could match different rows."
+                    + " Put the value in single quotes.",
                 column, value));
       } else {
         position(column, value).exact().ifPresent(values::add);
@@ -177,7 +179,8 @@ public final class ConditionBuilder {
       throw Fault.permanent(
           ErrorCode.BAD_STATEMENT,
           String.format(
-              "the %s column %s is compared with %s. Spark would cut that text short, and a filter would not, which can match other rows. Give %s.",
+              "the %s column %s is compared with %s. Spark would cut that value short and"
+                  + " this processor would not, so the two could match different rows. Give %s.",
               column.type(),
               column,
               value,

@@ -99,7 +99,9 @@ public final class RowFilter {
     if (text.length() > MAX_LENGTH) {
       throw Fault.permanent(
           ErrorCode.TOO_LARGE,
-          "the filter is longer than " + MAX_LENGTH + " characters. Use ranges instead of lists.");
+          "the filter is longer than "
+              + MAX_LENGTH
+              + " characters. Shorten it, such as by using ranges in place of long lists.");
     }
     return JsonFilterParser.recognizes(text)
         ? JsonFilterParser.parse(text)

@@ -64,8 +64,8 @@ final class MemoryLimit {
   private String full(String what, KeyedRows rows, String setting) {
     return String.format(
         Locale.ROOT,
-        "%s was full after %,d of at most %,d rows, which may need about %,d MB in all. Hold less"
-            + " with Columns or Filter, or raise %s.",
+        "%s was full after %,d of at most %,d rows, which may need about %,d MB in all."
+            + " Keep fewer columns or rows in memory with Columns or Filter, or raise %s.",
         what,
         rows.size(),
         storedRows,

@@ -53,7 +53,9 @@ public final class TableIndex {
     BoundScan scan = beginScan();
     if (request.keyColumns == null && scan.schema.identifierFieldIds().isEmpty()) {
       throw Fault.permanent(
-          ErrorCode.BAD_SETTING, "it has no identifier fields. Name its key in Key Columns.");
+          ErrorCode.BAD_SETTING,
+          "the table declares no key (it has no identifier fields). Set Key Columns to"
+              + " the columns that identify a row.");
     }
     RowKey key = RowKey.of(scan.schema, request.keyColumns, null);
     this.keyColumns = ImmutableList.copyOf(Lists.transform(key.columns(), NestedField::name));
@@ -84,7 +86,8 @@ public final class TableIndex {
     }
     if (scan.snapshot.snapshotId == null && loaded.snapshotId != null && !loaded.isOf(scan.table)) {
       // A job that drops, creates and then fills the table must not make every look-up miss.
-      throw Fault.temporary("it was dropped and created again, and is not yet written to.");
+      throw Fault.temporary(
+          "the table was dropped and created again, and nothing has been written to it" + " yet.");
     }
     RowKey key = RowKey.of(scan.schema, String.join(",", keyColumns), null);
     Set<String> fields = returnedFields(scan);
@@ -115,8 +118,9 @@ public final class TableIndex {
       throw Fault.permanent(
           ErrorCode.BAD_SETTING,
           String.format(
-              "it now has %s in place of %s, and records under way would lose a renamed field."
-                  + " Disable and enable the service to use the new names.",
+              "the table now has %s in place of %s, and records that are being looked up"
+                  + " would lose a renamed field. Disable and enable the service to use the new"
+                  + " names.",
               added, gone));
     }
   }

@@ -70,7 +70,8 @@ public final class CheckedFile implements InputFile {
     return Fault.permanent(
         ErrorCode.DAMAGED,
         String.format(
-            "%s %s. Restore that file, or roll the table back to before it was added.",
+            "%s %s. Restore that file, or roll the table back to before it was added, with"
+                + " MaintainIceberg.",
             location, evidence),
         new Damage(cause));
   }

@@ -94,12 +94,13 @@ public final class Maintenance {
       return report;
     } catch (CommitStateUnknownException e) {
       throw Fault.temporary(
-          "it is unknown whether a commit went through, so nothing was deleted. The next try will"
-              + " see, and go on from there.",
+          "it is unknown whether a commit went through, so nothing was deleted. The next"
+              + " attempt checks the table, and continues from there.",
           e);
     } catch (RuntimeException e) {
       if (Storage.isMissing(e) && hasLostSnapshots(start)) {
-        throw Fault.temporary("snapshots were expired while they were being read.", e);
+        throw Fault.temporary(
+            "snapshots were expired while they were being read, so the run starts again.", e);
       }
       throw e;
     }
@@ -123,7 +124,12 @@ public final class Maintenance {
       reportsErasure =
           options.files.erases() || steps.at("/expireSnapshots/snapshotsExpired").asInt() > 0;
     } else {
-      steps.putObject("expireSnapshots").put("skipped", "the property gc.enabled is not true.");
+      steps
+          .putObject("expireSnapshots")
+          .put(
+              "skipped",
+              "the table property gc.enabled is not true, which forbids deleting the table's"
+                  + " files.");
     }
   }
 
@@ -182,7 +188,7 @@ public final class Maintenance {
           .putObject("removeOldMetadata")
           .put(
               "skipped",
-              "the property "
+              "the table property "
                   + TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED
                   + " is false.");
       return;

@@ -51,8 +51,9 @@ final class Rollback {
           ErrorCode.NOT_FOUND,
           "snapshot "
               + id
-              + " is not in its history; it may belong to another branch, or never have been"
-              + " published. Choose a Snapshot ID from the $history table.");
+              + " is not in the table's history; it may belong to another branch, or never have"
+              + " been published. To find a Snapshot ID, add $history to the table's name and"
+              + " read that with ScanIceberg.");
     }
     return snapshot;
   }

@@ -46,7 +46,8 @@ final class Progress {
     if (!words.get(0).equals(VERSION)) {
       throw Fault.permanent(
           ErrorCode.UNSUPPORTED,
-          "a newer release of this bundle began the script for this FlowFile. Install that release again.");
+          "a newer release of this bundle began the script for this FlowFile. Install the"
+              + " newer release again.");
     }
     for (String word : words.subList(1, words.size())) {
       if (word.length() == KEY_LENGTH) {

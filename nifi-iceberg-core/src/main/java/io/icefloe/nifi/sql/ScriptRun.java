@@ -138,7 +138,8 @@ public final class ScriptRun {
   private static Fault explain(Throwable e) {
     if (e instanceof CommitStateUnknownException) {
       return Fault.temporary(
-          "the catalog did not say whether the commit went through. The next try looks for it first.",
+          "the catalog did not say whether the commit went through. The next attempt"
+              + " checks the table first, so the statement does not run twice.",
           e);
     }
     Fault fault = Fault.of(e);

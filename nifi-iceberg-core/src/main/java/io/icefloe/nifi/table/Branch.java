@@ -115,8 +115,8 @@ public final class Branch implements TableOperations {
         throw Fault.permanent(
             ErrorCode.BAD_SETTING,
             String.format(
-                "it has no branch %s, but it has %s, and case matters in these names. Write %s, or"
-                    + " choose another name.",
+                "the table has no branch %s, but it has %s, and case matters in these names."
+                    + " Write %s, or choose another name.",
                 name, other, other));
       }
     }
@@ -135,7 +135,9 @@ public final class Branch implements TableOperations {
   @SuppressWarnings("ReferenceEquality")
   private TableMetadata show(@Nullable TableMetadata version) {
     if (version == null) {
-      throw Fault.temporary("the table was dropped while it was in use.");
+      throw Fault.temporary(
+          "the table was dropped while it was in use. Check that the right table exists,"
+              + " and try again.");
     }
     if (version != seen) {
       shown = withBranchAsMain(version, name);

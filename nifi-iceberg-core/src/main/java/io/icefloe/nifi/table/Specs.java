@@ -20,9 +20,9 @@ public final class Specs {
     if (spec == null) {
       throw Fault.permanent(
           ErrorCode.TABLE_CHANGED,
-          "it has no partition spec "
+          "the table has no partition spec (partitioning rule) "
               + specId
-              + ". If the table was dropped and created again, start the scan anew.");
+              + ". If the table was dropped and created again, start a new scan.");
     }
     if (fits(spec, spec.schema())) {
       return spec;

@@ -49,8 +49,8 @@ public abstract class WriteBatch implements AutoCloseable {
       snapshotId = committer.commit(tableCommitter, table, request, this::apply);
     } catch (CommitStateUnknownException e) {
       throw Fault.temporary(
-          "the catalog did not say whether the commit went through. The next try looks for it"
-              + " before it writes anything.",
+          "the catalog did not say whether the commit went through. The next attempt"
+              + " checks the table before it writes, so nothing is written twice.",
           e);
     } catch (RuntimeException e) {
       mayBeCommitted = false;
@@ -91,7 +91,8 @@ public abstract class WriteBatch implements AutoCloseable {
   protected final void requireSameShape(Table base) {
     if (base.schema().schemaId() != schema.schemaId() || base.spec().specId() != specId) {
       throw Fault.temporary(
-          "its columns or partitioning changed during the write, which will start again.");
+          "the table's columns or partitioning changed during the write, which will start"
+              + " again.");
     }
   }
 

@@ -29,7 +29,9 @@ import software.amazon.awssdk.services.glue.GlueClientBuilder;
 /** Tables in the AWS Glue Data Catalog. */
 @Tags({"iceberg", "lakehouse", "catalog", "glue", "aws", "amazon", "athena", "s3"})
 @CapabilityDescription(
-    "An Iceberg catalog in the AWS Glue Data Catalog, shared with Athena, EMR, Spark and Trino. It uses the region and keys of its Storage Service. Only the latest NAR has it.")
+    "Connects the Iceberg processors to tables in the AWS Glue Data Catalog, which"
+        + " they share with Athena, EMR, Spark and Trino. It uses the region and keys of"
+        + " its Storage Service. Only the latest NAR has it.")
 @SupportsSensitiveDynamicProperties
 @DynamicProperty(
     name = "An Iceberg catalog setting, such as glue.skip-archive",
@@ -39,18 +41,22 @@ public class GlueCatalogService extends CatalogService {
   static final PropertyDescriptor STORAGE =
       new PropertyDescriptor.Builder()
           .fromPropertyDescriptor(HadoopSettings.STORAGE)
-          .description("Reaches the tables' files on S3. Its region and keys serve for Glue too.")
+          .description(
+              "The S3StorageService that reads and writes the tables' files. Its region and"
+                  + " keys are used for Glue too.")
           .required(true)
           .build();
   static final PropertyDescriptor ID =
       ServiceProperties.text("glue-catalog-id", "Glue Catalog ID")
           .description(
-              "The AWS account that owns the catalog, such as 123456789012. Unset: the account of the keys.")
+              "The AWS account that owns the catalog, such as 123456789012. If not set, the"
+                  + " account of the Storage Service's keys is used.")
           .build();
   static final PropertyDescriptor ENDPOINT =
       ServiceProperties.text("glue-endpoint", "Glue Endpoint URL")
           .description(
-              "The address of a private endpoint or a compatible service. Unset: Amazon's, in the Storage Service's region.")
+              "The address of a private endpoint or a compatible service. If not set,"
+                  + " Amazon's endpoint in the Storage Service's region is used.")
           .build();
   static final PropertyDescriptor WAREHOUSE =
       ServiceProperties.text("warehouse-location", "Warehouse Location")

@@ -26,7 +26,9 @@ import org.apache.nifi.dbcp.DBCPService;
 /** Tables that are listed in a relational database. */
 @Tags({"iceberg", "lakehouse", "catalog", "jdbc", "sql", "database", "postgresql"})
 @CapabilityDescription(
-    "An Iceberg catalog in a relational database, shared with the JDBC catalogs of Spark, Trino and Flink and the SQL catalog of PyIceberg. Only the latest NAR has it.")
+    "Connects the Iceberg processors to a catalog (a list of tables) that is kept"
+        + " in a relational database. It can be shared with the JDBC catalogs of Spark,"
+        + " Trino and Flink and the SQL catalog of PyIceberg. Only the latest NAR has it.")
 @SupportsSensitiveDynamicProperties
 @DynamicProperty(
     name = "An Iceberg catalog setting, such as table-default.write.format.default",

@@ -46,7 +46,10 @@ import org.apache.nifi.ssl.SSLContextService;
   "oauth2"
 })
 @CapabilityDescription(
-    "An Iceberg catalog behind the REST protocol. It signs in with a token, OAuth2 or AWS's signature, and can reach S3 with the keys that the catalog hands out. Only the latest NAR has it.")
+    "Connects the Iceberg processors to a catalog (a list of tables) that speaks"
+        + " Iceberg's REST protocol, such as Polaris. It signs in with a token, OAuth2 or"
+        + " AWS's signature, and can reach S3 with the keys that the catalog hands out."
+        + " Only the latest NAR has it.")
 @SupportsSensitiveDynamicProperties
 @DynamicProperty(
     name = "An Iceberg catalog setting, such as header.X-Tenant",

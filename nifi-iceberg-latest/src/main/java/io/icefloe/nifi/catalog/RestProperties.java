@@ -21,17 +21,18 @@ import org.apache.nifi.ssl.SSLContextService;
 final class RestProperties {
   /** How requests prove who sends them. */
   public enum Authentication implements Choice {
-    @Means("The catalog asks for none.")
+    @Means("The catalog needs no sign-in.")
     NONE,
-    @Means("A token that is set here.")
+    @Means("Sends the fixed token that is set in Bearer Token.")
     BEARER_TOKEN,
     @Means(
-        value = "A token that is fetched with a client's id and secret, and renewed by itself.",
+        value = "Fetches a token with Client ID and Client Secret, and renews it automatically.",
         label = "OAuth2")
     OAUTH2,
     @Means(
         value =
-            "AWS's signature, with the region and keys of the Storage Service, as Glue's REST endpoint and API Gateway ask for.",
+            "Signs each request with the region and keys of the Storage Service, as Glue's"
+                + " REST endpoint and API Gateway require.",
         label = "AWS SigV4")
     SIGV4
   }
@@ -45,7 +46,8 @@ final class RestProperties {
   static final PropertyDescriptor WAREHOUSE =
       ServiceProperties.text("warehouse-location", "Warehouse Location")
           .description(
-              "Which of the server's warehouses to use. For most catalogs it is a name, and not a path. Unset: the server's default.")
+              "Which of the server's warehouses to use. For most catalogs it is a name, and"
+                  + " not a path. If not set, the server's default is used.")
           .build();
   static final PropertyDescriptor AUTHENTICATION =
       new PropertyDescriptor.Builder()
@@ -58,14 +60,17 @@ final class RestProperties {
           .build();
   static final PropertyDescriptor TOKEN =
       when(Authentication.BEARER_TOKEN, "bearer-token", "Bearer Token")
-          .description("The token. When it expires, FlowFiles wait until you set a new one.")
+          .description(
+              "The token that is sent with each request to the catalog. When it expires,"
+                  + " FlowFiles wait until you set a new one.")
           .sensitive(true)
           .required(true)
           .build();
   static final PropertyDescriptor OAUTH2_SERVER =
       when(Authentication.OAUTH2, "oauth2-server-uri", "Authorization Server URI")
           .description(
-              "Where tokens are fetched, such as https://login.example.com/oauth2/token. Unset: /v1/oauth/tokens of the catalog.")
+              "Where tokens are fetched, such as https://login.example.com/oauth2/token. If"
+                  + " not set, the catalog's own /v1/oauth/tokens is used.")
           .build();
   static final PropertyDescriptor CLIENT_ID =
       when(Authentication.OAUTH2, "oauth2-client-id", "Client ID")
@@ -90,7 +95,9 @@ final class RestProperties {
           .name("ssl-context-service")
           .displayName("SSL Context Service")
           .description(
-              "The certificates to trust for the catalog and the authorization server, and the one to show them. Unset: those that NiFi's Java trusts.")
+              "The certificates to trust for the catalog and the authorization server, and"
+                  + " the client certificate to present to them. If not set, NiFi's Java decides"
+                  + " which are trusted.")
           .identifiesControllerService(SSLContextService.class)
           .build();
 
@@ -190,7 +197,7 @@ final class RestProperties {
         if (!context.getProperty(HadoopSettings.STORAGE).isSet()) {
           throw Fault.permanent(
               ErrorCode.BAD_SETTING,
-              "AWS's signature takes its region and keys from the Storage Service. Set one.");
+              "AWS SigV4 takes its region and keys from the Storage Service. Set one.");
         }
       }
       default -> {}

@@ -30,13 +30,14 @@ import org.apache.nifi.controller.ConfigurationContext;
   "kerberos"
 })
 @CapabilityDescription(
-    "An Iceberg catalog that is just a folder, on the local disk or on HDFS, with a subfolder for"
-        + " each namespace and table. It needs no server, so it is the quickest way to start.")
+    "Connects the Iceberg processors to tables in a plain folder, on the local disk"
+        + " or on HDFS, with a subfolder for each namespace and table. It needs no"
+        + " server, so it is the quickest way to start.")
 @SupportsSensitiveDynamicProperties
 @DynamicProperty(
     name = "A Hadoop setting, such as dfs.replication",
     value = "Its value",
-    description = "Overrides the site files.")
+    description = "Overrides the same setting in the files of Hadoop Configuration Resources.")
 public class HadoopCatalogService extends CatalogService {
   public static final PropertyDescriptor WAREHOUSE =
       ServiceProperties.text("warehouse-path", "Warehouse Path")

@@ -36,8 +36,9 @@ final class HadoopSettings {
   static final PropertyDescriptor NAMESERVICE =
       text("hdfs-nameservice", "HDFS Nameservice")
           .description(
-              "For HDFS with NameNode high availability and no site files: the name in the"
-                  + " tables' locations, such as mycluster in hdfs://mycluster/warehouse.")
+              "The name of an HDFS cluster with NameNode high availability, such as mycluster"
+                  + " in hdfs://mycluster/warehouse. Set it with HDFS NameNodes if you have no"
+                  + " hdfs-site.xml for Hadoop Configuration Resources.")
           .build();
 
   static final PropertyDescriptor NAMENODES =
@@ -50,22 +51,26 @@ final class HadoopSettings {
       new PropertyDescriptor.Builder()
           .name("kerberos-user-service")
           .displayName("Kerberos User Service")
-          .description("The principal that does everything through this catalog.")
+          .description(
+              "The Kerberos user that this service logs in as. Every processor that uses the"
+                  + " service reads and writes as that user.")
           .identifiesControllerService(KerberosUserService.class)
           .build();
 
   static final PropertyDescriptor USER_NAME =
       text("hadoop-user-name", "Hadoop User Name")
           .description(
-              "The user on a cluster without Kerberos. Unset: HADOOP_USER_NAME from the"
-                  + " environment, else the user that runs NiFi.")
+              "The user to act as on a cluster without Kerberos. If not set, it is"
+                  + " HADOOP_USER_NAME from the environment, or else the user that runs NiFi.")
           .build();
 
   static final PropertyDescriptor STORAGE =
       new PropertyDescriptor.Builder()
           .name("storage-service")
           .displayName("Storage Service")
-          .description("Reaches the files that are on S3. HDFS and local files need none.")
+          .description(
+              "The S3StorageService that reads and writes the tables' files, if they are on"
+                  + " S3. Files on HDFS or a local disk need none.")
           .identifiesControllerService(StorageService.class)
           .build();
 

@@ -21,28 +21,30 @@ import org.apache.nifi.controller.ConfigurationContext;
 /** Tables in a Hive metastore. */
 @Tags({"iceberg", "lakehouse", "catalog", "hive", "metastore", "hms", "thrift", "hdfs", "kerberos"})
 @CapabilityDescription(
-    "An Iceberg catalog in a Hive metastore, shared with Spark, Trino, Flink and Hive. It fails"
-        + " over between metastores and between NameNodes, and has a user of its own, with or"
-        + " without Kerberos.")
+    "Connects the Iceberg processors to tables in a Hive metastore, which they"
+        + " share with Spark, Trino, Flink and Hive. It fails over between metastores and"
+        + " between NameNodes, and has a user of its own, with or without Kerberos.")
 @SupportsSensitiveDynamicProperties
 @DynamicProperty(
     name = "A Hadoop or Hive setting, such as dfs.nameservices",
     value = "Its value",
-    description = "Overrides the site files.")
+    description = "Overrides the same setting in the files of Hadoop Configuration Resources.")
 public class HiveCatalogService extends CatalogService {
   public static final PropertyDescriptor METASTORE =
       ServiceProperties.text("hive-metastore-uri", "Hive Metastore URI")
           .description(
-              "Such as thrift://host:9083; separate several with commas. Unset: hive.metastore.uris"
-                  + " from the site files.")
+              "The address of the Hive metastore, such as thrift://host:9083. Separate"
+                  + " several with commas. If not set, hive.metastore.uris from Hadoop"
+                  + " Configuration Resources is used.")
           .build();
 
   public static final PropertyDescriptor WAREHOUSE =
       ServiceProperties.text("warehouse-location", "Default Warehouse Location")
           .description(
-              "Where new namespaces go, such as hdfs://mycluster/warehouse. A new table goes in its"
-                  + " namespace's folder. Unset: hive.metastore.warehouse.dir from the site files,"
-                  + " else the metastore's own.")
+              "Where new namespaces (databases) go, such as hdfs://mycluster/warehouse. A new"
+                  + " table goes in its namespace's folder. If not set, it is"
+                  + " hive.metastore.warehouse.dir from Hadoop Configuration Resources, or else the"
+                  + " metastore's own setting.")
           .build();
 
   private static final List<PropertyDescriptor> PROPERTIES =

@@ -24,25 +24,30 @@ import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 final class S3Properties {
   /** Where the keys come from. */
   public enum Authentication implements Choice {
-    @Means("The keys that are set here.")
+    @Means("Uses Access Key ID and Secret Access Key.")
     ACCESS_KEY,
     @Means(
-        "Wherever the AWS SDK finds keys on each node: system properties, the environment, a profile, or the role of the container or instance.")
+        "Lets the AWS SDK find keys on each node, in system properties, the"
+            + " environment, a profile, or the role of the container or instance.")
     DEFAULT_CHAIN,
     @Means(
-        "The keys that a REST catalog hands out for each table, which are renewed by themselves. Needs a RestCatalogService.")
+        "Uses the keys that a REST catalog hands out for each table, and renews them"
+            + " automatically. Needs a RestCatalogService.")
     FROM_CATALOG
   }
 
   static final PropertyDescriptor ENDPOINT =
       ServiceProperties.text("s3-endpoint", "Endpoint URL")
           .description(
-              "The address of a compatible store, such as https://minio.example.com:9000. Unset: Amazon S3.")
+              "The address of an S3-compatible store, such as https://minio.example.com:9000."
+                  + " If not set, Amazon S3 is used.")
           .build();
   static final PropertyDescriptor REGION =
       ServiceProperties.text("s3-region", "Client Region")
           .description(
-              "The buckets' region, such as eu-west-1. Unset: us-east-1 with an Endpoint URL, else the region that the default chain finds.")
+              "The buckets' region, such as eu-west-1. If not set, it is us-east-1 when there"
+                  + " is an Endpoint URL, and otherwise the region that the AWS SDK finds on the"
+                  + " node.")
           .build();
   static final PropertyDescriptor PATH_STYLE =
       ServiceProperties.text("s3-path-style-access", "Path Style Access")
@@ -56,7 +61,7 @@ final class S3Properties {
       new PropertyDescriptor.Builder()
           .name("s3-authentication")
           .displayName("Authentication Strategy")
-          .description("Where the keys come from.")
+          .description("Where the keys for S3 come from.")
           .allowableValues(Authentication.class)
           .defaultValue(Authentication.ACCESS_KEY.name())
           .required(true)
@@ -74,12 +79,14 @@ final class S3Properties {
   static final PropertyDescriptor SESSION_TOKEN =
       key("s3-session-token", "Session Token")
           .description(
-              "The token of temporary keys. When they expire, FlowFiles wait until you set new ones.")
+              "The session token, if the keys are temporary. When they expire, FlowFiles wait"
+                  + " until you set new ones.")
           .build();
   static final PropertyDescriptor ROLE =
       ServiceProperties.text("s3-assume-role-arn", "Assume Role ARN")
           .description(
-              "A role to assume with those keys, such as arn:aws:iam::123456789012:role/etl. Its session is renewed by itself.")
+              "A role to assume with those keys, such as arn:aws:iam::123456789012:role/etl."
+                  + " Its session is renewed automatically.")
           .build();
 
   static final List<PropertyDescriptor> ALL =

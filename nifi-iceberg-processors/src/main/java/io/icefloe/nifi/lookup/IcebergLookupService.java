@@ -39,8 +39,9 @@ import org.slf4j.LoggerFactory;
 /** Answers LookupRecord from a copy of a table in memory, which follows the table's snapshots. */
 @Tags({"iceberg", "lakehouse", "lookup", "enrich", "join", "dimension", "record", "key", "cache"})
 @CapabilityDescription(
-    "Looks up an Iceberg table's rows by key, for LookupRecord. Holds the table in memory, follows"
-        + " its new snapshots in the background, and keeps the last good one through an outage.")
+    "Looks up an Iceberg table's rows by key, for LookupRecord. Holds the table in"
+        + " memory and reloads it in the background when it changes. During an outage it"
+        + " keeps answering from the rows that it last loaded.")
 public class IcebergLookupService extends AbstractControllerService
     implements RecordLookupService, VerifiableControllerService {
   private static final long NANOS_BETWEEN_WARNINGS = TimeUnit.MINUTES.toNanos(1);
@@ -177,7 +178,7 @@ public class IcebergLookupService extends AbstractControllerService
           throw new LookupFailureException(
               String.format(
                   "%s: the look-up has no coordinate \"%s\", only %s. Add a property of that name"
-                      + " to the processor.",
+                      + " to LookupRecord, with the RecordPath of the value to look up.",
                   table, keys[i], coordinates.keySet()));
         }
       }

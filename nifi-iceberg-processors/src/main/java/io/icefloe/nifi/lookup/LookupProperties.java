@@ -41,55 +41,59 @@ final class LookupProperties {
   static final PropertyDescriptor KEY_COLUMNS =
       property("key-columns", "Key Columns")
           .description(
-              "The columns that identify a row, separated by commas. LookupRecord needs a property"
-                  + " of each name, with the RecordPath of the value to look up. Unset: the table's"
-                  + " identifier fields.")
+              "The columns that identify a row, separated by commas. LookupRecord needs a"
+                  + " property of each name, with the RecordPath of the value to look up. If not"
+                  + " set, the key that the table declares (its identifier fields) is used.")
           .addValidator(PropertyValues.validator(LookupProperties::keyNames))
           .build();
 
   static final PropertyDescriptor COLUMNS =
       property("columns", "Columns")
           .description(
-              "The columns that a look-up returns, separated by commas. 'a AS b' renames a column."
-                  + " The key need not be among them. Unset: all columns.")
+              "The columns that a look-up returns, separated by commas. 'a AS b' renames a"
+                  + " column. The key need not be among them. If not set, all columns are included.")
           .addValidator(PropertyValues.validator(OutputColumns::checkSyntax))
           .build();
 
   static final PropertyDescriptor FILTER =
       property("filter", "Filter")
           .description(
-              "The rows to hold, as a SQL condition without WHERE, such as: valid_to IS NULL."
-                  + " Unset: all rows.")
+              "The rows to keep in memory, as a SQL condition without WHERE, such as:"
+                  + " valid_to IS NULL. If not set, all rows are kept.")
           .addValidator(PropertyValues.validator(LookupProperties::checkFilter))
           .build();
 
   static final PropertyDescriptor REF =
       property("snapshot-ref", "Branch or Tag")
-          .description("Follows this branch or tag. Unset: the main branch.")
+          .description(
+              "The branch or tag to read. A branch is a separate line of changes to the"
+                  + " table, and a tag is a name for one version of it. If not set, the branch main"
+                  + " is read.")
           .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .build();
 
   static final PropertyDescriptor TYPE_MAPPING =
       choice("type-mapping", "Type Mapping", TypeMapping.NATIVE)
           .description(
-              "How the table's types appear in the returned record. If LookupRecord writes JSON or"
-                  + " CSV, choose Text times: a writer with no date format writes dates as numbers,"
-                  + " and every writer cuts native times to milliseconds.")
+              "How the table's types appear in the returned record. If LookupRecord writes"
+                  + " JSON or CSV, choose Text times: a writer with no date format writes dates as"
+                  + " numbers, and every writer cuts other times to milliseconds.")
           .build();
 
   static final PropertyDescriptor TIME_ZONE =
       property("time-zone", "Time Zone")
           .description(
-              "Such as Asia/Shanghai or +08:00. The zone of times without an offset in Filter and in"
-                  + " keys, and of returned timestamps that have none. Unset: the JVM's.")
+              "The time zone, such as Asia/Shanghai or +08:00, of times without an offset in"
+                  + " Filter and in keys, and of returned timestamps that have no zone. If not set,"
+                  + " NiFi's own time zone is used.")
           .addValidator(PropertyValues.TIME_ZONE)
           .build();
 
   static final PropertyDescriptor REFRESH_INTERVAL =
       property("refresh-interval", "Refresh Interval")
           .description(
-              "How often to ask the catalog for a new snapshot. The rows are read again only if the"
-                  + " table has changed, and look-ups go on meanwhile.")
+              "How often to check whether the table has changed. The rows are read again only"
+                  + " if it has, and look-ups go on meanwhile.")
           .addValidator(
               StandardValidators.createTimePeriodValidator(
                   1, TimeUnit.SECONDS, 3650, TimeUnit.DAYS))
@@ -100,9 +104,9 @@ final class LookupProperties {
   static final PropertyDescriptor MAX_MEMORY =
       property("max-memory", "Max Memory")
           .description(
-              "The most heap that the rows may take on each node. A larger table is refused, and so"
-                  + " is one that takes over a third of NiFi's heap. While a new snapshot is read, the"
-                  + " last one is held too, so allow for twice the table's size.")
+              "The most heap that the rows may take on each node. A larger table is refused,"
+                  + " and so is one that takes over a third of NiFi's heap. While the table is"
+                  + " reloaded, the old rows are held too, so allow for twice the table's size.")
           .addValidator(StandardValidators.createDataSizeBoundsValidator(1024, Long.MAX_VALUE))
           .defaultValue("256 MB")
           .required(true)
@@ -159,7 +163,9 @@ final class LookupProperties {
   private static void checkTable(String name) {
     if (name.contains("$")) {
       throw Fault.permanent(
-          ErrorCode.BAD_SETTING, "a look-up takes neither an expression nor a metadata table.");
+          ErrorCode.BAD_SETTING,
+          "a look-up takes neither an expression nor a metadata table, such as"
+              + " orders$snapshots. Write the plain name of one table.");
     }
   }
 
@@ -168,7 +174,8 @@ final class LookupProperties {
     if (!RowFilter.bindingNames(text).isEmpty()) {
       throw Fault.permanent(
           ErrorCode.BAD_SETTING,
-          "the rows are read before any FlowFile comes, so nothing binds a :name. Write its value.");
+          "the rows are read before any FlowFile comes, so a :name cannot be given a"
+              + " value. Write the value itself.");
     }
   }
 

@@ -55,25 +55,30 @@ public abstract class AbstractScanProcessor extends AbstractSessionFactoryProces
   public static final Relationship SUCCESS =
       new Relationship.Builder()
           .name("success")
-          .description("The splits of a scan, each as soon as it is finished.")
+          .description(
+              "The FlowFiles that a scan (one read of the table) produces. Each is sent as"
+                  + " soon as it is ready.")
           .build();
   static final Relationship ORIGINAL =
       new Relationship.Builder()
           .name("original")
-          .description("The FlowFile that triggered a scan, once all of its splits are out.")
+          .description(
+              "The FlowFile that triggered a scan, once the scan has sent all of its"
+                  + " FlowFiles.")
           .autoTerminateDefault(true)
           .build();
   static final Relationship FAILURE =
       new Relationship.Builder()
           .name("failure")
           .description(
-              "The FlowFile that triggered a scan which cannot go on until something is changed;"
-                  + " iceberg.error says what. Sent in again, it resumes that scan.")
+              "The FlowFile that triggered a scan which cannot go on until something is"
+                  + " changed; iceberg.error says what. Send it in again to resume that scan.")
           .build();
 
   static final String STATE =
-      "Where each unfinished scan stands, and for Incremental and Changelog the last snapshot read"
-          + " of each table and ref. Clearing it starts every table over from Start From.";
+      "How far each unfinished scan has got and, when Scan Mode is Incremental or"
+          + " Changelog, the last snapshot (table version) read from each table and branch."
+          + " Clearing the state starts every table over from Start From.";
 
   private static final String PINNED =
       " The scan then goes on with the same snapshot; to begin a new one, clear the processor's state.";

@@ -66,11 +66,14 @@ import org.apache.nifi.processor.VerifiableProcessor;
 @Stateful(
     scopes = Scope.LOCAL,
     description =
-        "How far the script got for the latest FlowFiles, so that one which comes again does not repeat its statements.")
+        "How far the statements got for the latest FlowFiles, so that a FlowFile that"
+            + " comes again does not repeat them.")
 @DynamicProperty(
     name = "A name in Statement",
     value = "Its value",
-    description = "Gives :name in Statement a value, which is never read as SQL.",
+    description =
+        "The value to use for :name in Statement. It is always taken as a value, and"
+            + " never read as SQL.",
     expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
 @WritesAttributes({
   @WritesAttribute(attribute = "mime.type", description = "application/json"),
@@ -81,13 +84,15 @@ import org.apache.nifi.processor.VerifiableProcessor;
   @WritesAttribute(
       attribute = Attributes.SNAPSHOT_ID,
       description =
-          "The snapshot that the last statement on a table made, published or tagged, if any."),
+          "The ID of the snapshot (table version) that the last statement on a table"
+              + " made, published or tagged, if any."),
   @WritesAttribute(
       attribute = Attributes.DELETED_COUNT,
-      description = "The rows that DELETE and TRUNCATE removed, if the script has either."),
+      description =
+          "The number of rows that DELETE and TRUNCATE removed, if the script has either."),
   @WritesAttribute(
       attribute = StatementReport.UPDATED_COUNT,
-      description = "The rows that UPDATE matched, if the script has one."),
+      description = "The number of rows that UPDATE matched, if the script has one."),
   @WritesAttribute(attribute = Attributes.ERROR_CODE, description = Attributes.ERROR_CODE_HELP),
   @WritesAttribute(
       attribute = Attributes.ERROR,

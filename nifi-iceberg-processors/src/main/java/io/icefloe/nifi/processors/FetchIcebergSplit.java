@@ -56,17 +56,23 @@ import org.apache.nifi.processor.VerifiableProcessor;
 /** Reads the split that a descriptor names. */
 @Tags({"iceberg", "lakehouse", "table", "record", "fetch", "split", "read", "scan", "cluster"})
 @CapabilityDescription(
-    "Reads one split of an Apache Iceberg table, as described by ListIcebergSplits, and emits the"
-        + " record FlowFiles that ScanIceberg would have emitted for it. Raise Concurrent Tasks to"
-        + " read several splits at once on each node.")
+    "Reads one split (a share of the files) of an Apache Iceberg table, as"
+        + " described by a FlowFile from ListIcebergSplits, and emits the record"
+        + " FlowFiles that ScanIceberg would have emitted for it. Raise Concurrent Tasks"
+        + " to read several splits at once on each node.")
 @InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
 @WritesAttributes({
-  @WritesAttribute(attribute = Attributes.RECORD_COUNT, description = "The rows in this FlowFile."),
+  @WritesAttribute(
+      attribute = Attributes.RECORD_COUNT,
+      description = "The number of rows in this FlowFile."),
   @WritesAttribute(attribute = "mime.type", description = "The type of the content."),
-  @WritesAttribute(attribute = "filename", description = "The table, scan and fragment index."),
+  @WritesAttribute(
+      attribute = "filename",
+      description = "A name made of the table, the scan's ID and fragment.index."),
   @WritesAttribute(
       attribute = "fragment.*",
-      description = "The identifier, index and count, as from ScanIceberg."),
+      description =
+          "fragment.identifier, fragment.index and fragment.count, as ScanIceberg sets" + " them."),
   @WritesAttribute(
       attribute = "iceberg.*",
       description = "The scan, table, snapshot and key range, as from ScanIceberg."),
@@ -80,14 +86,16 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
   static final Relationship SUCCESS =
       new Relationship.Builder()
           .name("success")
-          .description("The split's rows: one FlowFile, or one for each key range that it touches.")
+          .description(
+              "The split's rows: one FlowFile or, with a Split Key, one for each key range in"
+                  + " the split.")
           .build();
   static final Relationship FAILURE =
       new Relationship.Builder()
           .name("failure")
           .description(
-              "A descriptor that cannot be read until something is changed; iceberg.error says what."
-                  + " None of its rows has been emitted.")
+              "An incoming FlowFile whose split cannot be read until something is changed;"
+                  + " iceberg.error says what. None of its rows has been emitted.")
           .build();
 
   private static final int MAX_DESCRIPTOR_MB = 32;
@@ -223,8 +231,9 @@ public class FetchIcebergSplit extends AbstractProcessor implements VerifiablePr
           ErrorCode.TOO_LARGE,
           "the FlowFile is larger than the "
               + MAX_DESCRIPTOR_MB
-              + " MB that a split descriptor may have. Send the output of ListIcebergSplits; if this"
-              + " is that, lower its Split Size or compact the table's delete files.");
+              + " MB that a split descriptor may have. Send only the output of"
+              + " ListIcebergSplits. If this FlowFile came from there, lower its Split Size, or"
+              + " compact the table with MaintainIceberg.");
     }
     try (InputStream in = session.read(input)) {
       return SplitDescriptor.read(in);

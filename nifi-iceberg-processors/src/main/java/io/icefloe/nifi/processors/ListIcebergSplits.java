@@ -46,9 +46,10 @@ import org.apache.nifi.processor.ProcessSession;
   "changelog"
 })
 @CapabilityDescription(
-    "Plans a scan of an Apache Iceberg table as ScanIceberg does, but emits a small JSON descriptor"
-        + " for each split instead of its rows. Connect it to FetchIcebergSplit through a"
-        + " load-balanced connection to read one table with all nodes of a cluster.")
+    "Divides an Apache Iceberg table into splits (shares of its files) as"
+        + " ScanIceberg does, but emits a small JSON description of each split instead of"
+        + " its rows. Connect it to FetchIcebergSplit through a load-balanced connection"
+        + " to read one table with all nodes of a cluster.")
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
 @Stateful(
     scopes = {Scope.CLUSTER, Scope.LOCAL},
@@ -56,21 +57,29 @@ import org.apache.nifi.processor.ProcessSession;
 @DynamicProperty(
     name = "A name in Filter",
     value = "Its value",
-    description = "Gives :name in Filter a value, which is never read as SQL.",
+    description =
+        "The value to use for :name in Filter. It is always taken as a value, and never"
+            + " read as SQL.",
     expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
 @WritesAttributes({
   @WritesAttribute(attribute = "mime.type", description = "application/json"),
-  @WritesAttribute(attribute = "filename", description = "The table, scan and split index."),
-  @WritesAttribute(attribute = Attributes.FRAGMENT_ID, description = "The same for all of a scan."),
+  @WritesAttribute(
+      attribute = "filename",
+      description = "A name made of the table, the scan's ID and the split's number."),
+  @WritesAttribute(
+      attribute = Attributes.FRAGMENT_ID,
+      description = "An ID that all FlowFiles of one scan share."),
   @WritesAttribute(
       attribute = Attributes.FRAGMENT_INDEX,
-      description = "This descriptor's place in the scan, from 0."),
+      description = "This FlowFile's place in the scan, from 0."),
   @WritesAttribute(
       attribute = Attributes.FRAGMENT_COUNT,
-      description = "How many descriptors the scan gives."),
+      description = "How many FlowFiles the scan produces."),
   @WritesAttribute(
       attribute = Attributes.SCAN_ID,
-      description = "The scan's fragment.identifier; on 'original' too."),
+      description =
+          "The scan's ID, which is also its fragment.identifier. It is set on 'original'"
+              + " too."),
   @WritesAttribute(attribute = Attributes.NAMESPACE, description = "The table's namespace."),
   @WritesAttribute(attribute = Attributes.TABLE, description = "The table's name."),
   @WritesAttribute(
@@ -79,13 +88,15 @@ import org.apache.nifi.processor.ProcessSession;
   @WritesAttribute(attribute = ScanAttributes.SORT_BY, description = ScanAttributes.SORT_BY_HELP),
   @WritesAttribute(
       attribute = Attributes.SNAPSHOT_ID,
-      description = "The snapshot to read, or the last of them."),
+      description =
+          "The ID of the snapshot (table version) to read. In an Incremental or Changelog"
+              + " scan, the last one."),
   @WritesAttribute(
       attribute = Attributes.CHANGELOG_ORDER,
       description = "A changelog scan's number, by which PutIceberg applies scans in order."),
   @WritesAttribute(
       attribute = "iceberg.split.*",
-      description = "The key range, if the split touches just one."),
+      description = "With a Split Key, the split's range of keys, if it has just one."),
   @WritesAttribute(attribute = Attributes.ERROR_CODE, description = Attributes.ERROR_CODE_HELP),
   @WritesAttribute(
       attribute = Attributes.ERROR,

@@ -72,17 +72,18 @@ public class ListIcebergTables extends AbstractProcessor implements VerifiablePr
       new PropertyDescriptor.Builder()
           .fromPropertyDescriptor(TableAddress.NAMESPACE)
           .description(
-              "Lists this namespace, which Hive and Glue call a database, and those nested in it."
-                  + " Dots separate its levels. Unset: the whole catalog.")
+              "The namespace whose tables are listed, with those nested in it. Hive and Glue"
+                  + " call a namespace a database. Dots separate its levels. If not set, the whole"
+                  + " catalog is listed.")
           .required(false)
           .build();
 
   static final PropertyDescriptor PATTERN =
       Descriptors.property("table-pattern", "Table Pattern")
           .description(
-              "A regular expression that a table's whole name must match, without its namespace and"
-                  + " in any case: orders_.* picks some tables, and (?!tmp_).* leaves some out."
-                  + " Unset: all tables.")
+              "A regular expression that a table's whole name must match, without its"
+                  + " namespace and in any case: orders_.* picks some tables, and (?!tmp_).* leaves"
+                  + " some out. If not set, all tables are listed.")
           .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .addValidator(StandardValidators.REGULAR_EXPRESSION_VALIDATOR)
           .build();

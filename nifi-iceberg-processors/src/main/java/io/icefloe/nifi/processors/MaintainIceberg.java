@@ -70,14 +70,18 @@ import org.apache.nifi.processor.VerifiableProcessor;
   "erasure"
 })
 @CapabilityDescription(
-    "Keeps an Iceberg table healthy while it is being written: compacts small files and deletes,"
-        + " merges manifests, expires snapshots, removes orphan files or rolls the table back."
-        + " Runs for each incoming FlowFile or, with no input, at intervals on the primary node.")
+    "Keeps an Iceberg table fast to read and frees its storage, even while it is"
+        + " being written. It merges small files into large ones (compaction), removes"
+        + " old versions of the table (snapshots), deletes leftover files (orphans), or"
+        + " rolls the table back to an earlier version. Runs for each incoming FlowFile"
+        + " or, with no input, at intervals on the primary node.")
 @InputRequirement(Requirement.INPUT_ALLOWED)
 @DynamicProperty(
     name = "A name in Filter",
     value = "Its value",
-    description = "Gives :name in Filter a value, which is never read as SQL.",
+    description =
+        "The value to use for :name in Filter. It is always taken as a value, and never"
+            + " read as SQL.",
     expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
 @WritesAttributes({
   @WritesAttribute(attribute = "mime.type", description = "application/json"),
@@ -85,7 +89,8 @@ import org.apache.nifi.processor.VerifiableProcessor;
   @WritesAttribute(attribute = Attributes.TABLE, description = "The table's name."),
   @WritesAttribute(
       attribute = Attributes.SNAPSHOT_ID,
-      description = "The table's current snapshot afterwards, if it has one."),
+      description =
+          "The ID of the table's current snapshot (version) after the run, if it has one."),
   @WritesAttribute(
       attribute = MaintenanceFigures.DATA_FILES,
       description = "How many data files the table, or the Target Branch, has afterwards."),
@@ -94,7 +99,7 @@ import org.apache.nifi.processor.VerifiableProcessor;
       description = "The size of those data files."),
   @WritesAttribute(
       attribute = MaintenanceFigures.DELETE_FILES,
-      description = "How many delete files it has afterwards."),
+      description = "How many delete files (lists of deleted rows) it has afterwards."),
   @WritesAttribute(
       attribute = MaintenanceFigures.SNAPSHOTS,
       description = "How many snapshots the table has afterwards."),
@@ -113,7 +118,9 @@ import org.apache.nifi.processor.VerifiableProcessor;
   @WritesAttribute(
       attribute = MaintenanceFigures.ERASURE_COMPLETE,
       description =
-          "After a compaction With deletes, or an expiry that follows one: whether the rows deleted before it are in no file any more. If false, the report says why."),
+          "Whether deleted rows are gone from storage. It is set after a run with Compact"
+              + " Files set to With deletes, and after a later run that expires snapshots. If"
+              + " it is false, the report says what is left to do."),
   @WritesAttribute(attribute = Attributes.ERROR_CODE, description = Attributes.ERROR_CODE_HELP),
   @WritesAttribute(
       attribute = Attributes.ERROR,

@@ -81,59 +81,83 @@ import org.apache.nifi.processor.VerifiableProcessor;
   "json"
 })
 @CapabilityDescription(
-    "Appends, overwrites, upserts or deletes records in an Apache Iceberg table, or routes them to many tables. Each batch of FlowFiles is one snapshot, and a FlowFile that NiFi replays after a crash is not written twice.")
+    "Appends, overwrites, upserts or deletes records in an Apache Iceberg table, or"
+        + " routes them to many tables. FlowFiles are written in batches, and readers see"
+        + " all of a batch or none of it. A FlowFile that NiFi processes again after a"
+        + " crash is not written twice.")
 @InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
 @DynamicProperties({
   @DynamicProperty(
       name = "snapshot-property.NAME",
       value = "Any text",
       expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES,
-      description = "Added to the snapshot's summary, as evaluated for one FlowFile of the batch."),
+      description =
+          "Stores NAME and this value with each snapshot (table version) that is written,"
+              + " in its summary. An expression is evaluated for one FlowFile of the batch."),
   @DynamicProperty(
       name = "table-property.NAME",
       value = "The property's value",
       expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES,
-      description = "Set on a table that this processor creates."),
+      description = "Sets the Iceberg table property NAME on a table that this processor creates."),
   @DynamicProperty(
       name = "A name that Overwrite Filter uses as :name",
-      value = "The value to bind",
+      value = "Its value",
       expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES,
-      description = "Bound as a value, never as syntax, in preference to an attribute.")
+      description =
+          "The value to use for :name in Overwrite Filter, in preference to an attribute"
+              + " of that name. It is never read as SQL.")
 })
 @ReadsAttributes({
-  @ReadsAttribute(attribute = Attributes.FRAGMENT_ID, description = "The fragment's group."),
-  @ReadsAttribute(attribute = Attributes.FRAGMENT_INDEX, description = "Its place in the group."),
-  @ReadsAttribute(attribute = Attributes.FRAGMENT_COUNT, description = "The size of the group."),
+  @ReadsAttribute(
+      attribute = Attributes.FRAGMENT_ID,
+      description =
+          "Marks the FlowFile as a fragment: one piece of a larger load. Fragments with"
+              + " the same identifier form a group, which can be committed as a whole."),
+  @ReadsAttribute(
+      attribute = Attributes.FRAGMENT_INDEX,
+      description = "The fragment's place in its group."),
+  @ReadsAttribute(
+      attribute = Attributes.FRAGMENT_COUNT,
+      description = "How many fragments the group has."),
   @ReadsAttribute(
       attribute = Attributes.MERGE_COUNT,
-      description = "Shows whether a merged FlowFile holds its whole group."),
-  @ReadsAttribute(attribute = Attributes.SCAN_ID, description = "Marks the output of a scan."),
+      description = "Shows whether a merged FlowFile holds all fragments of its group."),
+  @ReadsAttribute(
+      attribute = Attributes.SCAN_ID,
+      description = "Marks a FlowFile that comes from ScanIceberg or FetchIcebergSplit."),
   @ReadsAttribute(
       attribute = Attributes.CHANGELOG_ORDER,
-      description = "Orders the changelog scans of an upsert."),
+      description = "The number of a changelog scan, by which an upsert applies scans in order."),
   @ReadsAttribute(attribute = "cdc.sequence.id", description = "Orders the FlowFiles of a batch.")
 })
 @WritesAttributes({
   @WritesAttribute(
       attribute = PutRouter.RECORD_COUNT,
-      description = "The records of this FlowFile that were written."),
+      description = "The number of this FlowFile's records that were written."),
   @WritesAttribute(
       attribute = PutRouter.INVALID_COUNT,
-      description = "The records of this FlowFile that were set aside."),
+      description = "The number of this FlowFile's records that were bad, and went to 'invalid'."),
   @WritesAttribute(
       attribute = Attributes.SET_ASIDE,
       description =
-          "true on 'invalid'. It keeps mended records from being taken for a whole load."),
+          "Set to true on 'invalid', so that an overwrite does not replace a table with"
+              + " just the corrected records."),
   @WritesAttribute(
       attribute = PutRouter.BATCH_RECORD_COUNT,
-      description = "The records of the whole batch or group. Absent on a replay."),
+      description =
+          "The number of records in the whole batch or group. Absent if the FlowFile had"
+              + " already been written."),
   @WritesAttribute(
       attribute = Attributes.DELETED_COUNT,
       description =
-          "In an upsert or delete, the stored rows that the whole batch or group deleted and did not replace. Absent on a replay, and where equality deletes are written without a look-up."),
+          "In an upsert or delete, the number of stored rows that the whole batch or"
+              + " group deleted and did not replace. Absent if the FlowFile had already been"
+              + " written, or if equality deletes were written without reading the table."),
   @WritesAttribute(
       attribute = Attributes.SNAPSHOT_ID,
-      description = "The snapshot that holds the rows. Absent if the table did not change."),
+      description =
+          "The ID of the snapshot (table version) that holds the rows. Absent if the"
+              + " table did not change."),
   @WritesAttribute(
       attribute = Attributes.NAMESPACE,
       description = "The table's namespace. Absent if the FlowFile was routed to several tables."),
@@ -146,7 +170,7 @@ import org.apache.nifi.processor.VerifiableProcessor;
   @WritesAttribute(attribute = Attributes.ERROR_CODE, description = Attributes.ERROR_CODE_HELP),
   @WritesAttribute(
       attribute = Attributes.ERROR,
-      description = "On failure, why and what to change.")
+      description = "On failure, the cause and what to change.")
 })
 @SeeAlso({ScanIceberg.class, MaintainIceberg.class})
 public class PutIceberg extends AbstractSessionFactoryProcessor implements VerifiableProcessor {
@@ -154,7 +178,9 @@ public class PutIceberg extends AbstractSessionFactoryProcessor implements Verif
       new Relationship.Builder()
           .name("success")
           .description(
-              "FlowFiles whose rows are committed. Of a group, the fragment that completed it.")
+              "FlowFiles whose rows are now in the table. When a group of FlowFiles is"
+                  + " committed together, only the one that completed the group comes here, and the"
+                  + " others go to staged.")
           .build();
 
   public static final Relationship FAILURE =
@@ -169,15 +195,18 @@ public class PutIceberg extends AbstractSessionFactoryProcessor implements Verif
       new Relationship.Builder()
           .name("staged")
           .description(
-              "Fragments whose rows are stored but not visible until their group is complete. This"
-                  + " does not mean delivered.")
+              "FlowFiles of a group that is not complete yet. Their rows are stored, but"
+                  + " readers see them only once the group's last FlowFile has come, so do not"
+                  + " treat these as delivered.")
           .autoTerminateDefault(true)
           .build();
 
   public static final Relationship INVALID =
       new Relationship.Builder()
           .name("invalid")
-          .description("A FlowFile's bad records, each with its number, column and reason.")
+          .description(
+              "The records that could not become rows, each with its number, column and"
+                  + " reason.")
           .build();
 
   private final Map<PropertyDescriptor, String> invalidLimits = new ConcurrentHashMap<>();

@@ -61,10 +61,11 @@ import org.apache.nifi.processor.ProcessSession;
   "avro"
 })
 @CapabilityDescription(
-    "Reads an Apache Iceberg table into record FlowFiles: all of it, some rows and columns, an"
-        + " earlier snapshot, or only what is new or changed. Splits are read in parallel and"
-        + " released as they finish, and an interrupted scan resumes where it stopped. An incoming"
-        + " FlowFile triggers one scan; with no incoming connection it runs on the primary node.")
+    "Reads an Apache Iceberg table into record FlowFiles: all of it, some rows and"
+        + " columns, an earlier snapshot (version), or only what is new or changed. The"
+        + " table's files are read in parallel, each FlowFile is sent as soon as it is"
+        + " ready, and an interrupted scan resumes where it stopped. An incoming FlowFile"
+        + " triggers one scan; with no incoming connection it runs on the primary node.")
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
 @Stateful(
     scopes = {Scope.CLUSTER, Scope.LOCAL},
@@ -72,22 +73,32 @@ import org.apache.nifi.processor.ProcessSession;
 @DynamicProperty(
     name = "A name in Filter",
     value = "Its value",
-    description = "Gives :name in Filter a value, which is never read as SQL.",
+    description =
+        "The value to use for :name in Filter. It is always taken as a value, and never"
+            + " read as SQL.",
     expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
 @WritesAttributes({
-  @WritesAttribute(attribute = Attributes.RECORD_COUNT, description = "The rows in this FlowFile."),
+  @WritesAttribute(
+      attribute = Attributes.RECORD_COUNT,
+      description = "The number of rows in this FlowFile."),
   @WritesAttribute(attribute = "mime.type", description = "The type of the content."),
-  @WritesAttribute(attribute = "filename", description = "The table, scan and fragment index."),
-  @WritesAttribute(attribute = Attributes.FRAGMENT_ID, description = "The same for all of a scan."),
+  @WritesAttribute(
+      attribute = "filename",
+      description = "A name made of the table, the scan's ID and fragment.index."),
+  @WritesAttribute(
+      attribute = Attributes.FRAGMENT_ID,
+      description = "An ID that all FlowFiles of one scan share."),
   @WritesAttribute(
       attribute = Attributes.FRAGMENT_INDEX,
       description = "This FlowFile's place in the scan, from 0."),
   @WritesAttribute(
       attribute = Attributes.FRAGMENT_COUNT,
-      description = "How many FlowFiles the scan gives."),
+      description = "How many FlowFiles the scan produces."),
   @WritesAttribute(
       attribute = Attributes.SCAN_ID,
-      description = "The scan's fragment.identifier; on 'original' too."),
+      description =
+          "The scan's ID, which is also its fragment.identifier. It is set on 'original'"
+              + " too."),
   @WritesAttribute(attribute = Attributes.NAMESPACE, description = "The table's namespace."),
   @WritesAttribute(attribute = Attributes.TABLE, description = "The table's name."),
   @WritesAttribute(
@@ -96,19 +107,25 @@ import org.apache.nifi.processor.ProcessSession;
   @WritesAttribute(attribute = ScanAttributes.SORT_BY, description = ScanAttributes.SORT_BY_HELP),
   @WritesAttribute(
       attribute = Attributes.SNAPSHOT_ID,
-      description = "The snapshot that was read, or the last of them."),
+      description =
+          "The ID of the snapshot (table version) that was read. In an Incremental or"
+              + " Changelog scan, the last one."),
   @WritesAttribute(
       attribute = Attributes.CHANGELOG_ORDER,
       description = "A changelog scan's number, by which PutIceberg applies scans in order."),
   @WritesAttribute(
       attribute = ScanAttributes.LOWER,
-      description = "The key range's inclusive lower bound, if it has one."),
+      description =
+          "With a Split Key, the inclusive lower bound of this FlowFile's range of keys,"
+              + " if it has one."),
   @WritesAttribute(
       attribute = ScanAttributes.UPPER,
-      description = "The key range's exclusive upper bound, if it has one."),
+      description =
+          "With a Split Key, the exclusive upper bound of this FlowFile's range of keys,"
+              + " if it has one."),
   @WritesAttribute(
       attribute = ScanAttributes.NULL,
-      description = "true for the rows whose split key is null."),
+      description = "true on a FlowFile that holds the rows whose Split Key is null."),
   @WritesAttribute(attribute = Attributes.ERROR_CODE, description = Attributes.ERROR_CODE_HELP),
   @WritesAttribute(
       attribute = Attributes.ERROR,

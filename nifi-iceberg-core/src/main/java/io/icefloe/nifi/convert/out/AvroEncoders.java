@@ -53,7 +53,8 @@ public final class AvroEncoders {
         ErrorCode.DAMAGED,
         "the required field "
             + field.name()
-            + " is null in a stored row. Make the field optional.");
+            + " is null in a stored row. Allow nulls in it, with ALTER COLUMN ... DROP NOT"
+            + " NULL in ExecuteIcebergStatement.");
   }
 
   private static BiConsumer<Object, AvroBuffer> of(Type type) {

@@ -89,6 +89,8 @@ public interface ParsedFilter {
   static Fault tooDeep() {
     return Fault.permanent(
         ErrorCode.TOO_LARGE,
-        "the filter is nested more than " + MAX_DEPTH + " levels deep. Flatten it.");
+        "the filter is nested more than "
+            + MAX_DEPTH
+            + " levels deep. Write it with fewer brackets.");
   }
 }

@@ -55,7 +55,8 @@ public final class WhereClause {
     String word = in.word();
     in.refuseSlip();
     if (in.sees("( SELECT")) {
-      throw in.unsupported(start, "a subquery", "List the values, or bind them one at a time");
+      throw in.unsupported(
+          start, "a subquery", "List the values, or pass them one at a time in a :parameter");
     } else if (in.accept("<=>")) {
       Stream.of("IS", "NOT", "DISTINCT", "FROM").forEach(each -> add(start, each));
     } else if (!word.isEmpty() && SqlTokens.isKeyword(word, items)) {
@@ -91,7 +92,8 @@ public final class WhereClause {
         && DISPUTED_ESCAPE.matcher(written).find()) {
       throw in.error(
           start,
-          "a backslash is an escape in Spark and an ordinary character in a filter. Write raw text, such as r'C:\\temp', or bind the value");
+          "a backslash is an escape in Spark and an ordinary character in a filter. Write"
+              + " raw text, such as r'C:\\temp', or pass the value in a :parameter");
     }
     items.add(new Item(start, "", value));
     // A bound pattern follows the rules of filters. In a written one, the backslash escapes.
@@ -108,7 +110,8 @@ public final class WhereClause {
     if (doubleQuoted >= 0 && !hasColumn) {
       throw in.error(
           doubleQuoted,
-          "double quotes make text in Spark and a name in a filter. Put a name in backticks, and text in single quotes");
+          "double quotes are ambiguous: they mean text in Spark and a name in a filter."
+              + " Put a name in backticks, and text in single quotes");
     }
     doubleQuoted = -1;
     hasColumn = false;

@@ -81,16 +81,22 @@ public final class Erasure {
 
     List<String> todo = new ArrayList<>();
     if (filesLeft > 0) {
-      todo.add("Some deletes are not folded in: compact With deletes again, without a Filter.");
+      todo.add(
+          "Some data files still hold deleted rows: compact again with Compact Files set"
+              + " to With deletes, and without a Filter.");
     }
     if (!refs.isEmpty()) {
       todo.add("Drop or replace the tags and branches " + String.join(", ", refs) + ".");
     }
     if (!holding.isEmpty()) {
-      todo.add("Expire the older snapshots: see Max Snapshot Age and Min Snapshots.");
+      todo.add(
+          "Expire the older snapshots: run Expire snapshots once Max Snapshot Age and Min"
+              + " Snapshots no longer keep them.");
     }
     if (staged > 0) {
-      todo.add("Let the staged groups complete or time out.");
+      todo.add(
+          "PutIceberg holds staged rows of incomplete groups: wait until those groups"
+              + " complete or reach Fragment Timeout.");
     }
     ObjectNode report =
         JsonNodeFactory.instance
@@ -118,7 +124,9 @@ public final class Erasure {
               .find().stream().filter(file -> !MetadataCleaner.isMetadata(file.location())).count();
       report.put("orphanFiles", orphans);
       if (orphans > 0) {
-        todo.add("Remove orphans, once they are older than Orphan Min Age.");
+        todo.add(
+            "Run the operation Remove orphans, once the leftover files are older than"
+                + " Orphan Min Age.");
       }
     } catch (Fault fault) {
       if (fault.isTemporary()) {

@@ -86,8 +86,9 @@ final class FileDeletion {
       throw Fault.permanent(
           ErrorCode.ACCESS_DENIED,
           String.format(
-              "%d unneeded files could not be deleted; the table is sound, and REMOVE_ORPHANS will"
-                  + " try them again. The first cause: %s",
+              "%d unneeded files could not be deleted; the table is unharmed, and"
+                  + " MaintainIceberg's operation Remove orphans will try them again. The first"
+                  + " cause: %s",
               left, first.getMessage()),
           first);
     }

@@ -50,9 +50,9 @@ final class NestedTables {
       throw Fault.permanent(
           ErrorCode.BAD_SETTING,
           String.format(
-              "%s belongs to another table with the same location, as after a rename or a drop, so"
-                  + " its files cannot be told from orphans. If that table is gone for good, delete"
-                  + " its metadata files.",
+              "%s belongs to another table with the same location, as after a rename or a"
+                  + " drop, so its files cannot be told from orphans (files that no table uses). If"
+                  + " that table is gone for good, delete its metadata files.",
               location));
     }
   }

@@ -47,8 +47,8 @@ public final class OrphanCleaner {
     if (minAge.compareTo(LEAST_AGE) < 0) {
       throw Fault.permanent(
           ErrorCode.BAD_SETTING,
-          "an Orphan Min Age under 1 day could delete the files of a write in progress. Raise it,"
-              + " or turn on Dry Run.");
+          "an Orphan Min Age under 1 day could delete the files of a write in progress."
+              + " Raise it, or set Dry Run to true.");
     }
   }
 

@@ -29,8 +29,8 @@ public final class ReachableFiles {
     if (!mayDelete(table)) {
       throw Fault.permanent(
           ErrorCode.BAD_SETTING,
-          "its property gc.enabled is not true, so its files may belong to another table too."
-              + " Set that property only if they do not.");
+          "the table property gc.enabled is not true, so the table's files may belong to"
+              + " another table too. Set that property to true only if they do not.");
     }
   }
 

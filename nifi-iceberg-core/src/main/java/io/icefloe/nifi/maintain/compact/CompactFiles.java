@@ -4,13 +4,18 @@ import io.icefloe.nifi.choice.Choice;
 
 /** Which data files a compaction rewrites. */
 public enum CompactFiles implements Choice {
-  @Means("Small files, and those whose deletes slow a scan down, where rewriting pays.")
+  @Means(
+      "Small files, and files with so many deletes that reading is slow. Files that"
+          + " would gain little are left alone.")
   WORTHWHILE,
   @Means(
-      "Also every file that has a deleted row, so that no delete file is left. Choose this to erase"
-          + " deleted rows, or for readers that cannot apply deletes.")
+      "Also every file that has a deleted row, so that no delete file (a list of"
+          + " deleted rows) is left. Choose this to erase deleted rows, or for readers that"
+          + " cannot apply deletes.")
   WITH_DELETES,
-  @Means("Every file, into the table's current partitioning and sort order, at every run.")
+  @Means(
+      "Every file, at every run. Choose this once after changing the table's"
+          + " partitioning or sort order, to apply it to the existing rows.")
   ALL;
 
   /** Whether the compaction leaves no trace of a deleted row in the current snapshot. */

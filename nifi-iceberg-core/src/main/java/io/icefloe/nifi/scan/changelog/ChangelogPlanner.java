@@ -63,9 +63,9 @@ public final class ChangelogPlanner {
         ErrorCode.TABLE_CHANGED,
         "snapshot "
             + commit.snapshotId()
-            + " updated or deleted rows, which an incremental scan cannot express. Set Scan Mode to"
-            + " Changelog to read such changes, or On Row Changes to Skip to pass over the whole"
-            + " snapshot.");
+            + " updated or deleted rows, which an incremental scan cannot express. Set Scan"
+            + " Mode to Changelog to read such changes, or On Row Changes to Skip to skip the"
+            + " whole snapshot, with its new rows.");
   }
 
   /**

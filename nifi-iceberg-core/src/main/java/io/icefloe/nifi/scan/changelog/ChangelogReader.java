@@ -59,7 +59,7 @@ public final class ChangelogReader implements Closeable {
       if (schema.asStruct().field(field.name()) != null) {
         throw Fault.permanent(
             ErrorCode.UNSUPPORTED,
-            "it has a column "
+            "the table has a column "
                 + field.name()
                 + ", which is also a field of the changelog. Rename the column, or set Scan Mode"
                 + " to Incremental.");

@@ -16,8 +16,9 @@ import org.apache.iceberg.Table;
 /** Finds the commits that follow the last snapshot read, or explains why reading cannot go on. */
 public final class SnapshotRange {
   static final String HOW_TO_GO_ON =
-      " To go on, clear the processor's state and choose Start From: Current Contents reads every"
-          + " live row again, while Now or Snapshot leaves out what came before.";
+      " To go on, clear the processor's state and set Start From. Current contents"
+          + " reads all of the table's rows again, while Now or Snapshot leaves out what"
+          + " came before.";
 
   private SnapshotRange() {}
 
@@ -55,8 +56,9 @@ public final class SnapshotRange {
           ErrorCode.TABLE_CHANGED,
           "snapshot "
               + start
-              + " is not in the retained history of the branch that is read. Set Start Snapshot ID"
-              + " to one that the $snapshots table shows for it, or change Start From.");
+              + " is not in the retained history of the branch that is read. Change Start"
+              + " Snapshot ID or Start From. To see the snapshots, add $snapshots to the"
+              + " table's name and scan that.");
     }
   }
 
@@ -66,7 +68,7 @@ public final class SnapshotRange {
    */
   private static Fault unreachable(Table table, @Nullable Long after, @Nullable Snapshot oldest) {
     if (after == null) {
-      return expired("its first commits have expired before they were read.");
+      return expired("the table's first commits have expired before they were read.");
     }
     Snapshot position = table.snapshot(after);
     // The last snapshot read may still exist because of a tag, while later commits have expired.
@@ -91,7 +93,8 @@ public final class SnapshotRange {
         ErrorCode.TABLE_CHANGED,
         what
             + HOW_TO_GO_ON
-            + " To prevent this, keep snapshots for longer than the flow may stop.");
+            + " To prevent this, keep snapshots for longer than the flow may be stopped (Max"
+            + " Snapshot Age in MaintainIceberg).");
   }
 
   /**
@@ -106,8 +109,8 @@ public final class SnapshotRange {
     if (!savedUuid.isEmpty() && !savedUuid.equals(uuid(table))) {
       throw Fault.permanent(
           ErrorCode.TABLE_CHANGED,
-          "it was dropped and created again since it was last read, so the saved position is not"
-              + " in its history."
+          "the table was dropped and created again since it was last read, so the saved"
+              + " position is not in its history."
               + HOW_TO_GO_ON);
     }
   }

@@ -85,11 +85,11 @@ final class SpillingLongs implements Closeable {
       }
     } catch (IOException e) {
       throw Fault.temporary(
-          "its deletes do not fit in memory, and writing them to "
+          "the table's lists of deleted rows do not fit in memory, and writing them to "
               + System.getProperty("java.io.tmpdir")
               + " failed: "
               + Fault.describe(e)
-              + ". Make room there, or compact the table.",
+              + ". Make room there, or compact the table with MaintainIceberg.",
           e);
     }
   }

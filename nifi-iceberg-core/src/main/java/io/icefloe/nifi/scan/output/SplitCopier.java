@@ -206,8 +206,9 @@ public final class SplitCopier implements Closeable {
         throw Fault.permanent(
             ErrorCode.DAMAGED,
             String.format(
-                "the file %s has the key %s, which its statistics rule out. Rewrite that file,"
-                    + " or leave Split Key unset.",
+                "the file %s has the key %s, which its statistics rule out: the table lists a"
+                    + " wrong lowest or highest value for it. Clear Split Key, or have that file"
+                    + " rewritten.",
                 source, key));
       }
       return range;

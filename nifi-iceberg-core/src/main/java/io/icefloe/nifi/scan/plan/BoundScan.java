@@ -61,7 +61,7 @@ public final class BoundScan {
     if (snapshot.snapshotId == null) {
       return "no rows, as nothing has been written yet";
     } else if (!snapshot.commits) {
-      return "the live rows of snapshot " + snapshot.snapshotId;
+      return "the rows of snapshot " + snapshot.snapshotId;
     } else if (snapshot.snapshotId.equals(snapshot.after)) {
       return "no rows, as nothing follows snapshot " + snapshot.after + " yet";
     }

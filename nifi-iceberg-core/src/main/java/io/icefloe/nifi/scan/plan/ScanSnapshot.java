@@ -57,7 +57,8 @@ public final class ScanSnapshot {
         && (request.mode != ScanMode.FULL || request.splitKey != null)) {
       throw Fault.permanent(
           ErrorCode.BAD_SETTING,
-          "a metadata table is read whole. Set Scan Mode to Full, and leave Split Key unset.");
+          "a metadata table, such as orders$snapshots, is read whole. Set Scan Mode to"
+              + " Full, and leave Split Key unset.");
     }
     TableVersion version = version(table, request);
     Snapshot head = version.snapshot();
@@ -73,7 +74,7 @@ public final class ScanSnapshot {
     if (chosen.splitSize <= 0) {
       throw Fault.permanent(
           ErrorCode.BAD_SETTING,
-          "its " + TableProperties.SPLIT_SIZE + " is not positive. Set Split Size.");
+          "the table property " + TableProperties.SPLIT_SIZE + " is not positive. Set Split Size.");
     }
     if (position != null) {
       chosen.follow(table, request, position.snapshotId);

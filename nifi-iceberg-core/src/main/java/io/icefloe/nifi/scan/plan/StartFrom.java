@@ -4,10 +4,13 @@ import io.icefloe.nifi.choice.Choice;
 
 /** Where an incremental or changelog scan begins when no position is stored for its table. */
 public enum StartFrom implements Choice {
-  @Means("The live rows, and then what follows.")
+  @Means(
+      "The first scan reads all rows that the table has, and later scans read what" + " follows.")
   CURRENT_CONTENTS,
-  @Means("Only what is committed after the first run.")
+  @Means(
+      "Skips the rows that the table has now, and reads only what is written after"
+          + " the first run.")
   NOW,
-  @Means("What was committed after Start Snapshot ID.")
+  @Means("Reads what was written after the snapshot (table version) in Start Snapshot" + " ID.")
   SNAPSHOT
 }

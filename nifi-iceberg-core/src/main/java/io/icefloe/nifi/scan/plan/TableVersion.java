@@ -35,9 +35,10 @@ public final class TableVersion {
     if (snapshot == null) {
       throw Fault.permanent(
           ErrorCode.NOT_FOUND,
-          "it has no snapshot "
+          "the table has no snapshot "
               + snapshotId
-              + ", which may have expired. Its $snapshots table lists those that remain.");
+              + ", which may have expired. To see those that remain, add $snapshots to the"
+              + " table's name and scan that.");
     }
     // Old writers did not record a snapshot's schema.
     Schema schema = snapshot.schemaId() == null ? null : table.schemas().get(snapshot.schemaId());
@@ -56,7 +57,7 @@ public final class TableVersion {
     if (found == null) {
       throw Fault.permanent(
           ErrorCode.NOT_FOUND,
-          "it has no snapshot as of "
+          "the table has no snapshot as of "
               + Instant.ofEpochMilli(millis)
               + (table.history().isEmpty()
                   ? ", nor of any other time."
@@ -79,7 +80,8 @@ public final class TableVersion {
       throw Fault.permanent(
           ErrorCode.NOT_FOUND,
           String.format(
-              "it has no branch or tag \"%s\". Choose one of %s.", name, String.join(", ", names)));
+              "the table has no branch or tag \"%s\". Choose one of %s.",
+              name, String.join(", ", names)));
     }
     // As in Iceberg, a branch can still be written to, and so has the table's present columns.
     return ref.isBranch()

@@ -102,8 +102,9 @@ public final class SplitDescriptor {
           ErrorCode.TABLE_CHANGED,
           "snapshot "
               + scope.snapshotId
-              + " has expired since the split was listed. List the table again, and keep snapshots"
-              + " for longer than splits wait in the queue.");
+              + " has expired since the split was listed. List the table again, and keep"
+              + " snapshots for longer than splits wait in the queue (Max Snapshot Age in"
+              + " MaintainIceberg).");
     }
     return new BoundScan(table, request, scope);
   }

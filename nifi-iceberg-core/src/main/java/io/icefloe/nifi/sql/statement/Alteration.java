@@ -75,9 +75,9 @@ interface Alteration {
     if (!parts.get(0).equals(MARKS_VERSION)) {
       throw Fault.permanent(
           ErrorCode.UNSUPPORTED,
-          "its property "
+          "the table property "
               + MARKS
-              + " was set by a newer release of this bundle. Install that release again.");
+              + " was set by a newer release of this bundle. Install the newer release again.");
     }
     return parts.subList(1, parts.size());
   }

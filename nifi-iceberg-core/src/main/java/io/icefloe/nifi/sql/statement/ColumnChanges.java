@@ -197,7 +197,8 @@ final class ColumnChanges {
     String why =
         "equality deletes on the branch "
             + branch
-            + " use it as their key. First compact that branch, with Compact Files set to With Deletes";
+            + " use it as their key. First compact that branch in MaintainIceberg, with"
+            + " Compact Files set to With deletes";
     Closing.forEach(
         FilePlanner.deleteFiles(base, base.snapshot(ref.snapshotId())),
         entry -> {

@@ -76,7 +76,8 @@ public final class FastForward {
       throw Fault.permanent(
           ErrorCode.TABLE_CHANGED,
           String.format(
-              "%1$s is not in the history of %2$s, so publishing would lose its latest commits. Make %2$s anew from %1$s, and write to it again.",
+              "%1$s is not in the history of %2$s, so publishing would lose its latest"
+                  + " commits. Create %2$s again from %1$s, and write to it again.",
               branch, to));
     }
     RefChanges.point(base, branch, true, target);

@@ -127,7 +127,10 @@ final class RefChanges implements Alteration {
           ErrorCode.NOT_FOUND,
           snapshotId == null
               ? "main has no snapshot yet. Write to it first, or add AS OF VERSION."
-              : "there is no snapshot " + snapshotId + ". Choose one from the $snapshots table.");
+              : "there is no snapshot "
+                  + snapshotId
+                  + ". To see the snapshots, add $snapshots to the table's name and read that with"
+                  + " ScanIceberg.");
     }
     return snapshot.snapshotId();
   }
@@ -162,7 +165,7 @@ final class RefChanges implements Alteration {
       throw Fault.permanent(
           ErrorCode.NOT_FOUND,
           String.format(
-              "it has no %s %s. It has %s.",
+              "the table has no %s %s. It has %s.",
               kind(branch), name, others.isEmpty() ? "none" : String.join(", ", others)));
     }
     if (ref.isBranch() != branch) {

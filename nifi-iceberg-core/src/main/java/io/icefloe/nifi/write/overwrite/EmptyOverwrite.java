@@ -8,7 +8,9 @@ import io.icefloe.nifi.error.Fault;
 public enum EmptyOverwrite implements Choice {
   @Means("Routes the FlowFile to failure and keeps the table's rows.")
   FAIL,
-  @Means("Deletes the rows in scope. Under the scope Partitions there are none.")
+  @Means(
+      "Deletes the rows that Overwrite Scope covers. If that is Partitions, nothing"
+          + " is deleted, as an empty batch has rows for no partition.")
   TRUNCATE,
   @Means("Routes the FlowFile to success and keeps the table's rows.")
   SKIP;
@@ -18,8 +20,8 @@ public enum EmptyOverwrite implements Choice {
     if (this == FAIL) {
       throw Fault.permanent(
           ErrorCode.BAD_RECORDS,
-          "the overwrite has no rows, so nothing was replaced. If that is expected, set Empty"
-              + " Overwrite to Truncate or Skip.");
+          "the overwrite has no rows, so nothing was replaced. If that is expected, set"
+              + " Empty Overwrite to Truncate to delete the old rows, or to Skip to keep them.");
     }
   }
 }

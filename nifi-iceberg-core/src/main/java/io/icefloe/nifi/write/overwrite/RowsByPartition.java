@@ -67,8 +67,9 @@ final class RowsByPartition implements ReplacedRows {
     if (StoredFiles.specsInUse(table).stream().anyMatch(id -> id != table.spec().specId())) {
       throw Fault.permanent(
           ErrorCode.UNSUPPORTED,
-          "some rows are still partitioned in an earlier way, so replacing partitions would leave"
-              + " them behind. Compact the table first, or set Overwrite Scope to Filter.");
+          "some rows are still partitioned in an earlier way, so replacing partitions"
+              + " would leave them behind. Compact the table first with MaintainIceberg, or set"
+              + " Overwrite Scope to Filter.");
     }
   }
 }

@@ -72,7 +72,8 @@ public final class FragmentId {
   /** The error message for a FlowFile whose index is already staged with different content. */
   public String otherContentIsStaged() {
     return this
-        + " is already staged with other content, so this FlowFile is no replay of it. "
+        + " is already staged with other content, so this FlowFile is not a repeat of it"
+        + " and was not written. "
         + adviceForOtherContent();
   }
 

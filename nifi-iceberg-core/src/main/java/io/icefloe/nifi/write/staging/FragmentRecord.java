@@ -89,7 +89,9 @@ public final class FragmentRecord {
     if (version < 1 || version > PARTIAL_VERSION) {
       throw Fault.permanent(
           ErrorCode.UNSUPPORTED,
-          path + " was staged by a newer release of this bundle. Install that release again.");
+          path
+              + " was staged by a newer release of this bundle. Install the newer release"
+              + " again.");
     }
     return new FragmentRecord(path, json);
   }

@@ -61,7 +61,8 @@ public final class StagedGroup {
           ErrorCode.BAD_GROUP,
           String.format(
               "%s was not written, because fragment %d took the group past its limit of bad"
-                  + " records. Mend that fragment or raise the limit, and send it again first.",
+                  + " records. Correct that fragment, or raise Max Invalid Records or Max Invalid"
+                  + " Percent, and send it again before this one.",
               fragmentId, rejected.iterator().next()));
     }
     List<String> records = folder.recordsInShardOf(fragmentId);
@@ -274,11 +275,11 @@ public final class StagedGroup {
             ErrorCode.BAD_GROUP,
             fragmentId.declared
                 ? fragmentId
-                    + " differs from a staged one in its Group Size, write mode, key, overwrite"
-                    + " filter or changelog scan. These must be the same for a whole group."
+                    + " differs from an earlier one in its Group Size, Write Mode, Key Columns,"
+                    + " Overwrite Filter or changelog scan. These must be the same for a whole group."
                 : String.format(
-                    "%s differs from the staged fragment %d in its fragment.count, write mode, key"
-                        + " or overwrite filter. These must be the same for a whole group.",
+                    "%s differs from the staged fragment %d in its fragment.count, Write Mode, Key"
+                        + " Columns or Overwrite Filter. These must be the same for a whole group.",
                     fragmentId, GroupFolder.indexOf(record)));
       }
       if (fragment != null) {

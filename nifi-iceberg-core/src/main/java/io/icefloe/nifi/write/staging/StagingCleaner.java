@@ -114,8 +114,8 @@ public final class StagingCleaner {
     } else {
       warnings.accept(
           describe(fragments, idle)
-              + " Look for the rest upstream and in the failure queue; the group is discarded at"
-              + " Fragment Timeout.");
+              + " Look for the rest upstream and in the failure queue; no row of the group is"
+              + " in the table yet, and it is discarded at Fragment Timeout.");
     }
   }
 

@@ -108,7 +108,9 @@ public abstract class PointerOperations implements TableOperations {
     MetadataFile file = RecentMetadata.read(io, latest.location());
     String known = loaded == null ? null : loaded.metadata().uuid();
     if (known != null && !Objects.equals(known, file.metadata().uuid())) {
-      throw Fault.temporary("the table was dropped and created again while it was in use.");
+      throw Fault.temporary(
+          "the table was dropped and created again while it was in use. Check that it is"
+              + " the right table, and try again.");
     }
     loaded = file;
     pointer = latest;

@@ -4,16 +4,28 @@ import io.icefloe.nifi.choice.Choice;
 
 /** What MaintainIceberg does to a table. */
 public enum MaintenanceOperation implements Choice {
-  @Means("Compacts, rewrites manifests and expires snapshots, each only where it pays.")
+  @Means(
+      "Routine upkeep: does Compact, Rewrite manifests and Expire snapshots, each"
+          + " only where it is needed.")
   ROUTINE,
-  @Means("Packs small files into large ones, and folds deletes in.")
+  @Means(
+      "Merges small data files into large ones and leaves deleted rows out of them,"
+          + " so that reading is faster. The table's rows stay the same.")
   COMPACT,
-  @Means("Merges small manifests, so that scans are planned faster.")
+  @Means(
+      "Merges small manifests (the table's lists of its files), so that reading"
+          + " starts sooner.")
   REWRITE_MANIFESTS,
-  @Means("Forgets old snapshots, and deletes the files that only they used.")
+  @Means(
+      "Removes old snapshots (earlier versions of the table), and deletes the files"
+          + " that only they used.")
   EXPIRE_SNAPSHOTS,
-  @Means("Deletes old files under the table's location that nothing refers to.")
+  @Means(
+      "Deletes old files in the table's folder that are not part of the table, such"
+          + " as those that a crashed write left.")
   REMOVE_ORPHANS,
-  @Means("Makes an earlier snapshot the current one. Needs an incoming FlowFile.")
+  @Means(
+      "Puts the table back as it was in an earlier snapshot (version). Needs an"
+          + " incoming FlowFile.")
   ROLLBACK
 }

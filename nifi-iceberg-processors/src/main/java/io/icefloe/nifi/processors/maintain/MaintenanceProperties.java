@@ -55,25 +55,28 @@ public final class MaintenanceProperties {
       new PropertyDescriptor.Builder()
           .fromPropertyDescriptor(TableAddress.BRANCH)
           .description(
-              "The branch whose files are compacted and whose manifests are merged. One that does"
-                  + " not exist is made from main. Expiry always covers the whole table. Unset: main.")
+              "The branch (a separate line of changes to the table) whose files are compacted"
+                  + " and whose manifests are merged. A branch that does not exist is created from"
+                  + " main. Snapshots always expire across the whole table. If not set, main is"
+                  + " used.")
           .dependsOn(OPERATION, ROUTINE.name(), COMPACT.name(), REWRITE_MANIFESTS.name())
           .build();
 
   public static final PropertyDescriptor COMPACT_FILES =
       choice("compact-files", "Compact Files", CompactFiles.WORTHWHILE)
           .description(
-              "Which data files are rewritten. To erase deleted rows from storage, choose With"
-                  + " deletes, and then expire the older snapshots.")
+              "Which data files compaction rewrites. To erase deleted rows from storage,"
+                  + " choose With deletes, and then expire the older snapshots.")
           .dependsOn(OPERATION, ROUTINE.name(), COMPACT.name())
           .build();
 
   public static final PropertyDescriptor FILTER =
       forCompaction("filter", "Filter")
           .description(
-              "A SQL condition, such as day >= '2024-03-01'. Only files that may hold a matching row"
-                  + " are compacted, and all their rows are kept. :name stands for the value of that"
-                  + " dynamic property, or else attribute. Unset: the whole table.")
+              "Limits compaction to the files that may hold a row matching this SQL"
+                  + " condition, such as day >= '2024-03-01'. All rows of those files are kept."
+                  + " :name stands for the value of the dynamic property of that name, or else of"
+                  + " the attribute. If not set, the whole table is considered.")
           .expressionLanguageSupported(FLOWFILE_ATTRIBUTES)
           .addValidator(PropertyValues.validator(RowFilter::checkSyntax))
           .build();
@@ -81,16 +84,17 @@ public final class MaintenanceProperties {
   static final PropertyDescriptor TARGET_FILE_SIZE =
       forCompaction("target-file-size", "Target File Size")
           .description(
-              "The size to pack files to, such as 256 MB. Unset: the table's"
-                  + " write.target-file-size-bytes, or 512 MB.")
+              "The size of the files that compaction writes, such as 256 MB. If not set, it"
+                  + " is the table property write.target-file-size-bytes, or else 512 MB.")
           .addValidator(PropertyValues.validator(Numerals::bytes))
           .build();
 
   static final PropertyDescriptor MIN_INPUT_FILES =
       forCompaction("min-input-files", "Min Input Files")
           .description(
-              "How many small files a partition needs before they are packed, and how many delete"
-                  + " files make a large file worth rewriting.")
+              "How many small files a partition (or a table without partitions) must have"
+                  + " before they are merged. Also how many delete files (lists of deleted rows)"
+                  + " make a large file worth rewriting.")
           .addValidator(POSITIVE_INTEGER_VALIDATOR)
           .defaultValue("5")
           .required(true)
@@ -108,26 +112,29 @@ public final class MaintenanceProperties {
   public static final PropertyDescriptor MAX_SNAPSHOT_AGE =
       forExpiry("max-snapshot-age", "Max Snapshot Age")
           .description(
-              "Older snapshots expire, and time travel to them ends. Give a period such as 7 days,"
-                  + " above the longest scan and the longest time for which"
-                  + " an incremental scan or PutIceberg may be down. Unset: the table's"
-                  + " history.expire.max-snapshot-age-ms, or 5 days.")
+              "How long to keep snapshots (earlier versions of the table), such as 7 days."
+                  + " Older ones expire, and can no longer be read or rolled back to. Choose more"
+                  + " than the longest scan takes, and more than PutIceberg or an incremental scan"
+                  + " may be down: otherwise rows can be written twice, or a scan cannot go on. If"
+                  + " not set, it is the table property history.expire.max-snapshot-age-ms, or else"
+                  + " 5 days.")
           .addValidator(TIME_PERIOD_VALIDATOR)
           .build();
 
   public static final PropertyDescriptor MIN_SNAPSHOTS =
       forExpiry("min-snapshots", "Min Snapshots")
           .description(
-              "How many of the latest snapshots stay, however old. Unset: the table's"
-                  + " history.expire.min-snapshots-to-keep, or 1.")
+              "How many of the latest snapshots are kept, however old they are. If not set,"
+                  + " it is the table property history.expire.min-snapshots-to-keep, or else 1.")
           .addValidator(POSITIVE_INTEGER_VALIDATOR)
           .build();
 
   public static final PropertyDescriptor ORPHAN_MIN_AGE =
       property("orphan-min-age", "Orphan Min Age")
           .description(
-              "Younger files stay, as a write in progress may yet commit them. At least 1 day,"
-                  + " except in a dry run.")
+              "How old an orphan (a file in the table's folder that is not part of the table)"
+                  + " must be before it is deleted. A younger file may belong to a write in"
+                  + " progress. It must be at least 1 day, except in a dry run.")
           .addValidator(TIME_PERIOD_VALIDATOR)
           .defaultValue("3 days")
           .required(true)
@@ -136,15 +143,18 @@ public final class MaintenanceProperties {
 
   public static final PropertyDescriptor SNAPSHOT_ID =
       forRollback("snapshot-id", "Snapshot ID")
-          .description("The snapshot to return to. Set this or As of Time.")
+          .description(
+              "The snapshot (table version) to roll back to. To see the snapshots of orders,"
+                  + " read the table orders$history with ScanIceberg. Set this or As of Time.")
           .addValidator(PropertyValues.validator(Numerals::snapshotId))
           .build();
 
   public static final PropertyDescriptor AS_OF_TIME =
       forRollback("as-of-time", "As of Time")
           .description(
-              "Returns to the snapshot that was current at this time: ISO-8601, or milliseconds since"
-                  + " the epoch. Set this or Snapshot ID.")
+              "Rolls the table back to how it was at this time: ISO-8601, such as"
+                  + " 2024-03-01T10:00:00+08:00, or milliseconds since the epoch. Set this or"
+                  + " Snapshot ID.")
           .addValidator(
               PropertyValues.validator(text -> TimeText.epochMillis(text, ZoneOffset.UTC)))
           .build();
@@ -152,8 +162,8 @@ public final class MaintenanceProperties {
   static final PropertyDescriptor TIME_ZONE =
       property("time-zone", "Time Zone")
           .description(
-              "Such as Asia/Shanghai or +08:00. The zone of times without an offset in Filter and As"
-                  + " of Time. Unset: the JVM's.")
+              "The time zone, such as Asia/Shanghai or +08:00, of times without an offset in"
+                  + " Filter and As of Time. If not set, NiFi's own time zone is used.")
           .addValidator(PropertyValues.TIME_ZONE)
           .dependsOn(OPERATION, ROUTINE.name(), COMPACT.name(), ROLLBACK.name())
           .build();

@@ -88,8 +88,9 @@ public final class MaintenanceSettings {
     if (operation() == ROLLBACK && !triggered) {
       throw Fault.permanent(
           ErrorCode.BAD_SETTING,
-          "a rollback needs an incoming FlowFile, or it would keep undoing every new commit."
-              + " Connect one to this processor.");
+          "a rollback needs an incoming FlowFile, or it would keep undoing every new"
+              + " commit. Connect a processor such as GenerateFlowFile to this one, and run"
+              + " that once.");
     }
   }
 

@@ -34,8 +34,9 @@ public final class PutProperties {
     @Means("Every row of the table.")
     TABLE,
     @Means(
-        "The partitions that the batch has rows for. Time partitions of a timestamptz column are"
-            + " in UTC, so to replace a local day choose Filter.")
+        "The partitions that the batch has rows for. A partition is the rows that share"
+            + " a value such as a day or a region. Days and hours of a timestamp with a zone"
+            + " (timestamptz) are in UTC, so to replace a local day choose Filter.")
     PARTITIONS,
     @Means("The rows that match Overwrite Filter.")
     FILTER
@@ -43,19 +44,26 @@ public final class PutProperties {
 
   /** The values of {@link #BATCH_BY}. */
   public enum BatchBy implements Choice {
-    @Means("Fragments for an overwrite and for the output of a scan; otherwise Queue.")
+    @Means(
+        "Works like Fragments for an overwrite and for FlowFiles from ScanIceberg or"
+            + " FetchIcebergSplit, and like Queue for the rest.")
     AUTO,
-    @Means("A batch is the FlowFiles that are waiting for one table.")
+    @Means(
+        "A batch is the FlowFiles that are waiting in the queue for one table, up to"
+            + " the Max Batch limits.")
     QUEUE,
     @Means(
-        "A batch is all FlowFiles with one fragment.identifier. A FlowFile without fragment"
-            + " attributes is a batch by itself.")
+        "A batch is all FlowFiles with one fragment.identifier, as SplitRecord and"
+            + " ExecuteSQL set it. A FlowFile without fragment attributes is a batch by"
+            + " itself.")
     FRAGMENTS
   }
 
   public static final PropertyDescriptor OVERWRITE_SCOPE =
       choice("overwrite-scope", "Overwrite Scope", OverwriteScope.TABLE)
-          .description("Which rows a batch replaces, of those that are there when it commits.")
+          .description(
+              "Which of the table's rows an overwrite replaces. That includes rows that"
+                  + " others write up to the moment when it commits.")
           .dependsOn(WriteMode.PROPERTY, WriteMode.OVERWRITE.name())
           .build();
 
@@ -72,41 +80,47 @@ public final class PutProperties {
 
   static final PropertyDescriptor EMPTY_OVERWRITE =
       choice("empty-overwrite", "Empty Overwrite", EmptyOverwrite.FAIL)
-          .description("What to do when a whole batch has no rows.")
+          .description(
+              "What to do when an overwrite brings no rows at all, as when a query finds"
+                  + " nothing.")
           .dependsOn(WriteMode.PROPERTY, WriteMode.OVERWRITE.name())
           .build();
 
   public static final PropertyDescriptor UPSERT_STRATEGY =
       choice("upsert-strategy", "Upsert Strategy", UpsertStrategy.AUTO)
           .description(
-              "How the old row of a key is taken out. A strategy that could leave a key with two"
-                  + " rows in this table is refused.")
+              "How an upsert or delete removes the old row of a key. It affects speed, and"
+                  + " Auto suits most tables. A strategy that could leave two rows with one key in"
+                  + " this table is refused.")
           .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name(), WriteMode.DELETE.name())
           .build();
 
   public static final PropertyDescriptor CHANGELOG_ORDER =
       choice("changelog-order", "Changelog Order", ScanOrder.WARN)
           .description(
-              "What to do when the changelog scans of ScanIceberg or FetchIcebergSplit come out of"
-                  + " order, which can leave older rows in the place of newer. Choose Wait unless"
-                  + " the flow drops scans on purpose. With Batch By set to Queue, no scan waits.")
+              "What to do when changes from ScanIceberg or FetchIcebergSplit (with Scan Mode"
+                  + " set to Changelog) arrive out of order, which can put older rows in the place"
+                  + " of newer. Choose Wait unless the flow drops scans on purpose. With Batch By"
+                  + " set to Queue, no scan waits.")
           .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name())
           .build();
 
   public static final PropertyDescriptor BATCH_BY =
       choice("batch-by", "Batch By", BatchBy.AUTO)
           .description(
-              "Which FlowFiles are committed together, as one snapshot. Under Auto, an overwrite and"
-                  + " the output of a scan go by Fragments, and the three Max Batch limits do not apply to them.")
+              "Which FlowFiles form a batch. A batch is committed in one step, so readers see"
+                  + " all of it or none. The three Max Batch limits apply only to batches that work"
+                  + " like Queue.")
           .build();
 
   public static final PropertyDescriptor GROUP_ID =
       groupProperty("group-id", "Group ID")
           .description(
-              "Names the load that a FlowFile belongs to, in place of the fragment attributes. All"
-                  + " FlowFiles with one ID are one commit, so it must be the same for a whole run and"
-                  + " differ between runs, as the ${filename} of a GenerateFlowFile trigger does. Set"
-                  + " it with Group Size when a load is split more than once on its way here.")
+              "Names the load that a FlowFile belongs to, so that all FlowFiles of the load"
+                  + " are committed together. Set it with Group Size when the fragment attributes"
+                  + " do not count the whole load, as when it is split twice. It must be the same"
+                  + " for a whole run and differ between runs, as the ${filename} of a"
+                  + " GenerateFlowFile trigger does. It cannot be used with Route Field.")
           .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .build();
 
@@ -121,29 +135,35 @@ public final class PutProperties {
 
   public static final PropertyDescriptor BATCH_MAX_FLOWFILES =
       queueLimit("batch-max-flowfiles", "Max Batch FlowFiles", "10000")
-          .description("The most FlowFiles in a Queue batch. A group of fragments has no limit.")
+          .description(
+              "The most FlowFiles that are taken from the queue into one batch. A group of"
+                  + " fragments has no limit.")
           .addValidator(StandardValidators.POSITIVE_INTEGER_VALIDATOR)
           .build();
 
   public static final PropertyDescriptor BATCH_MAX_SIZE =
       queueLimit("batch-max-size", "Max Batch Size", "512 MB")
-          .description("The most content in a Queue batch. A larger FlowFile is a batch by itself.")
+          .description(
+              "The most content that is taken from the queue into one batch. A larger"
+                  + " FlowFile is a batch by itself.")
           .addValidator(StandardValidators.DATA_SIZE_VALIDATOR)
           .build();
 
   public static final PropertyDescriptor BATCH_MAX_WAIT =
       queueLimit("batch-max-wait", "Max Batch Wait", "0 sec")
           .description(
-              "How long a FlowFile may wait for its Queue batch to fill. A longer wait"
-                  + " makes fewer snapshots and larger files.")
+              "How long a FlowFile may wait in the queue for more FlowFiles to join its"
+                  + " batch. A longer wait makes fewer commits and larger files, which keeps the"
+                  + " table fast to read.")
           .addValidator(StandardValidators.TIME_PERIOD_VALIDATOR)
           .build();
 
   public static final PropertyDescriptor FRAGMENT_TIMEOUT =
       property("fragment-timeout", "Fragment Timeout")
           .description(
-              "How long an incomplete group may wait for its next fragment. Warnings list the"
-                  + " missing indexes early on; at the end it is discarded with an error bulletin.")
+              "How long an incomplete group of FlowFiles may wait for its next one. Warning"
+                  + " bulletins say early on what is missing. After this time the group's rows are"
+                  + " discarded, with an error bulletin.")
           .addValidator(StandardValidators.TIME_PERIOD_VALIDATOR)
           .defaultValue("48 hours")
           .required(true)
@@ -152,15 +172,18 @@ public final class PutProperties {
 
   static final PropertyDescriptor FILE_FORMAT =
       property("file-format", "File Format")
-          .description("The format of new files. Unset: the table's write.format.default.")
+          .description(
+              "The format of the data files that are written to the table. If not set, it is"
+                  + " the table property write.format.default, or else Parquet.")
           .allowableValues("PARQUET", "ORC", "AVRO")
           .build();
 
   static final PropertyDescriptor MAXIMUM_FILE_SIZE =
       property("maximum-file-size", "Maximum File Size")
           .description(
-              "The size at which a data file is closed and the next begun, in bytes or as a data"
-                  + " size such as 256 MB. Unset: the table's write.target-file-size-bytes.")
+              "The size at which a data file is closed and the next begun, in bytes or as a"
+                  + " data size such as 256 MB. If not set, it is the table property"
+                  + " write.target-file-size-bytes, or else 512 MB.")
           .addValidator(PropertyValues.validator(Numerals::bytes))
           .build();
 
@@ -239,7 +262,7 @@ public final class PutProperties {
     return expression(name, name)
         .description(
             forSnapshot
-                ? "Added to the summary of each snapshot."
+                ? "Stored with each snapshot (table version) that is written, in its summary."
                 : "The value of :" + name + " in Overwrite Filter.")
         .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
         .addValidator(
@@ -258,15 +281,18 @@ public final class PutProperties {
   private static @Nullable String summaryKeyProblem(String name) {
     String key = name.substring(SNAPSHOT_PROPERTY.length());
     return key.isEmpty() || key.startsWith(BatchSummary.PREFIX) || RESERVED.matcher(key).matches()
-        ? "the summary key \"" + key + "\" is not free for use. Choose another."
+        ? "the summary key \""
+            + key
+            + "\" is not free for use: it is empty, or reserved for Iceberg or this"
+            + " processor. Choose another name after snapshot-property."
         : null;
   }
 
   private static @Nullable String bindingProblem(String name) {
     return name.matches("(?U)[\\w.]+")
         ? null
-        : "a dynamic property is snapshot-property.NAME, table-property.NAME, or a plain name for"
-            + " Overwrite Filter to bind.";
+        : "a dynamic property is snapshot-property.NAME, table-property.NAME, or a plain"
+            + " name that Overwrite Filter uses as :name.";
   }
 
   private static PropertyDescriptor.Builder groupProperty(String name, String displayName) {

@@ -273,9 +273,9 @@ public final class PutRun implements AutoCloseable {
         waiting.borrow().stream().map(PendingFlowFile::new).collect(toList());
     return Fault.temporary(
         opener.open(session, name, null, later) == null
-            ? "it does not exist, and an empty fragment has no columns to create it from. The"
-                + " fragment waits for one with rows."
-            : "it was created from a later FlowFile, as the first fragment was empty.");
+            ? "the table does not exist, and an empty fragment has no columns to create it"
+                + " from. The fragment waits for one with rows."
+            : "the table was created from a later FlowFile, as the first fragment was empty.");
   }
 
   private void pause(PutQueue.Work nothing) {

@@ -67,7 +67,8 @@ public final class PutVerifier {
     if (RouteField.isSet(context) && !attributes.containsKey(Attributes.ROUTE)) {
       checklist.skip(
           "Table",
-          "Each value of the Route Field has a table of its own. To verify one, give the attribute iceberg.route.");
+          "Each value of the Route Field has a table of its own. To verify one, add the"
+              + " attribute iceberg.route with such a value, and verify again.");
     } else {
       checklist.step("Table", this::load);
     }
@@ -128,7 +129,7 @@ public final class PutVerifier {
           .getProperty(InputProperties.INVALID_WRITER)
           .asControllerService(RecordSetWriterFactory.class)
           .getSchema(attributes, new SimpleRecordSchema(ImmutableList.of()));
-      return "It finds its schema.";
+      return "The writer finds its schema.";
     } catch (SchemaNotFoundException e) {
       throw Fault.permanent(
           ErrorCode.BAD_SETTING,

@@ -38,7 +38,10 @@ public final class OutputProperties {
   public static final PropertyDescriptor FORMAT =
       choice("output-format", "Output Format", ContentFormat.AVRO)
           .description(
-              "What the FlowFiles hold, unless Record Writer is set. Each format keeps every digit, and PutIceberg reads it back without loss. Avro is the fastest; before an AvroReader, see Type Mapping.")
+              "The format of the outgoing FlowFiles, which are written without a Record"
+                  + " Writer. It is ignored if Record Writer is set. Each format keeps every digit,"
+                  + " and PutIceberg reads it back without loss. Avro is the fastest. If an"
+                  + " AvroReader will read it, see Type Mapping.")
           .build();
 
   public static final CsvProperties CSV = new CsvProperties(FORMAT);
@@ -53,16 +56,18 @@ public final class OutputProperties {
   public static final PropertyDescriptor WRITER =
       property("record-writer", "Record Writer")
           .description(
-              "Writes a format that Output Format does not cover, such as XML. When set, it takes the place of Output Format, which is several times faster.")
+              "Writes a format that Output Format does not cover, such as XML. When set, it"
+                  + " takes the place of Output Format. Leave it unset where you can: Output Format"
+                  + " is several times faster.")
           .identifiesControllerService(RecordSetWriterFactory.class)
           .build();
 
   public static final PropertyDescriptor TYPE_MAPPING =
       choice("type-mapping", "Type Mapping", TypeMapping.NATIVE)
           .description(
-              "How the table's types appear in the output. For a Record Writer of text, choose Text:"
-                  + " otherwise one with no date format writes dates as numbers. NiFi's"
-                  + " AvroReader misreads native times and zoneless timestamps. "
+              "How the table's types appear in the output. With a Record Writer for a text"
+                  + " format, choose Text, or dates may be written as numbers. Under Native, NiFi's"
+                  + " AvroReader misreads times of day and timestamps without a zone. "
                   + FOR_DATABASES)
           .build();
 
@@ -73,8 +78,9 @@ public final class OutputProperties {
   static final PropertyDescriptor THREADS =
       property("read-threads", "Read Threads")
           .description(
-              "How many splits of one scan are read at once. Unset: one for each core, but at most"
-                  + " 8, and at most one for each 256 MB of heap.")
+              "How many splits (shares of the table's files) one scan reads at once. If not"
+                  + " set, it is one for each core, but at most 8, and at most one for each 256 MB"
+                  + " of heap.")
           .addValidator(StandardValidators.createLongValidator(1, 256, true))
           .build();
 
@@ -82,15 +88,15 @@ public final class OutputProperties {
       property("max-data-rate", "Max Data Rate")
           .description(
               "The most output to write in a second, such as 20 MB, over all threads of this"
-                  + " processor on one node. Unset: no limit.")
+                  + " processor on one node. If not set, there is no limit.")
           .addValidator(StandardValidators.createDataSizeBoundsValidator(1, Long.MAX_VALUE))
           .build();
 
   public static final PropertyDescriptor RECORD_RATE =
       property("max-record-rate", "Max Record Rate")
           .description(
-              "The most rows to write in a second, over all threads of this processor on one node."
-                  + " Unset: no limit.")
+              "The most rows to write in a second, over all threads of this processor on one"
+                  + " node. If not set, there is no limit.")
           .addValidator(StandardValidators.POSITIVE_LONG_VALIDATOR)
           .build();
 

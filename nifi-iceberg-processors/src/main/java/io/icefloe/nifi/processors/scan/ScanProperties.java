@@ -34,38 +34,40 @@ public final class ScanProperties {
       expression("columns", "Columns")
           .description(
               "The columns to read, separated by commas, in the order of the output. 'a AS b'"
-                  + " renames a column. Unset: all columns.")
+                  + " renames a column. If not set, all columns are included.")
           .addValidator(PropertyValues.validator(OutputColumns::checkSyntax))
           .build();
 
   public static final PropertyDescriptor FILTER =
       expression("filter", "Filter")
           .description(
-              "The rows to read, as a SQL condition without WHERE, such as: total > 500 AND day ="
-                  + " :day. A JSON condition tree works too. :name stands for the value of the"
-                  + " dynamic property of that name, or else of the attribute. Files that cannot"
-                  + " match are not opened. Unset: all rows.")
+              "The rows to read, as a SQL condition without WHERE, such as: total > 500 AND"
+                  + " day = :day. A JSON condition tree works too. :name stands for the value of"
+                  + " the dynamic property of that name, or else of the attribute. Files that"
+                  + " cannot match are not opened. If not set, all rows are read.")
           .addValidator(PropertyValues.validator(RowFilter::checkSyntax))
           .build();
 
   static final PropertyDescriptor MODE =
       choice("scan-mode", "Scan Mode", ScanMode.FULL)
           .description(
-              "Whether each scan reads the whole table, or only what was committed since the last"
-                  + " scan.")
+              "Whether each scan (one read of the table) reads all of it, or only what has"
+                  + " changed since the last scan.")
           .build();
 
   public static final PropertyDescriptor START_FROM =
       choice("start-from", "Start From", StartFrom.CURRENT_CONTENTS)
           .description(
-              "Where the first scan of a table begins. Later scans go on from the stored position;"
-                  + " clear the processor's state to use this again.")
+              "Where the first scan of a table begins. Later scans continue where the last"
+                  + " one ended. To start over, clear the processor's state.")
           .dependsOn(MODE, ScanMode.INCREMENTAL.name(), ScanMode.CHANGELOG.name())
           .build();
 
   public static final PropertyDescriptor START_SNAPSHOT_ID =
       expression("start-snapshot-id", "Start Snapshot ID")
-          .description("The first scan reads what was committed after this snapshot.")
+          .description(
+              "The snapshot (table version) after which the first scan begins. To see the"
+                  + " snapshots of orders, scan the table orders$snapshots.")
           .addValidator(PropertyValues.validator(Numerals::snapshotId))
           .dependsOn(MODE, ScanMode.INCREMENTAL.name(), ScanMode.CHANGELOG.name())
           .dependsOn(START_FROM, StartFrom.SNAPSHOT.name())
@@ -75,8 +77,10 @@ public final class ScanProperties {
   static final PropertyDescriptor ON_ROW_CHANGES =
       choice("on-row-changes", "On Row Changes", OnRowChanges.FAIL)
           .description(
-              "What to do at a snapshot that updated or deleted rows. To receive those changes, set"
-                  + " Scan Mode to Changelog. Compactions are always passed over.")
+              "What an incremental scan does at a snapshot (one write to the table) that"
+                  + " updated or deleted rows, since it can only pass on new rows. To receive those"
+                  + " changes, set Scan Mode to Changelog. Compactions change no rows, and are"
+                  + " always skipped.")
           .dependsOn(MODE, ScanMode.INCREMENTAL.name())
           .build();
 
@@ -87,49 +91,55 @@ public final class ScanProperties {
   public static final PropertyDescriptor MAX_RECORDS =
       fullOnly(expression("max-records", "Max Records"))
           .description(
-              "Stops after this many rows, and puts them all in one FlowFile whatever the split"
-                  + " settings. Unset: no limit.")
+              "Stops after this many rows, and puts them all in one FlowFile whatever the"
+                  + " split settings. If not set, there is no limit.")
           .addValidator(PropertyValues.validator(Numerals::maxRecords))
           .build();
 
   static final PropertyDescriptor SPLIT_SIZE =
       property("split-size", "Split Size")
           .description(
-              "A scan is divided into splits, and each split's rows become a FlowFile. This is how"
-                  + " much of the data files goes into one. They are compressed, so the FlowFile is"
-                  + " usually larger. Unset: the table's read.split.target-size, or 128 MB.")
+              "How much of the table's data goes into one FlowFile. A scan divides the"
+                  + " table's files into splits of about this size, and each split's rows become a"
+                  + " FlowFile. The files are compressed, so the FlowFile is usually larger. If not"
+                  + " set, it is the table property read.split.target-size, or else 128 MB.")
           .addValidator(StandardValidators.createDataSizeBoundsValidator(1, Long.MAX_VALUE))
           .build();
 
   static final PropertyDescriptor SPLIT_KEY =
       expression("split-key", "Split Key")
           .description(
-              "Divides the rows among FlowFiles by ranges of this column, with its nulls apart. Its"
-                  + " type must be string, int, long, decimal, date or timestamp. It is not needed"
-                  + " for reading in parallel.")
+              "A column by which to divide the rows, so that each FlowFile holds one range of"
+                  + " its values. Rows where it is null get FlowFiles of their own. Its type must"
+                  + " be string, int, long, decimal, date or timestamp. It is not needed for"
+                  + " reading in parallel.")
           .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .build();
 
   public static final PropertyDescriptor SPLIT_COUNT =
       property("split-count", "Split Count")
           .description(
-              "How many key ranges to aim for. A range with more data than Split Size comes in"
-                  + " several FlowFiles. Unset: about one range for each Split Size of data.")
+              "How many ranges of Split Key to aim for. A range with more data than Split"
+                  + " Size comes in several FlowFiles. If not set, there is about one range for"
+                  + " each Split Size of data.")
           .addValidator(StandardValidators.createLongValidator(1, ScanPlan.MAX_RANGES, true))
           .dependsOn(SPLIT_KEY)
           .build();
 
   static final PropertyDescriptor REF =
       expression("snapshot-ref", "Branch or Tag")
-          .description("Reads this branch or tag. Unset: the main branch.")
+          .description(
+              "The branch or tag to read. A branch is a separate line of changes to the"
+                  + " table, and a tag is a name for one version of it. If not set, the branch main"
+                  + " is read.")
           .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .build();
 
   public static final PropertyDescriptor SNAPSHOT_ID =
       fullOnly(expression("snapshot-id", "Snapshot ID"))
           .description(
-              "Reads the table as it was in this snapshot, with the columns that it had then. To"
-                  + " see the snapshots of orders, scan the table orders$snapshots.")
+              "Reads the table as it was in this snapshot (version), with the columns that it"
+                  + " had then. To see the snapshots of orders, scan the table orders$snapshots.")
           .addValidator(PropertyValues.validator(Numerals::snapshotId))
           .build();
 
@@ -145,9 +155,10 @@ public final class ScanProperties {
   static final PropertyDescriptor TIME_ZONE =
       property("time-zone", "Time Zone")
           .description(
-              "Such as Asia/Shanghai or +08:00. The zone of times without an offset in Filter and As"
-                  + " of Time, and of timestamps without a zone when a Record Writer needs an instant."
-                  + " Unset: the JVM's.")
+              "The time zone, such as Asia/Shanghai or +08:00, of times without an offset in"
+                  + " Filter and As of Time. It is also the zone that timestamps without one are"
+                  + " taken to be in when a Record Writer needs one. If not set, NiFi's own time"
+                  + " zone is used.")
           .addValidator(PropertyValues.TIME_ZONE)
           .build();
 

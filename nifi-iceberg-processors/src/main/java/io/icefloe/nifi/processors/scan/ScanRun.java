@@ -103,7 +103,7 @@ public final class ScanRun {
         && state.node != null
         && !state.node.equals(node)
         && System.currentTimeMillis() - state.updatedMillis < LEASE_MILLIS) {
-      throw Fault.temporary("another node is reading its commits.");
+      throw Fault.temporary("another node is reading the table's changes.");
     }
     state.node = node;
   }
@@ -134,8 +134,9 @@ public final class ScanRun {
     idle.forgetUnsaved(checkpoint.id());
     if (!checkpoint.released().isEmpty()) {
       log.warn(
-          "{}: scan {} cannot be finished, because {}. A new scan takes its place under another"
-              + " fragment.identifier, and repeats the rows of its {} released splits.",
+          "{}: scan {} cannot be finished, because {}. A new scan takes its place under"
+              + " another fragment.identifier, and repeats the rows of its {} released splits,"
+              + " which were already sent on.",
           request.label(),
           checkpoint.id(),
           reason,

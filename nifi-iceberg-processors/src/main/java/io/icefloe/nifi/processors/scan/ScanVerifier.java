@@ -103,8 +103,8 @@ public final class ScanVerifier {
     if (!answers || namespace == null || name == null) {
       checklist.skip(
           "Table",
-          "Each descriptor names its table. To check one here, give the attributes"
-              + " iceberg.namespace and iceberg.table.");
+          "Each FlowFile from ListIcebergSplits names its table. To check one here, add"
+              + " the attributes iceberg.namespace and iceberg.table, and verify again.");
       return this;
     }
     ScanRequest request = new ScanRequest();
@@ -195,7 +195,7 @@ public final class ScanVerifier {
     }
     int all = planned.unfilteredFileCount(RateLimiter.UNLIMITED);
     return String.format(
-        "%s It prunes %d of %s.", bound, all - planned.fileCount(), count(all, "data file"));
+        "%s It skips %d of %s.", bound, all - planned.fileCount(), count(all, "data file"));
   }
 
   private String describeOutput(BoundScan bound, ComponentLog log) throws IOException {

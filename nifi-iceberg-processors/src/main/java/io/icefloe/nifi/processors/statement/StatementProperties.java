@@ -19,7 +19,10 @@ public final class StatementProperties {
   public static final PropertyDescriptor STATEMENT =
       property("statement", "Statement")
           .description(
-              "One or more statements in Spark SQL, with semicolons between them, such as DELETE FROM sales.orders WHERE customer = :customer. :name is the dynamic property or attribute of that name, as a value. IDENTIFIER(:name) is the same as the name of a table, column, branch or tag.")
+              "One or more statements in Spark SQL, with semicolons between them, such as"
+                  + " DELETE FROM sales.orders WHERE customer = :customer. :name stands for the"
+                  + " value of the dynamic property or attribute of that name. To use that value as"
+                  + " the name of a table, column, branch or tag, write IDENTIFIER(:name).")
           .addValidator(PropertyValues.validator(Script::check))
           .required(true)
           .build();
@@ -27,7 +30,9 @@ public final class StatementProperties {
   static final PropertyDescriptor TIME_ZONE =
       property("time-zone", "Time Zone")
           .description(
-              "Such as Asia/Shanghai or +08:00. The zone of times without an offset in WHERE and SET, like Spark's session time zone. Unset: the JVM's.")
+              "The time zone, such as Asia/Shanghai or +08:00, of times without an offset in"
+                  + " WHERE and SET, like Spark's session time zone. If not set, NiFi's own time"
+                  + " zone is used.")
           .addValidator(PropertyValues.TIME_ZONE)
           .build();
 

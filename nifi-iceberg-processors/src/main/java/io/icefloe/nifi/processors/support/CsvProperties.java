@@ -36,8 +36,9 @@ public final class CsvProperties {
     this.nullText =
         property("csv-null", "CSV Null")
             .description(
-                "The text of a cell that means null, such as NULL or \\N. Unset: the empty cell. In quotes it is"
-                    + " ordinary text, so \"\" is the empty string in a string column.")
+                "The text of a cell that means null, such as NULL or \\N. If not set, an empty"
+                    + " cell means null. A cell in quotes is never null, so \"\" is the empty string"
+                    + " in a string column.")
             .addValidator(Validator.VALID)
             .dependsOn(format, ContentFormat.CSV.name())
             .build();

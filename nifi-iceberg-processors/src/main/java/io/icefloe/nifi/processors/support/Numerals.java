@@ -26,7 +26,10 @@ public final class Numerals {
   public static long snapshotId(String text) {
     Long id = Longs.tryParse(text.trim());
     if (id == null) {
-      throw refuse(text, "a snapshot ID. Give the whole number that the $snapshots table shows.");
+      throw refuse(
+          text,
+          "a snapshot ID. Give a whole number. To see the IDs, add $snapshots to the"
+              + " table's name and read that with ScanIceberg.");
     }
     return id;
   }

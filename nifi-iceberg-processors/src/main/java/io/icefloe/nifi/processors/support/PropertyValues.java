@@ -36,7 +36,8 @@ public final class PropertyValues {
       throw Fault.permanent(
           ErrorCode.BAD_SETTING,
           property.getDisplayName()
-              + " is set but evaluates to nothing. Supply the attributes that it refers to.");
+              + " is set but evaluates to nothing. Give the FlowFile the attributes that it"
+              + " refers to or, in Verify, add them there.");
     }
     return value;
   }

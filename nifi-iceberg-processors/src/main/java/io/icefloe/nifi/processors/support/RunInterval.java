@@ -17,9 +17,9 @@ public final class RunInterval {
   public static final PropertyDescriptor PROPERTY =
       property("min-run-interval", "Minimum Run Interval")
           .description(
-              "Only for a processor with no incoming connection: the least time from the end of one run to the start of"
-                  + " the next. Starting the processor runs it at once. Set 0 sec to leave the timing"
-                  + " to the Scheduling tab.")
+              "The least time from the end of one run to the start of the next, if the"
+                  + " processor has no incoming connection. Starting the processor runs it at once."
+                  + " Set 0 sec to leave the timing to the Scheduling tab.")
           .addValidator(StandardValidators.TIME_PERIOD_VALIDATOR)
           .defaultValue("5 min")
           .required(true)

@@ -21,7 +21,10 @@ public final class TableAddress {
   public static final PropertyDescriptor CATALOG =
       property("catalog-service", "Catalog Service")
           .description(
-              "The catalog that holds the table: a HiveCatalogService for a Hive metastore, or a HadoopCatalogService for tables in a folder. The latest NAR also has services for REST, JDBC and Glue catalogs.")
+              "The catalog, which knows each table's name and where its files are. Choose a"
+                  + " HiveCatalogService for a Hive metastore, or a HadoopCatalogService for tables"
+                  + " in a folder. The latest NAR also has services for REST, JDBC and Glue"
+                  + " catalogs.")
           .identifiesControllerService(IcebergCatalogService.class)
           .required(true)
           .build();
@@ -44,7 +47,10 @@ public final class TableAddress {
   public static final PropertyDescriptor BRANCH =
       expression("target-branch", "Target Branch")
           .description(
-              "The branch of the table to change. Readers of main see nothing of it until it is published. A branch that does not exist is made from main. Unset: main.")
+              "The branch to change. A branch is a separate line of changes to the table,"
+                  + " which its readers do not see until ExecuteIcebergStatement publishes it. A"
+                  + " branch that does not exist is created from main, the branch that readers see."
+                  + " If not set, main is changed.")
           .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .build();
 

@@ -75,7 +75,8 @@ public final class ChangeConverter {
       if (row.unavailable != null) {
         throw new BadRecord(
             row.unavailable,
-            "Debezium did not send the unchanged value; set Update Columns to Present, or REPLICA IDENTITY FULL on the source");
+            "Debezium did not send the unchanged value; set Update Columns to Present, or"
+                + " set REPLICA IDENTITY FULL on the source table");
       }
       put(row.fields, before, ordinal);
     }

@@ -13,16 +13,21 @@ import org.apache.iceberg.types.Types.StructType;
 public enum ChangeFormat implements Choice {
   @Means("Every record is a row to insert or update.")
   NONE,
-  @Means("A field of each record names the operation, as in ScanIceberg's changelog.")
+  @Means(
+      "A field of each record says whether it is an insert, an update or a delete."
+          + " Name that field in Operation Field. Choose this for ScanIceberg's changelog.")
   FIELD,
-  @Means("Debezium events, in envelopes or unwrapped, with or without the payload wrapper.")
+  @Means(
+      "Debezium's change events, whole or flattened by ExtractNewRecordState, with or"
+          + " without the schema and payload wrapper.")
   DEBEZIUM,
   @Means(value = "The JSON that CaptureChangeMySQL emits.", label = "CaptureChangeMySQL")
   NIFI_MYSQL,
   @Means(
       value =
-          "As Debezium, but in an event without a schema, a time's unit is inferred from its size"
-              + " and a Base64 decimal has its column's scale. Times in early 1970 are misread.",
+          "Like Debezium, but for events without a schema it guesses a time's unit from"
+              + " the size of the number, and gives a Base64 decimal its column's decimal"
+              + " places. Times in early 1970 are misread.",
       label = "Debezium, inferring encodings")
   DEBEZIUM_INFERRED;
 

@@ -118,7 +118,9 @@ final class DebeziumDecoder implements ChangeDecoder {
         return false;
       case "t":
         throw new BadRecord(
-            null, "the source table was truncated; empty this table too, then pass over the event");
+            null,
+            "the source table was truncated; empty this table too, then drop this event"
+                + " from the flow");
       default:
         throw operation == null
             ? new BadRecord(

@@ -63,7 +63,9 @@ final class MySqlDecoder implements ChangeDecoder {
         String query = COMMENT.matcher(String.valueOf(event.get("query"))).replaceAll(" ");
         if (REMOVES_ROWS.matcher(query).find()) {
           throw RawValues.reject(
-              query, "removed rows at the source; do the same here, then pass over the event");
+              query,
+              "removed rows at the source; do the same here, then drop this event from the"
+                  + " flow");
         }
         return false;
       default:

@@ -106,7 +106,9 @@ final class AvroSource implements RecordSource {
 
   private static Fault withoutFields() {
     return Fault.permanent(
-        ErrorCode.BAD_CONTENT, "the Avro file does not hold records with fields. Wrap its values.");
+        ErrorCode.BAD_CONTENT,
+        "the Avro file does not hold records with fields. Write it with a record"
+            + " schema, whose fields name the columns.");
   }
 
   @Override

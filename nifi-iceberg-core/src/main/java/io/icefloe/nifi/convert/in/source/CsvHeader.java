@@ -86,7 +86,9 @@ final class CsvHeader {
     }
     if (garbled) {
       throw Fault.permanent(
-          ErrorCode.BAD_CONTENT, "the header is garbled. Set the reader's Character Set.");
+          ErrorCode.BAD_CONTENT,
+          "the header is garbled. Set the Record Reader's Character Set to the file's"
+              + " encoding.");
     }
     refuseTitle(rows);
     return new CsvHeader(cells);

@@ -84,8 +84,9 @@ final class AbsentColumns implements Consumer<RawRecord> {
           fact.get()
               + ", so "
               + written
-              + " would be written, and in an upsert would erase the stored value. Add"
-              + " the field, or set Unmatched Column Behavior to allow it.");
+              + " would be written, and in an upsert would erase the stored value. Add the"
+              + " field, or set Unmatched Column Behavior to Write null. To keep the stored"
+              + " value in an upsert, set Update Columns to Present.");
     }
     if (System.nanoTime() - warned.get() >= WARNING_INTERVAL_NANOS) {
       warned.set(System.nanoTime());

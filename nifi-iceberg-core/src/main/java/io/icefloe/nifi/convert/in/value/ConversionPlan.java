@@ -98,7 +98,7 @@ final class ConversionPlan {
     String role =
         template.struct().fields().get(column).isRequired()
             ? "the column is required"
-            : "a write by key needs it";
+            : "an upsert or delete needs this column";
     boolean hasField = Arrays.stream(steps).anyMatch(step -> step.column == column);
     return role + (hasField ? ", but the value is null" : ", but the record has no such field");
   }

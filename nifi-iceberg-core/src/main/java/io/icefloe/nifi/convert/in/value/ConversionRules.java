@@ -17,17 +17,23 @@ public final class ConversionRules {
   public enum UnmatchedField implements Choice {
     @Means("The FlowFile goes to failure.")
     FAIL,
-    @Means("The field is left out.")
+    @Means("The field is not stored, and the rest of the record is written.")
     IGNORE,
-    @Means("Adds the column to the table, and widens columns that are too narrow.")
+    @Means(
+        "Adds a column to the table for the field. Also widens a column whose type is"
+            + " too narrow for the values, such as int to long.")
     EVOLVE
   }
 
   /** What happens to an optional column that the records' schema lacks. */
   public enum UnmatchedColumn implements Choice {
-    @Means(value = "Null is written, in an upsert too.", label = "Write null")
+    @Means(
+        value = "The column is set to null. In an upsert, that erases the stored value.",
+        label = "Write null")
     IGNORE_UNMATCHED_COLUMN,
-    @Means(value = "Null is written, with a warning.", label = "Write null and warn")
+    @Means(
+        value = "Like Write null, and also posts a warning bulletin.",
+        label = "Write null and warn")
     WARNING_UNMATCHED_COLUMN,
     @Means(value = "The FlowFile goes to failure.", label = "Fail")
     FAIL_UNMATCHED_COLUMN

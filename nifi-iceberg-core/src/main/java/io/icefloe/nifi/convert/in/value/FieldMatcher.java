@@ -56,8 +56,8 @@ final class FieldMatcher {
     if (!mandatory.isEmpty() && unmatched.contains(rawSchema.indexOf(CHANGE_TYPE))) {
       throw Fault.permanent(
           ErrorCode.BAD_RECORDS,
-          "the records are changes, with a _change_type field, and their deletes would be written"
-              + " as rows. Set Change Format to Field.");
+          "the records are changes, with a _change_type field, and their deletes would be"
+              + " written as rows. Set Write Mode to Upsert and Change Format to Field.");
     }
     if (filled.isEmpty()) {
       throw rawSchema.noneIsAColumn(struct);

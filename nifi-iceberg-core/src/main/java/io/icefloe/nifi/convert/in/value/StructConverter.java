@@ -62,7 +62,7 @@ public final class StructConverter implements Converter {
   public Record convert(Object value) {
     RawRecord fields = RawRecord.of(value);
     if (fields == null) {
-      throw RawValues.reject(value, "is not a struct");
+      throw RawValues.reject(value, "is not a struct (a nested record)");
     }
     return plan(fields.rawSchema()).apply(fields);
   }

@@ -187,7 +187,10 @@ public final class TimeConverters {
     LocalDateTime local = local(value, time);
     if (!(time instanceof LocalDate) && zone.getRules().getTransition(local) != null) {
       throw RawValues.reject(
-          value, "is skipped or repeated in " + zone + "; give it an offset, or change Time Zone");
+          value,
+          "is skipped or repeated in "
+              + zone
+              + " when the clocks change; give it an offset, or change Time Zone");
     }
     return local.atZone(zone).toOffsetDateTime().withOffsetSameInstant(ZoneOffset.UTC);
   }

@@ -37,8 +37,9 @@ public final class GroupReplays {
     } else if (!fragmentId.isBeyondCount()) {
       warnings.accept(
           String.format(
-              "%s is taken for a replay by its attributes alone, because the release that committed"
-                  + " its group in snapshot %d kept no record of the content.",
+              "%s is taken for a replay (a FlowFile that was already written) by its"
+                  + " attributes alone, because the release that committed its group in snapshot %d"
+                  + " kept no record of the content.",
               fragmentId, snapshotId));
       return;
     }

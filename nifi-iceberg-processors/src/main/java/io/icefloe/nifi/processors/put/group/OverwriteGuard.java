@@ -157,10 +157,10 @@ public final class OverwriteGuard {
       throw refuse(
           table,
           part,
-          "this group holds one page of GenerateTableFetch, and there may be other pages, which"
-              + " would each replace the one before. Pages are parted like this when ExecuteSQL has"
-              + " Max Rows Per Flow File set, or its output is split again. If the page is the only"
-              + " one, raise Partition Size. "
+          "this group holds one page of GenerateTableFetch, and there may be other pages,"
+              + " which would each replace the one before. Pages arrive separately like this"
+              + " when ExecuteSQL has Max Rows Per Flow File set, or its output is split again."
+              + " If the page is the only one, raise GenerateTableFetch's Partition Size. "
               + LoadPiece.ADVICE);
     }
   }

@@ -19,14 +19,16 @@ public final class ContentProperties {
   public static final PropertyDescriptor FORMAT =
       choice("content-format", "Content Format", ContentFormat.AVRO)
           .description(
-              "What the FlowFiles hold, unless Record Reader is set. Numbers are read exactly, and times keep their microseconds. ScanIceberg writes Avro by default.")
+              "The format of the incoming FlowFiles, which are read without a Record Reader."
+                  + " It is ignored if Record Reader is set. Numbers are read exactly, and times"
+                  + " keep their microseconds. ScanIceberg writes Avro by default.")
           .build();
 
   public static final CsvProperties CSV = new CsvProperties(FORMAT);
 
   public static final PropertyDescriptor SKIP_LINES =
       property("csv-skip-lines", "CSV Lines to Skip")
-          .description("How many lines stand above the header, such as a title.")
+          .description("How many lines to skip before the header, such as a title and blank lines.")
           .addValidator(StandardValidators.NON_NEGATIVE_INTEGER_VALIDATOR)
           .defaultValue("0")
           .required(true)

@@ -36,15 +36,20 @@ public final class InputProperties {
   public static final PropertyDescriptor READER =
       property("record-reader", "Record Reader")
           .description(
-              "Reads content that Content Format does not cover, such as XML, or Avro from a schema registry. When set, it takes the place of Content Format, which is several times faster and keeps every digit.")
+              "Reads content that Content Format does not cover, such as XML, or Avro from a"
+                  + " schema registry. When set, it takes the place of Content Format. Leave it"
+                  + " unset where you can: Content Format is several times faster and keeps every"
+                  + " digit.")
           .identifiesControllerService(RecordReaderFactory.class)
           .build();
 
   public static final PropertyDescriptor KEY_COLUMNS =
       expression("key-columns", "Key Columns")
           .description(
-              "The comma-separated columns that identify a row. Unset: the table's identifier"
-                  + " fields. The last record for a key wins.")
+              "The columns that identify a row, like a primary key, separated by commas. If"
+                  + " several records have the same key, the last one wins, unless there is a"
+                  + " Sequence Column. If not set, the key that the table declares (its identifier"
+                  + " fields) is used.")
           .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name(), WriteMode.DELETE.name())
           .build();
@@ -59,8 +64,9 @@ public final class InputProperties {
   public static final PropertyDescriptor SEQUENCE_COLUMN =
       expression("sequence-column", "Sequence Column")
           .description(
-              "A column such as a version or an update time. For each key the highest value wins,"
-                  + " against stored rows too, whatever the order of arrival.")
+              "A column that tells which of two rows with the same key is newer, such as a"
+                  + " version number or an update time. The highest value wins, so a record that"
+                  + " arrives late does not replace a newer row in the table.")
           .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name())
           .build();
@@ -74,8 +80,9 @@ public final class InputProperties {
   public static final PropertyDescriptor OPERATION_FIELD =
       property("operation-field", "Operation Field")
           .description(
-              "The field that holds INSERT, UPDATE, UPDATE_BEFORE, UPDATE_AFTER or DELETE; +I, -U,"
-                  + " +U or -D; or c, r, u or d; in any case.")
+              "The field that says what to do with a record. It holds INSERT, UPDATE,"
+                  + " UPDATE_BEFORE, UPDATE_AFTER or DELETE; +I, -U, +U or -D; or c, r, u or d."
+                  + " Upper and lower case are the same.")
           .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .defaultValue("_change_type")
           .required(true)
@@ -85,8 +92,9 @@ public final class InputProperties {
   public static final PropertyDescriptor CREATE_TABLE =
       flag("create-table", "Create Table")
           .description(
-              "Whether to create a missing table, and its namespace, from the first FlowFile's"
-                  + " records. That FlowFile is tried out first, and if it fails the trial no table is made.")
+              "Whether to create the table, and its namespace, if it does not exist. The"
+                  + " columns come from the first FlowFile's records. That FlowFile gets a trial"
+                  + " run first, and if it fails no table is created.")
           .dependsOn(
               WriteMode.PROPERTY,
               WriteMode.APPEND.name(),
@@ -97,8 +105,10 @@ public final class InputProperties {
   public static final PropertyDescriptor PARTITION_BY =
       expression("partition-by", "Partition By")
           .description(
-              "The partitioning of a new table, such as: region, day(ts), bucket(16, id). The other"
-                  + " transforms are year, month, hour and truncate. An existing table keeps its own.")
+              "How a new table's rows are divided among files (partitions), so that queries"
+                  + " can skip some. List columns or functions of them, such as: region, day(ts),"
+                  + " bucket(16, id). The other functions (transforms) are year, month, hour and"
+                  + " truncate. An existing table keeps its own partitioning.")
           .addValidator(
               PropertyValues.validator(text -> new TableCreator(text, null, ImmutableMap.of())))
           .dependsOn(CREATE_TABLE, "true")
@@ -107,7 +117,9 @@ public final class InputProperties {
   public static final PropertyDescriptor SORT_BY =
       expression("sort-by", "Sort By")
           .description(
-              "The sort order of a new table, such as: ts DESC, id. An existing table keeps its own.")
+              "The order of the rows within a new table's files, such as: ts DESC, id."
+                  + " Filters on these columns can then skip more. An existing table keeps its own"
+                  + " order.")
           .addValidator(
               PropertyValues.validator(text -> new TableCreator(null, text, ImmutableMap.of())))
           .dependsOn(CREATE_TABLE, "true")
@@ -126,10 +138,12 @@ public final class InputProperties {
   public static final PropertyDescriptor UNMATCHED_COLUMN =
       property("unmatched-column-behavior", "Unmatched Column Behavior")
           .description(
-              "What happens when the table has an optional column that the records lack. With no"
-                  + " choice made, it gets null, except that an upsert fails to protect the values"
-                  + " already stored. Choose Write null for JSON that leaves out its nulls. To keep the stored"
-                  + " values instead, set Update Columns to Present.")
+              "What happens when the table has an optional column (one that allows null) that"
+                  + " the records lack. If not set, the column gets null in an append or overwrite,"
+                  + " but an upsert goes to failure, because writing null would erase the stored"
+                  + " value. Choose Write null for JSON that leaves out its nulls. To keep the"
+                  + " stored values instead, set Update Columns to Present, and this property is"
+                  + " then ignored.")
           .allowableValues(UnmatchedColumn.class)
           .dependsOn(
               WriteMode.PROPERTY,
@@ -141,9 +155,10 @@ public final class InputProperties {
   public static final PropertyDescriptor MAX_INVALID_RECORDS =
       property("max-invalid-records", "Max Invalid Records")
           .description(
-              "How many records of a FlowFile, or of a group of fragments, may be bad. With more,"
-                  + " nothing of it is written. Above 0, the processor gains the relationship invalid,"
-                  + " where the bad records go.")
+              "How many records of a FlowFile, or of a group of fragments, may be bad, such"
+                  + " as one with abc for a number. With more, none of its records is written."
+                  + " Above 0, the processor gains the relationship invalid, where the bad records"
+                  + " go.")
           .addValidator(PropertyValues.validator(InvalidLimit::parseCount))
           .defaultValue("0")
           .required(true)
@@ -152,25 +167,28 @@ public final class InputProperties {
   public static final PropertyDescriptor MAX_INVALID_PERCENT =
       property("max-invalid-percent", "Max Invalid Percent")
           .description(
-              "The share of records that may be bad, from 0 to 100. When set, it takes the place of"
-                  + " Max Invalid Records.")
+              "The percentage of records that may be bad, from 0 to 100. When set, it takes"
+                  + " the place of Max Invalid Records.")
           .addValidator(PropertyValues.validator(InvalidLimit::parsePercent))
           .build();
 
   public static final PropertyDescriptor INVALID_WRITER =
       property("invalid-record-writer", "Invalid Record Writer")
           .description(
-              "Writes the bad records that go to invalid, with the fields record (as JSON text),"
-                  + " record_number, column and reason, and for CSV and JSON in Content Format also line_number and original_bytes (in Base64). Unset: JSON Lines.")
+              "Writes the bad records that go to invalid, with the fields record (as JSON"
+                  + " text), record_number, column and reason, and for CSV and JSON in Content"
+                  + " Format also line_number and original_bytes (in Base64). If not set, they are"
+                  + " written as JSON Lines.")
           .identifiesControllerService(RecordSetWriterFactory.class)
           .build();
 
   public static final PropertyDescriptor TIME_ZONE =
       property("time-zone", "Time Zone")
           .description(
-              "Such as Asia/Shanghai or +08:00. The zone of text without an offset that goes into a"
-                  + " timestamptz or Overwrite Filter, and of instants that go into a column without a"
-                  + " zone. Unset: the JVM's.")
+              "The time zone, such as Asia/Shanghai or +08:00, of times without an offset"
+                  + " that go into a column with a zone (timestamptz) or are in Overwrite Filter."
+                  + " Times with an offset are converted to it for a column without a zone. If not"
+                  + " set, NiFi's own time zone is used.")
           .addValidator(PropertyValues.TIME_ZONE)
           .build();
 
@@ -208,7 +226,8 @@ public final class InputProperties {
             WriteMode.PROPERTY.getDisplayName(),
             "it would ignore settings that are now hidden: "
                 + changed
-                + ". Choose Upsert to use them, or to reset them before you change the mode."));
+                + ". Choose Upsert to use them. For another mode, first choose Upsert to show"
+                + " them, and reset them."));
   }
 
   public static boolean changesInvalidLimit(PropertyDescriptor property) {
@@ -230,10 +249,11 @@ public final class InputProperties {
   private static PropertyDescriptor format(String name, String displayName, String example) {
     return property(name, displayName)
         .description(
-            "A java.time pattern for text that is not ISO-8601, such as "
+            "How to read values that are not ISO-8601. For text, give a java.time pattern"
+                + " such as "
                 + example
-                + "; or what numbers count: EPOCH_DAYS, EPOCH_SECONDS, EPOCH_MILLIS, EPOCH_MICROS or"
-                + " EPOCH_NANOS.")
+                + ". For numbers, give what they count: EPOCH_DAYS, EPOCH_SECONDS, EPOCH_MILLIS,"
+                + " EPOCH_MICROS or EPOCH_NANOS.")
         .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
         .addValidator(PropertyValues.validator(TimeFormat::of))
         .build();

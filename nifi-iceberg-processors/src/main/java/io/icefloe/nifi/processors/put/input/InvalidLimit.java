@@ -74,7 +74,11 @@ public final class InvalidLimit {
     String setting = percent == null ? "Max Invalid Records" : "Max Invalid Percent";
     String message;
     if (!allowsAny()) {
-      message = first + ". Fix the record, or raise " + setting + " to set such records aside.";
+      message =
+          first
+              + ". Fix the record, or raise "
+              + setting
+              + " to send such records to the relationship invalid.";
     } else {
       String excess =
           percent == null

@@ -24,7 +24,10 @@ public final class RouteField {
   public static final PropertyDescriptor PROPERTY =
       property("route-field", "Route Field")
           .description(
-              "Sends one stream to many tables. Name a field, or a dotted path such as source.table. Records are parted by its value, which Table Name and the other properties get as ${iceberg.route}. The field is stored only in a table that has such a column.")
+              "Sends one stream to many tables, by the value of this field in each record."
+                  + " Name a field, or a dotted path such as source.table, and use ${iceberg.route}"
+                  + " for its value in Table Name or other properties. The field is stored only in"
+                  + " a table that has such a column.")
           .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .build();
 
