@@ -31,7 +31,10 @@ public final class CsvTitle {
           table.fields().isEmpty()
               ? looksLikeHeader(rows, i, most)
               : columnsNamed(row, table) > named
-                  && (named == 0 || row.size() != first.size() || filled(row) > filled(first));
+                  && (named == 0
+                      || row.size() != first.size()
+                      || filled(row) > filled(first)
+                      || namesOnlyColumns(row, table));
       if (isHeader) {
         return i;
       }
@@ -42,6 +45,11 @@ public final class CsvTitle {
 
   public static boolean hasValues(List<String> row) {
     return row.stream().anyMatch(cell -> VALUE.matcher(cell.trim()).matches());
+  }
+
+  /** Whether a row has several filled cells, and each of them names a column. */
+  private static boolean namesOnlyColumns(List<String> row, StructType table) {
+    return filled(row) > 1 && columnsNamed(row, table) == filled(row);
   }
 
   public static long columnsNamed(List<String> row, StructType table) {
@@ -58,8 +66,9 @@ public final class CsvTitle {
   }
 
   /**
-   * A header is a row of names that is as wide as most rows below it. Either it has far more filled
-   * cells than each row above it, or no row from there on fits under the first line.
+   * A header is a row of names that is as wide as most rows below it. Besides, it has far more
+   * filled cells than each row above it; or no row from there on fits under the first line; or it
+   * is the last row without values, under a first line that could not name its cells.
    */
   private static boolean looksLikeHeader(List<List<String>> rows, int index, long mostAbove) {
     List<String> first = rows.get(0);
@@ -73,8 +82,15 @@ public final class CsvTitle {
         || (rest.size() > 1
             && filled(row) > 1
             && !first.isEmpty()
-            && rest.stream()
-                .allMatch(other -> other.size() < width(first) || width(other) > first.size()));
+            && (rest.stream()
+                    .allMatch(other -> other.size() < width(first) || width(other) > first.size())
+                || (!couldName(first, row)
+                    && rest.stream().skip(1).allMatch(CsvTitle::hasValues))));
+  }
+
+  /** Whether a line could be the header of a row, by having a name for each of its cells. */
+  private static boolean couldName(List<String> line, List<String> row) {
+    return !hasValues(line) && line.size() >= row.size() && filled(line) >= filled(row);
   }
 
   private static long filled(List<String> row) {

@@ -67,7 +67,9 @@ final class CsvHeader {
    * content, or if the character set is not compatible with ASCII.
    */
   static CsvHeader read(
-      Supplier<InputStream> content, Function<Supplier<InputStream>, OpenReader> opener) {
+      Supplier<InputStream> content,
+      Function<Supplier<InputStream>, OpenReader> opener,
+      StructType table) {
     List<String> cells;
     List<List<String>> rows = new ArrayList<>();
     boolean garbled;
@@ -90,7 +92,7 @@ final class CsvHeader {
           "the header is garbled. Set the Record Reader's Character Set to the file's"
               + " encoding.");
     }
-    refuseTitle(rows);
+    refuseTitle(rows, table);
     return new CsvHeader(cells);
   }
 
@@ -121,13 +123,13 @@ final class CsvHeader {
   }
 
   /** Under a title every row would be a bad record, and setting them aside would not help. */
-  private static void refuseTitle(List<List<String>> rows) {
+  private static void refuseTitle(List<List<String>> rows, StructType table) {
     String first = StringUtils.stripEnd(String.join(",", rows.get(0)), ",");
     String last = String.join("", rows.get(rows.size() - 1));
     boolean hasOtherSeparator =
         rows.get(0).size() == 1
             && ";\t|,".chars().anyMatch(c -> first.indexOf(c) >= 0 && last.indexOf(c) >= 0);
-    int header = hasOtherSeparator ? 0 : CsvTitle.headerIndex(rows, StructType.of());
+    int header = hasOtherSeparator ? 0 : headerIndex(rows, table);
     if (header > 0) {
       throw Fault.permanent(
           ErrorCode.BAD_CONTENT,
@@ -139,6 +141,17 @@ final class CsvHeader {
                   + " that have the separator.",
               RawValues.show(first), RawValues.show(String.join(",", rows.get(header)))));
     }
+  }
+
+  /**
+   * The reader's schema may give the header other names than the table's. So one cell that happens
+   * to name a column does not make its row the header, and the rows' shapes decide instead.
+   */
+  private static int headerIndex(List<List<String>> rows, StructType table) {
+    int byNames = CsvTitle.headerIndex(rows, table);
+    return CsvTitle.columnsNamed(rows.get(byNames), table) > 1
+        ? byNames
+        : CsvTitle.headerIndex(rows, StructType.of());
   }
 
   /** The cells that are not blank. */

@@ -63,8 +63,9 @@ final class CsvRecords implements RecordSource {
             adapter.rawSchema(), typed ? SourceSchema.Origin.TEXT : SourceSchema.Origin.VALUES);
   }
 
-  static CsvRecords open(Supplier<InputStream> content, Function<InputStream, OpenReader> opener) {
-    CsvHeader names = CsvHeader.read(content, lines -> openWithoutInference(lines, opener));
+  static CsvRecords open(
+      Supplier<InputStream> content, Function<InputStream, OpenReader> opener, StructType table) {
+    CsvHeader names = CsvHeader.read(content, lines -> openWithoutInference(lines, opener), table);
     OpenReader declared = openWithoutInference(content, opener);
     if (declared.recordSchema().getFieldCount() > 0) {
       return new CsvRecords(declared, names, declared.recordSchema(), false);

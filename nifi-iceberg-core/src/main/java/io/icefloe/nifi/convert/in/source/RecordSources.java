@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.annotation.Nullable;
+import org.apache.iceberg.types.Types.StructType;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.serialization.RecordReaderFactory;
 
@@ -29,9 +30,13 @@ public final class RecordSources {
     this.serviceName = ReaderKind.serviceName(factory);
   }
 
-  /** Opens the content, which is read more than once if its schema has to be inferred. */
+  /**
+   * Opens the content, which is read more than once if its schema has to be inferred.
+   *
+   * @param table helps to tell a CSV header from a title, and has no columns if it is not known
+   */
   public RecordSource open(
-      Supplier<InputStream> content, long size, Map<String, String> variables) {
+      Supplier<InputStream> content, long size, Map<String, String> variables, StructType table) {
     if (size == 0) {
       return new Empty();
     }
@@ -68,7 +73,7 @@ public final class RecordSources {
     }
     return kind == ReaderKind.JSON
         ? JsonRecords.open(content, opener)
-        : CsvRecords.open(content, opener);
+        : CsvRecords.open(content, opener, table);
   }
 
   /** A source without records. */

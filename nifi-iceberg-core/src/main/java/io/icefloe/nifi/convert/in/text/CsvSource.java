@@ -141,8 +141,10 @@ final class CsvSource extends TextSource {
           new BadRecord(
               null,
               String.format(
-                  "the row has %d cells, but the header has %d (a cell with the separator must be quoted)",
-                  cells.size(), width));
+                  "the row has %d cells, but the header has %d (a cell with the separator must be quoted%s)",
+                  cells.size(),
+                  width,
+                  width == 1 ? ", and a title skipped with CSV Lines to Skip" : ""));
       return unparsed();
     }
     Object[] values = cells.toArray(new Object[width]);

@@ -63,11 +63,12 @@ final class ContentSources {
     }
     Supplier<InputStream> content = () -> session.read(flowFile);
     if (format == null || flowFile.getSize() == 0) {
-      RecordSource source = readers.open(content, flowFile.getSize(), flowFile.getAttributes());
+      RecordSource source =
+          readers.open(content, flowFile.getSize(), flowFile.getAttributes(), table);
       return partial ? new WithoutDefaults(source) : source;
     }
     if (format == ContentFormat.AVRO) {
-      return avro(content, flowFile);
+      return avro(content, flowFile, table);
     }
     String head = ContentKind.head(content);
     ContentKind.refuseOthers(head, format);
@@ -86,9 +87,9 @@ final class ContentSources {
   }
 
   /** Avro checks its own first bytes, so a good FlowFile is spared being opened twice. */
-  private RecordSource avro(Supplier<InputStream> content, FlowFile flowFile) {
+  private RecordSource avro(Supplier<InputStream> content, FlowFile flowFile, StructType table) {
     try {
-      return readers.open(content, flowFile.getSize(), flowFile.getAttributes());
+      return readers.open(content, flowFile.getSize(), flowFile.getAttributes(), table);
     } catch (Fault unreadable) {
       ContentKind.refuseOthers(ContentKind.head(content), ContentFormat.AVRO);
       throw unreadable;
