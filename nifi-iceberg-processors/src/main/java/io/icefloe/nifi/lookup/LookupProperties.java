@@ -21,7 +21,9 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import javax.annotation.Nullable;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.Validator;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.processor.DataUnit;
 import org.apache.nifi.processor.util.StandardValidators;
@@ -34,42 +36,37 @@ final class LookupProperties {
   static final PropertyDescriptor NAMESPACE = withoutExpressions(TableAddress.NAMESPACE).build();
 
   static final PropertyDescriptor TABLE =
-      withoutExpressions(TableAddress.TABLE)
-          .addValidator(PropertyValues.validator(LookupProperties::checkTable))
+      withoutExpressions(TableAddress.TABLE, PropertyValues.validator(LookupProperties::checkTable))
           .build();
 
   static final PropertyDescriptor KEY_COLUMNS =
-      property("key-columns", "Key Columns")
+      property("key-columns", "Key Columns", PropertyValues.validator(LookupProperties::keyNames))
           .description(
               "The columns that identify a row, separated by commas. LookupRecord needs a"
                   + " property of each name, with the RecordPath of the value to look up. If not"
                   + " set, the key that the table declares (its identifier fields) is used.")
-          .addValidator(PropertyValues.validator(LookupProperties::keyNames))
           .build();
 
   static final PropertyDescriptor COLUMNS =
-      property("columns", "Columns")
+      property("columns", "Columns", PropertyValues.validator(OutputColumns::checkSyntax))
           .description(
               "The columns that a look-up returns, separated by commas. 'a AS b' renames a"
                   + " column. The key need not be among them. If not set, all columns are included.")
-          .addValidator(PropertyValues.validator(OutputColumns::checkSyntax))
           .build();
 
   static final PropertyDescriptor FILTER =
-      property("filter", "Filter")
+      property("filter", "Filter", PropertyValues.validator(LookupProperties::checkFilter))
           .description(
               "The rows to keep in memory, as a SQL condition without WHERE, such as:"
                   + " valid_to IS NULL. If not set, all rows are kept.")
-          .addValidator(PropertyValues.validator(LookupProperties::checkFilter))
           .build();
 
   static final PropertyDescriptor REF =
-      property("snapshot-ref", "Branch or Tag")
+      property("snapshot-ref", "Branch or Tag", StandardValidators.NON_BLANK_VALIDATOR)
           .description(
               "The branch or tag to read. A branch is a separate line of changes to the"
                   + " table, and a tag is a name for one version of it. If not set, the branch main"
                   + " is read.")
-          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .build();
 
   static final PropertyDescriptor TYPE_MAPPING =
@@ -81,33 +78,35 @@ final class LookupProperties {
           .build();
 
   static final PropertyDescriptor TIME_ZONE =
-      property("time-zone", "Time Zone")
+      property("time-zone", "Time Zone", PropertyValues.TIME_ZONE)
           .description(
               "The time zone, such as Asia/Shanghai or +08:00, of times without an offset in"
                   + " Filter and in keys, and of returned timestamps that have no zone. If not set,"
                   + " NiFi's own time zone is used.")
-          .addValidator(PropertyValues.TIME_ZONE)
           .build();
 
   static final PropertyDescriptor REFRESH_INTERVAL =
-      property("refresh-interval", "Refresh Interval")
+      property(
+              "refresh-interval",
+              "Refresh Interval",
+              StandardValidators.createTimePeriodValidator(
+                  1, TimeUnit.SECONDS, 3650, TimeUnit.DAYS))
           .description(
               "How often to check whether the table has changed. The rows are read again only"
                   + " if it has, and look-ups go on meanwhile.")
-          .addValidator(
-              StandardValidators.createTimePeriodValidator(
-                  1, TimeUnit.SECONDS, 3650, TimeUnit.DAYS))
           .defaultValue("1 min")
           .required(true)
           .build();
 
   static final PropertyDescriptor MAX_MEMORY =
-      property("max-memory", "Max Memory")
+      property(
+              "max-memory",
+              "Max Memory",
+              StandardValidators.createDataSizeBoundsValidator(1024, Long.MAX_VALUE))
           .description(
               "The most heap that the rows may take on each node. A larger table is refused,"
                   + " and so is one that takes over a third of NiFi's heap. While the table is"
                   + " reloaded, the old rows are held too, so allow for twice the table's size.")
-          .addValidator(StandardValidators.createDataSizeBoundsValidator(1024, Long.MAX_VALUE))
           .defaultValue("256 MB")
           .required(true)
           .build();
@@ -179,10 +178,13 @@ final class LookupProperties {
     }
   }
 
-  private static PropertyDescriptor.Builder withoutExpressions(PropertyDescriptor property) {
-    return property(property.getName(), property.getDisplayName())
+  private static PropertyDescriptor.Builder withoutExpressions(
+      PropertyDescriptor property, Validator... more) {
+    return property(
+            property.getName(),
+            property.getDisplayName(),
+            ArrayUtils.addFirst(more, StandardValidators.NON_BLANK_VALIDATOR))
         .description(property.getDescription())
-        .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
         .required(true);
   }
 }

@@ -79,13 +79,15 @@ public class ListIcebergTables extends AbstractProcessor implements VerifiablePr
           .build();
 
   static final PropertyDescriptor PATTERN =
-      Descriptors.property("table-pattern", "Table Pattern")
+      Descriptors.property(
+              "table-pattern",
+              "Table Pattern",
+              StandardValidators.NON_BLANK_VALIDATOR,
+              StandardValidators.REGULAR_EXPRESSION_VALIDATOR)
           .description(
               "A regular expression that a table's whole name must match, without its"
                   + " namespace and in any case: orders_.* picks some tables, and (?!tmp_).* leaves"
                   + " some out. If not set, all tables are listed.")
-          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
-          .addValidator(StandardValidators.REGULAR_EXPRESSION_VALIDATOR)
           .build();
 
   static final Relationship SUCCESS =

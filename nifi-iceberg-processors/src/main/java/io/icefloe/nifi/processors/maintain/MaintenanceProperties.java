@@ -25,6 +25,7 @@ import io.icefloe.nifi.processors.support.TableAddress;
 import java.time.ZoneOffset;
 import java.util.List;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.Validator;
 import org.apache.nifi.processor.util.StandardValidators;
 
 /** MaintainIceberg's properties. */
@@ -71,46 +72,46 @@ public final class MaintenanceProperties {
           .build();
 
   public static final PropertyDescriptor FILTER =
-      forCompaction("filter", "Filter")
+      forCompaction("filter", "Filter", PropertyValues.validator(RowFilter::checkSyntax))
           .description(
               "Limits compaction to the files that may hold a row matching this SQL"
                   + " condition, such as day >= '2024-03-01'. All rows of those files are kept."
                   + " :name stands for the value of the dynamic property of that name, or else of"
                   + " the attribute. If not set, the whole table is considered.")
           .expressionLanguageSupported(FLOWFILE_ATTRIBUTES)
-          .addValidator(PropertyValues.validator(RowFilter::checkSyntax))
           .build();
 
   static final PropertyDescriptor TARGET_FILE_SIZE =
-      forCompaction("target-file-size", "Target File Size")
+      forCompaction(
+              "target-file-size", "Target File Size", PropertyValues.validator(Numerals::bytes))
           .description(
               "The size of the files that compaction writes, such as 256 MB. If not set, it"
                   + " is the table property write.target-file-size-bytes, or else 512 MB.")
-          .addValidator(PropertyValues.validator(Numerals::bytes))
           .build();
 
   static final PropertyDescriptor MIN_INPUT_FILES =
-      forCompaction("min-input-files", "Min Input Files")
+      forCompaction("min-input-files", "Min Input Files", POSITIVE_INTEGER_VALIDATOR)
           .description(
               "How many small files a partition (or a table without partitions) must have"
                   + " before they are merged. Also how many delete files (lists of deleted rows)"
                   + " make a large file worth rewriting.")
-          .addValidator(POSITIVE_INTEGER_VALIDATOR)
           .defaultValue("5")
           .required(true)
           .build();
 
   static final PropertyDescriptor REWRITE_THREADS =
-      forCompaction("rewrite-threads", "Rewrite Threads")
+      forCompaction(
+              "rewrite-threads",
+              "Rewrite Threads",
+              StandardValidators.createLongValidator(1, MOST_THREADS, true))
           .description(
               "How many groups of files are rewritten at once. Each may use 128 MB of heap.")
-          .addValidator(StandardValidators.createLongValidator(1, MOST_THREADS, true))
           .defaultValue("1")
           .required(true)
           .build();
 
   public static final PropertyDescriptor MAX_SNAPSHOT_AGE =
-      forExpiry("max-snapshot-age", "Max Snapshot Age")
+      forExpiry("max-snapshot-age", "Max Snapshot Age", TIME_PERIOD_VALIDATOR)
           .description(
               "How long to keep snapshots (earlier versions of the table), such as 7 days."
                   + " Older ones expire, and can no longer be read or rolled back to. Choose more"
@@ -118,53 +119,49 @@ public final class MaintenanceProperties {
                   + " may be down: otherwise rows can be written twice, or a scan cannot go on. If"
                   + " not set, it is the table property history.expire.max-snapshot-age-ms, or else"
                   + " 5 days.")
-          .addValidator(TIME_PERIOD_VALIDATOR)
           .build();
 
   public static final PropertyDescriptor MIN_SNAPSHOTS =
-      forExpiry("min-snapshots", "Min Snapshots")
+      forExpiry("min-snapshots", "Min Snapshots", POSITIVE_INTEGER_VALIDATOR)
           .description(
               "How many of the latest snapshots are kept, however old they are. If not set,"
                   + " it is the table property history.expire.min-snapshots-to-keep, or else 1.")
-          .addValidator(POSITIVE_INTEGER_VALIDATOR)
           .build();
 
   public static final PropertyDescriptor ORPHAN_MIN_AGE =
-      property("orphan-min-age", "Orphan Min Age")
+      property("orphan-min-age", "Orphan Min Age", TIME_PERIOD_VALIDATOR)
           .description(
               "How old an orphan (a file in the table's folder that is not part of the table)"
                   + " must be before it is deleted. A younger file may belong to a write in"
                   + " progress. It must be at least 1 day, except in a dry run.")
-          .addValidator(TIME_PERIOD_VALIDATOR)
           .defaultValue("3 days")
           .required(true)
           .dependsOn(OPERATION, REMOVE_ORPHANS.name())
           .build();
 
   public static final PropertyDescriptor SNAPSHOT_ID =
-      forRollback("snapshot-id", "Snapshot ID")
+      forRollback("snapshot-id", "Snapshot ID", PropertyValues.validator(Numerals::snapshotId))
           .description(
               "The snapshot (table version) to roll back to. To see the snapshots of orders,"
                   + " read the table orders$history with ScanIceberg. Set this or As of Time.")
-          .addValidator(PropertyValues.validator(Numerals::snapshotId))
           .build();
 
   public static final PropertyDescriptor AS_OF_TIME =
-      forRollback("as-of-time", "As of Time")
+      forRollback(
+              "as-of-time",
+              "As of Time",
+              PropertyValues.validator(text -> TimeText.epochMillis(text, ZoneOffset.UTC)))
           .description(
               "Rolls the table back to how it was at this time: ISO-8601, such as"
                   + " 2024-03-01T10:00:00+08:00, or milliseconds since the epoch. Set this or"
                   + " Snapshot ID.")
-          .addValidator(
-              PropertyValues.validator(text -> TimeText.epochMillis(text, ZoneOffset.UTC)))
           .build();
 
   static final PropertyDescriptor TIME_ZONE =
-      property("time-zone", "Time Zone")
+      property("time-zone", "Time Zone", PropertyValues.TIME_ZONE)
           .description(
               "The time zone, such as Asia/Shanghai or +08:00, of times without an offset in"
                   + " Filter and As of Time. If not set, NiFi's own time zone is used.")
-          .addValidator(PropertyValues.TIME_ZONE)
           .dependsOn(OPERATION, ROUTINE.name(), COMPACT.name(), ROLLBACK.name())
           .build();
 
@@ -191,16 +188,20 @@ public final class MaintenanceProperties {
 
   private MaintenanceProperties() {}
 
-  private static PropertyDescriptor.Builder forCompaction(String name, String displayName) {
-    return property(name, displayName).dependsOn(OPERATION, ROUTINE.name(), COMPACT.name());
+  private static PropertyDescriptor.Builder forCompaction(
+      String name, String displayName, Validator validator) {
+    return property(name, displayName, validator)
+        .dependsOn(OPERATION, ROUTINE.name(), COMPACT.name());
   }
 
-  private static PropertyDescriptor.Builder forExpiry(String name, String displayName) {
-    return property(name, displayName)
+  private static PropertyDescriptor.Builder forExpiry(
+      String name, String displayName, Validator validator) {
+    return property(name, displayName, validator)
         .dependsOn(OPERATION, ROUTINE.name(), EXPIRE_SNAPSHOTS.name());
   }
 
-  private static PropertyDescriptor.Builder forRollback(String name, String displayName) {
-    return expression(name, displayName).dependsOn(OPERATION, ROLLBACK.name());
+  private static PropertyDescriptor.Builder forRollback(
+      String name, String displayName, Validator validator) {
+    return expression(name, displayName, validator).dependsOn(OPERATION, ROLLBACK.name());
   }
 }

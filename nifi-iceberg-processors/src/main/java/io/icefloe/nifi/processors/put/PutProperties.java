@@ -23,6 +23,7 @@ import java.util.regex.Pattern;
 import javax.annotation.Nullable;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.components.Validator;
 import org.apache.nifi.processor.util.StandardValidators;
 
 /** PutIceberg's properties for batches and commits. {@link InputProperties} has the others. */
@@ -68,12 +69,14 @@ public final class PutProperties {
           .build();
 
   public static final PropertyDescriptor OVERWRITE_FILTER =
-      expression("overwrite-filter", "Overwrite Filter")
+      expression(
+              "overwrite-filter",
+              "Overwrite Filter",
+              PropertyValues.validator(RowFilter::checkSyntax))
           .description(
               "A SQL condition for the rows to replace, such as order_date = :bizdate, where"
                   + " :bizdate is the value of the dynamic property or attribute of that name. An"
                   + " incoming row that does not match is a bad record.")
-          .addValidator(PropertyValues.validator(RowFilter::checkSyntax))
           .required(true)
           .dependsOn(OVERWRITE_SCOPE, OverwriteScope.FILTER.name())
           .build();
@@ -114,57 +117,57 @@ public final class PutProperties {
           .build();
 
   public static final PropertyDescriptor GROUP_ID =
-      groupProperty("group-id", "Group ID")
+      groupProperty("group-id", "Group ID", StandardValidators.NON_BLANK_VALIDATOR)
           .description(
               "Names the load that a FlowFile belongs to, so that all FlowFiles of the load"
                   + " are committed together. Set it with Group Size when the fragment attributes"
                   + " do not count the whole load, as when it is split twice. It must be the same"
                   + " for a whole run and differ between runs, as the ${filename} of a"
                   + " GenerateFlowFile trigger does. It cannot be used with Route Field.")
-          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .build();
 
   public static final PropertyDescriptor GROUP_SIZE =
-      groupProperty("group-size", "Group Size")
+      groupProperty("group-size", "Group Size", PropertyValues.validator(Grouping::size))
           .description(
               "How many FlowFiles have this Group ID. The group is committed when all of them have"
                   + " come. After a process group whose Outbound Policy is Batch Output, use"
                   + " ${batch.output.PORT}, with the name of its output port for PORT.")
-          .addValidator(PropertyValues.validator(Grouping::size))
           .build();
 
   public static final PropertyDescriptor BATCH_MAX_FLOWFILES =
-      queueLimit("batch-max-flowfiles", "Max Batch FlowFiles", "10000")
+      queueLimit(
+              "batch-max-flowfiles",
+              "Max Batch FlowFiles",
+              "10000",
+              StandardValidators.POSITIVE_INTEGER_VALIDATOR)
           .description(
               "The most FlowFiles that are taken from the queue into one batch. A group of"
                   + " fragments has no limit.")
-          .addValidator(StandardValidators.POSITIVE_INTEGER_VALIDATOR)
           .build();
 
   public static final PropertyDescriptor BATCH_MAX_SIZE =
-      queueLimit("batch-max-size", "Max Batch Size", "512 MB")
+      queueLimit(
+              "batch-max-size", "Max Batch Size", "512 MB", StandardValidators.DATA_SIZE_VALIDATOR)
           .description(
               "The most content that is taken from the queue into one batch. A larger"
                   + " FlowFile is a batch by itself.")
-          .addValidator(StandardValidators.DATA_SIZE_VALIDATOR)
           .build();
 
   public static final PropertyDescriptor BATCH_MAX_WAIT =
-      queueLimit("batch-max-wait", "Max Batch Wait", "0 sec")
+      queueLimit(
+              "batch-max-wait", "Max Batch Wait", "0 sec", StandardValidators.TIME_PERIOD_VALIDATOR)
           .description(
               "How long a FlowFile may wait in the queue for more FlowFiles to join its"
                   + " batch. A longer wait makes fewer commits and larger files, which keeps the"
                   + " table fast to read.")
-          .addValidator(StandardValidators.TIME_PERIOD_VALIDATOR)
           .build();
 
   public static final PropertyDescriptor FRAGMENT_TIMEOUT =
-      property("fragment-timeout", "Fragment Timeout")
+      property("fragment-timeout", "Fragment Timeout", StandardValidators.TIME_PERIOD_VALIDATOR)
           .description(
               "How long an incomplete group of FlowFiles may wait for its next one. Warning"
                   + " bulletins say early on what is missing. After this time the group's rows are"
                   + " discarded, with an error bulletin.")
-          .addValidator(StandardValidators.TIME_PERIOD_VALIDATOR)
           .defaultValue("48 hours")
           .required(true)
           .dependsOn(BATCH_BY, BatchBy.AUTO.name(), BatchBy.FRAGMENTS.name())
@@ -179,20 +182,21 @@ public final class PutProperties {
           .build();
 
   static final PropertyDescriptor MAXIMUM_FILE_SIZE =
-      property("maximum-file-size", "Maximum File Size")
+      property("maximum-file-size", "Maximum File Size", PropertyValues.validator(Numerals::bytes))
           .description(
               "The size at which a data file is closed and the next begun, in bytes or as a"
                   + " data size such as 256 MB. If not set, it is the table property"
                   + " write.target-file-size-bytes, or else 512 MB.")
-          .addValidator(PropertyValues.validator(Numerals::bytes))
           .build();
 
   static final PropertyDescriptor WRITE_MEMORY =
-      property("write-memory", "Write Memory")
+      property(
+              "write-memory",
+              "Write Memory",
+              StandardValidators.createDataSizeBoundsValidator(1 << 20, Long.MAX_VALUE))
           .description(
               "The heap that one concurrent task may use for open files and sorting. What does not"
                   + " fit goes to temporary files.")
-          .addValidator(StandardValidators.createDataSizeBoundsValidator(1 << 20, Long.MAX_VALUE))
           .defaultValue("128 MB")
           .required(true)
           .build();
@@ -259,13 +263,10 @@ public final class PutProperties {
       return InputProperties.tableProperty(name);
     }
     boolean forSnapshot = name.startsWith(SNAPSHOT_PROPERTY);
-    return expression(name, name)
-        .description(
-            forSnapshot
-                ? "Stored with each snapshot (table version) that is written, in its summary."
-                : "The value of :" + name + " in Overwrite Filter.")
-        .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
-        .addValidator(
+    return expression(
+            name,
+            name,
+            StandardValidators.NON_BLANK_VALIDATOR,
             (subject, input, context) -> {
               String problem = forSnapshot ? summaryKeyProblem(name) : bindingProblem(name);
               return new ValidationResult.Builder()
@@ -274,6 +275,10 @@ public final class PutProperties {
                   .explanation(problem)
                   .build();
             })
+        .description(
+            forSnapshot
+                ? "Stored with each snapshot (table version) that is written, in its summary."
+                : "The value of :" + name + " in Overwrite Filter.")
         .dynamic(true)
         .build();
   }
@@ -295,14 +300,15 @@ public final class PutProperties {
             + " name that Overwrite Filter uses as :name.";
   }
 
-  private static PropertyDescriptor.Builder groupProperty(String name, String displayName) {
-    return expression(name, displayName)
+  private static PropertyDescriptor.Builder groupProperty(
+      String name, String displayName, Validator validator) {
+    return expression(name, displayName, validator)
         .dependsOn(BATCH_BY, BatchBy.AUTO.name(), BatchBy.FRAGMENTS.name());
   }
 
   private static PropertyDescriptor.Builder queueLimit(
-      String name, String displayName, String defaultValue) {
-    return property(name, displayName)
+      String name, String displayName, String defaultValue, Validator validator) {
+    return property(name, displayName, validator)
         .defaultValue(defaultValue)
         .required(true)
         .dependsOn(BATCH_BY, BatchBy.AUTO.name(), BatchBy.QUEUE.name());

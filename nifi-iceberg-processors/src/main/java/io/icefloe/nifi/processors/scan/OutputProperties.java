@@ -76,28 +76,28 @@ public final class OutputProperties {
       ImmutableList.of(FORMAT, CSV.separator, CSV.nullText, FOR_SPREADSHEETS, WRITER, TYPE_MAPPING);
 
   static final PropertyDescriptor THREADS =
-      property("read-threads", "Read Threads")
+      property("read-threads", "Read Threads", StandardValidators.createLongValidator(1, 256, true))
           .description(
               "How many splits (shares of the table's files) one scan reads at once. If not"
                   + " set, it is one for each core, but at most 8, and at most one for each 256 MB"
                   + " of heap.")
-          .addValidator(StandardValidators.createLongValidator(1, 256, true))
           .build();
 
   public static final PropertyDescriptor DATA_RATE =
-      property("max-data-rate", "Max Data Rate")
+      property(
+              "max-data-rate",
+              "Max Data Rate",
+              StandardValidators.createDataSizeBoundsValidator(1, Long.MAX_VALUE))
           .description(
               "The most output to write in a second, such as 20 MB, over all threads of this"
                   + " processor on one node. If not set, there is no limit.")
-          .addValidator(StandardValidators.createDataSizeBoundsValidator(1, Long.MAX_VALUE))
           .build();
 
   public static final PropertyDescriptor RECORD_RATE =
-      property("max-record-rate", "Max Record Rate")
+      property("max-record-rate", "Max Record Rate", StandardValidators.POSITIVE_LONG_VALIDATOR)
           .description(
               "The most rows to write in a second, over all threads of this processor on one"
                   + " node. If not set, there is no limit.")
-          .addValidator(StandardValidators.POSITIVE_LONG_VALIDATOR)
           .build();
 
   /** These properties do not affect the output, so changing them does not abandon a scan. */

@@ -24,28 +24,25 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationResult;
-import org.apache.nifi.components.Validator;
 import org.apache.nifi.context.PropertyContext;
 import org.apache.nifi.processor.util.StandardValidators;
 
 /** The properties that decide which rows a scan reads, and how they are divided. */
 public final class ScanProperties {
   static final PropertyDescriptor COLUMNS =
-      expression("columns", "Columns")
+      expression("columns", "Columns", PropertyValues.validator(OutputColumns::checkSyntax))
           .description(
               "The columns to read, separated by commas, in the order of the output. 'a AS b'"
                   + " renames a column. If not set, all columns are included.")
-          .addValidator(PropertyValues.validator(OutputColumns::checkSyntax))
           .build();
 
   public static final PropertyDescriptor FILTER =
-      expression("filter", "Filter")
+      expression("filter", "Filter", PropertyValues.validator(RowFilter::checkSyntax))
           .description(
               "The rows to read, as a SQL condition without WHERE, such as: total > 500 AND"
                   + " day = :day. A JSON condition tree works too. :name stands for the value of"
                   + " the dynamic property of that name, or else of the attribute. Files that"
                   + " cannot match are not opened. If not set, all rows are read.")
-          .addValidator(PropertyValues.validator(RowFilter::checkSyntax))
           .build();
 
   static final PropertyDescriptor MODE =
@@ -64,11 +61,13 @@ public final class ScanProperties {
           .build();
 
   public static final PropertyDescriptor START_SNAPSHOT_ID =
-      expression("start-snapshot-id", "Start Snapshot ID")
+      expression(
+              "start-snapshot-id",
+              "Start Snapshot ID",
+              PropertyValues.validator(Numerals::snapshotId))
           .description(
               "The snapshot (table version) after which the first scan begins. To see the"
                   + " snapshots of orders, scan the table orders$snapshots.")
-          .addValidator(PropertyValues.validator(Numerals::snapshotId))
           .dependsOn(MODE, ScanMode.INCREMENTAL.name(), ScanMode.CHANGELOG.name())
           .dependsOn(START_FROM, StartFrom.SNAPSHOT.name())
           .required(true)
@@ -89,77 +88,82 @@ public final class ScanProperties {
           .build();
 
   public static final PropertyDescriptor MAX_RECORDS =
-      fullOnly(expression("max-records", "Max Records"))
+      fullOnly(
+              expression(
+                  "max-records", "Max Records", PropertyValues.validator(Numerals::maxRecords)))
           .description(
               "Stops after this many rows, and puts them all in one FlowFile whatever the"
                   + " split settings. If not set, there is no limit.")
-          .addValidator(PropertyValues.validator(Numerals::maxRecords))
           .build();
 
   static final PropertyDescriptor SPLIT_SIZE =
-      property("split-size", "Split Size")
+      property(
+              "split-size",
+              "Split Size",
+              StandardValidators.createDataSizeBoundsValidator(1, Long.MAX_VALUE))
           .description(
               "How much of the table's data goes into one FlowFile. A scan divides the"
                   + " table's files into splits of about this size, and each split's rows become a"
                   + " FlowFile. The files are compressed, so the FlowFile is usually larger. If not"
                   + " set, it is the table property read.split.target-size, or else 128 MB.")
-          .addValidator(StandardValidators.createDataSizeBoundsValidator(1, Long.MAX_VALUE))
           .build();
 
   static final PropertyDescriptor SPLIT_KEY =
-      expression("split-key", "Split Key")
+      expression("split-key", "Split Key", StandardValidators.NON_BLANK_VALIDATOR)
           .description(
               "A column by which to divide the rows, so that each FlowFile holds one range of"
                   + " its values. Rows where it is null get FlowFiles of their own. Its type must"
                   + " be string, int, long, decimal, date or timestamp. It is not needed for"
                   + " reading in parallel.")
-          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .build();
 
   public static final PropertyDescriptor SPLIT_COUNT =
-      property("split-count", "Split Count")
+      property(
+              "split-count",
+              "Split Count",
+              StandardValidators.createLongValidator(1, ScanPlan.MAX_RANGES, true))
           .description(
               "How many ranges of Split Key to aim for. A range with more data than Split"
                   + " Size comes in several FlowFiles. If not set, there is about one range for"
                   + " each Split Size of data.")
-          .addValidator(StandardValidators.createLongValidator(1, ScanPlan.MAX_RANGES, true))
           .dependsOn(SPLIT_KEY)
           .build();
 
   static final PropertyDescriptor REF =
-      expression("snapshot-ref", "Branch or Tag")
+      expression("snapshot-ref", "Branch or Tag", StandardValidators.NON_BLANK_VALIDATOR)
           .description(
               "The branch or tag to read. A branch is a separate line of changes to the"
                   + " table, and a tag is a name for one version of it. If not set, the branch main"
                   + " is read.")
-          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .build();
 
   public static final PropertyDescriptor SNAPSHOT_ID =
-      fullOnly(expression("snapshot-id", "Snapshot ID"))
+      fullOnly(
+              expression(
+                  "snapshot-id", "Snapshot ID", PropertyValues.validator(Numerals::snapshotId)))
           .description(
               "Reads the table as it was in this snapshot (version), with the columns that it"
                   + " had then. To see the snapshots of orders, scan the table orders$snapshots.")
-          .addValidator(PropertyValues.validator(Numerals::snapshotId))
           .build();
 
   public static final PropertyDescriptor AS_OF_TIME =
-      fullOnly(expression("as-of-time", "As of Time"))
+      fullOnly(
+              expression(
+                  "as-of-time",
+                  "As of Time",
+                  PropertyValues.validator(text -> TimeText.epochMillis(text, ZoneOffset.UTC))))
           .description(
               "Reads the table as it was at this time: ISO-8601, such as 2024-03-01T10:00:00+08:00,"
                   + " or milliseconds since the epoch. Without an offset it is in Time Zone.")
-          .addValidator(
-              PropertyValues.validator(text -> TimeText.epochMillis(text, ZoneOffset.UTC)))
           .build();
 
   static final PropertyDescriptor TIME_ZONE =
-      property("time-zone", "Time Zone")
+      property("time-zone", "Time Zone", PropertyValues.TIME_ZONE)
           .description(
               "The time zone, such as Asia/Shanghai or +08:00, of times without an offset in"
                   + " Filter and As of Time. It is also the zone that timestamps without one are"
                   + " taken to be in when a Record Writer needs one. If not set, NiFi's own time"
                   + " zone is used.")
-          .addValidator(PropertyValues.TIME_ZONE)
           .build();
 
   public static final List<PropertyDescriptor> TABLE =
@@ -187,7 +191,6 @@ public final class ScanProperties {
   public static PropertyDescriptor binding(String name) {
     return expression(name, name)
         .description("The value of :" + name + " in Filter.")
-        .addValidator(Validator.VALID)
         .dynamic(true)
         .build();
   }

@@ -11,29 +11,26 @@ import io.icefloe.nifi.sql.Script;
 import java.util.List;
 import java.util.Map;
 import org.apache.nifi.components.PropertyDescriptor;
-import org.apache.nifi.components.Validator;
 import org.apache.nifi.processor.ProcessContext;
 
 /** The properties of ExecuteIcebergStatement. */
 public final class StatementProperties {
   public static final PropertyDescriptor STATEMENT =
-      property("statement", "Statement")
+      property("statement", "Statement", PropertyValues.validator(Script::check))
           .description(
               "One or more statements in Spark SQL, with semicolons between them, such as"
                   + " DELETE FROM sales.orders WHERE customer = :customer. :name stands for the"
                   + " value of the dynamic property or attribute of that name. To use that value as"
                   + " the name of a table, column, branch or tag, write IDENTIFIER(:name).")
-          .addValidator(PropertyValues.validator(Script::check))
           .required(true)
           .build();
 
   static final PropertyDescriptor TIME_ZONE =
-      property("time-zone", "Time Zone")
+      property("time-zone", "Time Zone", PropertyValues.TIME_ZONE)
           .description(
               "The time zone, such as Asia/Shanghai or +08:00, of times without an offset in"
                   + " WHERE and SET, like Spark's session time zone. If not set, NiFi's own time"
                   + " zone is used.")
-          .addValidator(PropertyValues.TIME_ZONE)
           .build();
 
   public static final PropertyDescriptor DRY_RUN =
@@ -50,7 +47,6 @@ public final class StatementProperties {
   public static PropertyDescriptor binding(String name) {
     return expression(name, name)
         .description("The value of :" + name + " in Statement.")
-        .addValidator(Validator.VALID)
         .dynamic(true)
         .build();
   }

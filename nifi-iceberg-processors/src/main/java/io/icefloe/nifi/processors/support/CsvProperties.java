@@ -10,7 +10,6 @@ import java.util.List;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
-import org.apache.nifi.components.Validator;
 import org.apache.nifi.context.PropertyContext;
 
 /**
@@ -26,9 +25,11 @@ public final class CsvProperties {
   public CsvProperties(PropertyDescriptor format) {
     this.format = format;
     this.separator =
-        property("csv-separator", "CSV Separator")
+        property(
+                "csv-separator",
+                "CSV Separator",
+                PropertyValues.validator(CsvDialect::parseSeparator))
             .description("The character between cells, such as ; or |. For a tab, type \\t.")
-            .addValidator(PropertyValues.validator(CsvDialect::parseSeparator))
             .defaultValue(",")
             .required(true)
             .dependsOn(format, ContentFormat.CSV.name())
@@ -37,9 +38,8 @@ public final class CsvProperties {
         property("csv-null", "CSV Null")
             .description(
                 "The text of a cell that means null, such as NULL or \\N. If not set, an empty"
-                    + " cell means null. A cell in quotes is never null, so \"\" is the empty string"
+                    + " cell means null. In quotes it is ordinary text, so \"\" is the empty string"
                     + " in a string column.")
-            .addValidator(Validator.VALID)
             .dependsOn(format, ContentFormat.CSV.name())
             .build();
   }

@@ -15,12 +15,11 @@ import org.apache.nifi.processor.util.StandardValidators;
  */
 public final class RunInterval {
   public static final PropertyDescriptor PROPERTY =
-      property("min-run-interval", "Minimum Run Interval")
+      property("min-run-interval", "Minimum Run Interval", StandardValidators.TIME_PERIOD_VALIDATOR)
           .description(
               "The least time from the end of one run to the start of the next, if the"
                   + " processor has no incoming connection. Starting the processor runs it at once."
                   + " Set 0 sec to leave the timing to the Scheduling tab.")
-          .addValidator(StandardValidators.TIME_PERIOD_VALIDATOR)
           .defaultValue("5 min")
           .required(true)
           .build();

@@ -30,28 +30,25 @@ public final class TableAddress {
           .build();
 
   public static final PropertyDescriptor NAMESPACE =
-      expression("catalog-namespace", "Namespace")
+      expression("catalog-namespace", "Namespace", StandardValidators.NON_BLANK_VALIDATOR)
           .description(
               "The table's namespace, which Hive and Glue call its database. Dots separate the levels of a nested one.")
-          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .required(true)
           .build();
 
   public static final PropertyDescriptor TABLE =
-      expression("table-name", "Table Name")
+      expression("table-name", "Table Name", StandardValidators.NON_BLANK_VALIDATOR)
           .description("The table's name, without its namespace.")
-          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .required(true)
           .build();
 
   public static final PropertyDescriptor BRANCH =
-      expression("target-branch", "Target Branch")
+      expression("target-branch", "Target Branch", StandardValidators.NON_BLANK_VALIDATOR)
           .description(
               "The branch to change. A branch is a separate line of changes to the table,"
-                  + " which its readers do not see until ExecuteIcebergStatement publishes it. A"
+                  + " which readers do not see until ExecuteIcebergStatement publishes it. A"
                   + " branch that does not exist is created from main, the branch that readers see."
                   + " If not set, main is changed.")
-          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .build();
 
   private TableAddress() {}

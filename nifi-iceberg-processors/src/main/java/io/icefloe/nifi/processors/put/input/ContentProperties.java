@@ -27,18 +27,22 @@ public final class ContentProperties {
   public static final CsvProperties CSV = new CsvProperties(FORMAT);
 
   public static final PropertyDescriptor SKIP_LINES =
-      property("csv-skip-lines", "CSV Lines to Skip")
+      property(
+              "csv-skip-lines",
+              "CSV Lines to Skip",
+              StandardValidators.NON_NEGATIVE_INTEGER_VALIDATOR)
           .description("How many lines to skip before the header, such as a title and blank lines.")
-          .addValidator(StandardValidators.NON_NEGATIVE_INTEGER_VALIDATOR)
           .defaultValue("0")
           .required(true)
           .dependsOn(FORMAT, ContentFormat.CSV.name())
           .build();
 
   public static final PropertyDescriptor CHARACTER_SET =
-      property("character-set", "Character Set")
+      property(
+              "character-set",
+              "Character Set",
+              PropertyValues.validator(ContentProperties::charset))
           .description("The encoding of the text, such as UTF-8, windows-1252, GBK or UTF-16.")
-          .addValidator(PropertyValues.validator(ContentProperties::charset))
           .defaultValue("UTF-8")
           .required(true)
           .dependsOn(FORMAT, ContentFormat.CSV.name(), ContentFormat.JSON.name())

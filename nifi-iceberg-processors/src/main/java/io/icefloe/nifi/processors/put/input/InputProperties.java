@@ -44,13 +44,12 @@ public final class InputProperties {
           .build();
 
   public static final PropertyDescriptor KEY_COLUMNS =
-      expression("key-columns", "Key Columns")
+      expression("key-columns", "Key Columns", StandardValidators.NON_BLANK_VALIDATOR)
           .description(
               "The columns that identify a row, like a primary key, separated by commas. If"
                   + " several records have the same key, the last one wins, unless there is a"
                   + " Sequence Column. If not set, the key that the table declares (its identifier"
                   + " fields) is used.")
-          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name(), WriteMode.DELETE.name())
           .build();
 
@@ -62,12 +61,11 @@ public final class InputProperties {
           .build();
 
   public static final PropertyDescriptor SEQUENCE_COLUMN =
-      expression("sequence-column", "Sequence Column")
+      expression("sequence-column", "Sequence Column", StandardValidators.NON_BLANK_VALIDATOR)
           .description(
               "A column that tells which of two rows with the same key is newer, such as a"
                   + " version number or an update time. The highest value wins, so a record that"
                   + " arrives late does not replace a newer row in the table.")
-          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .dependsOn(WriteMode.PROPERTY, WriteMode.UPSERT.name())
           .build();
 
@@ -78,12 +76,11 @@ public final class InputProperties {
           .build();
 
   public static final PropertyDescriptor OPERATION_FIELD =
-      property("operation-field", "Operation Field")
+      property("operation-field", "Operation Field", StandardValidators.NON_BLANK_VALIDATOR)
           .description(
               "The field that says what to do with a record. It holds INSERT, UPDATE,"
                   + " UPDATE_BEFORE, UPDATE_AFTER or DELETE; +I, -U, +U or -D; or c, r, u or d."
                   + " Upper and lower case are the same.")
-          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .defaultValue("_change_type")
           .required(true)
           .dependsOn(CHANGE_FORMAT, ChangeFormat.FIELD.name())
@@ -103,25 +100,27 @@ public final class InputProperties {
           .build();
 
   public static final PropertyDescriptor PARTITION_BY =
-      expression("partition-by", "Partition By")
+      expression(
+              "partition-by",
+              "Partition By",
+              PropertyValues.validator(text -> new TableCreator(text, null, ImmutableMap.of())))
           .description(
               "How a new table's rows are divided among files (partitions), so that queries"
                   + " can skip some. List columns or functions of them, such as: region, day(ts),"
                   + " bucket(16, id). The other functions (transforms) are year, month, hour and"
                   + " truncate. An existing table keeps its own partitioning.")
-          .addValidator(
-              PropertyValues.validator(text -> new TableCreator(text, null, ImmutableMap.of())))
           .dependsOn(CREATE_TABLE, "true")
           .build();
 
   public static final PropertyDescriptor SORT_BY =
-      expression("sort-by", "Sort By")
+      expression(
+              "sort-by",
+              "Sort By",
+              PropertyValues.validator(text -> new TableCreator(null, text, ImmutableMap.of())))
           .description(
               "The order of the rows within a new table's files, such as: ts DESC, id."
                   + " Filters on these columns can then skip more. An existing table keeps its own"
                   + " order.")
-          .addValidator(
-              PropertyValues.validator(text -> new TableCreator(null, text, ImmutableMap.of())))
           .dependsOn(CREATE_TABLE, "true")
           .build();
 
@@ -153,23 +152,27 @@ public final class InputProperties {
           .build();
 
   public static final PropertyDescriptor MAX_INVALID_RECORDS =
-      property("max-invalid-records", "Max Invalid Records")
+      property(
+              "max-invalid-records",
+              "Max Invalid Records",
+              PropertyValues.validator(InvalidLimit::parseCount))
           .description(
               "How many records of a FlowFile, or of a group of fragments, may be bad, such"
                   + " as one with abc for a number. With more, none of its records is written."
                   + " Above 0, the processor gains the relationship invalid, where the bad records"
                   + " go.")
-          .addValidator(PropertyValues.validator(InvalidLimit::parseCount))
           .defaultValue("0")
           .required(true)
           .build();
 
   public static final PropertyDescriptor MAX_INVALID_PERCENT =
-      property("max-invalid-percent", "Max Invalid Percent")
+      property(
+              "max-invalid-percent",
+              "Max Invalid Percent",
+              PropertyValues.validator(InvalidLimit::parsePercent))
           .description(
               "The percentage of records that may be bad, from 0 to 100. When set, it takes"
                   + " the place of Max Invalid Records.")
-          .addValidator(PropertyValues.validator(InvalidLimit::parsePercent))
           .build();
 
   public static final PropertyDescriptor INVALID_WRITER =
@@ -183,13 +186,12 @@ public final class InputProperties {
           .build();
 
   public static final PropertyDescriptor TIME_ZONE =
-      property("time-zone", "Time Zone")
+      property("time-zone", "Time Zone", PropertyValues.TIME_ZONE)
           .description(
               "The time zone, such as Asia/Shanghai or +08:00, of times without an offset"
                   + " that go into a column with a zone (timestamptz) or are in Overwrite Filter."
                   + " Times with an offset are converted to it for a column without a zone. If not"
                   + " set, NiFi's own time zone is used.")
-          .addValidator(PropertyValues.TIME_ZONE)
           .build();
 
   public static final PropertyDescriptor DATE_FORMAT =
@@ -202,9 +204,8 @@ public final class InputProperties {
   private InputProperties() {}
 
   public static PropertyDescriptor tableProperty(String name) {
-    return expression(name, name)
+    return expression(name, name, StandardValidators.NON_BLANK_VALIDATOR)
         .description("Sets " + name.substring(TABLE_PROPERTY.length()) + " on a new table.")
-        .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
         .dynamic(true)
         .build();
   }
@@ -247,15 +248,17 @@ public final class InputProperties {
   }
 
   private static PropertyDescriptor format(String name, String displayName, String example) {
-    return property(name, displayName)
+    return property(
+            name,
+            displayName,
+            StandardValidators.NON_BLANK_VALIDATOR,
+            PropertyValues.validator(TimeFormat::of))
         .description(
             "How to read values that are not ISO-8601. For text, give a java.time pattern"
                 + " such as "
                 + example
                 + ". For numbers, give what they count: EPOCH_DAYS, EPOCH_SECONDS, EPOCH_MILLIS,"
                 + " EPOCH_MICROS or EPOCH_NANOS.")
-        .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
-        .addValidator(PropertyValues.validator(TimeFormat::of))
         .build();
   }
 }

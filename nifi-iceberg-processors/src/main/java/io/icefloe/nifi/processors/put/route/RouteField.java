@@ -22,13 +22,12 @@ import org.apache.nifi.processor.util.StandardValidators;
 /** PutIceberg's Route Field, and the settings that cannot go with it. */
 public final class RouteField {
   public static final PropertyDescriptor PROPERTY =
-      property("route-field", "Route Field")
+      property("route-field", "Route Field", StandardValidators.NON_BLANK_VALIDATOR)
           .description(
               "Sends one stream to many tables, by the value of this field in each record."
                   + " Name a field, or a dotted path such as source.table, and use ${iceberg.route}"
                   + " for its value in Table Name or other properties. The field is stored only in"
                   + " a table that has such a column.")
-          .addValidator(StandardValidators.NON_BLANK_VALIDATOR)
           .build();
 
   private static final Pattern IN_EVENTS_ROW =
