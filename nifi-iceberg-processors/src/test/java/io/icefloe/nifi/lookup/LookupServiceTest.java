@@ -255,7 +255,7 @@ class LookupServiceTest {
           key-columns | number  | there is no column "number". Change Key Columns
           key-columns | note    | has the key note = "n1". Add a column to Key Columns
           snapshot-ref| audit   | it has no branch or tag "audit"
-          max-memory  | 1 KB    | of at most 101 rows, which may need about 1 MB in all. Hold less with Columns or Filter, or raise Max Memory.
+          max-memory  | 1 KB    | of at most 101 rows, which may need about 1 MB in all. Keep fewer columns or rows in memory with Columns or Filter, or raise Max Memory.
           """)
   void aServiceThatCannotAnswerIsNotEnabled(String property, String value, String message) {
     ScanTables.upsert(ScanTables.orders(warehouse, "orders", 10), 0, "n1");
@@ -268,7 +268,8 @@ class LookupServiceTest {
   void aTableWithoutIdentifierFieldsNeedsKeyColumns() {
     ScanTables.orders(warehouse, "orders", 1);
     assertThat(new LookupRig(warehouse, "orders").verify())
-        .isEqualTo("FAILED: it has no identifier fields. Name its key in Key Columns.");
+        .isEqualTo(
+            "FAILED: the table declares no key (it has no identifier fields). Set Key Columns to the columns that identify a row.");
   }
 
   @ParameterizedTest

@@ -63,9 +63,11 @@ public final class StatementVerifier {
       String effect =
           statement.has("condition")
               ? String.format(
-                  "changes the rows where %s, which may be in %s data files",
+                  "would change the rows where %s, which may be in %s data files",
                   statement.get("condition").asText(), statement.get("filesThatMayMatch"))
-              : statement.get("outcome").asText().equals("changed") ? "can run" : "changes nothing";
+              : statement.get("outcome").asText().equals("changed")
+                  ? "can run"
+                  : "would change nothing";
       sentences.add(
           StringUtils.normalizeSpace(
               String.format(

@@ -240,7 +240,7 @@ class ErasureTest {
     JsonNode erasure = erase();
 
     assertThat(erasure.get("stagedFragments").asInt()).isEqualTo(1);
-    assertIncomplete(erasure, "staged groups");
+    assertIncomplete(erasure, "staged rows of incomplete groups");
   }
 
   @Test
@@ -287,7 +287,7 @@ class ErasureTest {
     JsonNode erasure = erase();
 
     assertThat(erasure.get("stagedFragments").asInt()).isEqualTo(1);
-    assertIncomplete(erasure, "staged groups");
+    assertIncomplete(erasure, "staged rows of incomplete groups");
     put.fragment("g", 1, 2, json("5,eu,e"));
     put.run();
     assertThat(put.rows()).hasSize(4);

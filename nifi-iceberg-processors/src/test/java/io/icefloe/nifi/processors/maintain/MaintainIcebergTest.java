@@ -152,7 +152,7 @@ class MaintainIcebergTest {
     flow.table().newAppend().appendFile(file).stageOnly().commit();
 
     flow.set("snapshot-id", "" + flow.snapshots().get(1).snapshotId());
-    assertThat(flow.refuse("ROLLBACK")).contains("is not in its history");
+    assertThat(flow.refuse("ROLLBACK")).contains("is not in the table's history");
     assertThat(flow.set("snapshot-id", "7").refuse("ROLLBACK")).contains("no snapshot 7");
     flow.out("failure").get(0).assertAttributeEquals("iceberg.error.code", "NOT_FOUND");
     assertThat(flow.set("snapshot-id", "${missing}").refuse("ROLLBACK"))

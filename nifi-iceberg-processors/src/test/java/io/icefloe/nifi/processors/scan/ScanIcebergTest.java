@@ -252,7 +252,7 @@ class ScanIcebergTest {
           filter       | ${unset}    | Filter is set but evaluates to nothing
           filter       | id = :day   | day
           split-key    | nope        | Change Split Key
-          snapshot-id  | 12          | it has no snapshot 12
+          snapshot-id  | 12          | the table has no snapshot 12
           snapshot-ref | nope        | no branch or tag "nope"
           max-records  | x${unset}   | "x" is not a count above zero
           """)

@@ -40,11 +40,11 @@ class ScanVerifyTest {
     assertThat(String.join("\n", steps))
         .contains(
             "id long, note string",
-            "the live rows of snapshot",
+            "the rows of snapshot",
             "in 3 splits",
             "[..., 20), [20, 30), [30, ...)",
             ">= 10",
-            "prunes 1 of 4 data files",
+            "skips 1 of 4 data files",
             "avro");
     assertThat(flow.catalog.opened).isEmpty();
     assertThat(flow.state(Scope.CLUSTER)).isEmpty();

@@ -226,7 +226,7 @@ class RowStatementsTest {
         "SET note = 007|cannot hold exactly 007",
         "SET note = 'a', NOTE = 'b'|is set twice",
         "SET nope = 1|no column \"nope\"",
-        "SET id = 1 WHERE note = 7|Spark would compare numbers"
+        "SET id = 1 WHERE note = 7|Spark would compare them as numbers"
       })
   void refusesWhatItCannotDoExactly(String clauses, String why) {
     flow.createOrders();

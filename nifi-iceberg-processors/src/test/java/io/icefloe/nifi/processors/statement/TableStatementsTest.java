@@ -280,7 +280,7 @@ class TableStatementsTest {
 
     assertThat(verify())
         .contains(
-            "SUCCESSFUL Line 1: DELETE sales.orders changes the rows where id = 1, which may be in 1 data files.");
+            "SUCCESSFUL Line 1: DELETE sales.orders would change the rows where id = 1, which may be in 1 data files.");
     assertThat(flow.rows()).hasSize(1);
     flow.runner.setProperty("di", "2");
     assertThat(verify())

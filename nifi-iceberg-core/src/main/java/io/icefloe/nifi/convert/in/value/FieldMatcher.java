@@ -57,7 +57,7 @@ final class FieldMatcher {
       throw Fault.permanent(
           ErrorCode.BAD_RECORDS,
           "the records are changes, with a _change_type field, and their deletes would be"
-              + " written as rows. Set Write Mode to Upsert and Change Format to Field.");
+              + " written as rows. Set Change Format to Field.");
     }
     if (filled.isEmpty()) {
       throw rawSchema.noneIsAColumn(struct);

@@ -29,7 +29,7 @@ class InputBadRecordsTest {
     assertThat(rig.put(ONE_BAD_OF_FOUR).fault())
         .hasMessage(
             "record 2, column id: \"abc\" is not an int. Fix the record, or raise Max Invalid"
-                + " Records to set such records aside.")
+                + " Records to send such records to the relationship invalid.")
         .hasCauseInstanceOf(BadRecord.class);
   }
 
