@@ -14,7 +14,7 @@ public final class Wording {
   /** One line, however wide the table. */
   public static String table(TableIdentifier name, Table table) {
     return table.spec().isUnpartitioned()
-        ? name + " exists, and is not partitioned."
+        ? name + " exists."
         : table.spec().fields().stream()
             .map(PartitionField::name)
             .collect(joining(", ", name + " exists, partitioned by ", "."));

@@ -16,7 +16,7 @@ public final class Append implements DataFileOperation {
 
   @Override
   public String explain(Table table) {
-    return "Rows are added to those that the table has.";
+    return "Rows would be added to those that the table has.";
   }
 
   @Override

@@ -78,7 +78,7 @@ class ScriptTest {
       textBlock =
           """
           DELETE FROM s.t WHERE "note" <> 'a'|column 23|they mean text in Spark
-          DELETE FROM s.t WHERE id = 1 OR "note" IS NOT NULL|column 33|double quotes make text
+          DELETE FROM s.t WHERE id = 1 OR "note" IS NOT NULL|column 33|they mean text in Spark
           DELETE FROM s.t WHERE note <> 'C:\\temp'|column 31|a backslash is an escape
           DELETE FROM s.t WHERE note LIKE r'C:\\t%'|column 33|a backslash must come before
           DELETE FROM s.t WHER|column 17|expected WHERE

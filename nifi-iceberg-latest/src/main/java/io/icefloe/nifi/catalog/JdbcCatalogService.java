@@ -125,7 +125,8 @@ public class JdbcCatalogService extends CatalogService {
         () -> {
           List<String> catalogs = DatabaseCatalog.catalogNames(pool(context));
           if (catalogs == null) {
-            return "It answers, and has no catalog yet. The first use creates its tables.";
+            return "The database answers, and holds no catalog yet. The first use creates the two"
+                + " database tables in which the catalog is kept.";
           }
           String name = ServiceProperties.requiredValue(context, NAME);
           String others =

@@ -254,7 +254,7 @@ class LookupServiceTest {
           table-name  | order   | sales.order: the table does not exist
           key-columns | number  | there is no column "number". Change Key Columns
           key-columns | note    | has the key note = "n1". Add a column to Key Columns
-          snapshot-ref| audit   | it has no branch or tag "audit"
+          snapshot-ref| audit   | the table has no branch or tag "audit"
           max-memory  | 1 KB    | of at most 101 rows, which may need about 1 MB in all. Keep fewer columns or rows in memory with Columns or Filter, or raise Max Memory.
           """)
   void aServiceThatCannotAnswerIsNotEnabled(String property, String value, String message) {

@@ -276,7 +276,8 @@ public final class ScriptCursor implements SyntaxErrors {
       throw Fault.permanent(
           ErrorCode.BAD_SETTING,
           String.format(
-              "the parameter :%1$s at %2$s is %3$s. Give a value to the dynamic property or attribute \"%1$s\".",
+              "the parameter :%1$s at %2$s is %3$s. Give a value to the dynamic property or"
+                  + " attribute \"%1$s\". In Verify, add that attribute with a value to try.",
               name, position(offset), value == null ? "not set" : "blank"));
     }
     return value;

@@ -154,7 +154,7 @@ public final class S3Store implements FileIO, SupportsPrefixOperations, Supports
   /** A step of Verify, which needs no bucket. */
   public String checkKeys() {
     try {
-      return "The store accepts the keys, and shows them "
+      return "The store accepts the keys. They can see "
           + client.get().listBuckets().buckets().size()
           + " of its buckets.";
     } catch (S3Exception e) {

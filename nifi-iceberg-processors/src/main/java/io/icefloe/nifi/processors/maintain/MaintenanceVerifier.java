@@ -41,7 +41,7 @@ public final class MaintenanceVerifier {
             Wording.table(
                 TableAddress.identifier(context, attributes), load(context, attributes)))) {
       checklist.step(
-          "Dry run",
+          "What a run would do",
           () -> {
             JsonNode report = dryRun(context, settings, attributes);
             if (!settings.isDryRun()) {

@@ -21,6 +21,7 @@ import io.icefloe.nifi.write.upsert.UpsertStrategy;
 import java.util.List;
 import java.util.regex.Pattern;
 import javax.annotation.Nullable;
+import org.apache.nifi.components.AllowableValue;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.components.Validator;
@@ -178,7 +179,10 @@ public final class PutProperties {
           .description(
               "The format of the data files that are written to the table. If not set, it is"
                   + " the table property write.format.default, or else Parquet.")
-          .allowableValues("PARQUET", "ORC", "AVRO")
+          .allowableValues(
+              new AllowableValue("PARQUET", "Parquet"),
+              new AllowableValue("ORC", "ORC"),
+              new AllowableValue("AVRO", "Avro"))
           .build();
 
   static final PropertyDescriptor MAXIMUM_FILE_SIZE =
@@ -206,8 +210,6 @@ public final class PutProperties {
           TableAddress.CATALOG,
           TableAddress.NAMESPACE,
           TableAddress.TABLE,
-          RouteField.PROPERTY,
-          TableAddress.BRANCH,
           ContentProperties.FORMAT,
           ContentProperties.CSV.separator,
           ContentProperties.CSV.nullText,
@@ -230,6 +232,8 @@ public final class PutProperties {
           InputProperties.SORT_BY,
           InputProperties.UNMATCHED_FIELD,
           InputProperties.UNMATCHED_COLUMN,
+          RouteField.PROPERTY,
+          TableAddress.BRANCH,
           InputProperties.MAX_INVALID_RECORDS,
           InputProperties.MAX_INVALID_PERCENT,
           InputProperties.INVALID_WRITER,

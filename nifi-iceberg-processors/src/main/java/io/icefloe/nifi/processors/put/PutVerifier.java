@@ -82,11 +82,12 @@ public final class PutVerifier {
     }
     ContentFormat format = ContentProperties.format(context);
     if (format != null) {
-      checklist.skip(
+      checklist.step(
           "Content",
-          "Each FlowFile must be "
-              + format.getDisplayName()
-              + ". For another format, change Content Format or set a Record Reader.");
+          () ->
+              "FlowFiles will be read as "
+                  + format.getDisplayName()
+                  + ". For another format, change Content Format or set a Record Reader.");
     }
     if (found != null) {
       checklist.step("Columns", () -> Wording.columns(found.schema()));

@@ -151,7 +151,7 @@ public final class ScanVerifier {
   private String plan() {
     plan = ScanPlan.of(requireNonNull(scan), RateLimiter.UNLIMITED);
     if (plan.scan().request.isUndivided()) {
-      return "One record FlowFile, whatever the split settings.";
+      return "One FlowFile of rows, whatever the split settings.";
     }
     String splits =
         String.format(

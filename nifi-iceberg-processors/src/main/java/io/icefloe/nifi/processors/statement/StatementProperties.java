@@ -19,7 +19,7 @@ public final class StatementProperties {
       property("statement", "Statement", PropertyValues.validator(Script::check))
           .description(
               "One or more statements in Spark SQL, with semicolons between them, such as"
-                  + " DELETE FROM sales.orders WHERE customer = :customer. :name stands for the"
+                  + " DELETE FROM sales.orders WHERE customer = :customer. Here :name stands for the"
                   + " value of the dynamic property or attribute of that name. To use that value as"
                   + " the name of a table, column, branch or tag, write IDENTIFIER(:name).")
           .required(true)

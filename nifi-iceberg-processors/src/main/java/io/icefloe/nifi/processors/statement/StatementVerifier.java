@@ -52,8 +52,10 @@ public final class StatementVerifier {
       }
     }
     return used.isEmpty()
-        ? "The script parses."
-        : "The script parses. Its parameters are " + String.join(", ", new TreeSet<>(used)) + ".";
+        ? "The syntax is correct."
+        : "The syntax is correct. Values are needed for: "
+            + String.join(", ", new TreeSet<>(used))
+            + ".";
   }
 
   private static String describe(JsonNode report) {

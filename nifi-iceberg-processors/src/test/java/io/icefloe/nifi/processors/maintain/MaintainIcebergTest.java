@@ -258,7 +258,8 @@ class MaintainIcebergTest {
     assertThat(Verification.steps(flow.runner))
         .last()
         .asString()
-        .startsWith("SUCCESSFUL Dry run: There is nothing to do. The table now has 1 data file (");
+        .startsWith(
+            "SUCCESSFUL What a run would do: There is nothing to do. The table now has 1 data file (");
   }
 
   @Test

@@ -34,13 +34,13 @@ class PutVerifierTest {
   }
 
   @Test
-  void saysThatTheContentMustBeAvroWhenThereIsNoReader() {
+  void saysThatTheContentIsReadAsAvroWhenThereIsNoReader() {
     flow.create(PartitionSpec.unpartitioned(), 2);
     assertThat(verify()).noneMatch(step -> step.contains("Avro"));
 
     flow.runner.removeProperty(InputProperties.READER);
 
-    assertThat(verify()).anyMatch(step -> step.contains("must be Avro"));
+    assertThat(verify()).anyMatch(step -> step.contains("will be read as Avro"));
   }
 
   @Test

@@ -21,15 +21,15 @@ public enum ChangeFormat implements Choice {
       "Debezium's change events, whole or flattened by ExtractNewRecordState, with or"
           + " without the schema and payload wrapper.")
   DEBEZIUM,
-  @Means(value = "The JSON that CaptureChangeMySQL emits.", label = "CaptureChangeMySQL")
-  NIFI_MYSQL,
   @Means(
       value =
           "Like Debezium, but for events without a schema it guesses a time's unit from"
               + " the size of the number, and gives a Base64 decimal its column's decimal"
               + " places. Times in early 1970 are misread.",
       label = "Debezium, inferring encodings")
-  DEBEZIUM_INFERRED;
+  DEBEZIUM_INFERRED,
+  @Means(value = "The JSON that CaptureChangeMySQL emits.", label = "CaptureChangeMySQL")
+  NIFI_MYSQL;
 
   /**
    * Whether records are change events that contain a row, so that their schema is not the row's.
