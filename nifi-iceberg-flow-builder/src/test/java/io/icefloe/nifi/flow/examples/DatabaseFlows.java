@@ -175,7 +175,11 @@ final class DatabaseFlows {
       table =
           example.parameter(
               "source.table", null, "A table or view in the database, such as public.orders");
-      columns = example.parameter("source.columns", "*", "The list after SELECT");
+      columns =
+          example.parameter(
+              "source.columns",
+              "*",
+              "The list after SELECT. Cast a TIME to text, or ExecuteSQL drops its fraction of a second");
       target = example.table("target", "Created if it is missing");
       Flow flow = example.flow();
       Processor trigger =

@@ -75,8 +75,8 @@ final class FileFlows {
             "S3 to a table",
             """
             Appends each new object under s3.prefix to an existing table, in a snapshot of its own, and leaves the object in the bucket.
-            The object's key names its load, so an object that is listed again is not appended twice while the table keeps that snapshot.
-            If its content has changed, it goes to failure. The same keys also reach the table's own files, if those are on S3.
+            The object's key names its load, so an object that is listed again goes to failure and is not appended twice, for as long as
+            the table keeps that snapshot. The same access key also reaches the table's own files, if those are on S3.
             """);
     Flow flow = example.flow();
     String region = example.parameter("s3.region", "us-east-1", "The bucket's region");

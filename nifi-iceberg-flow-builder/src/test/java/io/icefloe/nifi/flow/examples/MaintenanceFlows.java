@@ -22,6 +22,7 @@ final class MaintenanceFlows {
             Takes requests out of inbox.folder: one CSV file for each person, with key.columns as its header and the person's value below.
             Deletes their rows, rewrites the files that held them, and then checks every hour until no old snapshot has them either.
             After two weeks the report goes to retries_exceeded, and its advice says what still holds the rows, such as a tag.
+            Each later update or delete in the table starts the wait anew, so for a table that changes often, set snapshot.age to 0 sec.
             """);
     Flow flow = example.flow();
     Table table = example.table("target", "The table to erase from");
@@ -38,35 +39,31 @@ final class MaintenanceFlows {
                 example.parameter("key.columns", null, "What names a person, such as email"))
             .set("upsert-strategy", "REWRITE")
             .set("batch-max-flowfiles", "1");
-    Processor compact =
+    // Each check is a whole run. An expiry alone would have nothing to report once another flow's
+    // expiry had removed the snapshot that marks this erasure.
+    Processor erase =
         example
-            .step("Rewrite the files", MAINTAIN_ICEBERG, table, Cell.at(0, 2))
-            .set("operation", "COMPACT")
-            .set("compact-files", "WITH_DELETES");
-    Processor expire =
-        example
-            .step("Expire old snapshots", MAINTAIN_ICEBERG, table, Cell.at(0, 3))
-            .set("operation", "EXPIRE_SNAPSHOTS")
+            .step("Rewrite and expire", MAINTAIN_ICEBERG, table, Cell.at(0, 2))
+            .set("compact-files", "WITH_DELETES")
             .set("max-snapshot-age", snapshotAge(example));
     Processor check =
-        flow.processor("Is it gone?", Kind.ROUTE_ON_ATTRIBUTE, Cell.at(0, 4))
+        flow.processor("Is it gone?", Kind.ROUTE_ON_ATTRIBUTE, Cell.at(0, 3))
             .set("no rows matched", "${iceberg.deleted.count:equals('0')}")
             .set(
                 "erased",
                 "${iceberg.erasure.complete:equals('true'):and(${iceberg.deleted.count:equals('0'):not()})}");
     Processor wait =
-        flow.processor("Wait an hour", Kind.RETRY_FLOW_FILE, Cell.at(1, 4))
+        flow.processor("Wait an hour", Kind.RETRY_FLOW_FILE, Cell.at(1, 3))
             .set("maximum-retries", "336")
             .penalizeFor("1 hour");
     flow.connect(get, "success", delete);
-    flow.connect(delete, "success", compact);
-    flow.connect(compact, "success", expire);
-    flow.connect(expire, "success", check);
-    flow.collect(check, "erased", Cell.at(0, 5));
-    flow.collect(check, "no rows matched", Cell.at(0, 5).beside());
+    flow.connect(delete, "success", erase);
+    flow.connect(erase, "success", check);
+    flow.collect(check, "erased", Cell.at(0, 4));
+    flow.collect(check, "no rows matched", Cell.at(0, 4).beside());
     flow.connect(check, "unmatched", wait);
-    flow.connect(wait, "retry", expire);
-    flow.collect(wait, "retries_exceeded", Cell.at(1, 5)).and("failure");
+    flow.connect(wait, "retry", erase);
+    flow.collect(wait, "retries_exceeded", Cell.at(1, 4)).and("failure");
     return example.finish(
         "the request's report is in the queue \"erased\". One in \"no rows matched\" deleted nothing, so check its spelling.");
   }

@@ -7,13 +7,20 @@ import io.icefloe.nifi.sandbox.launcher.Loopback;
 import io.icefloe.nifi.sandbox.launcher.Wait;
 import java.io.File;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -83,6 +90,33 @@ public final class Postgres implements AutoCloseable {
         statement.execute(sql);
       }
     }
+  }
+
+  /** A query's rows, with each value as Iceberg's generic reader would give it. */
+  public List<List<Object>> query(String sql) throws SQLException {
+    List<List<Object>> rows = new ArrayList<>();
+    try (Connection connection = connect();
+        ResultSet result = connection.createStatement().executeQuery(sql)) {
+      while (result.next()) {
+        Object[] row = new Object[result.getMetaData().getColumnCount()];
+        for (int i = 0; i < row.length; i++) {
+          row[i] = value(result, i + 1);
+        }
+        rows.add(Arrays.asList(row));
+      }
+    }
+    return rows;
+  }
+
+  private static Object value(ResultSet result, int column) throws SQLException {
+    return switch (result.getMetaData().getColumnTypeName(column)) {
+      case "date" -> result.getObject(column, LocalDate.class);
+      case "time" -> result.getObject(column, LocalTime.class);
+      case "timestamp" -> result.getObject(column, LocalDateTime.class);
+      case "timestamptz" -> result.getObject(column, OffsetDateTime.class);
+      case "bytea" -> result.getObject(column) instanceof byte[] b ? ByteBuffer.wrap(b) : null;
+      default -> result.getObject(column);
+    };
   }
 
   @Override

@@ -73,10 +73,14 @@ public final class Group {
 
   /** Stops a processor and changes one of its properties. Null unsets it. */
   public void set(String name, String property, String value) {
+    set(name, Collections.singletonMap(property, value));
+  }
+
+  public void set(String name, Map<String, String> properties) {
     stop(name);
     JsonNode processor = processor(name);
     String processorId = processor.get("id").asText();
-    Map<String, ?> config = Map.of("properties", Collections.singletonMap(property, value));
+    Map<String, ?> config = Map.of("properties", properties);
     rest.put(
         "/processors/" + processorId,
         Map.of(
@@ -140,6 +144,31 @@ public final class Group {
   public void runOnce(String name) {
     stop(name);
     setState(name, "RUN_ONCE");
+  }
+
+  /** Has a GenerateFlowFile send one FlowFile, and returns once it has. */
+  public void emit(String name, String content, Map<String, String> attributes) {
+    Map<String, String> properties = new TreeMap<>(attributes);
+    properties.put("generate-ff-custom-text", content.isEmpty() ? null : content);
+    set(name, properties);
+    String sent = "/status/aggregateSnapshot/flowFilesOut";
+    int before = processor(name).at(sent).asInt();
+    runOnce(name);
+    nifi.await(name + " has sent a FlowFile", () -> processor(name).at(sent).asInt() > before);
+  }
+
+  /** Connects the funnel behind a processor's relationship to that processor. */
+  public void connectBack(String name, String relationship) {
+    String queue = "/connections/" + queue(name, relationship).get("id").asText();
+    JsonNode connection = rest.get(queue).get("component");
+    rest.post(
+        "/process-groups/" + connection.get("parentGroupId").asText() + "/connections",
+        Map.of(
+            "revision",
+            Map.of("version", 0),
+            "component",
+            Map.of(
+                "source", connection.get("destination"), "destination", connection.get("source"))));
   }
 
   /** The definition, as the canvas downloads it. */

@@ -9,12 +9,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
-/** Real Debezium, with a connector for each of {@link Modes#ALL}, all on one database. */
-final class Debezium implements AutoCloseable {
+/** Real Debezium, with a connector for each of some {@link Modes}, all on one database. */
+public final class Debezium implements AutoCloseable {
   private final Path folder;
+  private final List<Modes> connectors;
   private final ServerJvm jvm;
 
-  Debezium(Path folder, Postgres source) throws IOException {
+  /** One connector, with Debezium's default modes. */
+  public Debezium(Path folder, Postgres source) throws IOException {
+    this(folder, source, Modes.ALL.subList(0, 1));
+  }
+
+  Debezium(Path folder, Postgres source, List<Modes> connectors) throws IOException {
+    this.connectors = connectors;
     this.folder = folder.toAbsolutePath();
     jvm =
         new ServerJvm(
@@ -23,7 +30,7 @@ final class Debezium implements AutoCloseable {
                 "io.icefloe.nifi.sandbox.debezium.DebeziumMain")
             .options("-Xmx512m")
             .property("user.timezone", "UTC");
-    for (Modes modes : Modes.ALL) {
+    for (Modes modes : connectors) {
       Path file = Files.createDirectories(this.folder.resolve(modes.name())).resolve("properties");
       jvm.arguments(Files.write(file, properties(modes, source)).toString());
     }
@@ -31,10 +38,15 @@ final class Debezium implements AutoCloseable {
   }
 
   /** Waits until every connector has written an event of this table. */
-  void awaitEvent(String table) {
+  public void awaitEvent(String table) {
     jvm.await(
         "every connector has an event of " + table,
-        () -> Modes.ALL.stream().allMatch(m -> Files.exists(file(m, table, "enveloped"))));
+        () -> connectors.stream().allMatch(m -> Files.exists(file(m, table, "enveloped"))));
+  }
+
+  /** The first connector's events of a table, in their envelopes. */
+  public List<String> events(String table) throws IOException {
+    return events(connectors.get(0), table, "enveloped");
   }
 
   /** A table's events as JSON; {@code form} is {@code enveloped} or {@code unwrapped}. */

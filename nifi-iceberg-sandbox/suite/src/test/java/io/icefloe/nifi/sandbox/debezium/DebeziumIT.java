@@ -80,7 +80,7 @@ class DebeziumIT {
     folder = Scratch.folder("debezium");
     postgres = Postgres.start(folder.resolve("postgres"));
     run("snapshot.sql");
-    debezium = new Debezium(folder.resolve("debezium"), postgres);
+    debezium = new Debezium(folder.resolve("debezium"), postgres, Modes.ALL);
     sandbox = Sandbox.start(folder, Platform.DEFAULT, ZoneId.of("Asia/Shanghai"));
     debezium.awaitEvent("typed");
     run("changes.sql");

@@ -42,6 +42,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.hive.HiveCatalog;
 import org.apache.iceberg.types.Types;
 import org.apache.nifi.flow.VersionedFunnel;
@@ -100,9 +101,34 @@ class FlowsIT {
   }
 
   @Test
+  void dailySyncCreatesItsTargetLikeItsSourceOrElseByDay() throws IOException {
+    Table source = create("plain.source", rows(1, 10, DAY, "a"));
+    start(
+        example("daily-sync.json", "Plain")
+            .table("source", "plain")
+            .table("target", "plain")
+            .set("day.column", "day")
+            .set("bizdate", "20240301"));
+    group.runOnce("Choose the day");
+    assertThat(awaitSnapshots("plain.target", 1).spec().fields())
+        .map(field -> field.name())
+        .containsExactly("day");
+
+    catalog.dropTable(TableIdentifier.of("plain", "target"), false);
+    layOut(source);
+    group.runOnce("Choose the day");
+
+    Table target = awaitSnapshots("plain.target", 1);
+    Rows.requireSame("target", rows(1, 10, DAY, "a"), Rows.of(target));
+    requireSameLayout(source, target);
+    group.stop();
+  }
+
+  @Test
   void clusterCopyCommitsAllSplitsAtOnce() throws IOException {
     Table source = create("cluster.source", rows(1, 100, DAY, "a"));
     Tables.append(source, rows(101, 200, DAY, "a"));
+    layOut(source);
     source.updateProperties().set("read.split.target-size", "1000").commit();
 
     start(example("cluster-copy.json").table("source", "cluster").table("target", "cluster"));
@@ -110,6 +136,7 @@ class FlowsIT {
 
     Rows.requireSame("target", rows(1, 200, DAY, "a"), Rows.of(target));
     assertThat(target.snapshots()).hasSize(1);
+    requireSameLayout(source, target);
     assertThat(target.currentSnapshot().addedDataFiles(target.io())).hasSizeGreaterThan(1);
     assertThat(uploaded.findValuesAsText("loadBalanceStrategy")).contains("ROUND_ROBIN");
     requireUnchangedByRunAndUpload();
@@ -213,6 +240,7 @@ class FlowsIT {
   void chainCarriesOnlyWhatIsNew() throws IOException {
     Table log =
         create("chain.log", both(rows(1, 3, DAY, "a"), rows(1, 1, DAY.minusDays(1), "stale")));
+    Table latest = layOut(create("chain.latest", List.of()));
 
     start(
         example("incremental-chain.json")
@@ -229,6 +257,7 @@ class FlowsIT {
     Rows.requireSame(
         "mirror", both(rows(1, 2, DAY, "a"), rows(3, 4, DAY.plusDays(1), "b")), Rows.of(mirror));
     assertThat(mirror.currentSnapshot().summary()).containsEntry("added-records", "2");
+    requireSameLayout(latest, mirror);
     requireUnchangedByRunAndUpload();
   }
 
@@ -320,6 +349,30 @@ class FlowsIT {
 
   private static Definition example(String file) throws IOException {
     return Definition.shipped(file).set("metastore.uri", sandbox.metastore().uri());
+  }
+
+  /** The same with a parameter context of its own, as a second upload of a file needs. */
+  private static Definition example(String file, String context) throws IOException {
+    String json =
+        example(file).json().toString().replaceAll("\"Iceberg: [\\w ]+\"", "\"" + context + "\"");
+    return new Definition(new ObjectMapper().readTree(json));
+  }
+
+  private static Table layOut(Table table) {
+    table
+        .updateSpec()
+        .addField(Expressions.bucket("id", 2))
+        .addField(Expressions.month("day"))
+        .commit();
+    table.replaceSortOrder().desc("note").asc("id").commit();
+    return table;
+  }
+
+  private static void requireSameLayout(Table source, Table copy) {
+    assertThat(copy.spec().fields())
+        .map(field -> field.transform() + " of " + field.sourceId())
+        .containsExactly("bucket[2] of 1", "month of 2");
+    assertThat(copy.sortOrder()).hasToString(source.sortOrder().toString());
   }
 
   private static Definition job(

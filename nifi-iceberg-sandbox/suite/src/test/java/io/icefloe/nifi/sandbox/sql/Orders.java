@@ -4,16 +4,7 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 
 import io.icefloe.nifi.sandbox.Postgres;
-import java.nio.ByteBuffer;
-import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.time.OffsetDateTime;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 import org.apache.iceberg.Schema;
@@ -84,29 +75,7 @@ record Orders(Postgres postgres, String name) {
 
   /** The rows, with each value as Iceberg's generic reader would give it. */
   List<List<Object>> rows() throws SQLException {
-    List<List<Object>> rows = new ArrayList<>();
-    try (Connection connection = postgres.connect();
-        ResultSet result = connection.createStatement().executeQuery("TABLE " + name)) {
-      while (result.next()) {
-        Object[] row = new Object[SCHEMA.columns().size()];
-        for (int i = 0; i < row.length; i++) {
-          row[i] = value(result, i + 1);
-        }
-        rows.add(Arrays.asList(row));
-      }
-    }
-    return rows;
-  }
-
-  private static Object value(ResultSet result, int column) throws SQLException {
-    return switch (result.getMetaData().getColumnTypeName(column)) {
-      case "date" -> result.getObject(column, LocalDate.class);
-      case "time" -> result.getObject(column, LocalTime.class);
-      case "timestamp" -> result.getObject(column, LocalDateTime.class);
-      case "timestamptz" -> result.getObject(column, OffsetDateTime.class);
-      case "bytea" -> result.getObject(column) instanceof byte[] b ? ByteBuffer.wrap(b) : null;
-      default -> result.getObject(column);
-    };
+    return postgres.query("TABLE " + name);
   }
 
   /** The rows for a table of {@link #UUID_AS_TEXT}. */
