@@ -1,5 +1,7 @@
 package io.icefloe.nifi.sandbox.recipes;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.icefloe.nifi.sandbox.Scratch;
 import io.icefloe.nifi.sandbox.nifi.Nar;
 import java.io.IOException;
@@ -21,8 +23,9 @@ class RecipesIT {
   }
 
   @AfterEach
-  void stopTheFlow() {
+  void stopTheFlow() throws IOException {
     site.stopFlow();
+    assertThat(site.classesThatFailedToLink()).isEmpty();
   }
 
   @AfterAll

@@ -70,6 +70,13 @@ final class Site implements AutoCloseable {
     }
   }
 
+  /** Leaves out the errors about the FlowFiles that tests have made to fail. */
+  List<String> classesThatFailedToLink() throws IOException {
+    return sandbox.nifi().loggedFaults().stream()
+        .filter(line -> !line.contains(" ERROR "))
+        .toList();
+  }
+
   /** Unlike {@link Group#await}, this goes on waiting when a FlowFile has failed. */
   void await(String what, BooleanSupplier condition) {
     sandbox.nifi().await(what, condition);
