@@ -78,10 +78,7 @@ final class ColumnsAddedSinceStaging {
         throw Fault.permanent(
             ErrorCode.TABLE_CHANGED,
             String.format(
-                "the column %s was added, and the table written to, after part of this group was"
-                    + " staged. The group was not committed, because it would erase that column's"
-                    + " values. Run the source again with the column, or set Unmatched Column"
-                    + " Behavior to write null and send this FlowFile again.",
+                "the column %s was added, and the table written to, after part of this group was staged. The group was not committed, because it would erase that column's values. Run the source again with the column, or set Unmatched Column Behavior to Write null and send this FlowFile again.",
                 written.findColumnName(id)));
       }
     }

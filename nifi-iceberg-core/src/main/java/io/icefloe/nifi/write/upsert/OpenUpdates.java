@@ -216,7 +216,7 @@ final class OpenUpdates {
           ErrorCode.UNSUPPORTED,
           "snapshot "
               + snapshot.snapshotId()
-              + " was marked by a newer release of this bundle. Install that release again.");
+              + " was written by a newer release of this NAR. Install the newer release again.");
     }
     return parts;
   }

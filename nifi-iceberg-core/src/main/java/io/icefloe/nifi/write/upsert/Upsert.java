@@ -112,7 +112,7 @@ public final class Upsert implements WriteOperation {
   /** Why the keys are looked up even where equality deletes could do without, if they are. */
   private @Nullable String reasonToLookUp() {
     if (records == Records.KEYS_TO_DELETE) {
-      return "they count the deleted rows, and write no deleted key to a file";
+      return "they allow the deleted rows to be counted, and keep the deleted keys out of the table's files";
     }
     if (records == Records.PARTIAL_ROWS) {
       return "a partial update needs the stored rows read anyway";

@@ -93,7 +93,7 @@ final class UpsertPlan {
     return reasonToLookUp == null
         ? new UpsertPlan(
             UpsertStrategy.EQUALITY_DELETES,
-            "they reach every row of a key without reading the table",
+            "they remove a key's old rows without reading the table",
             deleteSpec)
         : new UpsertPlan(UpsertStrategy.POSITION_DELETES, reasonToLookUp, null);
   }

@@ -100,7 +100,7 @@ public final class PutTables {
       if (key == null) {
         throw Fault.permanent(
             ErrorCode.BAD_SETTING,
-            "an upsert needs a key, and a new table has none of its own. Name it in Key Columns.");
+            "an upsert needs a key, and a new table has none of its own. Set Key Columns to the columns that identify a row.");
       }
       Splitter.on(',').trimResults().omitEmptyStrings().split(key).forEach(keyColumns::add);
       String sequence =
