@@ -25,25 +25,7 @@ final class LookupFlow {
             Once the look-up table has their keys, connect that queue's funnel to "Look up each row" until they have gone through.
             """);
     Flow flow = example.flow();
-    Table lookup = example.table("lookup", "A table that fits in memory, such as customers");
-    // Times travel as text, because NiFi's readers and writers keep only milliseconds.
-    Service service =
-        flow.service("Look-up table", Kind.ICEBERG_LOOKUP)
-            .set("catalog-service", example.catalog())
-            .set("catalog-namespace", lookup.namespace())
-            .set("table-name", lookup.name())
-            .set("key-columns", "id")
-            .set(
-                "refresh-interval",
-                example.parameter(
-                    "refresh.interval",
-                    "1 min",
-                    "How often to look for changes of the look-up table"))
-            .set(
-                "columns",
-                example.parameter(
-                    "lookup.columns", null, "The columns to add, such as name, segment"))
-            .set("type-mapping", "TEXT_TIMES");
+    Service service = lookupService(example);
     Processor scan =
         example
             .step(
@@ -94,5 +76,25 @@ final class LookupFlow {
     flow.collect(lookUp, "failure", Cell.at(0, 1).beside());
     flow.collect(lookUp, "unmatched", Cell.at(0, 1).mirrored().beside());
     return example.finish(Example.ROWS_WRITTEN);
+  }
+
+  private static Service lookupService(Example example) {
+    Table lookup = example.table("lookup", "A table that fits in memory, such as customers");
+    // Times travel as text, because NiFi's readers and writers keep only milliseconds.
+    return example
+        .flow()
+        .service("Look-up table", Kind.ICEBERG_LOOKUP)
+        .set("catalog-service", example.catalog())
+        .set("catalog-namespace", lookup.namespace())
+        .set("table-name", lookup.name())
+        .set("key-columns", "id")
+        .set(
+            "refresh-interval",
+            example.parameter(
+                "refresh.interval", "1 min", "How often to look for changes of the look-up table"))
+        .set(
+            "columns",
+            example.parameter("lookup.columns", null, "The columns to add, such as name, segment"))
+        .set("type-mapping", "TEXT_TIMES");
   }
 }
