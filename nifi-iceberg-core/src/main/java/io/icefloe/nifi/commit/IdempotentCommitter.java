@@ -199,8 +199,7 @@ public final class IdempotentCommitter {
           ErrorCode.DAMAGED,
           String.format(
               "%s is %s, so it is unknown whether snapshot %d already holds this FlowFile."
-                  + " Check whether the table has the FlowFile's rows. To write them anyway, expire"
-                  + " that snapshot with MaintainIceberg.",
+                  + " Check whether the table has the FlowFile's rows. To write them anyway, expire that snapshot (table version) with MaintainIceberg.",
               file, ids == null ? "gone" : "damaged", snapshot.snapshotId()));
     }
     return new byte[0];

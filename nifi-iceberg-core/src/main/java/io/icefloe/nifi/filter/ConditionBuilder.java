@@ -221,7 +221,7 @@ public final class ConditionBuilder {
           ErrorCode.BAD_SETTING,
           String.format(
               "the filter's parameter :%1$s is %2$s. Give a value to the dynamic property or"
-                  + " attribute \"%1$s\". In Verify, add that attribute with a value to try.",
+                  + " attribute \"%1$s\". To try a value in Verify, add that attribute with the + button.",
               name, bound == null ? "not set" : "blank"));
     }
     return bound;

@@ -87,7 +87,7 @@ public final class TableIndex {
     if (scan.snapshot.snapshotId == null && loaded.snapshotId != null && !loaded.isOf(scan.table)) {
       // A job that drops, creates and then fills the table must not make every look-up miss.
       throw Fault.temporary(
-          "the table was dropped and created again, and nothing has been written to it" + " yet.");
+          "the table was dropped and created again, and nothing has been written to it yet.");
     }
     RowKey key = RowKey.of(scan.schema, String.join(",", keyColumns), null);
     Set<String> fields = returnedFields(scan);

@@ -7,6 +7,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.ConfigVerificationResult.Outcome;
 import org.slf4j.Logger;
@@ -15,6 +17,15 @@ import org.slf4j.LoggerFactory;
 /** Collects the steps that NiFi's Verify button shows. */
 public final class Checklist {
   private static final Logger LOG = LoggerFactory.getLogger(Checklist.class);
+
+  /**
+   * The words that a fault's sentence begins with. Any other first word may be the name of a table,
+   * column or branch, whose case matters. So is one of these when "is" or "has" follows it.
+   */
+  private static final Pattern OPENING =
+      Pattern.compile(
+          "(?:it|that|there) |(?:an?|all|another|column|its|line|metastore|no|none|partition"
+              + "|permission|rows|snapshots?|some|the|this|with) (?!is |has )");
 
   private final List<ConfigVerificationResult> results = new ArrayList<>();
   private final UnaryOperator<String> censor;
@@ -48,7 +59,7 @@ public final class Checklist {
         "Verification step \"{}\" failed: {}",
         censor.apply(name),
         censor.apply(Throwables.getStackTraceAsString(why)));
-    add(name, Outcome.FAILED, String.valueOf(Fault.of(why).getMessage()));
+    fail(name, String.valueOf(Fault.of(why).getMessage()));
   }
 
   public void fail(String name, String why) {
@@ -71,7 +82,12 @@ public final class Checklist {
         new ConfigVerificationResult.Builder()
             .verificationStepName(censor.apply(name))
             .outcome(outcome)
-            .explanation(censor.apply(explanation))
+            .explanation(asSentence(censor.apply(explanation)))
             .build());
+  }
+
+  /** A fault begins in lower case, because elsewhere it follows the table's name. */
+  private static String asSentence(String text) {
+    return OPENING.matcher(text).lookingAt() ? StringUtils.capitalize(text) : text;
   }
 }

@@ -123,7 +123,7 @@ public class GlueCatalogService extends CatalogService {
   @Override
   void check(ConfigurationContext context, CatalogConnection connection, Checklist checklist) {
     checklist.step(
-        "Glue databases",
+        "Glue namespaces (databases)",
         () -> ConnectionChecks.namespaces(open(context, connection).listNamespaces()));
     String warehouse = ServiceProperties.value(context, WAREHOUSE);
     if (warehouse == null) {

@@ -38,7 +38,9 @@ final class SiteFiles {
     if (inside.length == 0) {
       throw Fault.permanent(
           ErrorCode.BAD_SETTING,
-          "the folder " + place + " holds no *-site.xml file. Name the site files themselves.");
+          "the folder "
+              + place
+              + " holds no *-site.xml file. In Hadoop Configuration Resources, name the files themselves, such as core-site.xml.");
     }
     return ImmutableList.sortedCopyOf(Arrays.asList(inside));
   }

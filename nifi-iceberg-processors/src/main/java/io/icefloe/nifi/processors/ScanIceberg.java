@@ -61,11 +61,7 @@ import org.apache.nifi.processor.ProcessSession;
   "avro"
 })
 @CapabilityDescription(
-    "Reads an Apache Iceberg table into record FlowFiles: all of it, some rows and"
-        + " columns, an earlier snapshot (version), or only what is new or changed. The"
-        + " table's files are read in parallel, each FlowFile is sent as soon as it is"
-        + " ready, and an interrupted scan resumes where it stopped. An incoming FlowFile"
-        + " triggers one scan; with no incoming connection it runs on the primary node.")
+    "Reads an Apache Iceberg table into FlowFiles: all of it, some rows and columns, an earlier snapshot (version), or only what is new or changed. Runs for each incoming FlowFile or, with no input, on the primary node. Files are read in parallel, each FlowFile is sent as soon as it is ready, and an interrupted scan resumes where it stopped.")
 @InputRequirement(InputRequirement.Requirement.INPUT_ALLOWED)
 @Stateful(
     scopes = {Scope.CLUSTER, Scope.LOCAL},

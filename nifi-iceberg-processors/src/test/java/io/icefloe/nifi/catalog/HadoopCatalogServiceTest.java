@@ -104,7 +104,7 @@ class HadoopCatalogServiceTest {
     var properties = Map.of("warehouse-path", "nosuch://bucket/tables");
 
     assertThat(services.verify(new HadoopCatalogService(), properties).get(0))
-        .startsWith("FAILED Warehouse: there is no driver for nosuch://");
+        .startsWith("FAILED Warehouse: There is no driver for nosuch://");
   }
 
   @ParameterizedTest

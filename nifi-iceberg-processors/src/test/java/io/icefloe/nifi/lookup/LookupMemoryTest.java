@@ -34,7 +34,7 @@ class LookupMemoryTest {
   @Test
   void aSmallerHeapRefusesThem() throws Exception {
     assertThat(SmallHeap.run(192, Verifies.class, folder.toString(), "0"))
-        .contains("FAILED: a third of NiFi's heap", "of at most 1,000,000 rows", "raise -Xmx");
+        .contains("FAILED: A third of NiFi's heap", "of at most 1,000,000 rows", "raise -Xmx");
   }
 
   @Test

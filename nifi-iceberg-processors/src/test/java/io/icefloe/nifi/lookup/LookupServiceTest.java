@@ -269,7 +269,7 @@ class LookupServiceTest {
     ScanTables.orders(warehouse, "orders", 1);
     assertThat(new LookupRig(warehouse, "orders").verify())
         .isEqualTo(
-            "FAILED: the table declares no key (it has no identifier fields). Set Key Columns to the columns that identify a row.");
+            "FAILED: The table declares no key (it has no identifier fields). Set Key Columns to the columns that identify a row.");
   }
 
   @ParameterizedTest

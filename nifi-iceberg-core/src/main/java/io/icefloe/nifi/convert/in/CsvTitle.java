@@ -48,7 +48,7 @@ public final class CsvTitle {
   }
 
   /** Whether a row has several filled cells, and each of them names a column. */
-  private static boolean namesOnlyColumns(List<String> row, StructType table) {
+  public static boolean namesOnlyColumns(List<String> row, StructType table) {
     return filled(row) > 1 && columnsNamed(row, table) == filled(row);
   }
 
@@ -88,9 +88,12 @@ public final class CsvTitle {
                     && rest.stream().skip(1).allMatch(CsvTitle::hasValues))));
   }
 
-  /** Whether a line could be the header of a row, by having a name for each of its cells. */
+  /**
+   * Whether a line could be the header of a row, by having a name for each of its cells. A name may
+   * be a date or a number.
+   */
   private static boolean couldName(List<String> line, List<String> row) {
-    return !hasValues(line) && line.size() >= row.size() && filled(line) >= filled(row);
+    return line.size() >= row.size() && filled(line) >= filled(row);
   }
 
   private static long filled(List<String> row) {

@@ -277,7 +277,7 @@ public final class ScriptCursor implements SyntaxErrors {
           ErrorCode.BAD_SETTING,
           String.format(
               "the parameter :%1$s at %2$s is %3$s. Give a value to the dynamic property or"
-                  + " attribute \"%1$s\". In Verify, add that attribute with a value to try.",
+                  + " attribute \"%1$s\". To try a value in Verify, add that attribute with the + button.",
               name, position(offset), value == null ? "not set" : "blank"));
     }
     return value;

@@ -14,7 +14,7 @@ public enum CompactFiles implements Choice {
           + " cannot apply deletes.")
   WITH_DELETES,
   @Means(
-      "Every file, at every run. Choose this once after changing the table's"
+      "Every file, at every run. Choose this for one run after changing the table's"
           + " partitioning or sort order, to apply it to the existing rows.")
   ALL;
 

@@ -83,7 +83,7 @@ public final class SnapshotRange {
         ErrorCode.TABLE_CHANGED,
         "snapshot "
             + after
-            + ", where reading stopped, is not an ancestor of the current one: the table was rolled"
+            + ", where reading stopped, is no longer in the table's history: the table was rolled"
             + " back or replaced, and rows already read may no longer be in it."
             + HOW_TO_GO_ON);
   }

@@ -6,6 +6,6 @@ import io.icefloe.nifi.choice.Choice;
 public enum OnRowChanges implements Choice {
   @Means("Stops before that snapshot and reports an error, so that no change goes unnoticed.")
   FAIL,
-  @Means("Skips the whole snapshot with a warning. The rows that it added are skipped" + " too.")
+  @Means("Skips the whole snapshot with a warning. The rows that it added are skipped too.")
   SKIP
 }

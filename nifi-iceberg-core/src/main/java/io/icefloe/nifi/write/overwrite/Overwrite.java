@@ -63,7 +63,7 @@ public final class Overwrite implements DataFileOperation {
   @Override
   public String explain(Table table) {
     BinaryPartitions.checkRewritable(table);
-    return "Each batch replaces " + replacedRows.explain(table) + ".";
+    return "Each batch would replace " + replacedRows.explain(table) + ".";
   }
 
   @Override

@@ -188,7 +188,7 @@ public final class MetastoreConnector {
     return is("sasl.enabled")
         ? "Check that it is up and uses Kerberos, and that "
             + MetastoreSettings.PRINCIPAL
-            + " and hadoop.rpc.protection are as in the cluster's site files."
+            + " and hadoop.rpc.protection are as in the cluster's hive-site.xml and core-site.xml."
         : "Check that it is up and that this is its port, usually 9083, and not HiveServer2's. If"
             + " it uses Kerberos, set Kerberos User Service.";
   }

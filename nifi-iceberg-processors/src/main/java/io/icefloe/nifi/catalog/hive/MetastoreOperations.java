@@ -171,7 +171,7 @@ final class MetastoreOperations extends PointerOperations {
               if (!"EXTERNAL_TABLE".equals(entry.getTableType())) {
                 throw Fault.permanent(
                     ErrorCode.UNSUPPORTED,
-                    "it is a managed table, so the metastore would move its folder away from where its metadata points. Make it external first.");
+                    "it is a managed table, so the metastore would move its folder away from where its metadata points. First make it an external table, by setting its property EXTERNAL to TRUE in Hive.");
               }
               EnvironmentContext context =
                   ConditionalAlter.expecting(TableEntry.metadataLocation(entry));

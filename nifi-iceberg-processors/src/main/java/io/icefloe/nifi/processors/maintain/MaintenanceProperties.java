@@ -114,9 +114,7 @@ public final class MaintenanceProperties {
       forExpiry("max-snapshot-age", "Max Snapshot Age", TIME_PERIOD_VALIDATOR)
           .description(
               "How long to keep snapshots (earlier versions of the table), such as 7 days."
-                  + " Older ones expire, and can no longer be read or rolled back to. Choose more"
-                  + " than the longest scan takes, and more than PutIceberg or an incremental scan"
-                  + " may be down: otherwise rows can be written twice, or a scan cannot go on. If"
+                  + " Older ones expire, and can no longer be read or rolled back to. Choose a time longer than the longest scan, and longer than PutIceberg or an incremental scan may be stopped: otherwise rows can be written twice, or a scan cannot go on. If"
                   + " not set, it is the table property history.expire.max-snapshot-age-ms, or else"
                   + " 5 days.")
           .build();

@@ -161,8 +161,7 @@ public final class ScanProperties {
       property("time-zone", "Time Zone", PropertyValues.TIME_ZONE)
           .description(
               "The time zone, such as Asia/Shanghai or +08:00, of times without an offset in"
-                  + " Filter and As of Time. It is also the zone that timestamps without one are"
-                  + " taken to be in when a Record Writer needs one. If not set, NiFi's own time"
+                  + " Filter and As of Time. With a Record Writer, it is also the zone of timestamp columns that have none. If not set, NiFi's own time"
                   + " zone is used.")
           .build();
 

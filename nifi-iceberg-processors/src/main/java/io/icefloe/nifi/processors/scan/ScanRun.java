@@ -135,8 +135,7 @@ public final class ScanRun {
     if (!checkpoint.released().isEmpty()) {
       log.warn(
           "{}: scan {} cannot be finished, because {}. A new scan takes its place under"
-              + " another fragment.identifier, and repeats the rows of its {} released splits,"
-              + " which were already sent on.",
+              + " another fragment.identifier, and repeats the rows of the {} splits that were already sent on.",
           request.label(),
           checkpoint.id(),
           reason,

@@ -100,11 +100,16 @@ public final class ScanVerifier {
                     + ".");
     String namespace = attributes.get(Attributes.NAMESPACE);
     String name = attributes.get(Attributes.TABLE);
-    if (!answers || namespace == null || name == null) {
-      checklist.skip(
+    if (!answers) {
+      return this;
+    }
+    if (namespace == null || name == null) {
+      // NiFi draws a skipped step as a warning, and nothing is wrong here.
+      checklist.step(
           "Table",
-          "Each FlowFile from ListIcebergSplits names its table. To check one here, add"
-              + " the attributes iceberg.namespace and iceberg.table, and verify again.");
+          () ->
+              "Each FlowFile from ListIcebergSplits names its table. To check one here, add"
+                  + " the attributes iceberg.namespace and iceberg.table, and verify again.");
       return this;
     }
     ScanRequest request = new ScanRequest();
@@ -155,11 +160,11 @@ public final class ScanVerifier {
     }
     String splits =
         String.format(
-            "%s (%s) in %s, giving %s.",
+            "%s (%s) in %s, whose rows would fill %s.",
             count(plan.fileCount(), "data file"),
             FileUtils.byteCountToDisplaySize(plan.splits().stream().mapToLong(Split::length).sum()),
             count(plan.splits().size(), "split"),
-            count(plan.fragmentCount(), "record FlowFile"));
+            count(plan.fragmentCount(), "FlowFile"));
     return plan.scan().key != null && plan.fileCount() > 0
         ? splits + " " + describeRanges(plan)
         : splits;

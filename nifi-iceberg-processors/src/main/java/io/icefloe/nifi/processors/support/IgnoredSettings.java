@@ -123,9 +123,7 @@ public final class IgnoredSettings {
       if (needed != null && isChanged(property)) {
         found.add(
             String.format(
-                "%s is set to \"%s\", but is ignored unless %s. Change that to use it. If it is"
-                    + " a leftover, reset it; to do so, make that change for a moment, as the canvas"
-                    + " hides the property while it is ignored.",
+                "%s is set to \"%s\", but is ignored unless %s. Change that to use it. If it is a leftover, reset it. The canvas hides it now, so make that change, reset it, and change back.",
                 property.getDisplayName(), displayName(property, value(property)), needed));
       }
     }

@@ -46,8 +46,7 @@ public final class TableAddress {
       expression("target-branch", "Target Branch", StandardValidators.NON_BLANK_VALIDATOR)
           .description(
               "The branch to change. A branch is a separate line of changes to the table,"
-                  + " which readers do not see until ExecuteIcebergStatement publishes it. A"
-                  + " branch that does not exist is created from main, the branch that readers see."
+                  + " which readers of main, the usual branch, do not see until ExecuteIcebergStatement publishes it. A branch that does not exist is created from main."
                   + " If not set, main is changed.")
           .build();
 

@@ -320,7 +320,7 @@ class ScanCommitsTest {
     assertThat(flow.warnings())
         .singleElement()
         .asString()
-        .contains("scan earlier", "3 released splits");
+        .contains("scan earlier", "the 3 splits that were already sent on");
     flow.state(Scope.CLUSTER, Map.of(key, json.replace("\"version\":1", "\"version\":2")));
     assertThat(flow.failure()).contains("has version 2");
   }

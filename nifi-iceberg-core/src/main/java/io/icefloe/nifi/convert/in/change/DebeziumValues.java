@@ -61,7 +61,7 @@ final class DebeziumValues {
 
   private static final String UNKNOWN_SCALE =
       "is Base64, which does not say where the decimal point is; send events with their schema, or,"
-          + " if each column has its source's scale, set Change Format to \"Debezium, inferring"
+          + " if each column has as many decimal places as its source, set Change Format to \"Debezium, inferring"
           + " encodings\"";
   private static final String INFINITE =
       "is not a date or time that Iceberg can hold; replace it at the source, or make the column a"

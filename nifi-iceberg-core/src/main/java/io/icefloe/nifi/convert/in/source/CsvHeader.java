@@ -144,14 +144,17 @@ final class CsvHeader {
   }
 
   /**
-   * The reader's schema may give the header other names than the table's. So one cell that happens
-   * to name a column does not make its row the header, and the rows' shapes decide instead.
+   * The reader's schema may give the header other names than the table's. So a row is the header by
+   * its names only if all its cells name columns. Otherwise the rows' shapes decide.
    */
   private static int headerIndex(List<List<String>> rows, StructType table) {
     int byNames = CsvTitle.headerIndex(rows, table);
-    return CsvTitle.columnsNamed(rows.get(byNames), table) > 1
-        ? byNames
-        : CsvTitle.headerIndex(rows, StructType.of());
+    List<String> row = rows.get(byNames);
+    boolean isSure =
+        byNames == 0
+            ? CsvTitle.columnsNamed(row, table) > 1
+            : CsvTitle.namesOnlyColumns(row, table);
+    return isSure ? byNames : CsvTitle.headerIndex(rows, StructType.of());
   }
 
   /** The cells that are not blank. */

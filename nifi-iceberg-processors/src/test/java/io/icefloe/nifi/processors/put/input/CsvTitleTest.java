@@ -82,6 +82,29 @@ class CsvTitleTest {
     assertThat(rig.changes("no,who\n1,Ann\n2,name\n")).containsExactly("+[1, Ann]", "+[2, name]");
   }
 
+  @Test
+  void rowWithOtherCellsBesideColumnNamesIsDataUnderAHeaderOfAliases() {
+    InputRig rig =
+        new InputRig(folder)
+            .table("id long; name string; town string")
+            .csv(
+                ArrayUtils.addAll(
+                    InputRig.explicit(
+                        "{'name':'id','type':'long','aliases':['no']},{'name':'name','type':'string','aliases':['who']},{'name':'town','type':'string','aliases':['at']}"),
+                    "Skip Header Line",
+                    "true"));
+
+    assertThat(rig.changes("no,who,at\n1,Ann,Ely\n2,name,town\n"))
+        .containsExactly("+[1, Ann, Ely]", "+[2, name, town]");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"commons-csv", "jackson-csv"})
+  void headerOfMonthsIsNoTitle(String parser) {
+    assertThat(rig(parser, "new").changes("town,2024-01,2024-02\nEly,shut,shut\nRye,5,open\n"))
+        .containsExactly("+[Ely, shut, shut]", "+[Rye, 5, open]");
+  }
+
   private static void expectTitle(InputRig rig, String content) {
     assertThat(rig.put(content).error())
         .as(content)

@@ -220,7 +220,7 @@ class KerberosIT {
 
     assertThat(steps.get(0)).startsWith("FAILED Metastore").contains("set Kerberos User Service");
     assertThat(services.verify(new HadoopCatalogService(), folders).get(0))
-        .startsWith("FAILED Warehouse: the cluster demands Kerberos");
+        .startsWith("FAILED Warehouse: The cluster demands Kerberos");
   }
 
   @Test
