@@ -167,12 +167,12 @@ final class FileFlows {
     flow.connect(name, "success", keep);
     flow.collect(keep, "failure", Cell.at(0, 2).beside());
     // A branch can be published only while main is where the branch left it, so loads take turns.
-    Flow audit = flow.serialGroup("One load at a time", Cell.at(0, 3));
+    Flow audit = flow.serialGroup("One load at a time", Cell.at(0, 4));
     Port in = audit.inputPort("load", Cell.at(0, 0));
     Port refused = audit.outputPort("not published", Cell.at(1, 3));
     audit.connect(in, audit(example.inside(audit), refused));
     flow.connect(keep, "success", in).firstInFirstOut();
-    flow.collect(refused, Cell.at(0, 4));
+    flow.collect(refused, Cell.at(0, 4).beside());
     return example.finish(
         "Counters, in the main menu, has \"Statements run\", which rises by 2 with each load that is published.");
   }

@@ -82,14 +82,14 @@ final class MaintenanceFlows {
             "table.pattern", null, "Optional: a regular expression for the tables' names");
     Sweep sweep = new Sweep(example, namespace, pattern);
     sweep
-        .every("1 hour", "Compact and expire", 0)
+        .run("hourly", "1 hour", "Compact and expire", 0)
         .set("max-snapshot-age", snapshotAge(example))
         .set(
             "dry-run",
             example.parameter(
                 "routine.dry.run", "true", "Set to false once the reports look right"));
     sweep
-        .every("1 day", "Remove orphans", 1)
+        .run("daily", "1 day", "Remove orphans", 1)
         .set("operation", "REMOVE_ORPHANS")
         .set(
             "dry-run",
@@ -103,13 +103,12 @@ final class MaintenanceFlows {
 
   /** Runs a MaintainIceberg on each of the chosen tables. */
   private record Sweep(Example example, String namespace, String pattern) {
-    Processor every(String interval, String name, int column) {
+    Processor run(String often, String interval, String name, int column) {
       Flow flow = example.flow();
       // The two sweeps stand side by side, with their failure queues on the outside.
       UnaryOperator<Cell> outward = cell -> column == 0 ? cell.mirrored() : cell;
       Processor list =
-          flow.processor(
-                  "List the tables every " + interval, Kind.LIST_ICEBERG_TABLES, Cell.at(column, 0))
+          flow.processor("List the tables " + often, Kind.LIST_ICEBERG_TABLES, Cell.at(column, 0))
               .set("catalog-service", example.catalog())
               .set("catalog-namespace", namespace)
               .set("table-pattern", pattern)

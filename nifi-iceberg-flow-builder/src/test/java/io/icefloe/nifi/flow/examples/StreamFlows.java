@@ -119,7 +119,7 @@ final class StreamFlows {
             .set("Maximum Number of Entries", "1000")
             .set("Max Bin Age", commitInterval(example))
             .terminate("original");
-    Flow inOrder = flow.serialGroup("Apply in order", Cell.at(0, 2));
+    Flow inOrder = flow.serialGroup("Apply in order", Cell.at(0, 3));
     Port in = inOrder.inputPort("changes", Cell.at(0, 0));
     Processor put =
         routed(example.inside(inOrder), "source.table")
