@@ -52,6 +52,12 @@ public final class Connection {
     return this;
   }
 
+  /** Sends the FlowFiles of all nodes of a cluster to one of them. */
+  public Connection toOneNode() {
+    json.put("loadBalanceStrategy", "SINGLE_NODE").put("loadBalanceCompression", "DO_NOT_COMPRESS");
+    return this;
+  }
+
   private void refer(String end, ObjectNode component) {
     json.putObject(end)
         .put("id", component.get("identifier").asText())

@@ -83,6 +83,7 @@ final class CopyFlows {
             """
             Reads only what is new, once a minute. Rows appended to the log table are upserted into the latest table, where the highest
             version of a key wins. That table's inserts, updates and deletes are then applied to its mirror. Both are created if missing.
+            The latest table is then unpartitioned and unsorted. The mirror gets whatever partitioning and sort order the latest table has.
             """);
     Table log = example.table("log", "A table that is only appended to");
     Table latest = example.table("latest", "One row for each key");

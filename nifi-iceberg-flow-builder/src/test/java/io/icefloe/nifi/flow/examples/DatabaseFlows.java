@@ -49,6 +49,8 @@ final class DatabaseFlows {
             """
             Every 5 minutes, upserts the rows of a database table whose updated.column has risen. The first run takes all rows.
             Rows that are deleted in the database stay in the target.
+            Each row is asked for only once, so never just empty the last two failure queues. Send their FlowFiles back, or clear the state
+            of "Find what changed" to read all rows again.
             """
                 + WHY_TWO_QUERIES);
     Flow flow = example.flow();
@@ -62,7 +64,8 @@ final class DatabaseFlows {
         example.parameter(
             "settled.before",
             "CURRENT_TIMESTAMP - INTERVAL '5' MINUTE",
-            "SQL for a time before the oldest open transaction began. Newer rows wait for a later run");
+            "SQL for a time before the oldest open transaction began; newer rows wait. It must use updated.column's own clock,"
+                + " such as (now() AT TIME ZONE 'UTC') - INTERVAL '5' MINUTE for a column without a zone that holds UTC");
     Processor find =
         flow.processor("Find what changed", Kind.GENERATE_TABLE_FETCH, Cell.at(0, 3))
             .set(POOL, extract.pool)
@@ -106,7 +109,7 @@ final class DatabaseFlows {
                 example.parameter(
                     "source.columns",
                     "*",
-                    "Leave out uuid and nested columns; name a struct's field as ship.city"));
+                    "Leave out uuid and nested columns; name a struct's field as ship.city. PutDatabaseRecord cuts a time of day to whole seconds, unless its column in the database is text"));
     Processor put =
         flow.processor("Upsert the rows", Kind.PUT_DATABASE_RECORD, Cell.at(0, 1))
             .set("put-db-record-record-reader", flow.service("Avro", Kind.AVRO_READER))

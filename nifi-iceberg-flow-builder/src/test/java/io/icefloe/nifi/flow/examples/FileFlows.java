@@ -79,23 +79,6 @@ final class FileFlows {
             the table keeps that snapshot. The same access key also reaches the table's own files, if those are on S3.
             """);
     Flow flow = example.flow();
-    String region = example.parameter("s3.region", "us-east-1", "The bucket's region");
-    String endpoint =
-        example.parameter("s3.endpoint", null, "Optional: the URL of a store other than Amazon's");
-    String keyId =
-        example.secret(
-            "s3.access.key.id", "Must be allowed to list the bucket and get its objects");
-    String secret = example.secret("s3.secret.access.key", "The secret of s3.access.key.id");
-    Service storage =
-        flow.service("S3", Kind.S3_STORAGE)
-            .set("s3-region", region)
-            .set("s3-endpoint", endpoint)
-            .set(
-                "s3-path-style-access",
-                example.parameter("s3.path.style", "false", "Usually true if s3.endpoint is set"))
-            .setSensitive("s3-access-key-id", keyId)
-            .setSensitive("s3-secret-access-key", secret);
-    example.catalog().set("storage-service", storage);
     // ListS3 goes by an object's time, which is when its upload began, and never looks back.
     Processor list =
         flow.processor("List new objects", Kind.LIST_S3, Cell.at(0, 0))
@@ -115,32 +98,61 @@ final class FileFlows {
             .set("list-type", "2")
             .every("1 min")
             .onPrimaryNode();
+    // FetchS3Object may replace filename with the last part of the key, which other objects share.
+    Processor remember =
+        flow.processor("Remember its key", Kind.UPDATE_ATTRIBUTE, Cell.at(0, 1))
+            .set("s3.object", "${s3.bucket}/${filename}");
     Processor fetch =
-        flow.processor("Fetch an object", Kind.FETCH_S3_OBJECT, Cell.at(0, 1))
+        flow.processor("Fetch an object", Kind.FETCH_S3_OBJECT, Cell.at(0, 2))
             .set("Bucket", "${s3.bucket}")
             .set("Object Key", "${filename}");
-    for (Processor processor : new Processor[] {list, fetch}) {
-      processor
-          .set("Region", region)
-          .set("Endpoint Override URL", endpoint)
-          .setSensitive("Access Key", keyId)
-          .setSensitive("Secret Key", secret);
-    }
+    reachS3(example, list, fetch);
     Processor put =
         example
             .step(
                 "Append the rows",
                 PUT_ICEBERG,
                 example.table("target", "An existing table"),
-                Cell.at(0, 2))
+                Cell.at(0, 3))
             .set("content-format", fileFormat(example))
-            .set("group-id", "${s3.bucket}/${filename}")
+            .set("group-id", "${s3.object}")
             .set("group-size", "1")
             .terminate("success");
-    flow.connect(list, "success", fetch);
-    flow.collect(fetch, "failure", Cell.at(0, 1).beside());
+    flow.connect(list, "success", remember);
+    flow.connect(remember, "success", fetch);
+    flow.collect(fetch, "failure", Cell.at(0, 2).beside());
     flow.connect(fetch, "success", put);
     return example.finish(Example.ROWS_WRITTEN);
+  }
+
+  /** Gives the catalog and NiFi's own processors the same store and keys. */
+  private static void reachS3(Example example, Processor... processors) {
+    String region = example.parameter("s3.region", "us-east-1", "The bucket's region");
+    String endpoint =
+        example.parameter("s3.endpoint", null, "Optional: the URL of a store other than Amazon's");
+    String keyId =
+        example.secret(
+            "s3.access.key.id", "Must be allowed to list the bucket and get its objects");
+    String secret = example.secret("s3.secret.access.key", "The secret of s3.access.key.id");
+    Service storage =
+        example
+            .flow()
+            .service("S3", Kind.S3_STORAGE)
+            .set("s3-region", region)
+            .set("s3-endpoint", endpoint)
+            .set(
+                "s3-path-style-access",
+                example.parameter("s3.path.style", "false", "Usually true if s3.endpoint is set"))
+            .setSensitive("s3-access-key-id", keyId)
+            .setSensitive("s3-secret-access-key", secret);
+    example.catalog().set("storage-service", storage);
+    for (Processor processor : processors) {
+      processor
+          .set("Region", region)
+          .set("Endpoint Override URL", endpoint)
+          .setSensitive("Access Key", keyId)
+          .setSensitive("Secret Key", secret);
+    }
   }
 
   static Flow writeAuditPublish() {

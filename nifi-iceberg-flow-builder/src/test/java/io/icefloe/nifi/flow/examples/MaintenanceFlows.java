@@ -21,8 +21,10 @@ final class MaintenanceFlows {
             """
             Takes requests out of inbox.folder: one CSV file for each person, with key.columns as its header and the person's value below.
             Deletes their rows, rewrites the files that held them, and then checks every hour until no old snapshot has them either.
-            After two weeks the report goes to retries_exceeded, and its advice says what still holds the rows, such as a tag.
-            Each later update or delete in the table starts the wait anew, so for a table that changes often, set snapshot.age to 0 sec.
+            After two weeks the report goes to retries_exceeded, and its advice says what still holds the rows, such as a tag or orphan files.
+            Every later commit but an append starts the wait anew, even a compaction by this flow. So on an active table the rows do go when
+            their snapshots expire, but that is never confirmed. A snapshot.age of 0 sec confirms at once, but ends rollback, fails scans that
+            are running or behind, and lets a FlowFile that NiFi replays after a crash be written twice.
             """);
     Flow flow = example.flow();
     Table table = example.table("target", "The table to erase from");
@@ -46,9 +48,13 @@ final class MaintenanceFlows {
             .step("Rewrite and expire", MAINTAIN_ICEBERG, table, Cell.at(0, 2))
             .set("compact-files", "WITH_DELETES")
             .set("max-snapshot-age", snapshotAge(example));
+    // Rows that something else has deleted are still in old snapshots, so every request waits. A
+    // table that has never lost a row reports no erasure at all.
     Processor check =
         flow.processor("Is it gone?", Kind.ROUTE_ON_ATTRIBUTE, Cell.at(0, 3))
-            .set("no rows matched", "${iceberg.deleted.count:equals('0')}")
+            .set(
+                "no rows matched",
+                "${iceberg.deleted.count:equals('0'):and(${iceberg.erasure.complete:equals('false'):not()})}")
             .set(
                 "erased",
                 "${iceberg.erasure.complete:equals('true'):and(${iceberg.deleted.count:equals('0'):not()})}");
@@ -65,7 +71,7 @@ final class MaintenanceFlows {
     flow.connect(wait, "retry", erase);
     flow.collect(wait, "retries_exceeded", Cell.at(1, 4)).and("failure");
     return example.finish(
-        "the request's report is in the queue \"erased\". One in \"no rows matched\" deleted nothing, so check its spelling.");
+        "the request's report is in the queue \"erased\". One in \"no rows matched\" named someone who was already deleted, or never there.");
   }
 
   static Flow maintainCatalog() {

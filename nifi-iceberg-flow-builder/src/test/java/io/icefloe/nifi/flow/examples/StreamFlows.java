@@ -136,7 +136,8 @@ final class StreamFlows {
         """
         The next FlowFile enters only when this group is empty, so no change overtakes one that has failed.
         Mend the cause that iceberg.error gives, and connect the funnel to "Write each table" until the FlowFile has gone through.""");
-    flow.connect(consume, "success", gather).firstInFirstOut();
+    // A new primary node must not apply its events beside those that the old one still holds.
+    flow.connect(consume, "success", gather).firstInFirstOut().toOneNode();
     flow.collect(gather, "failure", Cell.at(0, 1).beside()).backPressureAt(1);
     flow.connect(gather, "merged", in).firstInFirstOut();
     return example.finish(EACH_TABLE);

@@ -5,7 +5,6 @@ import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.flow.Cell;
 import io.icefloe.nifi.flow.Extension;
@@ -36,7 +35,6 @@ abstract class FileRecipes {
           required(1, "id", Types.LongType.get()),
           optional(2, "total", Types.DecimalType.of(9, 2)));
   private static final String LIST = "List new objects";
-  private static final String FETCH = "Fetch an object";
 
   private final Site site;
 
@@ -50,7 +48,6 @@ abstract class FileRecipes {
     try (S3Server s3 = new S3Server(site.folder("s3")).start()) {
       Table table = site.create("bucket.target", SCHEMA, List.of());
       table.updateProperties().set("write.data.path", S3Server.BUCKET + "/data").commit();
-      Path objects = site.folder("objects/landing/in");
       Group group =
           site.start(
               withStandIns(site.recipe("s3-to-table.json"))
@@ -59,17 +56,13 @@ abstract class FileRecipes {
                   .set("s3.path.style", true)
                   .set("s3.access.key.id", S3Server.KEY_ID)
                   .set("s3.secret.access.key", S3Server.SECRET));
-      Files.writeString(objects.resolve("a.csv"), "id,total\n1,1.25\n");
-      Files.writeString(objects.resolve("b.csv"), "total,id\n2.50,2\n");
-      Files.writeString(objects.resolve("_SUCCESS"), "");
+      load(group, "day=1/data.csv", "id,total\n1,1.25\n");
+      load(group, "day=1/_SUCCESS", "");
+      load(group, "day=2/data.csv", "total,id\n2.50,2\n");
+      group.await("the objects are loaded", group::isDrained);
+      load(group, "day=1/data.csv", "id,total\n1,1.25\n");
 
-      for (String key : List.of("in/a.csv", "in/_SUCCESS", "in/b.csv")) {
-        group.emit(LIST, "", Map.of("s3.bucket", "landing", "filename", key));
-        group.await(key + " is loaded", group::isDrained);
-      }
-      group.emit(LIST, "", Map.of("s3.bucket", "landing", "filename", "in/a.csv"));
-
-      assertThat(site.awaitFailure("Append the rows")).contains("landing/in/a.csv");
+      assertThat(site.awaitFailure("Append the rows")).contains("Group ID");
       Table stored =
           s3.table(
               ((HasTableOperations) site.table("bucket.target"))
@@ -83,23 +76,45 @@ abstract class FileRecipes {
     }
   }
 
+  /**
+   * FetchFile cannot cut filename down to the key's last part, as FetchS3Object may. So the listing
+   * sends it cut, and the two stand-ins before PutIceberg take the whole key from "key".
+   */
+  private void load(Group group, String key, String content) throws IOException {
+    Path object = site.folder("objects/landing").resolve(key);
+    Files.createDirectories(object.getParent());
+    Files.writeString(object, content);
+    group.emit(
+        LIST,
+        "",
+        Map.of("s3.bucket", "landing", "key", key, "filename", object.getFileName().toString()));
+  }
+
   private Definition withStandIns(Definition recipe) throws IOException {
-    JsonNode fetch = recipe.component(FETCH).get("properties");
-    String object =
-        String.join(
-            "/",
-            site.folder("objects").toString(),
-            fetch.get("Bucket").asText(),
-            fetch.get("Object Key").asText());
-    return recipe
+    String object = site.folder("objects") + "/${s3.bucket}/${key}";
+    recipe
         .swap(
             LIST, flow -> flow.processor("", Kind.GENERATE_FLOW_FILE, Cell.at(0, 0)).at(Site.NEVER))
         .swap(
-            FETCH,
+            "Fetch an object",
             flow ->
                 flow.processor("", Extension.standardProcessor("FetchFile"), Cell.at(0, 0))
                     .set("File to Fetch", object)
                     .terminate("not.found", "permission.denied"));
+    return withHashOf("key", recipe, "Remember its key");
+  }
+
+  /** In place of an UpdateAttribute, fills the attribute that it sets with the hash of another. */
+  private static Definition withHashOf(String source, Definition recipe, String processor)
+      throws IOException {
+    String attribute = recipe.component(processor).get("properties").fieldNames().next();
+    return recipe.swap(
+        processor,
+        flow ->
+            flow.processor(
+                    "", Extension.standardProcessor("CryptographicHashAttribute"), Cell.at(0, 0))
+                .set(source, attribute)
+                .terminate("failure"));
   }
 
   @Test
@@ -115,17 +130,7 @@ abstract class FileRecipes {
     }
     Group group =
         site.start(
-            site.recipe("write-audit-publish.json")
-                // This also gives each FlowFile a name of its own, as UpdateAttribute does.
-                .swap(
-                    "Name the branch",
-                    flow ->
-                        flow.processor(
-                                "",
-                                Extension.standardProcessor("CryptographicHashAttribute"),
-                                Cell.at(0, 0))
-                            .set("uuid", "branch")
-                            .terminate("failure"))
+            withHashOf("uuid", site.recipe("write-audit-publish.json"), "Name the branch")
                 .table("target", "audited")
                 .set("inbox.folder", inbox.folder())
                 .set("archive.folder", archive)

@@ -67,12 +67,14 @@ abstract class TableRecipes {
     Group group = site.start(recipe);
 
     inbox.deliver("1.csv", "email\nzoe-secret\n".getBytes(UTF_8));
-    // The second run shows that the first one's report was not taken for an erasure.
-    site.awaitCounter("Maintenance runs: crm.target", 2);
+    inbox.deliver("again.csv", "email\nzoe-secret\n".getBytes(UTF_8));
+    // Both requests come round again, so neither's first report was taken for an erasure.
+    site.awaitCounter("Maintenance runs: crm.target", 4);
 
     assertThat(Rows.of(table)).map(row -> row.get(0)).containsExactlyInAnyOrder(1L, 3L);
     assertThat(StoredText.find(files, "zoe-secret")).as("under the tag").isNotEmpty();
     assertThat(group.queued("Is it gone?", "erased")).isZero();
+    assertThat(group.queued("Is it gone?", "no rows matched")).isZero();
 
     // Meanwhile the table is written to, and another flow expires its snapshots.
     group.stop("Rewrite and expire");
@@ -89,7 +91,9 @@ abstract class TableRecipes {
     inbox.deliver("3.csv", "email\nAnn\n".getBytes(UTF_8));
     group.await("the second is erased", () -> group.queued("Is it gone?", "erased") == 2);
     assertThat(StoredText.find(files, "max-secret")).isEmpty();
-    group.await("the typo is reported", () -> group.queued("Is it gone?", "no rows matched") == 1);
+    group.await(
+        "the repeat and the typo are reported",
+        () -> group.queued("Is it gone?", "no rows matched") == 2);
     assertThat(Rows.of(table)).containsExactly(List.of(1L, "ann", Map.of("city", "Oslo")));
   }
 
