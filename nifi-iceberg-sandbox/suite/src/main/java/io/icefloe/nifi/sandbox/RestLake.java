@@ -10,6 +10,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import javax.annotation.Nullable;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.catalog.Catalog;
@@ -22,6 +24,16 @@ import org.apache.iceberg.rest.RESTUtil;
  */
 public final class RestLake implements Lake {
   public static final String CLIENT_SECRET = "sandbox-client-secret";
+
+  /**
+   * Iceberg 1.1.0's REST client makes Jackson warn of a deprecated class, in the middle of the
+   * demo's output. The field keeps the logger, and so its level, from being collected.
+   */
+  private static final Logger JACKSON = Logger.getLogger("com.fasterxml.jackson.databind");
+
+  static {
+    JACKSON.setLevel(Level.SEVERE);
+  }
 
   private final int port = Loopback.freePort();
   private final S3Server s3;
