@@ -151,6 +151,6 @@ class DeleteModeTest {
     flow.create(FLAT, 2);
 
     assertThat(verify(flow).get(1))
-        .contains("are deleted", "The key is id", "Position deletes, because they count");
+        .contains("are deleted", "The key is id", "Position deletes, because they allow the");
   }
 }
