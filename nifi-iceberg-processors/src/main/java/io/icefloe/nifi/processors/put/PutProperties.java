@@ -21,7 +21,6 @@ import io.icefloe.nifi.write.upsert.UpsertStrategy;
 import java.util.List;
 import java.util.regex.Pattern;
 import javax.annotation.Nullable;
-import org.apache.nifi.components.AllowableValue;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.components.Validator;
@@ -179,10 +178,7 @@ public final class PutProperties {
           .description(
               "The format of the data files that are written to the table. If not set, it is"
                   + " the table property write.format.default, or else Parquet.")
-          .allowableValues(
-              new AllowableValue("PARQUET", "Parquet"),
-              new AllowableValue("ORC", "ORC"),
-              new AllowableValue("AVRO", "Avro"))
+          .allowableValues(DataFileFormat.class)
           .build();
 
   static final PropertyDescriptor MAXIMUM_FILE_SIZE =
