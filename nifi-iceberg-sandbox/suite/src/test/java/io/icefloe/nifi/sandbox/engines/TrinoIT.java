@@ -1,6 +1,7 @@
 package io.icefloe.nifi.sandbox.engines;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -52,8 +53,14 @@ class TrinoIT {
         ServerJvm trino = trino(sandbox.lake(), s3).start()) {
       UpsertedTables.write(steps);
       trino.await("Trino has started", () -> trino.hasPrinted("SERVER STARTED"));
+      List<String> queries = UpsertedTables.queries("VARCHAR", 2);
+      // The node announces its catalog a few seconds after it has started.
+      trino.await(
+          "Trino's node serves the catalog",
+          () -> !replies(queries.get(0)).toString().contains("NO_NODES_AVAILABLE"));
+
       List<String> rows = new ArrayList<>();
-      for (String query : UpsertedTables.queries("VARCHAR", 2)) {
+      for (String query : queries) {
         rows.addAll(query(query));
       }
       assertThat(rows).containsExactlyInAnyOrderElementsOf(UpsertedTables.expected());
@@ -93,22 +100,30 @@ class TrinoIT {
         .property("config", "etc/config.properties");
   }
 
-  /** The first column, through Trino's HTTP protocol. */
-  private List<String> query(String sql) throws IOException, InterruptedException {
+  /** The first column of the result. */
+  private List<String> query(String sql) {
     List<String> rows = new ArrayList<>();
+    for (JsonNode reply : replies(sql)) {
+      assertThat(reply.at("/error/message").asText()).isEmpty();
+      reply.path("data").forEach(row -> rows.add(row.get(0).asText()));
+    }
+    return rows;
+  }
+
+  /** Runs a query through Trino's HTTP protocol, which answers in pages. */
+  private List<JsonNode> replies(String sql) {
+    List<JsonNode> replies = new ArrayList<>();
     HttpRequest.Builder next =
         HttpRequest.newBuilder(URI.create(address + "/v1/statement"))
             .POST(HttpRequest.BodyPublishers.ofString(sql));
     while (true) {
       HttpRequest request =
           next.header("X-Trino-User", "judge").header("X-Trino-Catalog", "lake").build();
-      JsonNode reply =
-          new ObjectMapper()
-              .readTree(http.send(request, HttpResponse.BodyHandlers.ofString()).body());
-      assertThat(reply.at("/error/message").asText()).isEmpty();
-      reply.path("data").forEach(row -> rows.add(row.get(0).asText()));
+      String body = http.sendAsync(request, HttpResponse.BodyHandlers.ofString()).join().body();
+      JsonNode reply = assertDoesNotThrow(() -> new ObjectMapper().readTree(body));
+      replies.add(reply);
       if (!reply.has("nextUri")) {
-        return rows;
+        return replies;
       }
       next = HttpRequest.newBuilder(URI.create(reply.get("nextUri").asText()));
     }
