@@ -48,14 +48,12 @@ public final class Connection {
 
   /** Deals FlowFiles out to the nodes of a cluster in turn. */
   public Connection roundRobin() {
-    json.put("loadBalanceStrategy", "ROUND_ROBIN").put("loadBalanceCompression", "DO_NOT_COMPRESS");
-    return this;
+    return loadBalance("ROUND_ROBIN");
   }
 
   /** Sends the FlowFiles of all nodes of a cluster to one of them. */
   public Connection toOneNode() {
-    json.put("loadBalanceStrategy", "SINGLE_NODE").put("loadBalanceCompression", "DO_NOT_COMPRESS");
-    return this;
+    return loadBalance("SINGLE_NODE");
   }
 
   private void refer(String end, ObjectNode component) {
@@ -64,5 +62,10 @@ public final class Connection {
         .put("type", component.get("componentType").asText())
         .put("groupId", component.get("groupIdentifier").asText())
         .put("name", component.get("name").asText());
+  }
+
+  private Connection loadBalance(String strategy) {
+    json.put("loadBalanceStrategy", strategy).put("loadBalanceCompression", "DO_NOT_COMPRESS");
+    return this;
   }
 }
