@@ -50,7 +50,9 @@ class FlinkIT {
               "USE CATALOG lake",
               "CREATE TABLE formats.flinks (id BIGINT, region STRING, ship ROW<city STRING>, PRIMARY KEY (id, region) NOT ENFORCED) PARTITIONED BY (region) WITH ('format-version'='2', 'write.upsert.enabled'='true')",
               // A key that comes twice in one commit makes Flink write a position delete too.
-              "INSERT INTO formats.flinks VALUES (1, 'eu', ROW('kept')), (2, 'eu', ROW('old')), (3, 'us', ROW('old')), (3, 'us', ROW('again'))",
+              // VALUES keeps its order only for plain literals. With a ROW in it, Flink plans a
+              // union of single rows, and either row of the key may come last.
+              "INSERT INTO formats.flinks SELECT id, region, ROW(city) FROM (VALUES (1, 'eu', 'kept'), (2, 'eu', 'old'), (3, 'us', 'old'), (3, 'us', 'again')) AS t (id, region, city)",
               "INSERT INTO formats.flinks VALUES (2, 'eu', ROW('changed')), (4, 'us', ROW('new'))");
       statements.addAll(UpsertedTables.queries("STRING", 2));
       ServerJvm flink =
