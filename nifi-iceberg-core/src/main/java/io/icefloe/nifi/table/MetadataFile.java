@@ -115,6 +115,16 @@ public final class MetadataFile {
     return metadata;
   }
 
+  /** Throws if the file belongs to another table than the one that was loaded under its name. */
+  public void checkSameTable(TableMetadata known) {
+    // Format v1 need not have a UUID.
+    if (known.uuid() != null && !known.uuid().equals(metadata.uuid())) {
+      throw Fault.temporary(
+          "the table was dropped and created again while it was in use. Check that it is"
+              + " the right table, and try again.");
+    }
+  }
+
   /** Throws if a commit on top of this file would damage the table. */
   public void checkWritable() {
     if (whyReadOnly != null) {

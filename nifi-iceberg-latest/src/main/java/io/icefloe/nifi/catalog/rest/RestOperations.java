@@ -82,11 +82,7 @@ final class RestOperations implements TableOperations {
     String location = reply.metadataLocation();
     if (location.isEmpty() || !location.equals(current().metadataFileLocation())) {
       MetadataFile latest = reply.metadata();
-      if (!Objects.equals(current().uuid(), latest.metadata().uuid())) {
-        throw Fault.temporary(
-            "the table was dropped and created again while it was in use. Check that it is"
-                + " the right table, and try again.");
-      }
+      latest.checkSameTable(current());
       loaded = latest;
     }
     return current();

@@ -106,11 +106,8 @@ public abstract class PointerOperations implements TableOperations {
 
   private void load(MetadataPointer latest) {
     MetadataFile file = RecentMetadata.read(io, latest.location());
-    String known = loaded == null ? null : loaded.metadata().uuid();
-    if (known != null && !Objects.equals(known, file.metadata().uuid())) {
-      throw Fault.temporary(
-          "the table was dropped and created again while it was in use. Check that it is"
-              + " the right table, and try again.");
+    if (loaded != null) {
+      file.checkSameTable(loaded.metadata());
     }
     loaded = file;
     pointer = latest;
