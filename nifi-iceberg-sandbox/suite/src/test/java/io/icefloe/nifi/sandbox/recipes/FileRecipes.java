@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.flow.Cell;
 import io.icefloe.nifi.flow.Extension;
-import io.icefloe.nifi.flow.Kind;
 import io.icefloe.nifi.sandbox.Definition;
 import io.icefloe.nifi.sandbox.Inbox;
 import io.icefloe.nifi.sandbox.Rows;
@@ -93,8 +92,7 @@ abstract class FileRecipes {
   private Definition withStandIns(Definition recipe) throws IOException {
     String object = site.folder("objects") + "/${s3.bucket}/${key}";
     recipe
-        .swap(
-            LIST, flow -> flow.processor("", Kind.GENERATE_FLOW_FILE, Cell.at(0, 0)).at(Site.NEVER))
+        .swap(LIST, Site::source)
         .swap(
             "Fetch an object",
             flow ->

@@ -2,8 +2,6 @@ package io.icefloe.nifi.sandbox.recipes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.icefloe.nifi.flow.Cell;
-import io.icefloe.nifi.flow.Kind;
 import io.icefloe.nifi.sandbox.Definition;
 import io.icefloe.nifi.sandbox.Postgres;
 import io.icefloe.nifi.sandbox.Rows;
@@ -144,8 +142,7 @@ abstract class KafkaRecipes {
   }
 
   private void start(Definition recipe) throws IOException {
-    recipe.swap(
-        CONSUME, flow -> flow.processor("", Kind.GENERATE_FLOW_FILE, Cell.at(0, 0)).at(Site.NEVER));
+    recipe.swap(CONSUME, Site::source);
     group = site.start(recipe.set("commit.interval", "1 sec"));
   }
 

@@ -3,6 +3,9 @@ package io.icefloe.nifi.sandbox.recipes;
 import com.google.common.collect.Iterables;
 import io.icefloe.nifi.catalog.HiveCatalogService;
 import io.icefloe.nifi.catalog.Services;
+import io.icefloe.nifi.flow.Cell;
+import io.icefloe.nifi.flow.Flow;
+import io.icefloe.nifi.flow.Kind;
 import io.icefloe.nifi.sandbox.Definition;
 import io.icefloe.nifi.sandbox.Postgres;
 import io.icefloe.nifi.sandbox.PostgresNar;
@@ -26,7 +29,7 @@ import org.apache.iceberg.hive.HiveCatalog;
 /** What the recipes run on: a NiFi that is not on UTC, a metastore and a PostgreSQL. */
 final class Site implements AutoCloseable {
   /** A schedule for stand-ins, which send a FlowFile only when a test asks for one. */
-  static final String NEVER = "0 0 0 1 1 ? 2099";
+  private static final String NEVER = "0 0 0 1 1 ? 2099";
 
   private final Services services = new Services();
   private final Postgres postgres;
@@ -45,6 +48,11 @@ final class Site implements AutoCloseable {
     writer =
         services.enable(
             new HiveCatalogService(), Map.of("hive-metastore-uri", sandbox.metastore().uri()));
+  }
+
+  /** Stands in for a source that cannot be had here. The test says what it sends, and when. */
+  static void source(Flow flow) {
+    flow.processor("", Kind.GENERATE_FLOW_FILE, Cell.at(0, 0)).at(NEVER);
   }
 
   Postgres postgres() {
