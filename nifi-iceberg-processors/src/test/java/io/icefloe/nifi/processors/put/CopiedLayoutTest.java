@@ -8,11 +8,11 @@ import io.icefloe.nifi.processors.testing.PutFlow;
 import io.icefloe.nifi.processors.testing.ScanFlow;
 import io.icefloe.nifi.table.IcebergLibrary;
 import io.icefloe.nifi.testing.Warehouse;
-import io.icefloe.nifi.write.files.TableWriter;
-import io.icefloe.nifi.write.files.WriteOptions;
+import io.icefloe.nifi.testing.Writers;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
-import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -55,11 +55,8 @@ class CopiedLayoutTest {
     Table source =
         warehouse.create(
             "orders", SCHEMA, PartitionSpec.builderFor(SCHEMA).identity("hash").build(), Map.of());
-    TableWriter writer = new TableWriter(source, new WriteOptions(null, null, 32 << 20));
-    writer.write(Warehouse.row(source.schema(), ByteBuffer.wrap(new byte[] {1, -1})));
-    AppendFiles append = source.newAppend();
-    writer.finish().forEach(append::appendFile);
-    append.commit();
+    new Writers(source, FileFormat.PARQUET)
+        .append(List.of(Warehouse.row(source.schema(), ByteBuffer.wrap(new byte[] {1, -1}))));
     return Iterables.getOnlyElement(ScanFlow.scan(warehouse).set("output-format", "AVRO").run());
   }
 
