@@ -15,6 +15,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
@@ -116,9 +117,8 @@ public final class MetadataFile {
   }
 
   /** Throws if the file belongs to another table than the one that was loaded under its name. */
-  public void checkSameTable(TableMetadata known) {
-    // Format v1 need not have a UUID.
-    if (known.uuid() != null && !known.uuid().equals(metadata.uuid())) {
+  public void checkSameTable(@Nullable String knownUuid) {
+    if (!Objects.equals(knownUuid, metadata.uuid())) {
       throw Fault.temporary(
           "the table was dropped and created again while it was in use. Check that it is"
               + " the right table, and try again.");

@@ -82,7 +82,7 @@ final class RestOperations implements TableOperations {
     String location = reply.metadataLocation();
     if (location.isEmpty() || !location.equals(current().metadataFileLocation())) {
       MetadataFile latest = reply.metadata();
-      latest.checkSameTable(current());
+      latest.checkSameTable(current().uuid());
       loaded = latest;
     }
     return current();

@@ -106,8 +106,10 @@ public abstract class PointerOperations implements TableOperations {
 
   private void load(MetadataPointer latest) {
     MetadataFile file = RecentMetadata.read(io, latest.location());
-    if (loaded != null) {
-      file.checkSameTable(loaded.metadata());
+    // Format v1 need not have a UUID.
+    String known = loaded == null ? null : loaded.metadata().uuid();
+    if (known != null) {
+      file.checkSameTable(known);
     }
     loaded = file;
     pointer = latest;
